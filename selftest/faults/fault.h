@@ -1,0 +1,99 @@
+/*
+ * A PMPI layer that injects one bug into a working MPI library, to measure what the suite catches.
+ *
+ *     RMACHECK_FAULT=NAME LD_PRELOAD=faults.so PROGRAM
+ *     RMACHECK_FAULT=list LD_PRELOAD=faults.so /bin/true
+ *
+ * A fault is a row in one of the faults_*.c tables: the calls that it hits and what it does to
+ * them.
+ */
+#ifndef FAULTS_FAULT_H
+#define FAULTS_FAULT_H
+
+#include "call.h"
+
+#include <stddef.h>
+
+#pragma GCC visibility push(hidden)
+
+#define OMPI_ISSUE(number) "https://github.com/open-mpi/ompi/issues/" #number
+#define OMPI_PULL(number) "https://github.com/open-mpi/ompi/pull/" #number
+#define OMPI_COMMIT(hash) "https://github.com/open-mpi/ompi/commit/" hash
+#define MPICH_ISSUE(number) "https://github.com/pmodels/mpich/issues/" #number
+#define MPICH_COMMIT(hash) "https://github.com/pmodels/mpich/commit/" hash
+
+#define KIB ((MPI_Aint)1024)
+#define GIB (KIB * KIB * KIB)
+
+enum layout {
+    LAYOUT_ANY,
+    LAYOUT_PLAIN,   /* a predefined type without padding */
+    LAYOUT_GAPPED,  /* any derived type with holes */
+    LAYOUT_VECTOR,  /* from MPI_Type_vector, with holes */
+    LAYOUT_INDEXED, /* from one of the four indexed constructors */
+    LAYOUT_RESIZED,
+};
+
+enum target { TARGET_ANY, TARGET_SELF, TARGET_PEER };
+
+enum epoch { EPOCH_ANY, EPOCH_FENCE, EPOCH_START, EPOCH_PASSIVE };
+
+/* Selects calls. A member left at zero matches everything; no MPI handle is zero. */
+struct trigger {
+    enum call_id call;
+    MPI_Op op;
+    MPI_Datatype type; /* on every side of the operation */
+    MPI_Aint element_bytes;
+    MPI_Aint min_bytes;
+    enum layout origin, result, target;
+    enum target rank;
+    enum epoch epoch;
+    int flavor;
+    int asserts;
+    bool even_if_empty; /* also operations with no data or on MPI_PROC_NULL */
+    bool (*only_if)(const struct call *call);
+};
+
+/* Operations that the layer queues, as a lazy library may. The bug is the call that ignores them.
+ */
+struct holding {
+    struct trigger when;
+    bool buffered; /* the origin is copied, so the operation is complete locally */
+    bool reversed; /* the queue is issued newest first */
+};
+
+struct fault {
+    const char *name;
+    const char *description;
+    const char *source; /* the public report or fix that inspired it, or NULL */
+    bool needs_valgrind;
+
+    /* A call that matches goes past the held operations, and suffers whatever is set below. */
+    struct trigger when;
+    struct holding hold;
+
+    MPI_Op wrong_op;
+    struct shape wrong_element; /* what each element is taken for */
+    int error;                  /* raised after the real call, so that no peer is left waiting */
+    int (*inject)(struct call *call); /* runs in place of the real call */
+
+    /* Sees every call first, for a fault that has something to settle later. */
+    void (*observe)(const struct call *call);
+};
+
+/* Each table ends with a row that has no name. */
+extern const struct fault put_faults[], get_faults[], accumulate_faults[], fetch_faults[],
+    atomicity_faults[], completion_faults[], epoch_faults[], window_faults[], memory_faults[];
+
+/* NULL when no fault is chosen. Set before main and never changed. */
+extern const struct fault *chosen_fault;
+
+bool trigger_matches(const struct trigger *trigger, const struct call *call);
+
+/* Injectors that several tables share. */
+int inject_segv(struct call *call);
+int inject_hang(struct call *call);
+
+#pragma GCC visibility pop
+
+#endif

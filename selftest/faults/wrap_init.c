@@ -1,0 +1,22 @@
+/* Intercepts start-up and shut-down. */
+#include "call.h"
+
+int MPI_Init(int *argc, char ***argv)
+{
+    const struct call call = {
+        .id = CALL_INIT, .win = MPI_WIN_NULL, .init = {.argc = argc, .argv = argv}};
+    return dispatch(&call);
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    const struct call call = {
+        .id = CALL_INIT, .win = MPI_WIN_NULL, .init = {argc, argv, true, required, provided}};
+    return dispatch(&call);
+}
+
+int MPI_Finalize(void)
+{
+    const struct call call = {.id = CALL_FINALIZE, .win = MPI_WIN_NULL};
+    return dispatch(&call);
+}
