@@ -1,0 +1,115 @@
+/* How a test file declares its claims and the axes they hold over. See docs/adding-a-test.md. */
+#ifndef RC_CASE_H
+#define RC_CASE_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { RC_MAX_AXES = 8, RC_MAX_CLAIMS = 12, RC_MAX_PRODUCTS = 6, RC_MAX_ID = 200 };
+
+/* One point in the product of a claim's axes. Where a claim has no such axis, the flavour, sync,
+ * target, op and type are create, lock, peer, sum and int32. */
+struct rc_case {
+    const struct rc_call *call;
+    const struct rc_flavour *flavour;
+    const struct rc_sync *sync;
+    const struct rc_target *target;
+    const struct rc_op *op;
+    const struct rc_type *type;
+    const struct rc_layout *origin_layout;
+    const struct rc_layout *target_layout;
+    const struct rc_layout *result_layout;
+    const struct rc_amount *amount;
+    const void *row; /* rows of the test's own tables */
+    const void *second_row;
+
+    /* Set when the case runs, so not for `applies`. */
+    const char *id;
+    uint64_t seed; /* a hash of the id */
+    MPI_Comm comm; /* all ranks; for the shared flavour, those that share memory */
+    int rank;
+    int size;
+};
+
+/* A table whose rows start with `const char *name`. The first row is the default. */
+struct rc_axis {
+    const char *name;
+    size_t field;
+    const void *rows;
+    size_t stride;
+    size_t count;
+    bool keyed; /* written as /name=row, and left out at the default, so that old ids hold */
+};
+
+/* clang-format off */
+#define RC_AXIS_SLICE(name, field, first, count) \
+    {name, offsetof(struct rc_case, field), first, sizeof(*(first)), count, false}
+#define RC_AXIS(name, field, table) RC_AXIS_SLICE(name, field, table, RC_COUNT(table))
+#define RC_LATER_AXIS(name, field, table) \
+    {name, offsetof(struct rc_case, field), table, sizeof(*(table)), RC_COUNT(table), true}
+/* clang-format on */
+
+struct rc_claim {
+    const char *name; /* follows the test's name in ids; one claim of a test may have none */
+    void (*run)(const struct rc_case *c);
+    struct rc_axis axes[RC_MAX_AXES];
+    struct rc_case fixed; /* rows that do not vary */
+
+    /* Leaves out combinations that the standard does not allow. */
+    bool (*applies)(const struct rc_case *c);
+    /* Returns why the case cannot run here, or NULL. If any rank gives a reason, all skip. */
+    const char *(*precondition)(const struct rc_case *c);
+    int min_ranks;
+
+    /* Each string names axes whose whole product the quick level runs, with the other axes at
+     * their defaults. Without any, it runs every case. */
+    const char *quick[RC_MAX_PRODUCTS];
+    const char *quick_native[RC_MAX_PRODUCTS]; /* likewise, but not under Valgrind */
+    bool full_only;
+    bool native_only; /* races and gigabytes gain nothing from Valgrind */
+    bool advisory;    /* the standard does not promise it */
+};
+
+struct rc_plan;
+
+/* Decides who calls MPI_Init, and so which cases can share a launch. */
+struct rc_runner {
+    const char *name;
+    int (*run)(const struct rc_plan *plan);
+};
+
+extern const struct rc_runner rc_in_world;   /* the cases run between MPI_Init and MPI_Finalize */
+extern const struct rc_runner rc_in_threads; /* likewise, with MPI_THREAD_MULTIPLE */
+extern const struct rc_runner rc_on_its_own; /* the case starts and ends MPI, one to a process */
+
+struct rc_test {
+    const char *name;
+    const char *source;
+    const struct rc_runner *runner;
+    struct rc_claim claims[RC_MAX_CLAIMS];
+};
+
+void rc_register(const struct rc_test *test);
+
+/* A constructor registers the test, so that one object file serves both its own program and the
+ * program that holds all tests. */
+#define RC_TEST_WITH(test_runner, test_name, ...)                                                  \
+    static const struct rc_test test_name = {#test_name, __FILE__, &(test_runner), {__VA_ARGS__}}; \
+    __attribute__((constructor)) static void register_##test_name(void)                            \
+    {                                                                                              \
+        rc_register(&(test_name));                                                                 \
+    }                                                                                              \
+    _Static_assert(sizeof(#test_name) < RC_MAX_ID, "the name is too long")
+
+#define RC_TEST(name, ...) RC_TEST_WITH(rc_in_world, name, __VA_ARGS__)
+#define RC_THREADS_TEST(name, ...) RC_TEST_WITH(rc_in_threads, name, __VA_ARGS__)
+#define RC_LIFECYCLE_TEST(name, ...) RC_TEST_WITH(rc_on_its_own, name, __VA_ARGS__)
+
+/* The number of repetitions for the level that is running. */
+int rc_rounds(int quick, int full);
+
+#endif

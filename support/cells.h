@@ -1,0 +1,31 @@
+/* A window seen as an array of int64_t, for tests about protocols rather than data. */
+#ifndef RC_CELLS_H
+#define RC_CELLS_H
+
+#include "support/epoch.h"
+
+#define RC_CELLS(count) ((size_t)(count) * sizeof(int64_t))
+
+MPI_Aint rc_cell(const struct rc_window *window, int rank, int cell);
+
+/* These belong in a passive epoch, and flush before they return. */
+void rc_cell_put(const struct rc_window *window, int rank, int cell, int64_t value);
+int64_t rc_cell_get(const struct rc_window *window, int rank, int cell);
+int64_t rc_cell_fetch_op(const struct rc_window *window, int rank, int cell, MPI_Op op,
+                         int64_t value);
+int64_t rc_cell_swap_if(const struct rc_window *window, int rank, int cell, int64_t compare,
+                        int64_t value);
+/* Reads the cell atomically until it no longer holds `value`, and returns what it holds. */
+int64_t rc_cell_await_change(const struct rc_window *window, int rank, int cell, int64_t value);
+
+/* The owner's view, between epochs of the given mode. */
+int64_t rc_cell_own(const struct rc_window *window, const struct rc_sync *sync, int cell);
+
+/* Collective. Adds up in plain C, so that no check rests on the library's reductions. */
+int64_t rc_total(MPI_Comm comm, int64_t value);
+
+/* An empty message, to order two ranks without completing any RMA. */
+void rc_signal(MPI_Comm comm, int rank);
+void rc_await_signal(MPI_Comm comm, int rank);
+
+#endif

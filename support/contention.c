@@ -1,0 +1,49 @@
+#include "support/contention.h"
+
+#include "support/check.h"
+#include "support/epoch.h"
+
+enum { STEPS_BETWEEN_POLLS = 4, INTERLEAVINGS = 4, HOPELESS_SECONDS = 20 };
+
+static const double shortest_pause = 2e-6;
+static const double longest_pause = 0.05;
+static double next_pause;
+
+void rc_give_way(MPI_Comm comm)
+{
+    for (const double end = MPI_Wtime() + next_pause; MPI_Wtime() < end;)
+        rc_yield(comm);
+    next_pause = next_pause < longest_pause ? 2 * next_pause + shortest_pause : next_pause;
+}
+
+int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context)
+{
+    MPI_Request everyone_content = MPI_REQUEST_NULL;
+    int64_t steps = 0;
+    int64_t interleavings = 0;
+    bool content = false;
+
+    RC_MPI(MPI_Barrier(comm));
+    /* Bounded by time rather than steps, whose cost differs ten-thousandfold by transport. */
+    const double earliest_end = MPI_Wtime() + rc_rounds(5, 50) * 1e-3;
+    for (int done = 0; !done;) {
+        for (int i = 0; i < STEPS_BETWEEN_POLLS; i++, steps++) {
+            if (step(context)) {
+                interleavings++;
+                next_pause = 0;
+            }
+        }
+        rc_yield(comm);
+        const bool enough =
+            interleavings >= INTERLEAVINGS || MPI_Wtime() > earliest_end + HOPELESS_SECONDS;
+        if (content) {
+            RC_MPI_POLL(MPI_Test(&everyone_content, &done, MPI_STATUS_IGNORE));
+        } else if (enough && MPI_Wtime() >= earliest_end) {
+            RC_MPI(MPI_Ibarrier(comm, &everyone_content));
+            content = true;
+        }
+    }
+    RC_CHECK("contention", interleavings >= INTERLEAVINGS,
+             "in %d seconds, the updates of other ranks never showed", HOPELESS_SECONDS);
+    return steps;
+}

@@ -1,0 +1,84 @@
+#include "support/growth.h"
+
+#include "support/check.h"
+#include "support/valgrind.h"
+#include "support/window.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+
+/* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. */
+enum { SPANS = 4, SMALLEST_LEAK = 4 };
+
+static size_t heap_in_use(void)
+{
+#if defined(HAVE_MALLINFO2)
+    const struct mallinfo2 info = mallinfo2();
+    return info.uordblks + info.hblkhd;
+#elif defined(HAVE_MALLINFO)
+    const struct mallinfo info = mallinfo();
+    return (size_t)(unsigned)info.uordblks + (unsigned)info.hblkhd;
+#else
+    return 0;
+#endif
+}
+
+const char *rc_needs_heap_statistics(const struct rc_case *c)
+{
+    enum { TRIAL_BYTES = 1 << 16 };
+
+    (void)c;
+    if (RUNNING_ON_VALGRIND)
+        return NULL;
+    const size_t before = heap_in_use();
+    void *volatile trial = malloc(TRIAL_BYTES);
+    const size_t after = heap_in_use();
+    free(trial);
+    return after >= before + TRIAL_BYTES / 2 ? NULL : "the allocator does not report its heap";
+}
+
+__attribute__((noinline)) void rc_growth_span(int cycles, void (*cycle)(void *context),
+                                              void *context)
+{
+    for (int i = 0; i < cycles; i++)
+        cycle(context);
+}
+
+/* The harness comes back under Valgrind to a case that grew, to learn whose blocks they are. */
+static void show_growth_to_valgrind(int cycles, void (*cycle)(void *context), void *context)
+{
+    rc_growth_span(cycles, cycle, context);
+    VALGRIND_PRINTF("rmacheck: growth over %d cycles\n", cycles);
+    VALGRIND_DO_LEAK_CHECK;
+    VALGRIND_PRINTF("rmacheck: growth ends\n");
+}
+
+void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
+                         void *context)
+{
+    int cycles = rc_rounds(first_span, 4 * first_span);
+    size_t slowest = SIZE_MAX;
+
+    for (int i = 0; i < cycles; i++)
+        cycle(context);
+    if (RUNNING_ON_VALGRIND) {
+        show_growth_to_valgrind(cycles, cycle, context);
+        slowest = 0;
+    }
+    for (int span = 0; span < SPANS && rc_on_any_rank(c->comm, slowest >= SMALLEST_LEAK); span++) {
+        const size_t before = heap_in_use();
+        rc_growth_span(cycles, cycle, context);
+        RC_MPI(MPI_Barrier(c->comm));
+        const size_t after = heap_in_use();
+        const size_t rate = after > before ? (after - before) / (size_t)cycles : 0;
+        slowest = rate < slowest ? rate : slowest;
+        cycles *= 2;
+    }
+    if (slowest >= SMALLEST_LEAK) {
+        rc_record("growth\t%zu", slowest);
+        rc_fail("leak", "growth",
+                "the heap grows by %zu bytes a cycle, and still does after %d cycles", slowest,
+                cycles);
+    }
+    RC_CHECK("growth", slowest < SMALLEST_LEAK, "the heap grows");
+}

@@ -1,0 +1,18 @@
+/* Finds memory that grows with use, even if it stays reachable or is freed at finalize. */
+#ifndef RC_GROWTH_H
+#define RC_GROWTH_H
+
+#include "support/case.h"
+
+/* Collective. Repeats `cycle` in spans that double from `first_span`, after one span of warm-up.
+ * The case fails if a rank's heap grows in every one of them. */
+void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
+                         void *context);
+
+/* A precondition. */
+const char *rc_needs_heap_statistics(const struct rc_case *c);
+
+/* The frame by which the harness knows the blocks of the measured span under Valgrind. */
+void rc_growth_span(int cycles, void (*cycle)(void *context), void *context);
+
+#endif

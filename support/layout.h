@@ -1,0 +1,42 @@
+/* Ways to lay n elements out in memory: each as an MPI datatype, and again in plain C. */
+#ifndef RC_LAYOUT_H
+#define RC_LAYOUT_H
+
+#include "support/types.h"
+
+/* Every layout but `plain` needs a multiple of this many elements. */
+enum { RC_LAYOUT_GRANULE = 12 };
+
+/* An uncommitted datatype, and how many of it hold the elements. */
+struct rc_shape {
+    MPI_Datatype type;
+    int count;
+};
+
+struct rc_layout {
+    const char *name;
+    /* Where element i of n lies, in elements from the buffer's address. NULL means at i. */
+    ptrdiff_t (*place)(ptrdiff_t i, ptrdiff_t n);
+    struct rc_shape (*build)(const struct rc_type *element, int n);
+    bool freed_at_once; /* the datatype is freed as soon as the call returns */
+    bool absolute;      /* passed with MPI_BOTTOM, so not for targets */
+};
+
+enum { RC_PLAIN, RC_VECTOR, RC_LAYOUT_COUNT = 20 };
+extern const struct rc_layout rc_layouts[RC_LAYOUT_COUNT];
+
+/* Every layout, and those with a derived type; `field` is origin_layout or the like. */
+#define RC_LAYOUTS(name, field) RC_AXIS(name, field, rc_layouts)
+#define RC_DERIVED_LAYOUTS(name, field) \
+    RC_AXIS_SLICE(name, field, rc_layouts + 1, RC_LAYOUT_COUNT - 1)
+
+/* Numbers of elements: one that fits any packet, and two that need several. */
+struct rc_amount {
+    const char *name;
+    size_t count;
+};
+extern const struct rc_amount rc_amounts[3];
+
+#define RC_AMOUNTS RC_AXIS("amount", amount, rc_amounts)
+
+#endif

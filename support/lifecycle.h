@@ -1,0 +1,28 @@
+/* Helpers for cases that start and end MPI themselves. */
+#ifndef RC_LIFECYCLE_H
+#define RC_LIFECYCLE_H
+
+#include "support/case.h"
+
+/* To follow MPI_Init: makes errors return, and tells the runner this process's place. */
+void rc_join_world(void);
+
+/* A precondition. */
+const char *rc_needs_sessions(const struct rc_case *c);
+
+struct rc_session {
+#ifdef HAVE_MPI_SESSION_INIT
+    MPI_Session session;
+#endif
+    MPI_Comm comm; /* all processes of the job */
+    int rank;
+    int size;
+};
+
+struct rc_session rc_session_open(const char *tag);
+void rc_session_close(struct rc_session *session);
+
+/* Collective. Shows that the communicator works, with a message around the ring. */
+void rc_check_ring(MPI_Comm comm);
+
+#endif

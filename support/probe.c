@@ -1,0 +1,160 @@
+/* Tells the harness which library is loaded, and what carries the traffic of each flavour.
+ * It uses PMPI names after MPI_Init, so that profiling layers do not disturb the evidence. */
+#include "support/test.h"
+
+#include <dlfcn.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <sys/socket.h>
+
+enum { PAYLOAD = 1 << 16, MAX_DESCRIPTOR = 4096 };
+
+static void record_library(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length = 0;
+    Dl_info info;
+
+    PMPI_Get_library_version(version, &length);
+    for (char *line = strtok(version, "\n"); line; line = strtok(NULL, "\n"))
+        rc_record("version\t%s", line);
+    const void *symbol = dlsym(RTLD_NEXT, "PMPI_Get_library_version");
+    if (symbol && dladdr(symbol, &info))
+        rc_record("library\t%s", info.dli_fname);
+}
+
+/* The kernel's count, so it holds for any library. */
+static uint64_t tcp_bytes_received(void)
+{
+    uint64_t bytes = 0;
+#ifdef HAVE_STRUCT_TCP_INFO_TCPI_BYTES_RECEIVED
+    for (int descriptor = 0; descriptor < MAX_DESCRIPTOR; descriptor++) {
+        struct tcp_info info = {0};
+        socklen_t length = sizeof info;
+        if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &length) == 0)
+            bytes += info.tcpi_bytes_received;
+    }
+#endif
+    return bytes;
+}
+
+static const char *wire_name(uint64_t before, uint64_t after)
+{
+    if (after - before >= PAYLOAD)
+        return "tcp";
+#ifdef HAVE_STRUCT_TCP_INFO_TCPI_BYTES_RECEIVED
+    return "other";
+#else
+    return "";
+#endif
+}
+
+static bool is_in_shared_mapping(const void *address)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[1024];
+    bool shared = false;
+
+    while (maps && fgets(line, sizeof line, maps)) {
+        char *rest = NULL;
+        const uintmax_t start = strtoumax(line, &rest, 16);
+        const uintmax_t end = strtoumax(rest + 1, &rest, 16);
+        if (start <= (uintptr_t)address && (uintptr_t)address < end)
+            shared = rest[4] == 's';
+    }
+    if (maps)
+        fclose(maps);
+    return shared;
+}
+
+static int open_window(int flavour, MPI_Comm comm, void **base, MPI_Win *win)
+{
+    static char memory[PAYLOAD];
+
+    *base = memory;
+    if (flavour == RC_CREATE)
+        return PMPI_Win_create(memory, PAYLOAD, 1, MPI_INFO_NULL, comm, win);
+    if (flavour == RC_ALLOCATE)
+        return PMPI_Win_allocate(PAYLOAD, 1, MPI_INFO_NULL, comm, base, win);
+    if (flavour == RC_SHARED)
+        return PMPI_Win_allocate_shared(PAYLOAD, 1, MPI_INFO_NULL, comm, base, win);
+    const int status = PMPI_Win_create_dynamic(MPI_INFO_NULL, comm, win);
+    return status == MPI_SUCCESS ? PMPI_Win_attach(*win, memory, PAYLOAD) : status;
+}
+
+static const char *send_around_ring(MPI_Comm comm, MPI_Win win, MPI_Aint own_start)
+{
+    static const char payload[PAYLOAD];
+    MPI_Aint start = 0;
+    int rank = 0;
+    int size = 0;
+
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &size);
+    const int peer = (rank + 1) % size;
+    const uint64_t before = tcp_bytes_received();
+    PMPI_Sendrecv(&own_start, 1, MPI_AINT, (rank + size - 1) % size, 0, &start, 1, MPI_AINT, peer,
+                  0, comm, MPI_STATUS_IGNORE);
+    PMPI_Win_fence(0, win);
+    PMPI_Put(payload, PAYLOAD, MPI_BYTE, peer, start, PAYLOAD, MPI_BYTE, win);
+    PMPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+    return wire_name(before, tcp_bytes_received());
+}
+
+static void probe_flavour(int flavour, MPI_Comm comm)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    MPI_Aint start = 0;
+    MPI_Win win;
+    void *base = NULL;
+    int length = 0;
+
+    const int status = open_window(flavour, comm, &base, &win);
+    if (status != MPI_SUCCESS) {
+        rc_record("no-window\t%s\t%s", rc_flavours[flavour].name, rc_error_name(status));
+        return;
+    }
+    if (flavour == RC_DYNAMIC)
+        PMPI_Get_address(base, &start);
+    PMPI_Win_get_name(win, name, &length);
+    const char *wire = send_around_ring(comm, win, start);
+    rc_record("window\t%s\t%s\t%s\t%s", rc_flavours[flavour].name, wire,
+              is_in_shared_mapping(base) ? "shared" : "private", name);
+    if (flavour == RC_DYNAMIC)
+        PMPI_Win_detach(win, base);
+    PMPI_Win_free(&win);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Comm node;
+    int rank = 0;
+    int size = 0;
+
+    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+        static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+        PMPI_Get_library_version(version, &size);
+        return puts(version) < 0;
+    }
+    if (argc != 3 || strcmp(argv[1], "--stream") != 0)
+        rc_die("rmacheck runs this program; by hand it takes only --version");
+    rc_record_to(argv[2]);
+    record_library();
+    rc_watchdog_install();
+    RC_MPI(MPI_Init(&argc, &argv));
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    rc_started(rank, size);
+    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    PMPI_Comm_set_errhandler(node, MPI_ERRORS_RETURN);
+    PMPI_Comm_size(node, &size);
+    rc_record("neighbours\t%d", size - 1);
+    for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++)
+        probe_flavour(flavour, flavour == RC_SHARED ? node : MPI_COMM_WORLD);
+    PMPI_Comm_free(&node);
+    RC_MPI(MPI_Finalize());
+    rc_record("done");
+    return 0;
+}

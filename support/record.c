@@ -1,0 +1,91 @@
+#include "support/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int rc_argc;
+char **rc_argv;
+
+static int stream = -1;
+
+void rc_record_arguments(int argc, char **argv)
+{
+    rc_argc = argc;
+    rc_argv = argv;
+}
+
+void rc_record_to(const char *directory)
+{
+    char host[256] = "";
+    char path[PATH_MAX];
+
+    gethostname(host, sizeof host - 1);
+    snprintf(path, sizeof path, "%s/%s.%ld.stream", directory, host, (long)getpid());
+    stream = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (stream < 0)
+        rc_die("on %s, cannot write %s: %s; every host must see the run directory", host, path,
+               strerror(errno));
+    rc_record("process\t%s\t%ld", host, (long)getpid());
+}
+
+bool rc_under_harness(void)
+{
+    return stream >= 0;
+}
+
+int rc_record_descriptor(void)
+{
+    return rc_under_harness() ? stream : STDOUT_FILENO;
+}
+
+/* One write a line and no stdio: nothing is lost in a crash, and no buffer shows as a leak. */
+static bool write_line(int descriptor, const char *format, va_list arguments)
+{
+    char line[4 * RC_MAX_MESSAGE];
+
+    vsnprintf(line, sizeof line - 1, format, arguments);
+    size_t length = strlen(line);
+    for (char *newline = line; (newline = strchr(newline, '\n'));)
+        *newline = ' ';
+    line[length++] = '\n';
+    return write(descriptor, line, length) == (ssize_t)length;
+}
+
+void rc_record(const char *format, ...)
+{
+    if (!rc_under_harness())
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const bool written = write_line(stream, format, arguments);
+    va_end(arguments);
+    if (!written)
+        rc_die("cannot write the case stream; is the disk full?");
+}
+
+void rc_tap(const char *format, ...)
+{
+    if (rc_under_harness())
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(STDOUT_FILENO, format, arguments);
+    va_end(arguments);
+}
+
+void rc_die(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", program_invocation_short_name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(RC_EXIT_USAGE);
+}

@@ -1,0 +1,40 @@
+#include "support/runner.h"
+
+#include "support/check.h"
+
+jmp_buf *rc_case_exit;
+int rc_world_rank = -1;
+
+struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number)
+{
+    static char id[RC_MAX_ID];
+    struct rc_case c = rc_entry_case(entry);
+
+    rc_entry_id(entry, id);
+    c.id = id;
+    c.seed = 0xcbf29ce484222325U; /* FNV-1a */
+    for (const char *p = id; *p; p++)
+        c.seed = (c.seed ^ (unsigned char)*p) * 0x100000001b3U;
+    rc_tally_reset();
+    rc_record("begin\t%zu", number);
+    rc_watchdog_case(id);
+    return c;
+}
+
+void rc_started(int rank, int size)
+{
+    rc_world_rank = rank;
+    rc_record("rank\t%d\t%d", rank, size);
+    rc_watchdog_install();
+}
+
+void rc_case_leave(void)
+{
+    jmp_buf *exit_point = rc_case_exit;
+
+    rc_case_exit = NULL;
+    if (exit_point)
+        longjmp(*exit_point, 1);
+    rc_tap("Bail out! %s", rc_tally().message);
+    rc_abandon();
+}

@@ -1,0 +1,76 @@
+/* The domain check that most tests use: every rank makes one kind of call to its targets, and
+ * then the whole state is compared with the reference model. That is the target, the fetched
+ * values, the origin, the gaps in each, and the bytes around them. */
+#ifndef RC_TRANSFER_H
+#define RC_TRANSFER_H
+
+#include "support/call.h"
+#include "support/epoch.h"
+#include "support/layout.h"
+#include "support/model.h"
+
+/* Offsets in the window are multiples of this, so any divisor can be the displacement unit. */
+enum { RC_SLOT_GRANULE = 96 };
+
+/* A way to complete operations before their epoch ends. Straight after it, the fetched values are
+ * checked and the origin buffers overwritten. */
+struct rc_completion {
+    const char *name;
+    void (*complete)(const struct rc_epoch *epoch, int count, MPI_Request *requests);
+    bool remote; /* the targets then check their memory too, while the epoch is still open */
+};
+
+struct rc_transfer {
+    const struct rc_call *call;
+    const struct rc_op *op;
+    const struct rc_type *type;
+    const struct rc_sync *sync;
+    const struct rc_target *target;
+    const struct rc_layout *origin_layout; /* NULL means plain */
+    const struct rc_layout *target_layout;
+    const struct rc_layout *result_layout;
+    const struct rc_completion *completion;
+    uint64_t seed;
+    size_t count;
+    size_t singles; /* leading elements that get a call each, and boundary values; plain only */
+    size_t offset;  /* where in the window the transfer's memory starts */
+    bool tight;     /* no margin inside the window: the data touches both of its ends */
+};
+
+/* The transfer that a case describes. An operator that does not take the type gives way to one
+ * that does. */
+struct rc_transfer rc_transfer_of(const struct rc_case *c);
+
+/* The window memory that it needs on each of `ranks` ranks, its offset included. */
+size_t rc_transfer_bytes(const struct rc_transfer *transfer, int ranks);
+
+/* Collective over the window. */
+void rc_transfer_check(const struct rc_transfer *transfer, const struct rc_window *window);
+/* Likewise, on a borrowed window. */
+void rc_transfer_check_case(const struct rc_transfer *transfer, const struct rc_case *c);
+
+/* Likewise, on a window made for it. The spec's `bytes` are in addition to what it needs. */
+void rc_transfer_check_new(const struct rc_transfer *transfer, struct rc_window_spec spec);
+
+/* Bodies for claims: the case's transfer as it is, and with boundary values, sent both one element
+ * at a time and in one long call. */
+void rc_check_transfer(const struct rc_case *c);
+void rc_check_values(const struct rc_case *c);
+
+/* Puts the layout on the origin, the target, the result or all three, as the case's `second_row`
+ * says. The layout is the case's target_layout. */
+struct rc_placement {
+    const char *name;
+    bool origin;
+    bool target;
+    bool result;
+};
+extern const struct rc_placement rc_placements[4];
+#define RC_PLACEMENTS RC_AXIS("side", second_row, rc_placements)
+#define RC_PLACED_LAYOUTS RC_DERIVED_LAYOUTS("layout", target_layout)
+
+struct rc_transfer rc_placed_transfer_of(const struct rc_case *c);
+void rc_check_placed_transfer(const struct rc_case *c);
+bool rc_placement_is_legal(const struct rc_case *c);
+
+#endif

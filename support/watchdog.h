@@ -1,0 +1,21 @@
+/* Names the case and the MPI call that a rank crashed or stalled in. */
+#ifndef RC_WATCHDOG_H
+#define RC_WATCHDOG_H
+
+/* Call again after MPI_Init: libraries install handlers of their own. */
+void rc_watchdog_install(void);
+void rc_watchdog_case(const char *id);
+
+/* `call` is source text that starts with the function's name, or NULL between calls. */
+void rc_watchdog_call(const char *call);
+
+/* Says that this rank is getting somewhere. RC_MPI does so; long loops without MPI must. */
+void rc_progress(void);
+
+/* Says that single calls of this case move gigabytes, and may rightly take minutes. */
+void rc_expect_slow_calls(void);
+
+/* Ends the launch after a failure that leaves the ranks out of step. */
+_Noreturn void rc_abandon(void);
+
+#endif
