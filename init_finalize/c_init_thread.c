@@ -1,0 +1,37 @@
+/* MPI_Init_thread works at each thread level, agrees with the queries, and leaves no memory. */
+#include "support/test.h"
+
+static const struct level {
+    const char *name;
+    int required;
+} levels[] = {
+    {"multiple", MPI_THREAD_MULTIPLE},
+    {"serialized", MPI_THREAD_SERIALIZED},
+    {"funneled", MPI_THREAD_FUNNELED},
+    {"single", MPI_THREAD_SINGLE},
+};
+
+static void level_is_consistent(const struct rc_case *c)
+{
+    const struct level *level = c->row;
+    int provided = -1;
+    int queried = -2;
+    int is_main = 0;
+
+    RC_MPI(MPI_Init_thread(&rc_argc, &rc_argv, level->required, &provided));
+    rc_join_world();
+    RC_CHECK("level", provided >= MPI_THREAD_SINGLE && provided <= MPI_THREAD_MULTIPLE,
+             "%d is no thread level", provided);
+    RC_MPI(MPI_Query_thread(&queried));
+    RC_CHECK_EQUAL("level", queried, provided);
+    RC_MPI(MPI_Is_thread_main(&is_main));
+    RC_CHECK("main", is_main, "the thread that started MPI is not the main thread");
+    RC_MPI(MPI_Finalize());
+}
+
+RC_LIFECYCLE_TEST(c_init_thread, {
+                                     .run = level_is_consistent,
+                                     .axes = {RC_AXIS("level", row, levels)},
+                                     .quick = {""},
+                                     .quick_native = {"level"},
+                                 });

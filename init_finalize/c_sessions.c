@@ -1,0 +1,43 @@
+/* Sessions work alone, one after another, side by side, and mixed with the world model. */
+#include "support/test.h"
+
+/* A letter opens a session and its capital closes it; "[" and "]" start and end the world model. */
+static const struct history {
+    const char *name;
+    const char *events;
+} histories[] = {
+    {"one", "aA"},
+    {"repeated", "aAbBaA"},
+    {"overlapping", "abAB"},
+    {"inside_world", "[aAbB]"},
+    {"around_world", "a[]A"},
+};
+
+static void sessions_communicate(const struct rc_case *c)
+{
+    static const char *const tags[] = {"rmacheck.a", "rmacheck.b"};
+    struct rc_session sessions[2] = {{.rank = 0}};
+
+    for (const char *event = ((const struct history *)c->row)->events; *event; event++) {
+        if (*event == '[') {
+            RC_MPI(MPI_Init(NULL, NULL));
+            rc_join_world();
+        } else if (*event == ']') {
+            rc_check_ring(MPI_COMM_WORLD);
+            RC_MPI(MPI_Finalize());
+        } else if (*event >= 'a') {
+            sessions[*event - 'a'] = rc_session_open(tags[*event - 'a']);
+        } else {
+            rc_check_ring(sessions[*event - 'A'].comm);
+            rc_session_close(&sessions[*event - 'A']);
+        }
+    }
+}
+
+RC_LIFECYCLE_TEST(c_sessions, {
+                                  .run = sessions_communicate,
+                                  .axes = {RC_AXIS("history", row, histories)},
+                                  .precondition = rc_needs_sessions,
+                                  .quick = {""},
+                                  .quick_native = {"history"},
+                              });

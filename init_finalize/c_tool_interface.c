@@ -1,0 +1,51 @@
+/* The MPI_T interface can be started before, inside or without MPI, and more than once. */
+#include "support/test.h"
+
+static void start_tools(void)
+{
+    int provided = 0;
+    int variables = -1;
+
+    RC_MPI(MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
+    RC_MPI(MPI_T_cvar_get_num(&variables));
+    RC_CHECK("count", variables >= 0, "there are %d control variables", variables);
+}
+
+static void use_tools(void)
+{
+    MPI_T_pvar_session session;
+
+    RC_MPI(MPI_T_pvar_session_create(&session));
+    RC_MPI(MPI_T_pvar_session_free(&session));
+}
+
+/* "(" and ")" start and end MPI_T, "[" and "]" MPI itself. */
+static const struct nesting {
+    const char *name;
+    const char *events;
+} nestings[] = {{"around", "([])"}, {"inside", "[(())()]"}, {"alone", "()"}};
+
+static void interfaces_nest(const struct rc_case *c)
+{
+    for (const char *event = ((const struct nesting *)c->row)->events; *event; event++) {
+        if (*event == '(') {
+            start_tools();
+        } else if (*event == ')') {
+            use_tools();
+            RC_MPI(MPI_T_finalize());
+        } else if (*event == '[') {
+            RC_MPI(MPI_Init(NULL, NULL));
+            rc_join_world();
+        } else {
+            rc_check_ring(MPI_COMM_WORLD);
+            RC_MPI(MPI_Finalize());
+        }
+    }
+}
+
+RC_LIFECYCLE_TEST(c_tool_interface, {
+                                        .run = interfaces_nest,
+                                        .axes = {RC_AXIS("nesting", row, nestings)},
+                                        .quick = {""},
+                                        .quick_native = {"nesting"},
+                                    });

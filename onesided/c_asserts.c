@@ -1,0 +1,97 @@
+/* Asserts that are true change no result, alone or together. */
+#include "support/test.h"
+
+enum {
+    NOCHECK = MPI_MODE_NOCHECK,
+    NOSTORE = MPI_MODE_NOSTORE,
+    NOPUT = MPI_MODE_NOPUT,
+    NOPRECEDE = MPI_MODE_NOPRECEDE,
+    NOSUCCEED = MPI_MODE_NOSUCCEED,
+};
+
+static const struct rc_sync locks[] = {
+    {"lock_nocheck", RC_LOCK, .opening_assert = NOCHECK},
+    {"lock_shared_nocheck", RC_LOCK_SHARED, .opening_assert = NOCHECK},
+    {"lock_all_nocheck", RC_LOCK_ALL, .opening_assert = NOCHECK},
+};
+
+static const struct rc_sync posts[] = {
+    {"nocheck", RC_PSCW, .opening_assert = NOCHECK},
+    {"nostore", RC_PSCW, .opening_assert = NOSTORE},
+    {"noput", RC_PSCW, .opening_assert = NOPUT},
+    {"nocheck_nostore", RC_PSCW, .opening_assert = NOCHECK | NOSTORE},
+    {"nocheck_noput", RC_PSCW, .opening_assert = NOCHECK | NOPUT},
+    {"nostore_noput", RC_PSCW, .opening_assert = NOSTORE | NOPUT},
+    {"all", RC_PSCW, .opening_assert = NOCHECK | NOSTORE | NOPUT},
+};
+
+static const struct rc_sync openings[] = {
+    {"none", RC_FENCE, .opening_assert = 0},
+    {"noprecede", RC_FENCE, .opening_assert = NOPRECEDE},
+    {"nostore", RC_FENCE, .opening_assert = NOSTORE},
+    {"noput", RC_FENCE, .opening_assert = NOPUT},
+    {"noprecede_nostore", RC_FENCE, .opening_assert = NOPRECEDE | NOSTORE},
+    {"noprecede_noput", RC_FENCE, .opening_assert = NOPRECEDE | NOPUT},
+    {"nostore_noput", RC_FENCE, .opening_assert = NOSTORE | NOPUT},
+    {"all", RC_FENCE, .opening_assert = NOPRECEDE | NOSTORE | NOPUT},
+};
+
+static const struct closing {
+    const char *name;
+    int assertion;
+} closings[] = {
+    {"none", 0},
+    {"nosucceed", NOSUCCEED},
+    {"nostore", NOSTORE},
+    {"noput", NOPUT},
+    {"nosucceed_nostore", NOSUCCEED | NOSTORE},
+    {"nosucceed_noput", NOSUCCEED | NOPUT},
+    {"nostore_noput", NOSTORE | NOPUT},
+    {"all", NOSUCCEED | NOSTORE | NOPUT},
+};
+
+/* Twice, so that what the first epoch leaves behind shows. */
+static void asserts_change_no_result(const struct rc_case *c)
+{
+    const struct closing *closing = c->row;
+    struct rc_transfer transfer = rc_transfer_of(c);
+    struct rc_sync sync = *c->sync;
+
+    sync.closing_assert = closing ? closing->assertion : 0;
+    transfer.sync = &sync;
+    for (uint64_t round = 0; round < 2; round++) {
+        transfer.seed = rc_mix(c->seed, round);
+        rc_transfer_check_case(&transfer, c);
+    }
+}
+
+static bool asserts_are_true(const struct rc_case *c)
+{
+    return (c->call->effect == RC_READS || !(c->sync->opening_assert & NOPUT)) && rc_is_legal(c);
+}
+
+RC_TEST(c_asserts,
+        {
+            .name = "passive",
+            .run = asserts_change_no_result,
+            .axes = {RC_FLAVOURS, RC_AXIS("assert", sync, locks), RC_TARGETS, RC_CALLS},
+            .quick = {"flavour assert"},
+            .quick_native = {"flavour assert call", "assert target"},
+        },
+        {
+            .name = "post",
+            .run = asserts_change_no_result,
+            .axes = {RC_FLAVOURS, RC_AXIS("assert", sync, posts), RC_TARGETS, RC_CALLS},
+            .applies = asserts_are_true,
+            .quick = {"assert call"},
+            .quick_native = {"flavour assert call", "assert target"},
+        },
+        {
+            .name = "fence",
+            .run = asserts_change_no_result,
+            .axes = {RC_FLAVOURS, RC_AXIS("opening", sync, openings),
+                     RC_AXIS("closing", row, closings), RC_CALLS},
+            .applies = asserts_are_true,
+            .quick = {"opening call", "closing call"},
+            .quick_native = {"opening closing call", "flavour opening call", "flavour closing"},
+        });

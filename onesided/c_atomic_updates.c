@@ -1,0 +1,162 @@
+/* Under real contention, updates of one place through one call or several are all applied, and
+ * no two of them fetch the same count. */
+#include "support/test.h"
+
+/* Operators under which a lost update shows in the final value. */
+static const struct counter {
+    const char *name;
+    enum rc_op_index op;
+    const char *type;
+} counters[] = {
+    {"sum_int64", RC_SUM, "int64"},     {"sum_int32", RC_SUM, "int32"},
+    {"sum_uint16", RC_SUM, "uint16"},   {"sum_float", RC_SUM, "float"},
+    {"sum_double", RC_SUM, "double"},   {"sum_double_complex", RC_SUM, "double_complex"},
+    {"bxor_uint32", RC_BXOR, "uint32"}, {"prod_uint64", RC_PROD, "uint64"},
+};
+
+/* Ranks and steps take turns through the calls. Long calls overlap the short ones at element 0. */
+static const struct mix {
+    const char *name;
+    size_t count;
+    int calls[5];
+} mixes[] = {
+    {"fetch_and_op", 1, {RC_FETCH_AND_OP}},
+    {"accumulate", 1, {RC_ACCUMULATE}},
+    {"get_accumulate", 1, {RC_GET_ACCUMULATE}},
+    {"raccumulate", 1, {RC_RACCUMULATE}},
+    {"rget_accumulate", 1, {RC_RGET_ACCUMULATE}},
+    {"several",
+     5,
+     {RC_FETCH_AND_OP, RC_ACCUMULATE, RC_GET_ACCUMULATE, RC_RACCUMULATE, RC_RGET_ACCUMULATE}},
+};
+
+static const struct rc_amount lengths[] = {{"short", 1}, {"long", 700}};
+
+struct race {
+    const struct rc_case *c;
+    struct rc_window window;
+    const struct rc_op *op;
+    const struct rc_type *type;
+    unsigned char *origin;
+    unsigned char *result;
+    struct rc_value applied; /* all of this rank's operands, combined */
+    struct rc_value alone;   /* what the place holds if no other rank has come between */
+    size_t steps;
+    int64_t fetched_counts;
+};
+
+static struct rc_value identity(const struct race *race)
+{
+    return (struct rc_value){{{.bits = race->op == &rc_ops[RC_PROD]}}};
+}
+
+static struct rc_value next_operand(const struct race *race)
+{
+    const uint64_t odd = rc_mix(race->c->seed + (uint64_t)race->c->rank, race->steps) | 1;
+    return (struct rc_value){{{race->op == &rc_ops[RC_SUM] ? 1 : odd, 1}}};
+}
+
+static void update(struct race *race, const struct rc_call *call, MPI_Op op, size_t count)
+{
+    const struct rc_operation operation = rc_plain_operation(
+        &race->window, 0, 0, (MPI_Count)count, race->type->mpi, op, race->origin, race->result);
+
+    rc_call_and_wait(call, &operation);
+    RC_MPI(MPI_Win_flush(0, race->window.win));
+}
+
+static bool step(void *context)
+{
+    struct race *race = context;
+    const struct mix *mix = race->c->row;
+    const struct rc_call *call =
+        &rc_calls[mix->calls[(race->steps + (size_t)race->c->rank) % mix->count]];
+    const struct rc_value operand = next_operand(race);
+
+    rc_value_store(race->type, race->origin, &operand);
+    update(race, call, race->op->mpi, call->one_element ? 1 : race->c->amount->count);
+    race->applied = rc_op_apply(race->op, race->type, &race->applied, &operand);
+    race->steps++;
+    if (!call->fetches) {
+        race->alone = rc_op_apply(race->op, race->type, &race->alone, &operand);
+        update(race, &rc_calls[RC_GET_ACCUMULATE], MPI_NO_OP, 1);
+    }
+
+    const struct rc_value seen = rc_value_load(race->type, race->result);
+    rc_value_store(race->type, race->origin, &race->alone);
+    race->alone = call->fetches ? rc_op_apply(race->op, race->type, &seen, &operand) : seen;
+    race->fetched_counts += race->op == &rc_ops[RC_SUM] ? (int64_t)seen.fields[0].bits : 0;
+    return !rc_elements_equal(race->type, race->origin, race->result);
+}
+
+static void check_final_value(struct race *race)
+{
+    const struct rc_case *c = race->c;
+    struct rc_value *applied = rc_alloc((size_t)c->size, sizeof *applied);
+    struct rc_value expected = identity(race);
+
+    RC_MPI(MPI_Allgather(&race->applied, sizeof expected, MPI_BYTE, applied, sizeof expected,
+                         MPI_BYTE, c->comm));
+    for (int rank = 0; rank < c->size; rank++)
+        expected = rc_op_apply(race->op, race->type, &expected, &applied[rank]);
+    rc_value_store(race->type, race->origin, &expected);
+    rc_window_load(&race->window, c->sync, 0, race->result, race->type->extent);
+    if (c->rank == 0)
+        RC_CHECK("atomicity", rc_elements_equal(race->type, race->origin, race->result),
+                 "racing %s updates should leave %s, found %s", race->op->symbol,
+                 rc_element_text(race->type, race->origin).text,
+                 rc_element_text(race->type, race->result).text);
+    free(applied);
+}
+
+static void check_each_count_was_fetched_once(const struct race *race)
+{
+    const struct mix *mix = race->c->row;
+    const int64_t steps = rc_total(race->c->comm, (int64_t)race->steps);
+    const int64_t fetched_counts = rc_total(race->c->comm, race->fetched_counts);
+
+    if (mix->count == 1 && rc_calls[mix->calls[0]].fetches && race->op == &rc_ops[RC_SUM] &&
+        race->type->fields[0].number == RC_SIGNED)
+        RC_CHECK_EQUAL("atomicity", fetched_counts, steps * (steps - 1) / 2);
+}
+
+static void updates_are_atomic(const struct rc_case *c)
+{
+    const struct counter *counter = c->second_row;
+    struct race race = {c, .op = &rc_ops[counter->op], .type = rc_type_named(counter->type)};
+    const size_t bytes = c->amount->count * race.type->extent;
+
+    race.window = rc_window_zeroed(c, bytes);
+    race.origin = rc_buffer_new(bytes);
+    race.result = rc_buffer_new(bytes);
+    race.applied = race.alone = identity(&race);
+    rc_value_store(race.type, race.origin, &race.applied);
+    rc_window_store(&race.window, c->sync, 0, race.origin, bytes);
+
+    const struct rc_epoch epoch = rc_epoch_of(c, &race.window);
+    rc_epoch_open(&epoch);
+    rc_contend(c->comm, step, &race);
+    rc_epoch_close(&epoch);
+    check_final_value(&race);
+    check_each_count_was_fetched_once(&race);
+    rc_buffer_free(race.origin, bytes, "origin buffer");
+    rc_buffer_free(race.result, bytes, "result buffer");
+    rc_window_close(&race.window);
+}
+
+static bool length_fits(const struct rc_case *c)
+{
+    return c->amount == lengths || c->row != mixes;
+}
+
+RC_TEST(c_atomic_updates,
+        {
+            .run = updates_are_atomic,
+            .fixed.sync = &rc_syncs[RC_LOCK_ALL],
+            .axes = {RC_FLAVOURS, RC_AXIS("calls", row, mixes),
+                     RC_AXIS("counter", second_row, counters), RC_AXIS("length", amount, lengths)},
+            .applies = length_fits,
+            .min_ranks = 2,
+            .quick = {"flavour calls length", "calls counter"},
+            .native_only = true,
+        });

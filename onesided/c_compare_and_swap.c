@@ -1,0 +1,11 @@
+/* MPI_Compare_and_swap always fetches, and stores only if every bit of the comparand matches. */
+#include "support/test.h"
+
+RC_TEST(c_compare_and_swap, {
+                                .run = rc_check_values,
+                                .fixed.call = &rc_calls[RC_COMPARE_AND_SWAP],
+                                .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_TYPES},
+                                .applies = rc_is_legal,
+                                .quick = {"flavour sync target", "type"},
+                                .quick_native = {"flavour target type"},
+                            });

@@ -1,0 +1,126 @@
+/* A dynamic window reaches exactly the regions that are attached now, whatever came before. */
+#include "support/test.h"
+
+enum { REGIONS = 12, REGION_CELLS = 8 };
+
+/* A letter attaches a region (a is the first) and its capital detaches it. At each dot, and at the
+ * end, every attached region is accessed. */
+static const struct history {
+    const char *name;
+    const char *events;
+} histories[] = {
+    {"one", "a"},
+    {"ascending", "abcdefghijkl"},
+    {"descending", "lkjihgfedcba"},
+    {"added_later", "f.a.l.g"},
+    {"detach_first", "abc.A"},
+    {"detach_middle", "abc.B"},
+    {"detach_last", "abc.C"},
+    {"reattach", "ab.A.a.B.b"},
+    {"replaced", "a.Ab.Bc.Ca"},
+};
+
+/* Regions may touch, share a page, or lie pages apart. */
+static const struct spacing {
+    const char *name;
+    size_t cells;
+} spacings[] = {
+    {"apart", 2048}, {"same_page", 2 * (size_t)REGION_CELLS}, {"adjacent", REGION_CELLS}};
+
+struct regions {
+    const struct rc_case *c;
+    struct rc_window window;
+    int64_t *memory;
+    size_t stride;
+    bool attached[REGIONS];
+};
+
+static int64_t *region(const struct regions *r, int index)
+{
+    return r->memory + (size_t)index * r->stride;
+}
+
+static MPI_Aint peer_address(const struct regions *r, const struct rc_epoch *epoch,
+                             const int64_t *own)
+{
+    MPI_Aint mine;
+    MPI_Aint theirs;
+
+    RC_MPI(MPI_Get_address(own, &mine));
+    RC_MPI(MPI_Sendrecv(&mine, 1, MPI_AINT, rc_epoch_origin(epoch, 0), 0, &theirs, 1, MPI_AINT,
+                        rc_epoch_target(epoch, 0), 0, r->c->comm, MPI_STATUS_IGNORE));
+    return theirs;
+}
+
+static void access_last_cell(struct regions *r, int index, int64_t old)
+{
+    const struct rc_case *c = r->c;
+    const struct rc_epoch epoch = rc_epoch_of(c, &r->window);
+    struct rc_window view = {r->window.win, .rank = c->rank,
+                             .base = (unsigned char *)region(r, index)};
+    const MPI_Aint start = peer_address(r, &epoch, region(r, index));
+    int64_t operand = 1000;
+    int64_t fetched = old;
+    struct rc_operation operation = rc_plain_operation(
+        &r->window, rc_epoch_target(&epoch, 0), 0, 1, MPI_INT64_T, MPI_REPLACE, &operand, &fetched);
+
+    operation.displacement = MPI_Aint_add(start, RC_CELLS(REGION_CELLS - 1));
+    operation.compare = &old;
+    RC_CHECK_EQUAL("address", MPI_Aint_diff(operation.displacement, start),
+                   RC_CELLS(REGION_CELLS - 1));
+    fetched = c->call->fetches ? -1 : old;
+    rc_window_store(&view, c->sync, RC_CELLS(REGION_CELLS - 1), &old, sizeof old);
+    rc_epoch_open(&epoch);
+    rc_call_and_wait(c->call, &operation);
+    rc_epoch_close(&epoch);
+    RC_CHECK_EQUAL("result", fetched, old);
+    RC_CHECK_EQUAL("target", rc_cell_own(&view, c->sync, REGION_CELLS - 1),
+                   c->call->effect == RC_READS ? old : operand);
+}
+
+static void access_attached(struct regions *r, int64_t round)
+{
+    for (int index = 0; index < REGIONS; index++)
+        if (r->attached[index])
+            access_last_cell(r, index, round * REGIONS + index + 1);
+}
+
+static void set_attached(struct regions *r, int index, bool attached)
+{
+    if (attached)
+        RC_MPI(MPI_Win_attach(r->window.win, region(r, index), RC_CELLS(REGION_CELLS)));
+    else if (r->attached[index])
+        RC_MPI(MPI_Win_detach(r->window.win, region(r, index)));
+    r->attached[index] = attached;
+}
+
+static void attached_regions_are_reached(const struct rc_case *c)
+{
+    const char *events = ((const struct history *)c->row)->events;
+    struct regions r = {c, rc_window_zeroed(c, 0),
+                        .stride = ((const struct spacing *)c->second_row)->cells};
+
+    r.memory = rc_buffer_new(RC_CELLS(REGIONS * r.stride));
+    for (const char *event = events; *event; event++) {
+        if (*event == '.')
+            access_attached(&r, event - events);
+        else
+            set_attached(&r, *event >= 'a' ? *event - 'a' : *event - 'A', *event >= 'a');
+    }
+    access_attached(&r, 0);
+    for (int index = 0; index < REGIONS; index++)
+        set_attached(&r, index, false);
+    rc_window_close(&r.window);
+    rc_buffer_free(r.memory, RC_CELLS(REGIONS * r.stride), "attached memory");
+}
+
+RC_TEST(c_dynamic_windows,
+        {
+            .run = attached_regions_are_reached,
+            .fixed.flavour = &rc_flavours[RC_DYNAMIC],
+            .axes = {RC_AXIS("history", row, histories), RC_AXIS("spacing", second_row, spacings),
+                     RC_SYNCS, RC_CALLS},
+            .applies = rc_is_legal,
+            .quick = {"history spacing"},
+            .quick_native = {"history call", "history sync"},
+        });

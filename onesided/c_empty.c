@@ -1,0 +1,51 @@
+/* Calls with nothing to move, or with MPI_PROC_NULL as target, succeed and change nothing. */
+#include "support/test.h"
+
+static const struct nothing {
+    const char *name;
+    enum { ZERO_COUNT, EMPTY_TYPE, NO_TARGET } kind;
+} nothings[] = {{"zero_count", ZERO_COUNT}, {"empty_type", EMPTY_TYPE}, {"proc_null", NO_TARGET}};
+
+static void nothing_changes(const struct rc_case *c)
+{
+    const struct nothing *nothing = c->row;
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    const int target = nothing->kind == NO_TARGET ? MPI_PROC_NULL : rc_epoch_target(&epoch, 0);
+    int64_t origin = 5;
+    int64_t result = 6;
+    MPI_Datatype empty;
+
+    RC_MPI(MPI_Type_contiguous(0, MPI_INT64_T, &empty));
+    RC_MPI(MPI_Type_commit(&empty));
+    struct rc_operation operation = rc_plain_operation(
+        &window, target, 0, nothing->kind != ZERO_COUNT,
+        nothing->kind == EMPTY_TYPE ? empty : MPI_INT64_T, MPI_SUM, &origin, &result);
+    operation.compare = &(const int64_t){0};
+    rc_epoch_open(&epoch);
+    rc_call_and_wait(c->call, &operation);
+    rc_epoch_close(&epoch);
+    RC_CHECK_EQUAL("origin", origin, 5);
+    RC_CHECK_EQUAL("result", result, 6);
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0), 0);
+    RC_MPI(MPI_Type_free(&empty));
+    rc_window_close(&window);
+}
+
+/* A type without elements has no predefined type for an operator to apply to. */
+static bool is_possible(const struct rc_case *c)
+{
+    const struct nothing *nothing = c->row;
+
+    if (nothing->kind == EMPTY_TYPE && c->call->effect == RC_ACCUMULATES)
+        return false;
+    return (!c->call->one_element || nothing->kind == NO_TARGET) && rc_is_legal(c);
+}
+
+RC_TEST(c_empty, {
+                     .run = nothing_changes,
+                     .axes = {RC_AXIS("nothing", row, nothings), RC_CALLS, RC_FLAVOURS, RC_SYNCS},
+                     .applies = is_possible,
+                     .quick = {"nothing call"},
+                     .quick_native = {"nothing call flavour", "nothing sync"},
+                 });

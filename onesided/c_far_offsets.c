@@ -1,0 +1,128 @@
+/* Displacements and strides past 2 and 4 GiB are not cut to 32 bits. Two ranks take part, and
+ * touch a few pages of their windows. */
+#include "support/test.h"
+
+static const struct distance {
+    const char *name;
+    uint64_t bytes;
+} distances[] = {
+    {"past_4g", (UINT64_C(1) << 32) + 4096},
+    {"across_4g", (UINT64_C(1) << 32) - 104},
+    {"past_2g", (UINT64_C(1) << 31) + 4096},
+    {"across_2g", (UINT64_C(1) << 31) - 104},
+};
+
+/* With a unit of 4 the displacement fits in 32 bits, and only the product does not. */
+static const struct unit {
+    const char *name;
+    int bytes;
+} units[] = {{"unit_1", 1}, {"unit_4", 4}};
+
+/* MPI_Win_create allows locks only on memory from MPI_Alloc_mem, which need not be sparse. */
+static const struct rc_sync *sync_for(const struct rc_case *c)
+{
+    return &rc_syncs[c->flavour == &rc_flavours[RC_CREATE] ? RC_FENCE : RC_LOCK];
+}
+
+static void data_lands_far_away(const struct rc_case *c)
+{
+    const struct distance *distance = c->row;
+    const struct unit *unit = c->second_row;
+    struct rc_transfer transfer = rc_transfer_of(c);
+    MPI_Comm pair = rc_first_ranks(c, 2);
+
+    if (pair == MPI_COMM_NULL)
+        return;
+    rc_expect_slow_calls();
+    transfer.sync = sync_for(c);
+    transfer.offset = (size_t)distance->bytes;
+    rc_transfer_check_new(
+        &transfer, (struct rc_window_spec){c->flavour, pair, .unit = unit->bytes, .sparse = true});
+    RC_MPI(MPI_Comm_free(&pair));
+}
+
+static void check_stride(const struct rc_case *c, const struct rc_window *window, size_t stride)
+{
+    const struct rc_sync *sync = sync_for(c);
+    const struct rc_epoch epoch = {window, sync, 1, 1};
+    int64_t origin[2] = {3, 4};
+    int64_t result[2] = {0};
+    int64_t far = 10;
+    struct rc_operation operation = rc_plain_operation(window, rc_epoch_target(&epoch, 0), 0, 2,
+                                                       MPI_INT64_T, MPI_SUM, origin, result);
+
+    operation.target.count = 1;
+    RC_MPI(MPI_Type_create_hvector(2, 1, (MPI_Aint)stride, MPI_INT64_T, &operation.target.type));
+    RC_MPI(MPI_Type_commit(&operation.target.type));
+    rc_window_store(window, sync, stride, &far, sizeof far);
+    rc_epoch_open(&epoch);
+    rc_call_and_wait(c->call, &operation);
+    rc_epoch_close(&epoch);
+    rc_window_load(window, sync, stride, &far, sizeof far);
+    RC_CHECK_EQUAL("result", result[1], c->call->fetches ? 10 : 0);
+    RC_CHECK_EQUAL("target", far,
+                   c->call->effect == RC_WRITES  ? 4
+                   : c->call->effect == RC_READS ? 10
+                                                 : 14);
+    RC_MPI(MPI_Type_free(&operation.target.type));
+}
+
+static void stride_reaches_far(const struct rc_case *c)
+{
+    const size_t stride = (size_t)((const struct distance *)c->row)->bytes;
+    MPI_Comm pair = rc_first_ranks(c, 2);
+
+    if (pair == MPI_COMM_NULL)
+        return;
+    rc_expect_slow_calls();
+    struct rc_window window = rc_window_open(
+        &(struct rc_window_spec){c->flavour, pair, stride + RC_CELLS(1), .sparse = true});
+    check_stride(c, &window, stride);
+    rc_window_close(&window);
+    RC_MPI(MPI_Comm_free(&pair));
+}
+
+static bool is_sparse(const struct rc_case *c)
+{
+    const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
+
+    if (dynamic)
+        return !c->second_row || c->second_row == units;
+    return c->flavour == &rc_flavours[RC_CREATE] && !c->call->has_request;
+}
+
+static bool is_allocated(const struct rc_case *c)
+{
+    return c->flavour == &rc_flavours[RC_ALLOCATE] || c->flavour == &rc_flavours[RC_SHARED];
+}
+
+RC_TEST(c_far_offsets,
+        {
+            .run = data_lands_far_away,
+            .axes = {RC_FLAVOURS, RC_CALLS, RC_AXIS("distance", row, distances),
+                     RC_AXIS("unit", second_row, units)},
+            .applies = is_sparse,
+            .precondition = rc_needs_sparse_memory,
+            .quick = {"flavour call", "call distance", "call unit"},
+            .native_only = true,
+        },
+        {
+            .name = "stride",
+            .run = stride_reaches_far,
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("distance", row, distances)},
+            .applies = is_sparse,
+            .precondition = rc_needs_sparse_memory,
+            .quick = {"flavour call"},
+            .native_only = true,
+        },
+        {
+            /* The library may back all of such a window. */
+            .name = "allocated",
+            .run = data_lands_far_away,
+            .fixed = {.row = distances, .second_row = units},
+            .axes = {RC_FLAVOURS, RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
+            .applies = is_allocated,
+            .precondition = rc_needs_much_memory,
+            .full_only = true,
+            .native_only = true,
+        });

@@ -1,0 +1,31 @@
+/* A window takes passive epochs after a fence, and fences again after those. */
+#include "support/test.h"
+
+/* A fence opens an epoch only if RMA calls follow it, so the assert is optional. */
+static const struct rc_sync fences[] = {
+    {.name = "plain", .mode = RC_FENCE},
+    {.name = "nosucceed", .mode = RC_FENCE, .closing_assert = MPI_MODE_NOSUCCEED},
+};
+
+static void modes_alternate(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+    struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
+
+    for (int round = 0; round < 4; round++) {
+        transfer.sync = round % 2 ? c->sync : c->row;
+        transfer.seed = rc_mix(c->seed, (uint64_t)round);
+        rc_transfer_check(&transfer, &window);
+        /* The owner's own lock must not meet another rank's exposure epoch. */
+        RC_MPI(MPI_Barrier(c->comm));
+    }
+    rc_window_close(&window);
+}
+
+RC_TEST(c_fence_lock, {
+                          .run = modes_alternate,
+                          .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
+                                   RC_AXIS("fence", row, fences), RC_CALLS},
+                          .applies = rc_has_no_request,
+                          .quick = {"flavour sync target fence", "call"},
+                      });

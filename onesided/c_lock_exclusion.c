@@ -1,0 +1,132 @@
+/* An exclusive lock excludes every other lock, in either order, and shared locks coexist. */
+#include "support/test.h"
+
+enum { HOLDER, RIVAL };
+
+static const struct pairing {
+    const char *name;
+    enum rc_mode held;
+    enum rc_mode wanted;
+} pairings[] = {
+    {"exclusive_exclusive", RC_LOCK, RC_LOCK}, {"exclusive_shared", RC_LOCK, RC_LOCK_SHARED},
+    {"exclusive_all", RC_LOCK, RC_LOCK_ALL},   {"shared_exclusive", RC_LOCK_SHARED, RC_LOCK},
+    {"all_exclusive", RC_LOCK_ALL, RC_LOCK},
+};
+
+/* Whose memory is locked; with two ranks, the last is the rival. */
+static const struct owner {
+    const char *name;
+    int rank;
+} owners[] = {{"at_holder", HOLDER}, {"at_last_rank", -1}};
+
+static void lock(enum rc_mode mode, int rank, MPI_Win win)
+{
+    if (mode == RC_LOCK_ALL)
+        RC_MPI(MPI_Win_lock_all(0, win));
+    else
+        RC_MPI(MPI_Win_lock(mode == RC_LOCK ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, rank, 0, win));
+}
+
+static void unlock(enum rc_mode mode, int rank, MPI_Win win)
+{
+    if (mode == RC_LOCK_ALL)
+        RC_MPI(MPI_Win_unlock_all(win));
+    else
+        RC_MPI(MPI_Win_unlock(rank, win));
+}
+
+/* Gives the rival time to get through a lock that does not hold. A correct library passes
+ * however long this takes. */
+static void linger(MPI_Comm comm)
+{
+    for (const double end = MPI_Wtime() + rc_rounds(5, 50) * 1e-3; MPI_Wtime() < end;)
+        rc_yield(comm);
+}
+
+/* A lock may be lazy; the completed operation shows that it is held. */
+static void hold(const struct rc_window *window, enum rc_mode mode, int owner)
+{
+    lock(mode, owner, window->win);
+    const int64_t before = rc_cell_fetch_op(window, owner, 0, MPI_NO_OP, 0);
+    rc_signal(window->comm, RIVAL);
+    linger(window->comm);
+    const int64_t after = rc_cell_fetch_op(window, owner, 0, MPI_NO_OP, 0);
+    unlock(mode, owner, window->win);
+    RC_CHECK("exclusion", before == after, "another rank wrote to rank %d while the lock was held",
+             owner);
+}
+
+static void intrude(const struct rc_window *window, enum rc_mode mode, int owner)
+{
+    rc_await_signal(window->comm, HOLDER);
+    lock(mode, owner, window->win);
+    rc_cell_fetch_op(window, owner, 0, MPI_SUM, 1);
+    unlock(mode, owner, window->win);
+}
+
+static void rival_waits_for_holder(const struct rc_case *c)
+{
+    const struct pairing *pairing = c->row;
+    const struct owner *place = c->second_row;
+    const int owner = (place->rank + c->size) % c->size;
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+
+    if (c->rank == HOLDER)
+        hold(&window, pairing->held, owner);
+    if (c->rank == RIVAL)
+        intrude(&window, pairing->wanted, owner);
+    RC_MPI(MPI_Barrier(c->comm));
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0), c->rank == owner);
+    rc_window_close(&window);
+}
+
+/* Each rank gets past the barrier only if all hold the lock at once. */
+static void shared_locks_coexist(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+    const enum rc_mode mode = c->rank % 2 ? RC_LOCK_SHARED : c->sync->mode;
+
+    lock(mode, 0, window.win);
+    rc_cell_fetch_op(&window, 0, 0, MPI_SUM, 1);
+    RC_MPI(MPI_Barrier(c->comm));
+    RC_CHECK_EQUAL("target", rc_cell_fetch_op(&window, 0, 0, MPI_NO_OP, 0), c->size);
+    unlock(mode, 0, window.win);
+    rc_window_close(&window);
+}
+
+static void read_then_write_is_safe(const struct rc_case *c)
+{
+    const int rounds = rc_rounds(30, 1000);
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+
+    for (int round = 0; round < rounds; round++) {
+        lock(RC_LOCK, 0, window.win);
+        rc_cell_put(&window, 0, 0, rc_cell_get(&window, 0, 0) + 1);
+        unlock(RC_LOCK, 0, window.win);
+        rc_yield(c->comm);
+    }
+    RC_MPI(MPI_Barrier(c->comm));
+    RC_CHECK_EQUAL("exclusion", rc_cell_own(&window, c->sync, 0),
+                   c->rank == 0 ? rounds * c->size : 0);
+    rc_window_close(&window);
+}
+
+RC_TEST(c_lock_exclusion,
+        {
+            .run = rival_waits_for_holder,
+            .axes = {RC_FLAVOURS, RC_AXIS("pairing", row, pairings),
+                     RC_AXIS("owner", second_row, owners)},
+            .min_ranks = 2,
+        },
+        {
+            .name = "coexist",
+            .run = shared_locks_coexist,
+            .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, 2)},
+            .min_ranks = 2,
+        },
+        {
+            .name = "counter",
+            .run = read_then_write_is_safe,
+            .axes = {RC_FLAVOURS},
+            .min_ranks = 2,
+        });

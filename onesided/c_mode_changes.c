@@ -1,0 +1,31 @@
+/* Any synchronisation mode can follow any other on one window. */
+#include "support/test.h"
+
+static void second_mode_follows_first(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+    struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
+
+    for (int round = 0; round < rc_rounds(4, 20); round++) {
+        transfer.sync = round % 2 ? c->row : c->sync;
+        transfer.seed = rc_mix(c->seed, (uint64_t)round);
+        rc_transfer_check(&transfer, &window);
+        RC_MPI(MPI_Barrier(c->comm));
+    }
+    rc_window_close(&window);
+}
+
+static bool modes_differ(const struct rc_case *c)
+{
+    return c->sync != c->row;
+}
+
+RC_TEST(c_mode_changes, {
+                            .run = second_mode_follows_first,
+                            .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+                            .axes = {RC_FLAVOURS, RC_AXIS("from", sync, rc_syncs),
+                                     RC_AXIS("to", row, rc_syncs), RC_TARGETS},
+                            .applies = modes_differ,
+                            .quick = {"from to"},
+                            .quick_native = {"flavour from to"},
+                        });

@@ -1,0 +1,11 @@
+/* MPI_Put stores its data, and touches nothing else. */
+#include "support/test.h"
+
+RC_TEST(c_put, {
+                   .run = rc_check_values,
+                   .fixed.call = &rc_calls[RC_PUT],
+                   .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_TYPES},
+                   .applies = rc_is_legal,
+                   .quick = {"flavour sync target", "type"},
+                   .quick_native = {"flavour target type"},
+               });

@@ -1,0 +1,80 @@
+/* Once its request is complete, a call has fetched its data and let go of its origin buffer. */
+#include "support/test.h"
+
+static void wait_for_each(const struct rc_epoch *epoch, int count, MPI_Request *requests)
+{
+    (void)epoch;
+    for (int i = 0; i < count; i++) {
+        RC_MPI(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
+        RC_CHECK("request", requests[i] == MPI_REQUEST_NULL, "MPI_Wait left the request active");
+    }
+}
+
+/* Nothing but MPI_Test may drive the operation forward. */
+static void test_each(const struct rc_epoch *epoch, int count, MPI_Request *requests)
+{
+    (void)epoch;
+    for (int i = 0; i < count; i++)
+        for (int done = 0; !done;)
+            RC_MPI_POLL(MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE));
+}
+
+static void wait_for_all(const struct rc_epoch *epoch, int count, MPI_Request *requests)
+{
+    MPI_Status *statuses = rc_alloc((size_t)count, sizeof *statuses);
+
+    (void)epoch;
+    RC_MPI(MPI_Waitall(count, requests, statuses));
+    free(statuses);
+}
+
+static void wait_for_any(const struct rc_epoch *epoch, int count, MPI_Request *requests)
+{
+    (void)epoch;
+    for (int index = 0; index != MPI_UNDEFINED;)
+        RC_MPI(MPI_Waitany(count, requests, &index, MPI_STATUS_IGNORE));
+}
+
+static void peek_at_each(const struct rc_epoch *epoch, int count, MPI_Request *requests)
+{
+    (void)epoch;
+    for (int i = 0; i < count; i++)
+        for (int done = 0; !done;)
+            RC_MPI_POLL(MPI_Request_get_status(requests[i], &done, MPI_STATUS_IGNORE));
+}
+
+static const struct rc_completion ways[] = {
+    {"wait", wait_for_each, false},      {"test", test_each, false},
+    {"waitall", wait_for_all, false},    {"waitany", wait_for_any, false},
+    {"get_status", peek_at_each, false},
+};
+
+/* Whether the data is late is a race, so the transfer is repeated. */
+static void request_completes(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_placed_transfer_of(c);
+
+    transfer.completion = c->row;
+    for (int round = 0; round < rc_rounds(3, 10); round++) {
+        transfer.seed = rc_mix(c->seed, (uint64_t)round);
+        rc_transfer_check_case(&transfer, c);
+    }
+}
+
+static bool is_distinct(const struct rc_case *c)
+{
+    return (c->target_layout != rc_layouts || c->second_row == rc_placements) &&
+           rc_placement_is_legal(c);
+}
+
+RC_TEST(c_requests, {
+                        .run = request_completes,
+                        .fixed.type = &rc_types[RC_DOUBLE],
+                        .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
+                                 RC_AXIS("way", row, ways), RC_PLACEMENTS,
+                                 RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
+                        .applies = is_distinct,
+                        .quick = {"call way", "call side layout"},
+                        .quick_native = {"call flavour side layout", "call side layout amount",
+                                         "call way amount", "call sync target"},
+                    });

@@ -1,0 +1,11 @@
+/* MPI_Rget fetches the data of the target, and changes nothing there. */
+#include "support/test.h"
+
+RC_TEST(c_rget, {
+                    .run = rc_check_values,
+                    .fixed.call = &rc_calls[RC_RGET],
+                    .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_TYPES},
+                    .applies = rc_is_legal,
+                    .quick = {"flavour sync target", "type"},
+                    .quick_native = {"flavour target type"},
+                });

@@ -1,0 +1,11 @@
+/* MPI_Rput stores its data, and touches nothing else. */
+#include "support/test.h"
+
+RC_TEST(c_rput, {
+                    .run = rc_check_values,
+                    .fixed.call = &rc_calls[RC_RPUT],
+                    .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_TYPES},
+                    .applies = rc_is_legal,
+                    .quick = {"flavour sync target", "type"},
+                    .quick_native = {"flavour target type"},
+                });

@@ -1,0 +1,158 @@
+/* MPI_Win_shared_query tells each rank's size, unit and address, and stores through those
+ * addresses reach the owner. */
+#include "support/test.h"
+
+static const struct arrangement {
+    const char *name;
+    const char *hints;
+    bool first_is_empty;
+} arrangements[] = {
+    {"contiguous", NULL, false},
+    {"first_empty", NULL, true},
+    {"noncontig", "alloc_shared_noncontig=true", false},
+    {"noncontig_first_empty", "alloc_shared_noncontig=true", true},
+};
+
+struct segment {
+    MPI_Aint bytes;
+    int unit;
+    int64_t *cells;
+};
+
+static size_t bytes_of(const struct rc_case *c, int rank)
+{
+    const struct arrangement *arrangement = c->row;
+    return rank == 0 && arrangement->first_is_empty ? 0 : RC_CELLS(c->size + 2 * rank + 1);
+}
+
+static int unit_of(int rank)
+{
+    return rank % 2 ? 8 : 4;
+}
+
+static struct rc_window open_window(const struct rc_case *c)
+{
+    const struct arrangement *arrangement = c->row;
+    return rc_window_open(&(struct rc_window_spec){c->flavour, c->comm, bytes_of(c, c->rank),
+                                                   unit_of(c->rank), .hints = arrangement->hints});
+}
+
+static struct segment query(const struct rc_window *window, int rank)
+{
+    struct segment segment = {-1, -1, NULL};
+    RC_MPI(MPI_Win_shared_query(window->win, rank, &segment.bytes, &segment.unit, &segment.cells));
+    return segment;
+}
+
+static void segments_are_described(const struct rc_case *c)
+{
+    const struct arrangement *arrangement = c->row;
+    struct rc_window window = open_window(c);
+    const char *end = NULL;
+
+    for (int rank = 0; rank < c->size; rank++) {
+        const struct segment segment = query(&window, rank);
+        RC_CHECK_EQUAL("size", segment.bytes, bytes_of(c, rank));
+        if (bytes_of(c, rank) == 0)
+            continue;
+        RC_CHECK_EQUAL("unit", segment.unit, unit_of(rank));
+        if (rank == c->rank)
+            RC_CHECK_EQUAL("address", (unsigned char *)segment.cells - window.base, 0);
+        if (end && !arrangement->hints)
+            RC_CHECK_EQUAL("contiguity", (const char *)segment.cells - end, 0);
+        end = (const char *)segment.cells + segment.bytes;
+    }
+    rc_window_close(&window);
+}
+
+static void proc_null_finds_first_memory(const struct rc_case *c)
+{
+    struct rc_window window = open_window(c);
+    const int first = bytes_of(c, 0) ? 0 : 1;
+    const struct segment found = query(&window, MPI_PROC_NULL);
+
+    RC_CHECK_EQUAL("size", found.bytes, bytes_of(c, first));
+    RC_CHECK_EQUAL("unit", found.unit, unit_of(first));
+    RC_CHECK_EQUAL("address", found.cells - query(&window, first).cells, 0);
+    rc_window_close(&window);
+}
+
+/* Since MPI 4.1 other flavours may be queried too; a size of 0 says that they are out of reach. */
+static void stores_reach_the_owner(const struct rc_case *c)
+{
+    struct rc_window window = open_window(c);
+    const int next = (c->rank + 1) % c->size;
+    const int previous = (c->rank + c->size - 1) % c->size;
+    const struct segment segment = query(&window, next);
+    const bool all_reached = !rc_on_any_rank(c->comm, segment.bytes == 0 && bytes_of(c, next) > 0);
+
+    RC_CHECK("size", all_reached || c->flavour != &rc_flavours[RC_SHARED],
+             "a shared segment has size 0");
+    RC_MPI(MPI_Win_lock_all(MPI_MODE_NOCHECK, window.win));
+    if (segment.bytes > 0)
+        segment.cells[c->rank] = 100 + c->rank;
+    RC_MPI(MPI_Win_sync(window.win));
+    RC_MPI(MPI_Barrier(c->comm));
+    RC_MPI(MPI_Win_sync(window.win));
+    if (all_reached && window.bytes > 0)
+        RC_CHECK_EQUAL("target", ((int64_t *)(void *)window.base)[previous], 100 + previous);
+    RC_MPI(MPI_Win_unlock_all(window.win));
+    rc_window_close(&window);
+}
+
+static const char *needs_mpi_4_1(const struct rc_case *c)
+{
+    return 10 * MPI_VERSION + MPI_SUBVERSION < 41 ? "needs MPI 4.1" : rc_needs_unified_model(c);
+}
+
+static void large_form_agrees(const struct rc_case *c)
+{
+    struct rc_window window = open_window(c);
+    MPI_Aint bytes = -1;
+    MPI_Aint unit = -1;
+    int64_t *cells = NULL;
+
+#ifdef HAVE_MPI_PUT_C
+    RC_MPI(MPI_Win_shared_query_c(window.win, c->size - 1, &bytes, &unit, &cells));
+#endif
+    RC_CHECK_EQUAL("size", bytes, bytes_of(c, c->size - 1));
+    RC_CHECK_EQUAL("unit", unit, unit_of(c->size - 1));
+    RC_CHECK("address", cells == query(&window, c->size - 1).cells,
+             "the two forms give different addresses");
+    rc_window_close(&window);
+}
+
+RC_TEST(c_shared_query,
+        {
+            .name = "segments",
+            .run = segments_are_described,
+            .fixed.flavour = &rc_flavours[RC_SHARED],
+            .axes = {RC_AXIS("arrangement", row, arrangements)},
+        },
+        {
+            .name = "proc_null",
+            .run = proc_null_finds_first_memory,
+            .fixed.flavour = &rc_flavours[RC_SHARED],
+            .axes = {RC_AXIS("arrangement", row, arrangements)},
+            .min_ranks = 2,
+        },
+        {
+            .name = "stores",
+            .run = stores_reach_the_owner,
+            .fixed.flavour = &rc_flavours[RC_SHARED],
+            .axes = {RC_AXIS("arrangement", row, arrangements)},
+            .precondition = rc_needs_unified_model,
+        },
+        {
+            .name = "other_flavours",
+            .run = stores_reach_the_owner,
+            .fixed.row = arrangements,
+            .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC)},
+            .precondition = needs_mpi_4_1,
+        },
+        {
+            .name = "large_count",
+            .run = large_form_agrees,
+            .fixed = {.flavour = &rc_flavours[RC_SHARED], .row = arrangements},
+            .precondition = rc_needs_large_counts,
+        });

@@ -1,0 +1,74 @@
+/* Transfers are right on both sides of the sizes at which libraries change protocol. */
+#include "support/test.h"
+
+/* Here `count` is in bytes. */
+static const struct rc_amount limits[] = {
+    {"16", 16},       {"32", 32},       {"64", 64},       {"128", 128},      {"256", 256},
+    {"512", 512},     {"1k", 1 << 10},  {"2k", 1 << 11},  {"4k", 1 << 12},   {"8k", 1 << 13},
+    {"16k", 1 << 14}, {"32k", 1 << 15}, {"64k", 1 << 16}, {"128k", 1 << 17},
+};
+static const struct rc_amount large_limits[] = {
+    {"256k", 1 << 18},
+    {"512k", 1 << 19},
+    {"1m", 1 << 20},
+    {"4m", 1 << 22},
+};
+
+static void check_count(const struct rc_case *c, size_t count)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.count = count;
+    transfer.seed = rc_mix(c->seed, count);
+    rc_transfer_check_case(&transfer, c);
+}
+
+/* Headers take up part of a packet, so the real limits lie a little below the round numbers. */
+static void sizes_around_limit_arrive(const struct rc_case *c)
+{
+    const size_t count = c->amount->count / c->type->extent;
+    const size_t header = 48 / c->type->extent;
+
+    check_count(c, (count + count / 2) | 1);
+    check_count(c, count + 1);
+    check_count(c, count);
+    check_count(c, count - 1);
+    if (count > header)
+        check_count(c, count - header);
+}
+
+static void large_sizes_arrive(const struct rc_case *c)
+{
+    check_count(c, c->amount->count / c->type->extent + 3);
+}
+
+static void smallest_sizes_arrive(const struct rc_case *c)
+{
+    for (size_t count = 0; count <= 16; count++)
+        check_count(c, count);
+}
+
+RC_TEST(c_sizes,
+        {
+            .run = sizes_around_limit_arrive,
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SYNCS, RC_SAMPLE_TYPES,
+                     RC_AXIS("limit", amount, limits)},
+            .applies = rc_is_legal,
+            .quick = {"call limit"},
+            .quick_native = {"call flavour limit", "call type limit", "sync limit"},
+        },
+        {
+            .name = "large",
+            .run = large_sizes_arrive,
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES,
+                     RC_AXIS("limit", amount, large_limits)},
+            .quick = {"call"},
+            .quick_native = {"call limit", "call flavour", "call type"},
+        },
+        {
+            .name = "small",
+            .run = smallest_sizes_arrive,
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES},
+            .quick = {"call"},
+            .quick_native = {"call type", "call flavour"},
+        });

@@ -1,0 +1,100 @@
+/* Threads can communicate through one window at once, or each through its own. */
+#include "support/test.h"
+
+#include <pthread.h>
+
+enum { THREADS = 3, COUNTER = THREADS };
+
+struct worker {
+    pthread_t thread;
+    const struct rc_window *window;
+    int index;
+    int target;
+    bool locks; /* the window is the thread's own, and it opens its epochs itself */
+    int64_t tickets;
+};
+
+static int rounds(void)
+{
+    return rc_rounds(20, 500);
+}
+
+static void *work(void *argument)
+{
+    struct worker *w = argument;
+
+    for (int round = 1; round <= rounds(); round++) {
+        if (w->locks)
+            RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, w->target, 0, w->window->win));
+        rc_cell_put(w->window, w->target, w->index, 100 * round + w->index);
+        RC_CHECK_EQUAL("result", rc_cell_get(w->window, w->target, w->index),
+                       100 * round + w->index);
+        w->tickets += rc_cell_fetch_op(w->window, w->target, COUNTER, MPI_SUM, 1);
+        if (w->locks)
+            RC_MPI(MPI_Win_unlock(w->target, w->window->win));
+    }
+    return NULL;
+}
+
+/* Returns the sum of all tickets drawn. */
+static int64_t run_workers(const struct rc_case *c, const struct rc_window *windows, bool one_each)
+{
+    struct worker workers[THREADS];
+    int64_t tickets = 0;
+
+    for (int i = 0; i < THREADS; i++) {
+        workers[i] = (struct worker){.window = &windows[one_each ? i : 0],
+                                     .index = i,
+                                     .target = (c->rank + 1) % c->size,
+                                     .locks = one_each};
+        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
+            rc_die("cannot start a thread");
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(workers[i].thread, NULL);
+        tickets += workers[i].tickets;
+    }
+    return tickets;
+}
+
+static void threads_share_an_epoch(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(THREADS + 1));
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    const int64_t draws = (int64_t)THREADS * rounds();
+
+    rc_epoch_open(&epoch);
+    RC_CHECK_EQUAL("atomicity", run_workers(c, &window, false), draws * (draws - 1) / 2);
+    rc_epoch_close(&epoch);
+    RC_CHECK_EQUAL("atomicity", rc_cell_own(&window, c->sync, COUNTER), draws);
+    rc_window_close(&window);
+}
+
+static void threads_have_a_window_each(const struct rc_case *c)
+{
+    struct rc_window windows[THREADS];
+
+    for (int i = 0; i < THREADS; i++)
+        windows[i] = rc_window_zeroed(c, RC_CELLS(THREADS + 1));
+    run_workers(c, windows, true);
+    RC_MPI(MPI_Barrier(c->comm));
+    for (int i = 0; i < THREADS; i++) {
+        RC_CHECK_EQUAL("target", rc_cell_own(&windows[i], c->sync, COUNTER), rounds());
+        rc_window_close(&windows[i]);
+    }
+}
+
+RC_THREADS_TEST(c_threads,
+                {
+                    .name = "one_window",
+                    .run = threads_share_an_epoch,
+                    .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS},
+                    .quick = {"flavour", "sync"},
+                    .native_only = true,
+                },
+                {
+                    .name = "window_each",
+                    .run = threads_have_a_window_each,
+                    .axes = {RC_FLAVOURS},
+                    .native_only = true,
+                });

@@ -1,0 +1,66 @@
+/* A window works on any intracommunicator, numbers its ranks as that does, and stays apart from
+ * the windows of sibling communicators. */
+#include "support/test.h"
+
+static const struct split {
+    const char *name;
+    int colours; /* 0 gives every rank a communicator of its own */
+    int direction;
+} splits[] = {{"same", 1, 1}, {"reversed", 1, -1}, {"siblings", 2, 1}, {"one_rank", 0, 1}};
+
+static void window_follows_communicator(const struct rc_case *c)
+{
+    const struct split *split = c->row;
+    const struct rc_transfer transfer = rc_transfer_of(c);
+    MPI_Comm comm;
+
+    RC_MPI(MPI_Comm_split(c->comm, split->colours ? c->rank % split->colours : c->rank,
+                          split->direction * c->rank, &comm));
+    rc_transfer_check_new(&transfer, (struct rc_window_spec){.flavour = c->flavour, .comm = comm});
+    RC_MPI(MPI_Comm_free(&comm));
+}
+
+static void window_on_self_works(const struct rc_case *c)
+{
+    const struct rc_transfer transfer = rc_transfer_of(c);
+    rc_transfer_check_new(&transfer,
+                          (struct rc_window_spec){.flavour = c->flavour, .comm = MPI_COMM_SELF});
+}
+
+static void window_outlives_communicator(const struct rc_case *c)
+{
+    const struct rc_transfer transfer = rc_transfer_of(c);
+    MPI_Comm copy;
+
+    RC_MPI(MPI_Comm_dup(c->comm, &copy));
+    struct rc_window window = rc_window_open(
+        &(struct rc_window_spec){c->flavour, copy, .bytes = rc_transfer_bytes(&transfer, c->size)});
+    RC_MPI(MPI_Comm_free(&copy));
+    window.comm = c->comm;
+    rc_transfer_check(&transfer, &window);
+    rc_window_close(&window);
+}
+
+RC_TEST(c_window_communicators,
+        {
+            .run = window_follows_communicator,
+            .fixed.target = &rc_targets[RC_ALL],
+            .axes = {RC_FLAVOURS, RC_AXIS("split", row, splits), RC_SYNCS, RC_CALLS},
+            .applies = rc_is_legal,
+            .quick = {"flavour split"},
+            .quick_native = {"flavour split sync", "split call"},
+        },
+        {
+            .name = "comm_self",
+            .run = window_on_self_works,
+            .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+            .axes = {RC_FLAVOURS, RC_SYNCS},
+            .quick = {"flavour"},
+        },
+        {
+            .name = "freed",
+            .run = window_outlives_communicator,
+            .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+            .axes = {RC_FLAVOURS, RC_SYNCS},
+            .quick = {"flavour", "sync"},
+        });

@@ -1,0 +1,115 @@
+/* Hints that are true change no result, and a window reports none that it was not given. */
+#include "support/test.h"
+
+static const struct hint {
+    const char *name;
+    const char *text;
+} hints[] = {
+    {"no_locks", "no_locks=true"},
+    {"same_size", "same_size=true same_disp_unit=true"},
+    {"no_ordering", "accumulate_ordering=none"},
+    {"some_ordering", "accumulate_ordering=rar,waw"},
+    {"same_op", "accumulate_ops=same_op"},
+    {"noncontig", "alloc_shared_noncontig=true"},
+    {"granularity", "mpi_accumulate_granularity=16"},
+    {"unknown", "rmacheck_no_such_hint=1"},
+};
+
+static void hint_changes_no_result(const struct rc_case *c)
+{
+    const struct hint *hint = c->row;
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.sync = hint == hints ? &rc_syncs[RC_FENCE] : c->sync;
+    transfer.singles = 2;
+    rc_transfer_check_new(&transfer,
+                          (struct rc_window_spec){c->flavour, c->comm, .hints = hint->text});
+}
+
+static bool hint_is_true(const struct rc_case *c)
+{
+    return c->row != hints || !c->call->has_request;
+}
+
+static void hint_set_later_changes_no_result(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+    struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
+    MPI_Info info = rc_info_from(((const struct hint *)c->row)->text);
+
+    RC_MPI(MPI_Win_set_info(window.win, info));
+    RC_MPI(MPI_Info_free(&info));
+    rc_transfer_check(&transfer, &window);
+    rc_window_close(&window);
+}
+
+/* A library may leave a key out, but a value that it reports must be one of these. */
+static void check_reported(MPI_Win win, const char *key, const char *value, const char *alternative)
+{
+    char found[MPI_MAX_INFO_VAL + 1] = "";
+    MPI_Info info = MPI_INFO_NULL;
+    int present = 0;
+
+    RC_MPI(MPI_Win_get_info(win, &info));
+    RC_MPI(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, found, &present));
+    RC_CHECK("hint", !present || !strcmp(found, value) || !strcmp(found, alternative),
+             "%s should be \"%s\", found \"%s\"", key, value, found);
+    RC_MPI(MPI_Info_free(&info));
+}
+
+static void reported_hints_are_true(const struct rc_case *c)
+{
+    struct rc_window plain = rc_window_zeroed(c, RC_CELLS(1));
+    struct rc_window hinted = rc_window_open(
+        &(struct rc_window_spec){c->flavour, c->comm, RC_CELLS(1), .hints = hints[0].text});
+
+    check_reported(plain.win, "no_locks", "false", "false");
+    check_reported(plain.win, "accumulate_ops", "same_op_no_op", "same_op_no_op");
+    check_reported(hinted.win, "no_locks", "true", "false");
+    rc_window_close(&hinted);
+    rc_window_close(&plain);
+}
+
+static void alignment_is_honoured(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_open(&(struct rc_window_spec){
+        c->flavour, c->comm, RC_CELLS(3), .hints = "mpi_minimum_memory_alignment=4096"});
+
+    RC_CHECK_EQUAL("alignment", (uintptr_t)window.base % 4096, 0);
+    rc_window_close(&window);
+}
+
+static const char *needs_mpi_4(const struct rc_case *c)
+{
+    (void)c;
+    return MPI_VERSION < 4 ? "needs MPI 4.0" : NULL;
+}
+
+RC_TEST(c_window_info,
+        {
+            .run = hint_changes_no_result,
+            .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints), RC_CALLS},
+            .applies = hint_is_true,
+            .quick = {"flavour hint"},
+            .quick_native = {"hint call"},
+        },
+        {
+            .name = "set_later",
+            .run = hint_set_later_changes_no_result,
+            .fixed = {.call = &rc_calls[RC_GET_ACCUMULATE], .sync = &rc_syncs[RC_FENCE]},
+            .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints)},
+            .quick = {"flavour", "hint"},
+        },
+        {
+            .name = "reported",
+            .run = reported_hints_are_true,
+            .axes = {RC_FLAVOURS},
+        },
+        {
+            /* It is only a hint. */
+            .name = "alignment",
+            .run = alignment_is_honoured,
+            .fixed.flavour = &rc_flavours[RC_ALLOCATE],
+            .precondition = needs_mpi_4,
+            .advisory = true,
+        });

@@ -1,0 +1,133 @@
+/* Size, displacement unit and base alignment are each rank's own choice, and every call
+ * follows those of its target, up to the first and last byte of the window. */
+#include "support/test.h"
+
+/* Even and odd ranks take the first and second value. */
+static const struct shape {
+    const char *name;
+    int units[2];
+    size_t skews[2];
+    size_t spare_bytes[2];
+} shapes[] = {
+    {.name = "exact"},
+    {"unit_4", .units = {4, 4}},
+    {"unit_by_rank", .units = {1, 4}},
+    {"unit_by_rank_reversed", .units = {4, 2}},
+    {"size_by_rank", .spare_bytes = {4, 5000}},
+    {"size_by_rank_reversed", .spare_bytes = {70000, 12}},
+    {"base_4", .skews = {4, 4}},
+    {"base_by_rank", .skews = {8, 4092}},
+};
+
+static void target_shape_is_followed(const struct rc_case *c)
+{
+    const struct shape *shape = c->row;
+    const int parity = c->rank % 2;
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.tight = true;
+    transfer.singles = 2;
+    transfer.count = RC_SLOT_GRANULE / c->type->extent;
+    rc_transfer_check_new(&transfer,
+                          (struct rc_window_spec){c->flavour, c->comm, shape->spare_bytes[parity],
+                                                  shape->units[parity], shape->skews[parity],
+                                                  .hints = NULL});
+}
+
+static bool is_callers_choice(const struct rc_case *c)
+{
+    const struct shape *shape = c->row;
+    const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
+
+    if (shape->skews[0])
+        return dynamic || c->flavour == &rc_flavours[RC_CREATE];
+    return !dynamic || !shape->units[0];
+}
+
+static const struct unit {
+    const char *name;
+    int bytes;
+} large_units[] = {{"unit_3", 3}, {"unit_12", 12}, {"unit_96", 96}};
+
+static void unit_need_not_be_a_type_size(const struct rc_case *c)
+{
+    const struct unit *unit = c->row;
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    if (c->call->one_element)
+        transfer.count = 1;
+    rc_transfer_check_new(&transfer,
+                          (struct rc_window_spec){c->flavour, c->comm, .unit = unit->bytes});
+}
+
+static bool has_unit(const struct rc_case *c)
+{
+    return c->flavour != &rc_flavours[RC_DYNAMIC];
+}
+
+static const struct exposure {
+    const char *name;
+    int owner; /* counted from the end if negative */
+} exposures[] = {{"first_only", 0}, {"last_only", -1}};
+
+/* All ranks synchronise, but only one has memory. */
+static void empty_ranks_take_part(const struct rc_case *c)
+{
+    const int owner = (((const struct exposure *)c->row)->owner + c->size) % c->size;
+    struct rc_window window = rc_window_zeroed(c, c->rank == owner ? RC_CELLS(1) : 0);
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    const int64_t one = 1;
+
+    rc_epoch_open(&epoch);
+    RC_MPI(MPI_Accumulate(&one, 1, MPI_INT64_T, owner, rc_cell(&window, owner, 0), 1, MPI_INT64_T,
+                          MPI_SUM, window.win));
+    rc_epoch_close(&epoch);
+    if (c->rank == owner)
+        RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0), c->size);
+    rc_window_close(&window);
+}
+
+static void empty_window_synchronises(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, 0);
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    MPI_Aint *size = NULL;
+    int found = 0;
+
+    rc_epoch_open(&epoch);
+    rc_epoch_close(&epoch);
+    RC_MPI(MPI_Win_get_attr(window.win, MPI_WIN_SIZE, &size, &found));
+    RC_CHECK_EQUAL("attribute", found ? *size : -1, 0);
+    rc_window_close(&window);
+}
+
+RC_TEST(c_window_shapes,
+        {
+            .run = target_shape_is_followed,
+            .axes = {RC_FLAVOURS, RC_AXIS("shape", row, shapes), RC_CALLS, RC_TARGETS},
+            .applies = is_callers_choice,
+            .quick = {"flavour shape", "shape call"},
+            .quick_native = {"flavour shape call", "shape target"},
+        },
+        {
+            .name = "unit",
+            .run = unit_need_not_be_a_type_size,
+            .axes = {RC_FLAVOURS, RC_AXIS("unit", row, large_units), RC_CALLS},
+            .applies = has_unit,
+            .quick = {"flavour unit"},
+            .quick_native = {"unit call"},
+        },
+        {
+            .name = "some_empty",
+            .run = empty_ranks_take_part,
+            .fixed.target = &rc_targets[RC_ALL],
+            .axes = {RC_FLAVOURS,
+                     RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1),
+                     RC_AXIS("owner", row, exposures)},
+            .quick = {"flavour owner", "sync"},
+        },
+        {
+            .name = "all_empty",
+            .run = empty_window_synchronises,
+            .axes = {RC_FLAVOURS, RC_SYNCS},
+        });
