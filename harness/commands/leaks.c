@@ -1,0 +1,147 @@
+#include "harness/commands/commands.h"
+
+#include "harness/collect/triage.h"
+#include "harness/report/reports.h"
+#include "harness/store/codec.h"
+#include "harness/util/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_SHOWN = 20 };
+
+static void read_log(struct triage *triage, const char *path)
+{
+    const bool is_standard_input = equal(path, "-");
+    FILE *file = is_standard_input ? stdin : fopen(path, "re");
+    const char *name = is_standard_input ? "standard input" : path;
+    const uint64_t processes_before = triage->reader.processes;
+
+    if (!file)
+        die(STATUS_USAGE, "%s: %s", name, strerror(errno));
+    triage_read(triage, file);
+    if (ferror(file))
+        die(STATUS_USAGE, "%s: %s", name, strerror(errno));
+    if (triage->reader.problem)
+        die(STATUS_USAGE, "%s:%s", name, triage->reader.problem);
+    if (triage->reader.processes == processes_before)
+        die(STATUS_USAGE,
+            "%s: no Valgrind output: no line has a ==PID== prefix, and there is no "
+            "<valgrindoutput>",
+            name);
+    if (!is_standard_input)
+        fclose(file);
+}
+
+/* With no expected file to ask, what matters is what is not plainly harmless. */
+static bool matters(const struct finding *finding)
+{
+    return !is_leak_kind(finding->kind) || equal(finding->nature, "grows") ||
+           (!equal(finding->nature, "one-time") && is_lost_kind(finding->kind));
+}
+
+static void print_json(const struct triage *triage)
+{
+    const struct log_reader *reader = &triage->reader;
+
+    printf("{\"format\": %d, \"complete\": %s, \"processes\": %" PRIu64
+           ", \"unlisted_bytes\": %" PRIu64 ",\n \"findings\": [",
+           RUN_FORMAT, reader->unfinished ? "false" : "true", reader->processes,
+           reader->unlisted_bytes);
+    FOR_EACH (finding, &triage->findings) {
+        struct text line = {0};
+        add_json(&line, encode_finding(finding));
+        printf("%s\n  %s", finding == triage->findings.items ? "" : ",", text_view(&line));
+        text_clear(&line);
+    }
+    puts("\n ]\n}");
+}
+
+static void print_one_time(const struct findings *findings)
+{
+    struct findings one_time = {0};
+
+    FOR_EACH (finding, findings)
+        if (equal(finding->nature, "one-time"))
+            PUSH(&one_time, *finding);
+    const struct finding_groups groups = finding_groups_of(&one_time);
+    const struct owner_totals totals = owner_totals_of(&groups);
+    if (totals.count > 0)
+        puts("\nOne-time blocks, which do not grow with use:");
+    FOR_EACH (total, &totals) {
+        const struct finding *largest = total->largest;
+        printf("  %s: %s byte%s in %s block%s; %s at %s%s\n",
+               printable(total->sites == 1 ? finding_owner(largest) : total->owner),
+               with_commas(total->bytes), plural(total->bytes), with_commas(total->blocks),
+               plural(total->blocks),
+               total->sites == 1 ? largest->kind : format("the largest %s", largest->kind),
+               largest->phase,
+               *largest->frames
+                   ? printable(
+                         format(", from %.*s", (int)strcspn(largest->frames, " "), largest->frames))
+                   : "");
+    }
+}
+
+static void print_text(const struct triage *triage)
+{
+    const struct log_reader *reader = &triage->reader;
+    size_t serious = 0;
+    size_t shown = 0;
+
+    FOR_EACH (finding, &triage->findings)
+        serious += finding->verdict == VERDICT_NEW;
+    printf("%zu finding%s in %" PRIu64 " process%s; %zu need%s attention\n", triage->findings.count,
+           plural(triage->findings.count), reader->processes, reader->processes == 1 ? "" : "es",
+           serious, serious == 1 ? "s" : "");
+    FOR_EACH (finding, &triage->findings) {
+        struct finding clean = *finding;
+        clean.owner = printable(finding->owner);
+        clean.message = printable(finding->message);
+        clean.backtrace = printable(finding->backtrace);
+        clean.call = printable(finding->call);
+        if (!equal(finding->nature, "one-time") && shown++ < MOST_SHOWN)
+            summary_write_finding(&(struct finding_group){.first = &clean}, "", stdout);
+    }
+    if (shown > MOST_SHOWN)
+        printf("\nand %zu lesser findings; --json has them all\n", shown - MOST_SHOWN);
+    print_one_time(&triage->findings);
+    if (reader->unlisted_bytes)
+        printf("\n%s bytes are definitely lost with no stack in the log; run Valgrind with "
+               "--leak-check=full\n",
+               with_commas(reader->unlisted_bytes));
+    if (reader->unfinished)
+        printf("\nThe log of %" PRIu64 " process%s has no summary: it is cut off or was made with "
+                                       "-q, and findings may be missing.\n",
+               reader->unfinished, reader->unfinished == 1 ? "" : "es");
+}
+
+enum status command_leaks(struct options *options)
+{
+    struct triage triage = {0};
+    bool serious = false;
+
+    if (options->operands.count == 0)
+        die(STATUS_USAGE, "leaks needs a Valgrind log; - is standard input");
+    options_load_definitions(options);
+    FOR_EACH (path, &options->operands)
+        read_log(&triage, *path);
+    SORT(&triage.findings, compare_findings);
+    FOR_EACH (finding, &triage.findings) {
+        finding->verdict = matters(finding) ? VERDICT_NEW : VERDICT_ADVISORY;
+        serious = serious || matters(finding);
+    }
+    if (options->json)
+        print_json(&triage);
+    else
+        print_text(&triage);
+    if (options->suppressions) {
+        struct replacement replacement = replacement_begin(options->suppressions);
+        suppressions_write(&triage.findings, replacement.file);
+        replacement_commit(&replacement);
+    }
+    if (serious || triage.reader.unlisted_bytes)
+        return STATUS_NEW_FAILURE;
+    return triage.reader.unfinished && triage.findings.count == 0 ? STATUS_UNTRUSTED : STATUS_OK;
+}

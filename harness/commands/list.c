@@ -1,0 +1,64 @@
+#include "harness/commands/commands.h"
+
+#include "harness/plan/plan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct coverage {
+    const char *program;
+    size_t full;
+    size_t quick;
+    size_t under_valgrind;
+    bool advisory;
+};
+
+static void print_row(const struct coverage *row)
+{
+    printf("| %s%s | %s | %s | %s |\n", row->program, row->advisory ? " (advisory)" : "",
+           with_commas(row->quick), with_commas(row->under_valgrind), with_commas(row->full));
+}
+
+static void count_case(struct coverage *row, const struct planned_case *each)
+{
+    row->full++;
+    row->quick += each->quick;
+    row->under_valgrind += each->quick_under_valgrind && !each->native_only;
+    row->advisory = row->advisory && each->advisory;
+}
+
+static void print_coverage(void)
+{
+    const struct plan catalog = plan_catalog(true);
+    struct coverage total = {.program = "all"};
+    struct strings programs = {0};
+
+    FOR_EACH (each, &catalog) {
+        if (each == catalog.items || each[-1].program != each->program)
+            add_once(&programs, each->program);
+        count_case(&total, each);
+    }
+    SORT(&programs, compare_strings);
+    puts("| program | quick | of those, under Valgrind | full |\n|---|--:|--:|--:|");
+    FOR_EACH (program, &programs) {
+        struct coverage row = {.program = format("`%s`", *program), .advisory = true};
+        FOR_EACH (each, &catalog)
+            if (each->program == *program)
+                count_case(&row, each);
+        print_row(&row);
+    }
+    print_row(&total);
+    free(programs.items);
+}
+
+enum status command_list(struct options *options)
+{
+    if (options->coverage) {
+        print_coverage();
+        return STATUS_OK;
+    }
+    const struct plan plan = plan_select(equal(options->level, "full"), &options->operands);
+    FOR_EACH (each, &plan)
+        puts(each->id);
+    return STATUS_OK;
+}

@@ -1,0 +1,233 @@
+#include "harness/commands/options.h"
+
+#include "harness/stack/definitions.h"
+#include "harness/stack/home.h"
+#include "harness/util/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, JOBS, SECONDS, SHARD };
+
+enum {
+    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_TRANSPORTS,
+    TESTING = FOR_RUN | FOR_EXEC,
+    EVERY = 0xff
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct option {
+    const char *names;
+    const char *value;
+    enum type type;
+    unsigned commands;
+    size_t offset;
+    const char *help;
+} table[] = {
+    {"--transport", "NAME", LIST, LAUNCHING, AT(transports),
+     "a named transport, or all; repeatable"},
+    {"-mca --mca", "KEY VALUE", MCA, LAUNCHING, 0,
+     "as Open MPI takes them; OMPI_MCA_* and FI_PROVIDER count too"},
+    {"-np -n --np", "N", RANKS, LAUNCHING, 0, "ranks; the default follows the cores, from 2 to 8"},
+    {"--host -host -H", "A,B", TEXT, LAUNCHING, AT(site.hosts),
+     "hosts, each with an optional :SLOTS"},
+    {"--hostfile -hostfile", "FILE", TEXT, LAUNCHING, AT(site.hostfile),
+     "hosts, in Open MPI's or MPICH's syntax"},
+    {"--mpiexec", "COMMAND", TEXT, LAUNCHING, AT(site.mpiexec),
+     "another launcher than the configured one, with its flags"},
+    {"--env", "NAME=VALUE", ENV, LAUNCHING, 0, "set for the ranks only; repeatable"},
+    {"--no-valgrind", NULL, FLAG, TESTING, AT(site.no_valgrind), "the native pass alone"},
+    {"--valgrind", "PATH", TEXT, TESTING, AT(site.valgrind),
+     "another Valgrind than the configured one"},
+    {"--level", "LEVEL", TEXT, TESTING | FOR_LIST, AT(level),
+     "quick (the default), or full for nightly runs"},
+    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT, AT(expected),
+     "a site's expected files and *.conf definitions; repeatable"},
+    {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
+     "more transports, launchers or owners; repeatable"},
+    {"--out", "DIR", TEXT, TESTING | FOR_REPORT, AT(out), "where results and reports go"},
+    {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
+    {"--strict", NULL, FLAG, TESTING, AT(strict),
+     "also fail on fixed cases and on an unproved transport"},
+    {"--resume", NULL, FLAG, FOR_RUN, AT(resume), "finish the run in --out DIR"},
+    {"--shard", "I/N", SHARD, FOR_RUN, 0, "run share I of N, from 1; shards may use one --out DIR"},
+    {"--no-sampling", NULL, FLAG, TESTING, AT(no_sampling),
+     "run every case of a group of crashes or hangs"},
+    {"-j --jobs", "N", JOBS, TESTING, 0, "transports side by side, as far as the cores allow"},
+    {"--timeout", "S", SECONDS, LAUNCHING, 0, "seconds without progress that make a hang (10)"},
+    {"--no-mpi", NULL, FLAG, FOR_EXEC, AT(no_mpi), "run the program once, without a launcher"},
+    {"--names", NULL, FLAG, FOR_TRANSPORTS, AT(names),
+     "only the names that are defined; launches nothing"},
+    {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
+    {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
+    {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
+    {"--json", NULL, FLAG, FOR_LEAKS, AT(json), "the findings as JSON, worst first"},
+    {"--suppressions", "FILE", TEXT, FOR_LEAKS | FOR_REPORT, AT(suppressions),
+     "write Valgrind suppressions for known and one-time leaks"},
+    {"--help -h", NULL, FLAG, EVERY, AT(help), "this text"},
+};
+
+void options_print(enum command_bit command)
+{
+    for (const struct option *option = table; option < table + COUNT(table); option++)
+        if (option->commands & command)
+            printf("  %-24s %s\n",
+                   format("%.*s %s", (int)strcspn(option->names, " "), option->names,
+                          or_else(option->value, "")),
+                   option->help);
+}
+
+static const struct option *find_option(enum command_bit command, const char *name)
+{
+    for (const struct option *option = table; option < table + COUNT(table); option++)
+        if (option->commands & command &&
+            strstr(format(" %s ", option->names), format(" %s ", name)))
+            return option;
+    die(STATUS_USAGE, "unknown option %s; --help lists them%s", printable(name),
+        command & LAUNCHING ? ", and flags for the launcher go inside --mpiexec" : "");
+}
+
+static uint64_t count_from(const char *name, const char *value)
+{
+    enum { MOST = 1 << 20 };
+    uint64_t number = 0;
+
+    if (!parse_number(value, &number) || number < 1 || number > MOST)
+        die(STATUS_USAGE, "%s needs a number from 1 to %d, not \"%s\"", name, MOST,
+            printable(value));
+    return number;
+}
+
+static void set_shard(struct options *options, const char *value)
+{
+    const char *slash = strchr(value, '/');
+
+    if (slash) {
+        options->shard = count_from("--shard", intern_part(value, (size_t)(slash - value)));
+        options->shards = count_from("--shard", slash + 1);
+    }
+    if (!slash || options->shard > options->shards)
+        die(STATUS_USAGE, "--shard needs I/N with I from 1 to N, not \"%s\"", printable(value));
+}
+
+static double seconds_from(const char *value)
+{
+    char *end = NULL;
+    const double seconds = strtod(value, &end);
+
+    if (*end || !(seconds > 0 && seconds < 1e7))
+        die(STATUS_USAGE, "--timeout needs a positive number of seconds, not \"%s\"",
+            printable(value));
+    return seconds;
+}
+
+static void set_option(struct options *options, const struct option *option, const char *name,
+                       const char *value)
+{
+    void *member = (char *)options + option->offset;
+
+    if (option->type == ENV && !regex_first("^[A-Za-z_][A-Za-z0-9_]*=", value))
+        die(STATUS_USAGE, "--env needs NAME=VALUE, not \"%s\"", printable(value));
+    if (!*value)
+        die(STATUS_USAGE, "%s needs %s, and it is empty", name, option->value);
+    if (option->type == TEXT)
+        *(const char **)member = value;
+    else if (option->type == LIST)
+        PUSH((struct strings *)member, value);
+    else if (option->type == MCA || option->type == ENV)
+        setting_put(option->type == MCA ? &options->site.settings.mca : &options->site.settings.env,
+                    value);
+    else if (option->type == RANKS)
+        options->site.np = (int)count_from(name, value);
+    else if (option->type == JOBS)
+        options->jobs = count_from(name, value);
+    else if (option->type == SECONDS)
+        options->site.timeout = seconds_from(value);
+    else
+        set_shard(options, value);
+}
+
+/* Returns the index of the last word that the option took. */
+static size_t take_option(struct options *options, enum command_bit command, size_t index)
+{
+    const struct strings *words = &options->words;
+    const char *word = words->items[index];
+    const bool joined_jobs = regex_first("^-j[0-9]+$", word) != NULL;
+    const size_t length = joined_jobs ? 2 : strcspn(word, "=");
+    const char *name = intern_part(word, length);
+    const char *value = word[length] ? word + length + !joined_jobs : NULL;
+    const struct option *option = find_option(command, name);
+
+    if (option->type == FLAG) {
+        if (value)
+            die(STATUS_USAGE, "%s takes no value", name);
+        *(bool *)((char *)options + option->offset) = true;
+        return index;
+    }
+    if (index + (value ? 0 : 1) + (option->type == MCA) >= words->count)
+        die(STATUS_USAGE, "%s needs %s", name, option->value);
+    value = value ? value : words->items[++index];
+    if (option->type == MCA && !regex_first("^[A-Za-z0-9_]+$", value))
+        die(STATUS_USAGE, "%s needs KEY VALUE, and \"%s\" is no key", name, printable(value));
+    if (option->type == MCA)
+        value = format("%s=%s", value, words->items[++index]);
+    set_option(options, option, name, value);
+    return index;
+}
+
+static void check_choices(const struct options *options)
+{
+    if (!equal(options->level, "quick") && !equal(options->level, "full"))
+        die(STATUS_USAGE, "--level is quick or full, not \"%s\"", printable(options->level));
+    if (options->only && !equal(options->only, "leaks"))
+        die(STATUS_USAGE, "--only takes leaks, not \"%s\"", printable(options->only));
+    if (options->site.hosts && options->site.hostfile)
+        die(STATUS_USAGE, "give --host or --hostfile, not both");
+    if (options->reason && !options->reason[strspn(options->reason, " \t\r\n")])
+        die(STATUS_USAGE, "--reason needs TEXT, and it is blank");
+}
+
+struct options options_parse(enum command_bit command, const struct strings *words)
+{
+    struct options options = {.words = *words, .level = "quick", .jobs = 1};
+    bool only_operands = false;
+
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (!only_operands && equal(word, "--")) {
+            only_operands = true;
+        } else if (!only_operands && word[0] == '-' && word[1]) {
+            i = take_option(&options, command, i);
+        } else {
+            PUSH(&options.operands, word);
+            only_operands = only_operands || command == FOR_EXEC;
+        }
+    }
+    check_choices(&options);
+    return options;
+}
+
+void options_load_definitions(const struct options *options)
+{
+    FOR_EACH (path, &options->definitions)
+        definitions_add_file(*path);
+    FOR_EACH (directory, &options->expected) {
+        const struct strings paths = list_directory(*directory, ".conf");
+        FOR_EACH (path, &paths)
+            definitions_add_file(*path);
+    }
+}
+
+struct strings options_expected_directories(const struct options *options)
+{
+    struct strings directories = {0};
+
+    PUSH(&directories, home_exists() ? home()->expected : "/nonexistent");
+    FOR_EACH (directory, &options->expected) {
+        if (!is_directory(*directory))
+            die(STATUS_USAGE, "--expected %s: no such directory", *directory);
+        add_once(&directories, absolute_path(*directory));
+    }
+    return directories;
+}

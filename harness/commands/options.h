@@ -1,0 +1,54 @@
+/* The command line. Options may take two values and start with one dash, as mpiexec's do, which is
+ * why getopt does not read them. */
+#ifndef HARNESS_OPTIONS_H
+#define HARNESS_OPTIONS_H
+
+#include "harness/launch/site.h"
+
+enum command_bit {
+    FOR_RUN = 1 << 0,
+    FOR_EXEC = 1 << 1,
+    FOR_TRANSPORTS = 1 << 2,
+    FOR_LIST = 1 << 3,
+    FOR_ACCEPT = 1 << 4,
+    FOR_DIFF = 1 << 5,
+    FOR_REPORT = 1 << 6,
+    FOR_LEAKS = 1 << 7,
+};
+
+struct options {
+    struct strings words; /* all of them, as given after the command */
+    struct strings operands;
+    struct site_request site;
+    struct strings transports;
+    struct strings expected;
+    struct strings definitions;
+    const char *level;
+    const char *out;
+    const char *only;
+    const char *reason;
+    const char *suppressions;
+    uint64_t jobs;
+    uint64_t shard;
+    uint64_t shards;
+    bool fail_fast;
+    bool strict;
+    bool resume;
+    bool no_sampling;
+    bool no_mpi;
+    bool json;
+    bool names;
+    bool coverage;
+    bool help;
+};
+
+/* Rejects what the command does not take. For exec, the first operand ends the options. */
+struct options options_parse(enum command_bit command, const struct strings *words);
+void options_print(enum command_bit command);
+
+/* Loads the files given with --definitions, and the *.conf files in each --expected directory. */
+void options_load_definitions(const struct options *options);
+/* The shipped directory, then the user's. */
+struct strings options_expected_directories(const struct options *options);
+
+#endif

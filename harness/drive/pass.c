@@ -1,0 +1,164 @@
+#include "harness/drive/pass.h"
+
+#include "harness/drive/confirm.h"
+#include "harness/drive/memory.h"
+#include "harness/drive/sampling.h"
+#include "harness/launch/process.h"
+#include "harness/report/progress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Well within what the marks in Valgrind's stacks can number. It also bounds the work that an
+ * interrupted Valgrind launch loses. */
+enum { MOST_CASES_A_LAUNCH = 20000 };
+
+static const struct entry *judge(struct job *job, struct result *result)
+{
+    const struct entry *entry = judge_result(&job->judge, result);
+
+    if (entry)
+        ++*table_at(&job->hits, entry->place);
+    return entry;
+}
+
+static void record_native_until(struct batch *batch, size_t end)
+{
+    for (; batch->recorded < end; batch->recorded++, batch->job->done++) {
+        struct result result = batch_result(batch, batch->recorded);
+        judge(batch->job, &result);
+        job_record(batch->job, &result);
+    }
+    journal_commit(batch->job->journal);
+}
+
+/* Valgrind has its say only when the launch ends, as does a case that starts MPI itself. */
+static bool on_progress(struct launch *launch, void *context)
+{
+    struct batch *batch = context;
+    struct job *job = batch->job;
+
+    if (!batch->valgrind && !launch->starts_mpi_itself && !launch_size_problem(launch))
+        record_native_until(batch, batch_settled(batch));
+    progress_show(job->stack.transport, batch->valgrind,
+                  job->done - batch->recorded + launch->stream.ended, job->total);
+    return !job->stopped;
+}
+
+static void record_valgrind_results(struct batch *batch)
+{
+    struct job *job = batch->job;
+    struct findings findings = memory_findings(batch);
+    struct table worst = {0};
+
+    /* Without a leak check, the cases stay to be done by a resumed run. */
+    if (job->stopped || interrupted())
+        findings.count = batch->reached = 0;
+    FOR_EACH (finding, &findings) {
+        size_t *place = table_at(&worst, finding->id);
+        if (memory_outranks(finding, *place ? &findings.items[*place - 1] : NULL))
+            *place = (size_t)(finding - findings.items) + 1;
+        job_record_finding(job, finding);
+    }
+    for (size_t i = 0; i < batch->reached && batch->fate != BATCH_CASE_BROKE_IT; i++, job->done++) {
+        struct result result = batch_result(batch, i);
+        const size_t place = table_get(&worst, result.id);
+        judge(job, &result);
+        memory_apply(&result, place ? &findings.items[place - 1] : NULL);
+        result.valgrind_checked = batch->fate == BATCH_CLEAN;
+        job_record(job, &result);
+    }
+    table_free(&worst);
+    free(findings.items);
+}
+
+/* Valgrind's limits are not the library's bugs. Returns whether the failure was one of them. */
+static bool excuse_valgrind(const struct batch *batch, const struct result *result)
+{
+    struct job *job = batch->job;
+
+    if (equal(detail_of(result)->signal, "SIGILL")) {
+        struct result native = *run_result(job->run, result->transport, batch->cases.items[0]->id);
+        if (batch->fate == BATCH_CASE_BROKE_IT)
+            native = *run_result(job->run, result->transport, result->id);
+        detail_for(&native)->message =
+            "not checked by Valgrind, which does not know an instruction that it uses";
+        job_record(job, &native);
+        ++*table_at(&job->hits, "instructions that Valgrind lacks");
+        if (table_get(&job->hits, "instructions that Valgrind lacks") > 8)
+            job_give_up(job, "this Valgrind does not know instructions that the library uses; try "
+                             "a newer one, or --no-valgrind");
+        return true;
+    }
+    if (result->outcome == OUTCOME_CRASH && !stream_crashed_rank(&batch->launch.stream)) {
+        job_give_up(job, format("a rank under Valgrind ended without a word, in %s: %s", result->id,
+                                launch_ending(&batch->launch)));
+        return true;
+    }
+    return false;
+}
+
+static void record_breakdown(struct batch *batch, struct cases *rest)
+{
+    struct job *job = batch->job;
+    struct result result = batch_result(batch, batch->reached);
+
+    job->done += batch->fate == BATCH_CASE_BROKE_IT;
+    if (batch->valgrind && excuse_valgrind(batch, &result))
+        return;
+    const struct entry *entry = judge(job, &result);
+    job_record(job, &result);
+    if (batch->fate == BATCH_CASE_BROKE_IT)
+        sample_after(job, &result, entry, rest);
+}
+
+/* Launches the front of `pending`, and leaves in it what is still to do. */
+static void run_batch(struct job *job, struct cases *pending, size_t count, bool valgrind)
+{
+    struct batch batch = {job, .valgrind = valgrind};
+    struct cases rest = {0};
+
+    for (size_t i = 0; i < count; i++)
+        PUSH(&batch.cases, pending->items[i]);
+    batch_launch(&batch, on_progress);
+    if (batch.fate == BATCH_NEVER_STARTED)
+        job_give_up(job, format("not all ranks started: %s", launch_ending(&batch.launch)));
+    if (valgrind && !job->stopped && !interrupted())
+        record_valgrind_results(&batch);
+    if (!valgrind)
+        record_native_until(&batch, batch.reached);
+
+    /* Under Valgrind, the cases before a breakdown have missed their leak check, and go again. */
+    const bool broke = batch.fate == BATCH_CASE_BROKE_IT;
+    for (size_t i = 0; i < pending->count; i++)
+        if (i >= count || (broke && (i > batch.reached || (valgrind && i < batch.reached))))
+            PUSH(&rest, pending->items[i]);
+    if ((broke || batch.fate == BATCH_FAILED_AT_EXIT) && !interrupted())
+        record_breakdown(&batch, &rest);
+    journal_commit(job->journal);
+    free(pending->items);
+    *pending = rest;
+    batch_free(&batch);
+    free(batch.cases.items);
+}
+
+void pass_run(struct job *job, const struct cases *cases, bool valgrind)
+{
+    /* Natively, the cases that find most come first. Under Valgrind start-up does, so that its
+     * findings are known when they turn up again. */
+    static const char *const runners[][3] = {{"world", "threads", "own"},
+                                             {"own", "world", "threads"}};
+
+    for (size_t i = 0; i < COUNT(runners[0]); i++) {
+        const char *runner = runners[valgrind][i];
+        const size_t most = equal(runner, "own") ? 1 : MOST_CASES_A_LAUNCH;
+        struct cases pending = {0};
+        FOR_EACH (each, cases)
+            if (equal((*each)->runner, runner))
+                PUSH(&pending, *each);
+        while (pending.count > 0 && !job->stopped && !interrupted())
+            run_batch(job, &pending, pending.count < most ? pending.count : most, valgrind);
+        free(pending.items);
+    }
+    confirm_new_failures(job, cases, valgrind);
+}

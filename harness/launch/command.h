@@ -1,0 +1,15 @@
+/* Builds command lines. */
+#ifndef HARNESS_COMMAND_H
+#define HARNESS_COMMAND_H
+
+#include "harness/launch/site.h"
+
+/* The launcher and the transport's settings, up to where the program goes. */
+struct strings command_prefix(const struct site *site, const struct transport *transport, int np,
+                              bool probing);
+const char *command_for_people(const struct site *site, const struct transport *transport);
+
+/* With a directory, each process writes XML there; without, the words are for people. */
+void command_add_valgrind(struct strings *words, const struct site *site, const char *directory);
+
+#endif

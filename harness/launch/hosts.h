@@ -1,0 +1,27 @@
+/* Host lists and host files, in the syntax of either MPI family, for any launcher. */
+#ifndef HARNESS_HOSTS_H
+#define HARNESS_HOSTS_H
+
+#include "harness/util/text.h"
+
+struct host {
+    const char *name;
+    size_t slots;
+};
+
+struct hosts {
+    VECTOR_OF(struct host);
+};
+
+/* "a,b:2,a". Both reject bad input, a file with its line. */
+struct hosts hosts_from_list(const char *list);
+/* Lines of "name", "name:slots" or "name slots=N", with # comments. */
+struct hosts hosts_from_file(const char *path);
+
+size_t hosts_slots(const struct hosts *hosts);
+
+/* "a:2,b:1": the ranks dealt out over all hosts, so that even a few of them cross the network.
+ * Without `counts`, only the names of the hosts that get any. */
+const char *hosts_argument(const struct hosts *hosts, int np, bool counts);
+
+#endif

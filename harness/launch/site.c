@@ -1,0 +1,209 @@
+#include "harness/launch/site.h"
+
+#include "harness/launch/hosts.h"
+#include "harness/launch/process.h"
+#include "harness/stack/definitions.h"
+#include "harness/stack/home.h"
+#include "harness/util/files.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FEWEST_RANKS = 2, MOST_RANKS = 8, DEFAULT_TIMEOUT = 10 };
+
+int usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+static const char *output_of(const char *program, const char *argument)
+{
+    struct strings command = {0};
+    const char *output = NULL;
+
+    PUSH(&command, program);
+    PUSH(&command, argument);
+    process_capture(&command, NULL, &output);
+    free(command.items);
+    return output;
+}
+
+static void find_valgrind(struct site *site, const struct site_request *request)
+{
+    const char *name = or_else(request->valgrind, home_exists() ? home()->valgrind : "valgrind");
+
+    if (request->no_valgrind)
+        return;
+    site->valgrind = find_program(name);
+    if (!site->valgrind)
+        die(STATUS_UNTRUSTED,
+            "Valgrind (%s) is not here. Install it (apt-get install valgrind, or without root: "
+            "micromamba install -c conda-forge valgrind), name one with --valgrind PATH, or pass "
+            "--no-valgrind",
+            name);
+    site->valgrind_version =
+        regex_first("valgrind-([0-9][0-9A-Za-z.]*)", output_of(site->valgrind, "--version"));
+    if (!site->valgrind_version)
+        die(STATUS_UNTRUSTED,
+            "%s does not answer --version as Valgrind does; name another with --valgrind PATH, "
+            "or pass --no-valgrind",
+            site->valgrind);
+}
+
+static const struct block *identify_launcher(const char *program)
+{
+    const char *banner = format("%s\n%s", base_name(program), output_of(program, "--version"));
+    const struct blocks known = definitions_of("launcher");
+    const struct block *found = NULL;
+
+    FOR_EACH (block, &known)
+        if (!found && regex_first(block_value(block, "identify"), banner))
+            found = definition_named("launcher", block->head.value);
+    free(known.items);
+    return found ? found : definition_named("launcher", "generic");
+}
+
+/* A flag that the user's own command already has is left to the user. */
+static void add_flags(struct site *site, const char *key)
+{
+    struct strings lines = block_values(site->launcher, key);
+
+    FOR_EACH (line, &lines) {
+        struct strings words = split(*line, " ");
+        const char *subject = words.items[words.count > 2 ? 1 : 0];
+        if (!contains(&site->launcher_words, subject) && !getenv(format("OMPI_MCA_%s", subject)))
+            add_all(&site->launcher_words, &words);
+        free(words.items);
+    }
+    free(lines.items);
+}
+
+/* "choose FAMILY WORD FLAG": the first line whose word the launcher lists, such as a PMI of srun's.
+ */
+static void choose_flag(struct site *site)
+{
+    const char *list_option = block_value(site->launcher, "list-option");
+
+    if (!list_option || getenv("SLURM_MPI_TYPE"))
+        return;
+    const char *option = intern_part(list_option, strcspn(list_option, "="));
+    FOR_EACH (word, &site->launcher_words)
+        if (starts_with(*word, option))
+            return;
+    const char *offered = output_of(site->launcher_words.items[0], list_option);
+    FOR_EACH (field, &site->launcher->fields) {
+        const struct strings words = split(equal(field->key, "choose") ? field->value : "", " ");
+        if (words.count == 3 && equal(words.items[0], site->library.family->head.value) &&
+            strstr(offered, words.items[1])) {
+            PUSH(&site->launcher_words, words.items[2]);
+            return;
+        }
+    }
+}
+
+static void find_launcher(struct site *site, const struct site_request *request)
+{
+    const char *command = or_else(request->mpiexec, home()->mpiexec);
+
+    /* A path with a space in it is one word if it names a program as it stands. */
+    if (find_program(command))
+        PUSH(&site->launcher_words, command);
+    else if (!shell_split(command, &site->launcher_words) || site->launcher_words.count == 0)
+        die(STATUS_USAGE, "--mpiexec needs a command, with its quotes closed");
+    if (!find_program(site->launcher_words.items[0]))
+        die(STATUS_UNTRUSTED,
+            "the launcher %s is not here. Load or install the MPI that the suite was built with "
+            "(apt-get install openmpi-bin or mpich), or pass --mpiexec COMMAND",
+            site->launcher_words.items[0]);
+    site->launcher = identify_launcher(site->launcher_words.items[0]);
+}
+
+static int clamp_ranks(size_t count)
+{
+    return count < FEWEST_RANKS ? FEWEST_RANKS : count > MOST_RANKS ? MOST_RANKS : (int)count;
+}
+
+static size_t number_in(const char *variable)
+{
+    uint64_t number = 0;
+    return parse_number(or_else(getenv(variable), ""), &number) ? (size_t)number : 0;
+}
+
+static void place_on_hosts(struct site *site, const struct site_request *request)
+{
+    const struct hosts hosts =
+        request->hosts ? hosts_from_list(request->hosts) : hosts_from_file(request->hostfile);
+    const char *option = block_value(site->launcher, "hosts");
+
+    if (!option)
+        die(STATUS_USAGE, "rmacheck does not know how %s takes hosts; put them into --mpiexec",
+            site->launcher_words.items[0]);
+    site->np = request->np ? request->np : clamp_ranks(hosts_slots(&hosts));
+    site->host_count = hosts.count < (size_t)site->np ? hosts.count : (size_t)site->np;
+    PUSH(&site->launcher_words, option);
+    PUSH(&site->launcher_words,
+         hosts_argument(&hosts, site->np, !block_value(site->launcher, "list-option")));
+}
+
+static bool user_names_hosts(const struct site *site)
+{
+    static const char *const options[] = {"-H",     "-host",        "--host",
+                                          "-hosts", "-hostfile",    "--hostfile",
+                                          "-f",     "-machinefile", "--machinefile"};
+
+    for (size_t i = 0; i < COUNT(options); i++)
+        if (contains(&site->launcher_words, options[i]))
+            return true;
+    return false;
+}
+
+static void place_ranks(struct site *site, const struct site_request *request)
+{
+    const bool allocated = getenv("SLURM_JOB_ID") || getenv("PBS_NODEFILE") || getenv("LSB_JOBID");
+    const size_t nodes = number_in("SLURM_JOB_NUM_NODES");
+    const size_t tasks = number_in("SLURM_NTASKS");
+
+    site->local = !allocated && !request->hosts && !request->hostfile && !user_names_hosts(site) &&
+                  !block_value(site->launcher, "list-option");
+    site->host_count = nodes ? nodes : user_names_hosts(site) ? 0 : 1;
+    site->np = request->np ? request->np
+                           : clamp_ranks(tasks       ? tasks
+                                         : nodes > 1 ? nodes
+                                                     : (size_t)usable_cores());
+    if (request->hosts || request->hostfile)
+        place_on_hosts(site, request);
+}
+
+struct site site_find(const struct site_request *request, const struct library *library)
+{
+    struct site site = {.library = *library, .timeout_given = request->timeout > 0};
+
+    site.timeout = site.timeout_given ? request->timeout : DEFAULT_TIMEOUT;
+    find_launcher(&site, request);
+    find_valgrind(&site, request);
+    place_ranks(&site, request);
+    add_flags(&site, "flags");
+    if (geteuid() == 0)
+        add_flags(&site, "root-flags");
+    if (site.local)
+        add_flags(&site, "local-flags");
+    choose_flag(&site);
+    return site;
+}
+
+struct site site_without_mpi(const struct site_request *request)
+{
+    struct site site = {.library = library_identify(""),
+                        .launcher = definition_named("launcher", "generic"),
+                        .timeout = request->timeout,
+                        .timeout_given = request->timeout > 0,
+                        .np = 1,
+                        .host_count = 1,
+                        .local = true};
+
+    find_valgrind(&site, request);
+    return site;
+}

@@ -1,0 +1,38 @@
+/* The launcher, hosts and Valgrind that a run uses. */
+#ifndef HARNESS_SITE_H
+#define HARNESS_SITE_H
+
+#include "harness/stack/transport.h"
+
+struct site_request {
+    const char *mpiexec;
+    const char *hosts;
+    const char *hostfile;
+    const char *valgrind;
+    struct settings settings;
+    double timeout;
+    int np; /* 0 follows the cores, hosts or allocation */
+    bool no_valgrind;
+};
+
+struct site {
+    struct library library;
+    const struct block *launcher;
+    struct strings launcher_words; /* the command and its flags; empty to run without a launcher */
+    const char *valgrind;          /* NULL with --no-valgrind */
+    const char *valgrind_version;
+    double timeout;
+    bool timeout_given; /* a user's program shows no progress, so only then is its time limited */
+    int np;
+    size_t host_count;
+    bool local; /* every rank is a descendant of the harness */
+};
+
+/* Ends the command, saying what to install or pass, if a tool is missing. */
+struct site site_find(const struct site_request *request, const struct library *library);
+/* For a program that uses no MPI. */
+struct site site_without_mpi(const struct site_request *request);
+
+int usable_cores(void);
+
+#endif

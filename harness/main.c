@@ -1,0 +1,93 @@
+#include "config.h"
+
+#include "harness/commands/commands.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct command {
+    const char *name;
+    enum command_bit bit;
+    enum status (*run)(struct options *options);
+    const char *operands;
+    const char *summary;
+} commands[] = {
+    {"run", FOR_RUN, command_run, "[PATTERN...]", "run the suite, or the cases that match"},
+    {"exec", FOR_EXEC, command_exec, "PROGRAM [ARG...]",
+     "run any program, and judge it the same way"},
+    {"transports", FOR_TRANSPORTS, command_transports, "", "probe which transports work here"},
+    {"list", FOR_LIST, command_list, "[PATTERN...]", "print case ids"},
+    {"accept", FOR_ACCEPT, command_accept, "RUN_DIR", "write what a run found into expected files"},
+    {"diff", FOR_DIFF, command_diff, "OLD_RUN NEW_RUN", "say what changed between two runs"},
+    {"report", FOR_REPORT, command_report, "RUN_DIR...",
+     "make the reports again; merge shards; show history"},
+    {"leaks", FOR_LEAKS, command_leaks, "FILE...",
+     "triage Valgrind logs, XML or text; - is standard input"},
+};
+
+static void print_usage(FILE *file)
+{
+    fputs("usage: rmacheck COMMAND [OPTIONS] ...\n\n", file);
+    for (size_t i = 0; i < COUNT(commands); i++)
+        fprintf(file, "  %-10s %-17s %s\n", commands[i].name, commands[i].operands,
+                commands[i].summary);
+    fputs("\n\"rmacheck COMMAND --help\" lists its options.\n"
+          "Exit status: 0 as expected; 1 something new failed; 2 bad usage or input; 77 the "
+          "transport is\n"
+          "absent here; 99 the run could not be carried out or trusted.\n",
+          file);
+}
+
+/* Were one of them closed, the next file to be opened would take its place and get the output. */
+static void open_standard_descriptors(void)
+{
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            _exit(STATUS_UNTRUSTED);
+}
+
+static enum status run_command(const struct command *command, int count, char **arguments)
+{
+    struct strings words = {0};
+
+    for (int i = 0; i < count; i++)
+        PUSH(&words, intern(arguments[i]));
+    struct options options = options_parse(command->bit, &words);
+    if (options.help) {
+        printf("usage: rmacheck %s [OPTIONS] %s\n%s\n\n", command->name, command->operands,
+               command->summary);
+        options_print(command->bit);
+        return STATUS_OK;
+    }
+    const enum status status = command->run(&options);
+    /* A run's results are in its directory; for the other commands, the output is the result. */
+    if (!(command->bit & (FOR_RUN | FOR_EXEC)) && (fflush(stdout) != 0 || ferror(stdout)) &&
+        errno != EPIPE)
+        die(STATUS_UNTRUSTED, "cannot write the output: %s", strerror(errno));
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    open_standard_descriptors();
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_USAGE;
+    }
+    if (equal(argv[1], "--version"))
+        return puts("rmacheck " PACKAGE_VERSION) < 0;
+    if (equal(argv[1], "--help") || equal(argv[1], "-h") || equal(argv[1], "help")) {
+        print_usage(stdout);
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (equal(argv[1], commands[i].name))
+            return (int)run_command(&commands[i], argc - 2, argv + 2);
+    die(STATUS_USAGE, "unknown command \"%s\"; \"rmacheck --help\" lists them", printable(argv[1]));
+}

@@ -1,0 +1,245 @@
+/* What changed between two runs, short enough to mail. */
+#include "harness/report/reports.h"
+
+#include "harness/collect/triage.h"
+#include "harness/plan/plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_LINES = 8 };
+
+enum change { UNCHANGED, BROKE, STOPPED, FIXED, CHANGES };
+
+static bool has_run(const struct result *result)
+{
+    return result && (result->outcome == OUTCOME_PASS || is_failure(result->outcome));
+}
+
+/* Leaks are compared as findings. What comes and goes, or is only advice, is no news. */
+static bool counts_as_failed(const struct result *result)
+{
+    return result && is_failure(result->outcome) && !rests_on_findings(result) &&
+           (result->verdict == VERDICT_NEW || result->verdict == VERDICT_KNOWN);
+}
+
+static enum change change_of(const struct result *old, const struct result *new)
+{
+    if (!has_run(new)) {
+        const bool sampled = new &&new->outcome == OUTCOME_NOT_RUN &&detail_of(new)->why.entry;
+        return has_run(old) && !sampled && !starts_with(old->id, "finalize/") ? STOPPED : UNCHANGED;
+    }
+    if (!counts_as_failed(new))
+        return counts_as_failed(old) && new->verdict != VERDICT_FLAKY ? FIXED : UNCHANGED;
+    if (!has_run(old))
+        return new->verdict == VERDICT_NEW ? BROKE : UNCHANGED;
+    const bool grew = detail_of(new)->bytes > detail_of(old)->bytes + detail_of(old)->bytes / 4 + 8;
+    return !is_failure(old->outcome) || rests_on_findings(old) || old->outcome != new->outcome ||
+                   grew
+               ? BROKE
+               : UNCHANGED;
+}
+
+static void write_section(FILE *file, const char *title, const struct strings *lines)
+{
+    if (lines->count > 0)
+        fprintf(file, "\n%s\n", title);
+    for (size_t i = 0; i < lines->count && i < MOST_LINES; i++)
+        fprintf(file, "  %s\n", lines->items[i]);
+    if (lines->count > MOST_LINES)
+        fprintf(file, "  and %zu more\n", lines->count - MOST_LINES);
+}
+
+static const char *cases_line(const struct group *group)
+{
+    const struct result *first = group->results.items[0];
+
+    if (group->results.count == 1)
+        return format("%s: %s", first->transport, first->id);
+    return format("%s: %s cases, %s", first->transport, with_commas(group->results.count),
+                  group_extent(group));
+}
+
+/* Regroups the changed cases of `run` as the summary would. */
+static struct strings describe_groups(const struct run *run, const struct run *old,
+                                      const struct run *new, enum change change)
+{
+    struct groups groups = groups_of(run);
+    struct strings lines = {0};
+
+    FOR_EACH (group, &groups) {
+        size_t kept = 0;
+        FOR_EACH (result, &group->results)
+            if (change_of(run_result(old, (*result)->transport, (*result)->id),
+                          run_result(new, (*result)->transport, (*result)->id)) == change)
+                group->results.items[kept++] = *result;
+        group->results.count = kept;
+        if (kept == 0 || !is_failure(group->results.items[0]->outcome))
+            continue;
+        const struct result *first = group->results.items[0];
+        if (change == BROKE)
+            PUSH(&lines,
+                 format("%s\n    %s%s: %s\n    again: %s", cases_line(group),
+                        outcome_names[first->outcome], kept > 1 ? format(" in %s", first->id) : "",
+                        or_else(detail_of(first)->message, ""),
+                        or_else(detail_of(first)->again, "?")));
+        else
+            PUSH(&lines, format("%s (was %s)", cases_line(group), outcome_names[first->outcome]));
+    }
+    groups_free(&groups);
+    return lines;
+}
+
+static struct strings describe_stopped(const struct run *old, const struct run *new)
+{
+    struct strings lines = {0};
+
+    FOR_EACH (stack, &old->stacks) {
+        struct group stopped = {0};
+        size_t unchecked = 0;
+        FOR_EACH (result, &old->results) {
+            const struct result *now = run_result(new, result->transport, result->id);
+            if (result->transport == stack->transport && change_of(result, now) == STOPPED)
+                PUSH(&stopped.results, result);
+            unchecked += result->transport == stack->transport && result->valgrind_checked && now &&
+                         now->outcome == OUTCOME_PASS && !now->valgrind_checked;
+        }
+        const struct stack *now = run_stack(new, stack->transport);
+        if (stopped.results.count > 0)
+            PUSH(&lines, format("%s%s", cases_line(&stopped),
+                                now && now->problem ? format(" (%s)", now->problem) : ""));
+        if (unchecked > 0)
+            PUSH(&lines, format("%s: %s cases no longer go through Valgrind", stack->transport,
+                                with_commas(unchecked)));
+        free(stopped.results.items);
+    }
+    return lines;
+}
+
+/* Blocks change kind from run to run, and which case fills a pool first is chance. */
+static const char *leak_key(const struct finding *finding)
+{
+    const bool by_case = finding->at_startup || !equal(finding->nature, "one-time");
+    return format("%s\t%s\t%s\t%s\t%s", finding->transport,
+                  is_leak_kind(finding->kind) ? "leak" : finding->kind, finding->owner,
+                  finding->frames, by_case ? finding->id : "");
+}
+
+static struct table leak_sizes(const struct run *run)
+{
+    struct table sizes = {0};
+
+    FOR_EACH (finding, &run->findings)
+        *table_at(&sizes, leak_key(finding)) += finding->bytes ? finding->bytes : 1;
+    return sizes;
+}
+
+static struct strings describe_leaks(const struct run *old, const struct run *new)
+{
+    struct table before = leak_sizes(old);
+    struct table after = leak_sizes(new);
+    struct table told = {0};
+    struct strings lines = {0};
+
+    FOR_EACH (finding, &new->findings) {
+        const struct result *earlier = run_result(old, finding->transport, finding->id);
+        const uint64_t was = table_get(&before, leak_key(finding));
+        const uint64_t is = table_get(&after, leak_key(finding));
+        const bool comparable = earlier && earlier->valgrind_checked &&
+                                (finding->at_startup || !equal(finding->nature, "one-time"));
+        const bool grew = was == 0 || is > was + was / 16 + 8;
+        if (!grew || (!comparable && finding->verdict != VERDICT_NEW) ||
+            (*table_at(&told, format("%s %s", finding->transport, finding_signature(finding))))++)
+            continue;
+        PUSH(&lines,
+             format("%s: %s, %s in %s: %s (%s)", finding->transport, finding_owner(finding),
+                    or_else(finding->frames, finding->phase), finding->id,
+                    finding_headline(finding),
+                    was ? format("%s bytes before", with_commas(was)) : "not there before"));
+    }
+    table_free(&before);
+    table_free(&after);
+    table_free(&told);
+    return lines;
+}
+
+static void note_change(struct strings *lines, const char *what, const char *old, const char *new)
+{
+    if (!equal(or_else(old, ""), or_else(new, "")))
+        add_once(lines, format("%s: %s -> %s", what, or_else(old, "none"), or_else(new, "none")));
+}
+
+static void describe_stack(struct strings *lines, const struct stack *old, const struct stack *new)
+{
+    note_change(lines, new->transport, old->state, new->state);
+    if (!stack_is_usable(old) || !stack_is_usable(new))
+        return;
+    note_change(lines, "library", format("%s %s", old->title, old->version),
+                format("%s %s", new->title, new->version));
+    if (equal(old->version, new->version) && !equal(old->library, new->library))
+        add_once(lines, "library: another build of the same version");
+    note_change(lines, "library file", old->library_path, new->library_path);
+    note_change(lines, "Valgrind", old->valgrind, new->valgrind);
+    note_change(lines, "placement", old->placement, new->placement);
+    for (size_t i = 0; i < FLAVOUR_COUNT; i++)
+        note_change(lines, format("%s, %s windows", new->transport, flavour_names[i]),
+                    old->carriers[i].path, new->carriers[i].path);
+    if (equal(old->version, new->version))
+        note_change(lines, new->transport, stack_headline(old, NULL), stack_headline(new, NULL));
+}
+
+static struct strings describe_stacks(const struct run *old, const struct run *new)
+{
+    struct strings lines = {0};
+    struct strings before = split(or_else(old->environment, ""), "\n");
+    struct strings after = split(or_else(new->environment, ""), "\n");
+
+    FOR_EACH (stack, &new->stacks) {
+        if (run_stack(old, stack->transport))
+            describe_stack(&lines, run_stack(old, stack->transport), stack);
+        else
+            PUSH(&lines, format("%s: added, %s", stack->transport, stack->state));
+    }
+    note_change(&lines, "suite", old->suite, new->suite);
+    note_change(&lines, "level", old->level, new->level);
+    FOR_EACH (variable, &after)
+        if (!contains(&before, *variable) && !starts_with(*variable, "SLURM_"))
+            PUSH(&lines, format("now set: %s", *variable));
+    FOR_EACH (variable, &before)
+        if (!contains(&after, *variable) && !starts_with(*variable, "SLURM_"))
+            PUSH(&lines, format("no longer set: %s", *variable));
+    free(before.items);
+    free(after.items);
+    return lines;
+}
+
+bool diff_write(const struct run *old, const struct run *new, FILE *file)
+{
+    const struct strings broke = describe_groups(new, old, new, BROKE);
+    const struct strings leaks = describe_leaks(old, new);
+    const struct strings fixed = describe_groups(old, old, new, FIXED);
+    const struct strings stacks = describe_stacks(old, new);
+    struct strings stopped = describe_stopped(old, new);
+    size_t failing = 0;
+
+    if (run_incompleteness(new))
+        PUSH(&stopped, run_incompleteness(new));
+    FOR_EACH (result, &new->results)
+        failing += result->verdict == VERDICT_NEW;
+    const bool regressed = broke.count + leaks.count + stopped.count > 0;
+    fprintf(file, "%s on %s, from %s to %s\n",
+            regressed                    ? "REGRESSION"
+            : fixed.count + stacks.count ? "No regression"
+                                         : "No change",
+            or_else(new->host, "?"), or_else(old->started, "?"), or_else(new->started, "?"));
+    write_section(file, "Broke", &broke);
+    write_section(file, "Leaks and memory errors that grew or appeared", &leaks);
+    write_section(file, "Stopped running", &stopped);
+    write_section(file, "Fixed", &fixed);
+    write_section(file, "Changed in the stack", &stacks);
+    if (failing > 0)
+        fprintf(file, "\n%s case%s with no expected entry fail%s in the newer run.\n",
+                with_commas(failing), plural(failing), failing == 1 ? "s" : "");
+    return regressed;
+}

@@ -1,0 +1,60 @@
+/* One cause, one line: sorts failures into groups that probably share a cause. */
+#ifndef HARNESS_GROUPS_H
+#define HARNESS_GROUPS_H
+
+#include "harness/store/run.h"
+
+struct result_list {
+    VECTOR_OF(const struct result *);
+};
+
+struct group {
+    struct result_list results; /* of one transport and verdict; the first stands for all */
+    size_t not_run;             /* cases that sampling left out because of it */
+};
+
+struct groups {
+    VECTOR_OF(struct group);
+};
+
+/* Failed and fixed cases, worst verdict first, except those that rest on findings. The groups point
+ * into the run. */
+struct groups groups_of(const struct run *run);
+void groups_free(struct groups *groups);
+
+/* "all with bxor, int64, in c_accumulate, c_fetch_and_op" */
+const char *group_extent(const struct group *group);
+
+/* Findings that differ only in their case. */
+struct finding_group {
+    const struct finding *first;
+    struct strings ids;
+};
+
+struct finding_groups {
+    VECTOR_OF(struct finding_group);
+};
+
+/* Worst first. */
+struct finding_groups finding_groups_of(const struct findings *findings);
+
+/* The minor findings of one transport, verdict and owner, each in the case that has most of it. */
+struct owner_total {
+    const char *transport;
+    const char *owner;
+    enum verdict verdict;
+    uint64_t bytes;
+    uint64_t blocks;
+    uint64_t sites;
+    const struct finding *largest;
+};
+
+struct owner_totals {
+    VECTOR_OF(struct owner_total);
+};
+
+/* A leak that is not new and does not grow. */
+bool is_minor_finding(const struct finding *finding);
+struct owner_totals owner_totals_of(const struct finding_groups *groups);
+
+#endif

@@ -1,0 +1,209 @@
+/* Fills page.html with the runs' data; page.js draws it. Passing cases are only counted, which is
+ * what keeps the page small and quick. */
+#include "harness/report/reports.h"
+
+#include "harness/collect/triage.h"
+#include "harness/embedded.h"
+#include "harness/plan/plan.h"
+#include "harness/store/codec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Further cases of a group are listed by id alone. */
+enum { MOST_DETAILED_CASES = 40 };
+
+struct history {
+    const struct run *runs;
+    size_t index; /* of the run that is being described */
+};
+
+static json_t *text_or_null(const char *text)
+{
+    return text ? json_string(printable(text)) : json_null();
+}
+
+/* The same library and transport, across upgrades. */
+static const struct stack *same_line(const struct run *run, const struct stack *stack)
+{
+    const struct stack *other = run_stack(run, stack->transport);
+    return other && equal(other->mpi, stack->mpi) ? other : NULL;
+}
+
+/* The start of the unbroken series of runs in which the case failed. Runs without it do not count.
+ */
+static json_t *failing_since(const struct history *history, const struct stack *stack,
+                             const char *id, const char *signature)
+{
+    const char *since = history->runs[history->index].started;
+
+    for (size_t i = history->index; i-- > 0;) {
+        const struct run *run = &history->runs[i];
+        const struct result *result =
+            same_line(run, stack) ? run_result(run, stack->transport, id) : NULL;
+        if (!result || result->outcome == OUTCOME_NOT_RUN ||
+            (signature && !result->valgrind_checked))
+            continue;
+        bool failed = !signature && is_failure(result->outcome) && !rests_on_findings(result);
+        FOR_EACH (finding, &run->findings)
+            failed = failed ||
+                     (signature && finding->id == id && finding->transport == stack->transport &&
+                      finding_signature(finding) == signature);
+        if (!failed)
+            return json_pack("{sosb}", "run", text_or_null(since), "began", true);
+        since = run->started;
+    }
+    return json_pack("{sosb}", "run", text_or_null(since), "began", false);
+}
+
+static json_t *group_json(const struct history *history, const struct stack *stack,
+                          const struct group *group)
+{
+    json_t *cases = json_array();
+    json_t *ids = json_array();
+    struct table detailed = {0};
+
+    FOR_EACH (result, &group->results) {
+        const bool is_first_of_test = (*table_at(&detailed, test_of((*result)->id)))++ == 0;
+        if (!is_first_of_test && json_array_size(cases) >= MOST_DETAILED_CASES) {
+            json_array_append_new(ids, text_or_null((*result)->id));
+            continue;
+        }
+        json_t *each = encode_result(stack, *result);
+        json_object_set_new(each, "since", failing_since(history, stack, (*result)->id, NULL));
+        json_array_append_new(cases, each);
+    }
+    table_free(&detailed);
+    return json_pack("{sososIso}", "cases", cases, "more", ids, "notRun",
+                     (json_int_t)group->not_run, "extent", text_or_null(group_extent(group)));
+}
+
+static json_t *finding_json(const struct history *history, const struct stack *stack,
+                            const struct finding_group *group)
+{
+    json_t *object = encode_finding(group->first);
+    struct strings tests = {0};
+
+    FOR_EACH (id, &group->ids)
+        add_once(&tests, test_of(*id));
+    json_object_del(object, "suppression");
+    json_object_set_new(object, "headline", text_or_null(finding_headline(group->first)));
+    json_object_set_new(object, "cases", json_integer((json_int_t)group->ids.count));
+    json_object_set_new(object, "tests", text_or_null(join(&tests, " ")));
+    if (group->first->verdict == VERDICT_NEW)
+        json_object_set_new(
+            object, "since",
+            failing_since(history, stack, group->first->id, finding_signature(group->first)));
+    free(tests.items);
+    return object;
+}
+
+static void count_in(json_t *counts, const char *key)
+{
+    json_object_set_new(counts, key,
+                        json_integer(json_integer_value(json_object_get(counts, key)) + 1));
+}
+
+static const char *state_of(const struct result *result)
+{
+    return result->verdict == VERDICT_OK ? outcome_names[result->outcome]
+                                         : verdict_names[result->verdict];
+}
+
+static json_t *areas_json(const struct run *run, const struct stack *stack)
+{
+    json_t *areas = json_object();
+
+    FOR_EACH (result, &run->results) {
+        if (result->transport != stack->transport)
+            continue;
+        const char *test = test_of(result->id);
+        if (!json_object_get(areas, test))
+            json_object_set_new(areas, test, json_object());
+        count_in(json_object_get(areas, test), state_of(result));
+    }
+    return areas;
+}
+
+/* Only the newest run of each version and transport is shown in full. */
+static bool is_superseded(const struct run *runs, size_t count, size_t index,
+                          const struct stack *stack)
+{
+    for (size_t later = index + 1; later < count; later++) {
+        const struct stack *other = same_line(&runs[later], stack);
+        if (other && equal(other->version, stack->version))
+            return true;
+    }
+    return false;
+}
+
+static json_t *run_json(const struct run *runs, size_t count, size_t index)
+{
+    const struct history history = {runs, index};
+    const struct run *run = &runs[index];
+    struct groups groups = groups_of(run);
+    const struct finding_groups findings = finding_groups_of(&run->findings);
+    json_t *stacks = json_array();
+
+    FOR_EACH (stack, &run->stacks) {
+        const bool current = !is_superseded(runs, count, index, stack);
+        json_t *object = encode_stack(stack);
+        json_t *failures = json_array();
+        json_t *leaks = json_array();
+        FOR_EACH (group, &groups)
+            if (current && group->results.items[0]->transport == stack->transport)
+                json_array_append_new(failures, group_json(&history, stack, group));
+        FOR_EACH (group, &findings)
+            if (current && group->first->transport == stack->transport)
+                json_array_append_new(leaks, finding_json(&history, stack, group));
+        json_t *more = json_pack("{sbsosososo}", "current", current, "headline",
+                                 text_or_null(stack_headline(stack, NULL)), "areas",
+                                 areas_json(run, stack), "groups", failures, "findings", leaks);
+        json_object_update(object, more);
+        json_decref(more);
+        json_array_append_new(stacks, object);
+    }
+    groups_free(&groups);
+    json_t *object = encode_header(run);
+    json_object_set_new(object, "stacks", stacks);
+    json_object_set_new(object, "incomplete", text_or_null(run_incompleteness(run)));
+    return object;
+}
+
+/* Inside a script element, only "<" can end the data early. */
+static void write_data(const struct run *runs, size_t count, FILE *file)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct text text = {0};
+        add_json(&text, run_json(runs, count, i));
+        fputc(i == 0 ? '[' : ',', file);
+        FOR_EACH (c, &text) {
+            if (*c == '<')
+                fputs("\\u003c", file);
+            else
+                putc_unlocked(*c, file);
+        }
+        text_clear(&text);
+    }
+    fputc(']', file);
+}
+
+static const char *write_until(const char *page, const char *marker, FILE *file)
+{
+    const char *place = strstr(page, marker);
+
+    fwrite(page, 1, (size_t)(place - page), file);
+    return place + strlen(marker);
+}
+
+void html_write(const struct run *runs, size_t count, FILE *file)
+{
+    const char *page = write_until(embedded_page, "@STYLE@", file);
+
+    fputs(embedded_page_style, file);
+    page = write_until(page, "@DATA@", file);
+    write_data(runs, count, file);
+    page = write_until(page, "@SCRIPT@", file);
+    fputs(embedded_page_script, file);
+    fputs(page, file);
+}

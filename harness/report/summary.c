@@ -1,0 +1,285 @@
+#include "harness/report/reports.h"
+
+#include "harness/collect/triage.h"
+#include "harness/stack/proof.h"
+#include "harness/util/files.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_NEW_GROUPS = 10,
+    MOST_OTHER_GROUPS = 14,
+    MOST_FRAMES = 6,
+    MOST_STALE = 5,
+    REASON_WIDTH = 96
+};
+
+const char *stack_headline(const struct stack *stack, const char *flavour)
+{
+    if (!stack->carriers[0].facts)
+        return or_else(stack->library, NULL) ? format("%s %s", stack->title, stack->version)
+                                             : "no MPI";
+    return format("%s %s, %s", stack->title, stack->version,
+                  describe_facts(stack_carrier(stack, flavour)->facts));
+}
+
+static const char *carrier_fate(const struct carrier *carrier)
+{
+    if (carrier->problem)
+        return format("fail with %s", carrier->problem);
+    if (equal(carrier->path, "bypassed"))
+        return format("bypassed (%s)", strstr(or_else(carrier->facts, ""), "memory=shared")
+                                           ? "shared memory"
+                                           : describe_facts(carrier->facts));
+    return equal(carrier->path, "proved") ? "proved" : "unproved (the library gives no evidence)";
+}
+
+static const char *window_fates(const struct stack *stack)
+{
+    struct strings fates = {0};
+    struct text text = {0};
+
+    for (size_t i = 0; i < FLAVOUR_COUNT; i++)
+        add_once(&fates, carrier_fate(&stack->carriers[i]));
+    FOR_EACH (fate, &fates) {
+        const char *separator = text.count ? "; " : "";
+        for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
+            if (equal(carrier_fate(&stack->carriers[i]), *fate)) {
+                text_add(&text, "%s%s", separator, flavour_names[i]);
+                separator = ", ";
+            }
+        }
+        text_add(&text, " %s", *fate);
+    }
+    free(fates.items);
+    return text_finish(&text);
+}
+
+void summary_write_stack(const struct stack *stack, FILE *file)
+{
+    if (!stack_is_usable(stack)) {
+        fprintf(file, "%s: %s: %s\n", stack->transport,
+                equal(stack->state, "broken") ? "BROKEN" : stack->state,
+                or_else(stack->problem, ""));
+        if (equal(stack->state, "broken") && stack->command)
+            fprintf(file, "  launched as: %s PROGRAM\n", stack->command);
+        return;
+    }
+    fprintf(file, "%s: %s, %" PRIu64 " rank%s%s\n", stack->transport, stack_headline(stack, NULL),
+            stack->np, plural(stack->np),
+            stack->nodes > 1 ? format(" on %s", stack->placement) : "");
+    if (stack->carriers[0].path)
+        fprintf(file, "  windows: %s\n", window_fates(stack));
+    if (stack->problem)
+        fprintf(file, "  NOT TRUSTED: %s\n", stack->problem);
+}
+
+static void write_lines(FILE *file, const char *indent, const char *text, size_t most)
+{
+    struct strings lines = split(or_else(text, ""), "\n");
+
+    for (size_t i = 0; i < lines.count && i < most; i++)
+        fprintf(file, "%s%s\n", indent, lines.items[i]);
+    if (lines.count > most && most < MOST_FRAMES)
+        fprintf(file, "%sand %zu more\n", indent, lines.count - most);
+    free(lines.items);
+}
+
+static void write_explanation(FILE *file, const struct explanation *why)
+{
+    if (why->note)
+        fprintf(file, "  %s: %s%s%s\n", why->note, or_else(why->reason, ""), why->link ? " " : "",
+                or_else(why->link, ""));
+}
+
+static void write_new_group(const struct run *run, const struct group *group, FILE *file)
+{
+    const struct result *first = group->results.items[0];
+    const struct detail *detail = detail_of(first);
+
+    fprintf(file, "\nNEW %-6s %s   %s%s\n", outcome_names[first->outcome], first->id,
+            stack_headline(run_stack(run, first->transport), first->flavour),
+            first->from_valgrind ? ", under Valgrind" : "");
+    write_lines(file, "  ", detail->message, MOST_FRAMES);
+    write_lines(file, "    ", detail->backtrace, MOST_FRAMES);
+    if (group->results.count > 1)
+        fprintf(file, "  and %s more like it, %s\n", with_commas(group->results.count - 1),
+                group_extent(group));
+    write_explanation(file, &detail->why);
+    if (detail->again)
+        fprintf(file, "  again: %s\n", detail->again);
+}
+
+void summary_write_finding(const struct finding_group *group, const char *label, FILE *file)
+{
+    const struct finding *finding = group->first;
+
+    fprintf(file, "\n%s%s: %s\n", label, finding_owner(finding), finding_headline(finding));
+    fprintf(file, "  phase: %s%s; nature: %s; on %" PRIu64 " rank%s", finding->phase,
+            finding->call ? format(", in %s", finding->call) : "", finding->nature, finding->ranks,
+            plural(finding->ranks));
+    fprintf(file, "%s\n",
+            group->ids.count > 1 && finding->transport
+                ? format("; in %s cases", with_commas(group->ids.count))
+                : "");
+    write_lines(file, "    ", finding->backtrace, MOST_FRAMES);
+    write_explanation(file, &finding->why);
+    if (finding->again)
+        fprintf(file, "  again: %s\n", finding->again);
+}
+
+static void write_new(const struct run *run, const struct groups *groups,
+                      const struct finding_groups *findings, FILE *file)
+{
+    size_t count = 0;
+
+    FOR_EACH (group, groups)
+        if (group->results.items[0]->verdict == VERDICT_NEW && count++ < MOST_NEW_GROUPS)
+            write_new_group(run, group, file);
+    size_t hidden = count > MOST_NEW_GROUPS ? count - MOST_NEW_GROUPS : 0;
+    count = 0;
+    FOR_EACH (group, findings) {
+        const struct finding *finding = group->first;
+        if (finding->verdict == VERDICT_NEW && count++ < MOST_NEW_GROUPS / 2)
+            summary_write_finding(
+                group,
+                format("NEW %-6s %s   %s\n  ", is_leak_kind(finding->kind) ? "leak" : "memory",
+                       finding->id, stack_headline(run_stack(run, finding->transport), NULL)),
+                file);
+    }
+    hidden += count > MOST_NEW_GROUPS / 2 ? count - MOST_NEW_GROUPS / 2 : 0;
+    if (hidden)
+        fprintf(file, "\nand %zu more groups of new failures; report.html has them all\n", hidden);
+}
+
+/* The first sentence, cut at a blank if it is long. */
+static const char *brief(const char *reason)
+{
+    const char *stop = strstr(reason, ". ");
+    size_t length = stop ? (size_t)(stop - reason) + 1 : strlen(reason);
+
+    if (length <= REASON_WIDTH)
+        return intern_part(reason, length);
+    const char *blank = memrchr(reason, ' ', REASON_WIDTH);
+    return printable(format("%.*s...", blank ? (int)(blank - reason) : REASON_WIDTH, reason));
+}
+
+static const char *other_line(const struct group *group)
+{
+    const struct result *first = group->results.items[0];
+    const struct detail *detail = detail_of(first);
+    const char *what = detail->why.reason
+                           ? brief(detail->why.reason)
+                           : format("%s: %s", first->id, brief(or_else(detail->message, "")));
+
+    if (first->verdict == VERDICT_FIXED)
+        what = format("%s, which %s expects to fail", first->id, detail->why.entry);
+    return format("  %-8s %5s %-5s  %s", verdict_names[first->verdict],
+                  with_commas(group->results.count), outcome_names[first->outcome], what);
+}
+
+static void write_others(const struct stack *stack, const struct groups *groups,
+                         const struct finding_groups *findings, FILE *file)
+{
+    struct strings lines = {0};
+
+    FOR_EACH (group, groups)
+        if (group->results.items[0]->verdict != VERDICT_NEW &&
+            group->results.items[0]->transport == stack->transport)
+            PUSH(&lines, other_line(group));
+    FOR_EACH (group, findings) {
+        const struct finding *finding = group->first;
+        if (finding->verdict != VERDICT_NEW && !is_minor_finding(finding) &&
+            finding->transport == stack->transport)
+            add_once(&lines, format("  %-8s %5s %-5s  %s", verdict_names[finding->verdict], "",
+                                    is_leak_kind(finding->kind) ? "leak" : "memory",
+                                    finding->why.reason ? brief(finding->why.reason)
+                                                        : finding_headline(finding)));
+    }
+    for (size_t i = 0; i < lines.count && i < MOST_OTHER_GROUPS; i++)
+        fprintf(file, "%s\n", lines.items[i]);
+    if (lines.count > MOST_OTHER_GROUPS)
+        fprintf(file, "  and %zu more groups that are not new\n", lines.count - MOST_OTHER_GROUPS);
+    free(lines.items);
+}
+
+static void write_owners(const struct stack *stack, const struct owner_totals *totals, FILE *file)
+{
+    struct strings known = {0};
+
+    FOR_EACH (total, totals) {
+        if (total->transport != stack->transport)
+            continue;
+        if (total->verdict == VERDICT_KNOWN)
+            PUSH(&known, format("%s %s", total->owner, with_commas(total->bytes)));
+        else
+            fprintf(file, "  %-8s %5s %-5s  %s leaves %s byte%s in %s block%s, %s\n",
+                    verdict_names[total->verdict], "", "leak", total->owner,
+                    with_commas(total->bytes), plural(total->bytes), with_commas(total->blocks),
+                    plural(total->blocks),
+                    equal(total->largest->nature, "one-time") ? "once" : "which may not grow");
+    }
+    if (known.count > 0)
+        fprintf(file, "  known one-time bytes: %s\n", join(&known, "; "));
+    free(known.items);
+}
+
+const char *run_incompleteness(const struct run *run)
+{
+    if (run->complete)
+        return NULL;
+    if (run->shards > 1)
+        return format("not all %" PRIu64 " shards have finished", run->shards);
+    return "the run did not finish; \"rmacheck run --resume --out DIR\" goes on with it";
+}
+
+static void write_totals(const struct run *run, FILE *file)
+{
+    size_t outcomes[OUTCOME_COUNT] = {0};
+    size_t verdicts[VERDICT_COUNT] = {0};
+    size_t new_findings = 0;
+
+    FOR_EACH (result, &run->results) {
+        outcomes[result->outcome]++;
+        verdicts[result->verdict]++;
+    }
+    FOR_EACH (finding, &run->findings)
+        new_findings += finding->verdict == VERDICT_NEW;
+    fprintf(file, "\n%s case%s: %s new", with_commas(run->results.count),
+            plural(run->results.count), with_commas(verdicts[VERDICT_NEW]));
+    for (size_t verdict = VERDICT_NEW - 1; verdict > VERDICT_OK; verdict--)
+        if (verdicts[verdict])
+            fprintf(file, ", %s %s", with_commas(verdicts[verdict]), verdict_names[verdict]);
+    fprintf(file, ", %s passed", with_commas(outcomes[OUTCOME_PASS] - verdicts[VERDICT_FIXED]));
+    if (outcomes[OUTCOME_SKIP])
+        fprintf(file, ", %s skipped", with_commas(outcomes[OUTCOME_SKIP]));
+    if (outcomes[OUTCOME_NOT_RUN])
+        fprintf(file, ", %s not run (sampled)", with_commas(outcomes[OUTCOME_NOT_RUN]));
+    if (new_findings)
+        fprintf(file, "; %s new finding%s", with_commas(new_findings), plural(new_findings));
+    fprintf(file, "; %" PRIu64 " s\n", run->seconds);
+    if (run->results.count == outcomes[OUTCOME_SKIP])
+        fputs("NOTHING WAS TESTED\n", file);
+}
+
+void summary_write(const struct run *run, FILE *file)
+{
+    struct groups groups = groups_of(run);
+    const struct finding_groups findings = finding_groups_of(&run->findings);
+    const struct owner_totals totals = owner_totals_of(&findings);
+
+    write_new(run, &groups, &findings, file);
+    fputc('\n', file);
+    FOR_EACH (stack, &run->stacks) {
+        summary_write_stack(stack, file);
+        write_others(stack, &groups, &findings, file);
+        write_owners(stack, &totals, file);
+        write_lines(file, "  stale entry ", stack->stale, MOST_STALE);
+    }
+    write_totals(run, file);
+    if (run_incompleteness(run))
+        fprintf(file, "INCOMPLETE: %s\n", run_incompleteness(run));
+    groups_free(&groups);
+}

@@ -1,0 +1,86 @@
+#include "harness/report/testcases.h"
+
+#include "harness/collect/triage.h"
+#include "harness/report/reports.h"
+
+static const char *details_of(const char *backtrace, const struct explanation *why,
+                              const char *again)
+{
+    const char *const parts[][2] = {{"", backtrace},
+                                    {"note: ", why->note},
+                                    {"reason: ", why->reason},
+                                    {"link: ", why->link},
+                                    {"again: ", again}};
+    struct text text = {0};
+
+    for (size_t i = 0; i < COUNT(parts); i++)
+        if (or_else(parts[i][1], NULL))
+            text_add(&text, "%s%s%s", parts[i][0], parts[i][1],
+                     ends_with(parts[i][1], "\n") ? "" : "\n");
+    return text_finish(&text);
+}
+
+static struct testcase from_result(const struct run *run, const struct result *result)
+{
+    const struct detail *detail = detail_of(result);
+    struct testcase testcase = {result->id, CASE_PASSED, outcome_names[result->outcome],
+                                or_else(detail->message, ""), ""};
+
+    if (result->verdict == VERDICT_NEW || (result->verdict == VERDICT_FIXED && run->strict))
+        testcase.state = CASE_FAILED;
+    else if (is_failure(result->outcome))
+        testcase.state = CASE_EXPECTED;
+    else if (result->outcome != OUTCOME_PASS)
+        testcase.state = CASE_SKIPPED;
+    if (testcase.state == CASE_EXPECTED)
+        testcase.message = format("%s %s: %s", verdict_names[result->verdict], testcase.type,
+                                  or_else(detail->why.reason, testcase.message));
+    if (result->verdict == VERDICT_FIXED)
+        testcase.message = "fixed: it passes, but is expected to fail";
+    if (testcase.state == CASE_FAILED)
+        testcase.details = details_of(detail->backtrace, &detail->why, detail->again);
+    return testcase;
+}
+
+static void add_stack_cases(struct testcases *cases, const struct run *run,
+                            const struct stack *stack)
+{
+    const bool absent = equal(stack->state, "absent");
+
+    if (stack->problem || !stack_is_usable(stack))
+        PUSH(cases, (struct testcase){"transport",
+                                      absent && !stack->requested ? CASE_SKIPPED : CASE_BROKEN,
+                                      stack->state, or_else(stack->problem, ""), ""});
+    for (size_t i = 0; run->strict && stack_is_usable(stack) && i < FLAVOUR_COUNT; i++)
+        if (equal(stack->carriers[i].path, "unproved"))
+            PUSH(cases, (struct testcase){format("transport/%s", flavour_names[i]), CASE_FAILED,
+                                          "unproved", "the transport is not proved", ""});
+    if (stack == run->stacks.items && run_incompleteness(run))
+        PUSH(cases, (struct testcase){"run/complete", CASE_BROKEN, "incomplete",
+                                      run_incompleteness(run), ""});
+    else if (stack == run->stacks.items && run_status(run) == STATUS_ABSENT && cases->count == 0)
+        PUSH(cases, (struct testcase){"run/tested", CASE_BROKEN, "empty",
+                                      "not all that was asked for could be tested", ""});
+}
+
+struct testcases testcases_of(const struct run *run, const struct stack *stack)
+{
+    struct testcases cases = {0};
+
+    add_stack_cases(&cases, run, stack);
+    FOR_EACH (result, &run->results)
+        if (result->transport == stack->transport)
+            PUSH(&cases, from_result(run, result));
+    FOR_EACH (finding, &run->findings) {
+        const struct result *result = run_result(run, finding->transport, finding->id);
+        if (finding->transport == stack->transport && finding->verdict == VERDICT_NEW &&
+            (!result || result->verdict != VERDICT_NEW))
+            PUSH(&cases,
+                 (struct testcase){
+                     format("%s/finding-%zu", finding->id, (size_t)(finding - run->findings.items)),
+                     CASE_FAILED, finding->kind,
+                     format("%s: %s", finding_owner(finding), finding_headline(finding)),
+                     details_of(finding->backtrace, &finding->why, finding->again)});
+    }
+    return cases;
+}

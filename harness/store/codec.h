@@ -1,0 +1,24 @@
+/* The JSON form of each part of a run, shared by the journal and results.json. */
+#ifndef HARNESS_CODEC_H
+#define HARNESS_CODEC_H
+
+#include "harness/store/run.h"
+
+#include <jansson.h>
+
+json_t *encode_header(const struct run *run);
+json_t *encode_stack(const struct stack *stack);
+json_t *encode_result(const struct stack *stack, const struct result *result);
+json_t *encode_finding(const struct finding *finding);
+
+/* Each adds to the run, and returns what is wrong with the object, or NULL. Unknown keys are left
+ * alone, so that later releases can add some. */
+const char *decode_header(struct run *run, const json_t *object);
+const char *decode_stack(struct run *run, const json_t *object);
+const char *decode_result(struct run *run, const json_t *object);
+const char *decode_finding(struct run *run, const json_t *object);
+
+/* Appends the object as one line, without a newline, and releases it. */
+void add_json(struct text *text, json_t *object);
+
+#endif

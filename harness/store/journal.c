@@ -1,0 +1,138 @@
+#include "harness/store/journal.h"
+
+#include "harness/store/codec.h"
+#include "harness/util/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char begin_line[] = "{\"begin\": true}\n";
+static const char commit_line[] = "{\"commit\": true}\n";
+
+const char *journal_path(const char *directory, uint64_t shard)
+{
+    return path_join(directory, shard ? format("shard-%" PRIu64 ".journal", shard) : "run.journal");
+}
+
+struct strings journal_paths(const char *directory)
+{
+    return list_directory(directory, ".journal");
+}
+
+struct journal journal_open(const char *path)
+{
+    const struct journal journal = {
+        path, open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), {0}};
+
+    if (journal.descriptor < 0)
+        die(STATUS_UNTRUSTED, "cannot write %s: %s", path, strerror(errno));
+    return journal;
+}
+
+static void add_record(struct journal *journal, const char *kind, json_t *object)
+{
+    /* The newline ends whatever half line an earlier writer left. */
+    if (journal->group.count == 0)
+        text_add(&journal->group, "\n%s", begin_line);
+    add_json(&journal->group, json_pack("{so}", kind, object));
+    text_add_bytes(&journal->group, "\n", 1);
+}
+
+void journal_header(struct journal *journal, const struct run *run)
+{
+    add_record(journal, "run", encode_header(run));
+}
+
+void journal_stack(struct journal *journal, const struct stack *stack)
+{
+    add_record(journal, "stack", encode_stack(stack));
+}
+
+void journal_result(struct journal *journal, const struct stack *stack, const struct result *result)
+{
+    add_record(journal, "result", encode_result(stack, result));
+}
+
+void journal_finding(struct journal *journal, const struct finding *finding)
+{
+    add_record(journal, "finding", encode_finding(finding));
+}
+
+/* One write, so that the groups of parallel jobs do not mix. */
+void journal_commit(struct journal *journal)
+{
+    if (journal->group.count == 0)
+        return;
+    text_add(&journal->group, "%s", commit_line);
+    errno = ENOSPC;
+    if (write(journal->descriptor, journal->group.items, journal->group.count) !=
+        (ssize_t)journal->group.count)
+        die(STATUS_UNTRUSTED, "cannot write %s: %s; make room, then add --resume", journal->path,
+            strerror(errno));
+    text_clear(&journal->group);
+}
+
+static const char *apply_record(struct run *run, const char *line)
+{
+    static const struct {
+        const char *kind;
+        const char *(*decode)(struct run *run, const json_t *object);
+    } decoders[] = {{"result", decode_result},
+                    {"finding", decode_finding},
+                    {"stack", decode_stack},
+                    {"run", decode_header}};
+    json_error_t error;
+    json_t *record = json_loads(line, 0, &error);
+    const char *problem = record ? NULL : intern(error.text);
+
+    for (size_t i = 0; record && i < COUNT(decoders); i++)
+        if (json_object_get(record, decoders[i].kind))
+            problem = decoders[i].decode(run, json_object_get(record, decoders[i].kind));
+    json_decref(record);
+    return problem;
+}
+
+static void apply_group(struct run *run, struct text *group, const char *path, size_t line_number)
+{
+    for (char *line = group->items, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        const char *problem = apply_record(run, line);
+        if (problem)
+            die(STATUS_USAGE, "%s:%zu: %s", path, line_number, printable(problem));
+        line_number++;
+    }
+}
+
+static bool is_line(const char *line, const char *wanted)
+{
+    return strncmp(line, wanted, strlen(wanted) - 1) == 0;
+}
+
+void journal_read(struct run *run, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    struct text group = {0};
+    char *line = NULL;
+    size_t size = 0;
+    size_t first = 0;
+
+    if (!file)
+        die(STATUS_USAGE, "%s: %s", path, strerror(errno));
+    for (size_t number = 1; getline(&line, &size, file) > 0; number++) {
+        if (is_line(line, commit_line))
+            apply_group(run, &group, path, first);
+        if (is_line(line, commit_line) || is_line(line, begin_line)) {
+            text_clear(&group);
+            first = number + 1;
+        } else if (line[strspn(line, " \t\r\n")]) {
+            text_add_bytes(&group, line, strlen(line));
+        }
+    }
+    text_clear(&group);
+    free(line);
+    fclose(file);
+}

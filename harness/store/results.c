@@ -1,0 +1,256 @@
+#include "harness/store/results.h"
+
+#include "harness/store/codec.h"
+#include "harness/store/journal.h"
+#include "harness/util/files.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_item(FILE *file, bool first, json_t *object)
+{
+    struct text line = {0};
+
+    add_json(&line, object);
+    fprintf(file, "%s\n  %s", first ? "" : ",", text_view(&line));
+    text_clear(&line);
+}
+
+/* Item by item, here and in reading: as one tree, a large run would take ten times the memory. */
+void results_write(const struct run *run, FILE *file)
+{
+    struct text header = {0};
+
+    add_json(&header, encode_header(run));
+    fprintf(file, "%.*s,\n \"stacks\": [", (int)header.count - 1, text_view(&header));
+    text_clear(&header);
+    FOR_EACH (stack, &run->stacks)
+        write_item(file, stack == run->stacks.items, encode_stack(stack));
+    fputs("\n ],\n \"results\": [", file);
+    FOR_EACH (result, &run->results)
+        write_item(file, result == run->results.items,
+                   encode_result(run_stack(run, result->transport), result));
+    fputs("\n ],\n \"findings\": [", file);
+    FOR_EACH (finding, &run->findings)
+        write_item(file, finding == run->findings.items, encode_finding(finding));
+    fputs("\n ]\n}\n", file);
+}
+
+struct reader {
+    const char *path;
+    FILE *file;
+    size_t line;
+    int pushed_back;
+};
+
+static int next_byte(struct reader *reader)
+{
+    const int byte = reader->pushed_back ? reader->pushed_back : getc_unlocked(reader->file);
+
+    reader->line += byte == '\n' && !reader->pushed_back;
+    reader->pushed_back = 0;
+    return byte;
+}
+
+static _Noreturn void reject(const struct reader *reader, const char *problem)
+{
+    die(STATUS_USAGE, "%s:%zu: %s", reader->path, reader->line, printable(problem));
+}
+
+static bool take(struct reader *reader, int wanted)
+{
+    int byte = next_byte(reader);
+
+    while (byte != EOF && isspace(byte))
+        byte = next_byte(reader);
+    if (byte == EOF)
+        reject(reader, "the file ends too early");
+    reader->pushed_back = byte == wanted ? 0 : byte;
+    return byte == wanted;
+}
+
+static void expect(struct reader *reader, int wanted)
+{
+    if (!take(reader, wanted))
+        reject(reader, format("expected '%c'", wanted));
+}
+
+/* Finds where the value ends, and leaves the parsing to jansson. */
+static json_t *read_value(struct reader *reader)
+{
+    struct text text = {0};
+    bool quoted = false;
+    bool escaped = false;
+    json_error_t error;
+    int depth = 0;
+
+    for (int byte; (byte = next_byte(reader)) != EOF;) {
+        if (!quoted && depth == 0 && byte && strchr(",:]}", byte)) {
+            reader->pushed_back = byte;
+            break;
+        }
+        if (!quoted)
+            depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
+        quoted = quoted != (byte == '"' && !escaped);
+        escaped = quoted && byte == '\\' && !escaped;
+        PUSH(&text, (char)byte);
+        if (text.count > MAX_INPUT_FILE_BYTES)
+            reject(reader, "one value is larger than the limit of 64 MiB");
+    }
+    json_t *value = json_loadb(text_view(&text), text.count, JSON_DECODE_ANY, &error);
+    text_clear(&text);
+    if (!value)
+        reject(reader, error.text);
+    return value;
+}
+
+typedef const char *decoder(struct run *run, const json_t *object);
+
+/* Without a decoder, the items are only passed over. */
+static void read_array(struct reader *reader, struct run *run, decoder *decode)
+{
+    expect(reader, '[');
+    if (take(reader, ']'))
+        return;
+    do {
+        json_t *item = read_value(reader);
+        const char *problem = decode ? decode(run, item) : NULL;
+        json_decref(item);
+        if (problem)
+            reject(reader, problem);
+    } while (take(reader, ','));
+    expect(reader, ']');
+}
+
+/* Returns false if results came before the stacks that they refer to, and were passed over. */
+static bool read_members(struct reader *reader, struct run *run, json_t *header, bool *has_stacks)
+{
+    bool whole = true;
+
+    expect(reader, '{');
+    do {
+        json_t *name = read_value(reader);
+        const char *key = intern(or_else(json_string_value(name), ""));
+        json_decref(name);
+        expect(reader, ':');
+        if (equal(key, "stacks")) {
+            read_array(reader, run, decode_stack);
+            *has_stacks = true;
+        } else if (equal(key, "results") || equal(key, "findings")) {
+            whole = whole && *has_stacks;
+            read_array(reader, run,
+                       !whole                  ? NULL
+                       : equal(key, "results") ? decode_result
+                                               : decode_finding);
+        } else {
+            json_object_set_new(header, key, read_value(reader));
+        }
+        if (equal(key, "format") && decode_header(run, header))
+            reject(reader, decode_header(run, header));
+    } while (take(reader, ','));
+    expect(reader, '}');
+    return whole;
+}
+
+static struct run read_results_file(const char *path)
+{
+    struct reader reader = {.path = path, .file = fopen(path, "re")};
+    struct run run = {.directory = directory_of(path)};
+    json_t *header = json_object();
+    bool has_stacks = false;
+
+    if (!reader.file)
+        die(STATUS_USAGE, "%s: %s", path, strerror(errno));
+    /* A tool that sorts keys puts the stacks last; then a second reading is needed. */
+    for (int reading = 0; reading < 2; reading++) {
+        rewind(reader.file);
+        reader.line = 1;
+        if (take(&reader, 0xef) && !(take(&reader, 0xbb) && take(&reader, 0xbf)))
+            reject(&reader, "expected '{'");
+        if (read_members(&reader, &run, header, &has_stacks))
+            break;
+    }
+    const char *problem =
+        or_else(decode_header(&run, header), has_stacks ? NULL : "\"stacks\" is missing");
+    if (problem)
+        reject(&reader, problem);
+    json_decref(header);
+    fclose(reader.file);
+    return run;
+}
+
+static void merge_stack(struct run *run, const struct stack *stack)
+{
+    struct stack *merged = run_stack(run, stack->transport);
+
+    if (!merged) {
+        PUSH(&run->stacks, *stack);
+        return;
+    }
+    if (!equal(merged->library, stack->library) || !equal(merged->state, stack->state))
+        merged->problem = "the shards did not all run on the same stack";
+    merged->problem = or_else(merged->problem, stack->problem);
+    merged->planned += stack->planned;
+    merged->finished = merged->finished && stack->finished;
+}
+
+struct run run_merge_shards(const struct run *shards, size_t count)
+{
+    struct run run = shards[0];
+
+    if (count == 1 && run.shards <= 1)
+        return run;
+    run.stacks.items = NULL;
+    run.results.items = NULL;
+    run.stacks.count = run.results.count = 0;
+    run.findings = (struct findings){0};
+    run.places = (struct table){0};
+    run.complete = count == run.shards;
+    run.shard = count == 1 ? run.shard : 0;
+    for (const struct run *shard = shards; shard < shards + count; shard++) {
+        if (shard->shards != run.shards || !equal(shard->plan, run.plan))
+            die(STATUS_USAGE, "%s: shards of different runs cannot be merged", shard->directory);
+        for (const struct run *earlier = shards; earlier < shard; earlier++)
+            if (earlier->shard == shard->shard)
+                die(STATUS_USAGE, "%s: the same shard is given twice", shard->directory);
+        run.complete = run.complete && shard->complete;
+        run.seconds = shard->seconds > run.seconds ? shard->seconds : run.seconds;
+        FOR_EACH (stack, &shard->stacks)
+            merge_stack(&run, stack);
+        FOR_EACH (result, &shard->results)
+            run_add_result(&run, result);
+        FOR_EACH (finding, &shard->findings)
+            PUSH(&run.findings, *finding);
+    }
+    return run;
+}
+
+struct run run_from_journals(const char *directory)
+{
+    const struct strings paths = journal_paths(directory);
+    struct run *shards = allocate(paths.count, sizeof *shards);
+    size_t count = 0;
+
+    FOR_EACH (path, &paths) {
+        shards[count] = (struct run){.directory = directory};
+        journal_read(&shards[count], *path);
+        /* A shard that is just starting has no header yet. */
+        count += shards[count].plan != NULL;
+    }
+    if (count == 0)
+        die(STATUS_USAGE, "%s: no results.json and no journal; this is not a run directory",
+            directory);
+    const struct run run = run_merge_shards(shards, count);
+    free(shards);
+    return run;
+}
+
+struct run run_load(const char *path)
+{
+    if (!is_directory(path))
+        return read_results_file(path);
+    const char *results = path_join(path, "results.json");
+    return path_exists(results) ? read_results_file(results) : run_from_journals(path);
+}

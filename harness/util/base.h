@@ -1,0 +1,57 @@
+/* Exit statuses, fatal errors, allocation and growable arrays.
+ *
+ * The harness is a short-lived command. What describes a run lives until it exits; only what is
+ * made once for each launch, line or record is freed. */
+#ifndef HARNESS_BASE_H
+#define HARNESS_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum status {
+    STATUS_OK = 0,
+    STATUS_NEW_FAILURE = 1,
+    STATUS_USAGE = 2,
+    STATUS_ABSENT = 77,
+    STATUS_UNTRUSTED = 99,
+};
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+_Noreturn void die(enum status status, const char *format, ...) PRINTF_LIKE(2);
+
+/* Zeroed. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *grow(void *items, size_t *capacity, size_t needed, size_t size)
+    __attribute__((returns_nonnull));
+
+#define VECTOR_OF(type) \
+    type *items;        \
+    size_t count;       \
+    size_t capacity
+
+#define PUSH(vector, ...)                                                                 \
+    do {                                                                                  \
+        const __typeof__((vector)->items[0]) pushed = (__VA_ARGS__);                      \
+        (vector)->items = grow((vector)->items, &(vector)->capacity, (vector)->count + 1, \
+                               sizeof(__typeof__((vector)->items[0])));                   \
+        (vector)->items[(vector)->count++] = pushed;                                      \
+    } while (0)
+
+/* `item` points to each element in turn. */
+#define FOR_EACH(item, vector)                                   \
+    for (__typeof__((vector)->items[0]) *item = (vector)->items; \
+         (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+#define LAST(vector) (&(vector)->items[(vector)->count - 1])
+
+#define SORT(vector, compare) \
+    sort_items((vector)->items, (vector)->count, sizeof(__typeof__((vector)->items[0])), compare)
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* Seconds on a clock that never jumps. */
+double now(void);
+
+#endif
