@@ -1,0 +1,69 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -I$(srcdir) $(MPI_CPPFLAGS)
+AM_CFLAGS = $(WARNING_CFLAGS)
+
+noinst_LIBRARIES =
+CLEANFILES =
+EXTRA_DIST = README.md quickstart build-aux/check-driver contrib docs expected
+
+include support/support.am
+include harness/harness.am
+include selftest/selftest.am
+
+## Installing. Everything but a link in bindir goes into one directory, which can be moved whole.
+## With --program-suffix=-mpich, the link, the directory and the manual page all take the suffix.
+
+installed_name = $(shell echo rmacheck | sed '@program_transform_name@')
+homedir = $(libexecdir)/$(installed_name)
+transform = s,x,x,
+
+if HAVE_HARNESS
+install-data-hook:
+	$(call settings,expected) >'$(DESTDIR)$(homedir)/harness/rmacheck.conf'
+	rm -rf '$(DESTDIR)$(homedir)/expected'
+	for file in $$(cd $(srcdir) && find expected -name '*.expected'); do \
+	  $(MKDIR_P) '$(DESTDIR)$(homedir)'/$$(dirname $$file) && \
+	  $(INSTALL_DATA) $(srcdir)/$$file '$(DESTDIR)$(homedir)'/$$file || exit; \
+	done
+	chmod 644 '$(DESTDIR)$(homedir)/harness/rmacheck.conf'
+	$(MKDIR_P) '$(DESTDIR)$(bindir)' '$(DESTDIR)$(mandir)/man1'
+	ln -sfr '$(DESTDIR)$(homedir)/harness/rmacheck' '$(DESTDIR)$(bindir)/$(installed_name)'
+	$(INSTALL_DATA) $(srcdir)/docs/rmacheck.1 '$(DESTDIR)$(mandir)/man1/$(installed_name).1'
+endif
+
+uninstall-local:
+	rm -rf '$(DESTDIR)$(homedir)/expected' '$(DESTDIR)$(homedir)/harness/rmacheck.conf'
+	rm -f '$(DESTDIR)$(bindir)/$(installed_name)' '$(DESTDIR)$(mandir)/man1/$(installed_name).1'
+
+AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)'
+
+## make check. Automake's unit is a transport: those in TRANSPORTS; or else the one that
+## MPIEXEC_FLAGS or the environment describes, under the name "given"; or else all that are defined.
+
+flags_choose = $(filter -mca --mca --transport --transport=% FI_PROVIDER=%,$(MPIEXEC_FLAGS) $(RMACHECK_FLAGS))
+chosen = $(or $(TRANSPORTS),$(if $(strip $(flags_choose) $(FI_PROVIDER) $(OMPI_MCA_pml) \
+	$(OMPI_MCA_btl) $(OMPI_MCA_mtl) $(OMPI_MCA_osc)),given))
+checked_transports = $(or $(chosen),$(shell cat check/transports.list 2>/dev/null))
+
+check_DATA = check/transports.list
+TESTS = $(transport_tests)
+TEST_EXTENSIONS = .transport
+TRANSPORT_LOG_DRIVER = $(SHELL) $(srcdir)/build-aux/check-driver
+AM_TESTS_ENVIRONMENT = export RMACHECK=harness/rmacheck CHECK_NAMED='$(chosen)' \
+	CHECK_TRANSPORTS='$(checked_transports)';
+
+.PRECIOUS: check/%.transport
+check/%.transport:
+	@$(MKDIR_P) check && touch $@
+
+if HAVE_HARNESS
+check/transports.list: harness/rmacheck$(EXEEXT) harness/rmacheck.conf support/probe$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) check && harness/rmacheck transports --names >$@.tmp && mv $@.tmp $@
+else
+check/transports.list:
+	@echo 'make check needs the harness, which needs expat and jansson; see the end of configure.' >&2
+	@exit 1
+endif
+
+clean-local:
+	rm -rf check selftest/work
