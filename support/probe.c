@@ -154,7 +154,8 @@ int main(int argc, char **argv)
     for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++)
         probe_flavour(flavour, flavour == RC_SHARED ? node : MPI_COMM_WORLD);
     PMPI_Comm_free(&node);
-    RC_MPI(MPI_Finalize());
+    /* The harness has what it needs, and a fault in MPI_Finalize is for the tests to find. */
     rc_record("done");
+    RC_MPI(MPI_Finalize());
     return 0;
 }

@@ -1,4 +1,5 @@
 /* Runs many cases between one MPI_Init and MPI_Finalize. */
+#include "support/crowding.h"
 #include "support/mark.h"
 #include "support/runner.h"
 #include "support/test.h"
@@ -147,8 +148,11 @@ static int run_cases(struct world *world)
 
     if (world->rank == 0)
         rc_tap("1..%zu", world->plan->count);
-    for (; world->current < world->plan->count; world->current++)
+    for (; world->current < world->plan->count; world->current++) {
+        rc_crowding_check();
         rc_mark(world->current, run_current_case, world);
+    }
+    rc_crowding_end();
 
     rc_record("finalize");
     rc_watchdog_case("after the last case");

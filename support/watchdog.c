@@ -13,7 +13,13 @@
 
 /* The harness decides what a hang is, since it sees all ranks; a rank only says where it waits.
  * Alone, a rank gives up after a time that no healthy wait comes near. */
-enum { REPORT_STALL_SECONDS = 2, GIVE_UP_SECONDS = 120, AWAIT_KILL_SECONDS = 60, MAX_FRAMES = 48 };
+enum {
+    REPORT_STALL_SECONDS = 1,
+    GIVE_UP_SECONDS = 120,
+    AWAIT_KILL_SECONDS = 60,
+    HEARTBEATS_A_SECOND = 10,
+    MAX_FRAMES = 48
+};
 
 static _Atomic(const char *) current_id = "";
 static _Atomic(const char *) current_call;
@@ -40,12 +46,15 @@ void rc_watchdog_call(const char *call)
 
 void rc_progress(void)
 {
-    const time_t now = time(NULL);
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    const time_t now =
+        HEARTBEATS_A_SECOND * time.tv_sec + time.tv_nsec / (1000000000 / HEARTBEATS_A_SECOND);
     if (atomic_exchange(&last_heartbeat, now) == now)
         return;
     rc_record("alive");
     /* Valgrind makes healthy calls slow enough to be interrupted by the short alarm. */
-    const unsigned stall = RUNNING_ON_VALGRIND ? 10 * REPORT_STALL_SECONDS : REPORT_STALL_SECONDS;
+    const unsigned stall = RUNNING_ON_VALGRIND ? 20 * REPORT_STALL_SECONDS : REPORT_STALL_SECONDS;
     alarm(rc_under_harness() ? stall : GIVE_UP_SECONDS);
 }
 

@@ -166,10 +166,10 @@ struct rc_window rc_window_open(const struct rc_window_spec *spec)
 
 void rc_window_close(struct rc_window *window)
 {
-    if (has_attachment(window)) {
+    if (window->flavour == &rc_flavours[RC_DYNAMIC])
         RC_MPI(MPI_Barrier(window->comm));
+    if (has_attachment(window))
         RC_MPI(MPI_Win_detach(window->win, window->base));
-    }
     RC_MPI(MPI_Win_free(&window->win));
     if (window->block) {
         rc_guards_check(window->base, window->bytes, "window");

@@ -99,9 +99,14 @@ static void take_frame(struct rank_log *rank, const char *line)
     /* The frames that spell the case number, and all below them, are the same in every case. */
     if (strstr(line, "(rc_mark_") && !strstr(text_view(&rank->backtrace), "...\n"))
         text_add(&rank->backtrace, "...\n");
+    const char *frame = base_name(intern_part(line, strcspn(line, "[")));
+    /* Every abort starts with the same frames of libc. */
+    if (equal(rank->signal, "SIGABRT") && rank->backtrace.count == 0 &&
+        starts_with(frame, "libc.so"))
+        return;
     if (rank->backtrace.count < MAX_BACKTRACE_BYTES &&
         !strstr(text_view(&rank->backtrace), "...\n"))
-        text_add(&rank->backtrace, "%.*s\n", (int)strcspn(line, "["), line);
+        text_add(&rank->backtrace, "%s\n", frame);
 }
 
 void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)

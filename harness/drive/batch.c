@@ -94,6 +94,7 @@ void batch_launch(struct batch *batch, bool (*on_progress)(struct launch *launch
         .np = job->site->np,
         .valgrind = batch->valgrind,
         .starts_mpi_itself = own,
+        .expects_hang = batch->expects_hang,
         .on_progress = on_progress,
         .context = batch,
     };

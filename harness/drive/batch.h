@@ -8,6 +8,7 @@ struct batch {
     struct job *job;
     struct cases cases; /* borrowed; all have the same runner */
     bool valgrind;
+    bool expects_hang;
     const char *log;
     struct launch launch;
 

@@ -84,7 +84,10 @@ static bool wants_valgrind(const struct job *job, const struct planned_case *eac
         return false;
     if (native->outcome == OUTCOME_LEAK)
         return true;
-    return native->outcome == OUTCOME_PASS && !each->native_only && each->quick_under_valgrind;
+    /* What passed by luck, under an entry for a crash, would only cost launches. */
+    const struct entry *hazard = judge_hazard(&job->judge, each->id, each->flavour, false);
+    return native->outcome == OUTCOME_PASS && !each->native_only && each->quick_under_valgrind &&
+           !(hazard && table_get(&job->hits, hazard->place));
 }
 
 static void run_pass(struct job *job, bool valgrind)

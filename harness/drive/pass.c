@@ -5,6 +5,7 @@
 #include "harness/drive/sampling.h"
 #include "harness/launch/process.h"
 #include "harness/report/progress.h"
+#include "harness/util/ranges.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,9 +114,10 @@ static void record_breakdown(struct batch *batch, struct cases *rest)
 }
 
 /* Launches the front of `pending`, and leaves in it what is still to do. */
-static void run_batch(struct job *job, struct cases *pending, size_t count, bool valgrind)
+static void run_batch(struct job *job, struct cases *pending, size_t count, bool valgrind,
+                      bool expects_hang)
 {
-    struct batch batch = {job, .valgrind = valgrind};
+    struct batch batch = {job, .valgrind = valgrind, .expects_hang = expects_hang};
     struct cases rest = {0};
 
     for (size_t i = 0; i < count; i++)
@@ -142,6 +144,42 @@ static void run_batch(struct job *job, struct cases *pending, size_t count, bool
     free(batch.cases.items);
 }
 
+static bool expects_hang(const struct job *job, const struct entry *entry)
+{
+    return entry && contains(&entry->outcomes, "hang") &&
+           ranges_include(&entry->versions, job->stack.version);
+}
+
+static void run_group(struct job *job, struct cases *group, const struct entry *hazard,
+                      bool valgrind)
+{
+    while (group->count > 0 && !job->stopped && !interrupted()) {
+        const size_t most = equal(group->items[0]->runner, "own") ? 1 : MOST_CASES_A_LAUNCH;
+        run_batch(job, group, group->count < most ? group->count : most, valgrind,
+                  !valgrind && expects_hang(job, hazard));
+    }
+    free(group->items);
+}
+
+/* A bug that overwrites the heap brings down whichever case comes next, so the cases of each
+ * hazardous entry get launches of their own, after the others. */
+static void run_by_hazard(struct job *job, const struct cases *cases, const char *runner,
+                          bool valgrind)
+{
+    struct cases *groups = allocate(job->entries.count + 1, sizeof *groups);
+
+    FOR_EACH (each, cases) {
+        if (!equal((*each)->runner, runner))
+            continue;
+        const struct entry *hazard =
+            judge_hazard(&job->judge, (*each)->id, (*each)->flavour, valgrind);
+        PUSH(&groups[hazard ? hazard - job->entries.items + 1 : 0], *each);
+    }
+    for (size_t i = 0; i <= job->entries.count; i++)
+        run_group(job, &groups[i], i ? &job->entries.items[i - 1] : NULL, valgrind);
+    free(groups);
+}
+
 void pass_run(struct job *job, const struct cases *cases, bool valgrind)
 {
     /* Natively, the cases that find most come first. Under Valgrind start-up does, so that its
@@ -149,16 +187,7 @@ void pass_run(struct job *job, const struct cases *cases, bool valgrind)
     static const char *const runners[][3] = {{"world", "threads", "own"},
                                              {"own", "world", "threads"}};
 
-    for (size_t i = 0; i < COUNT(runners[0]); i++) {
-        const char *runner = runners[valgrind][i];
-        const size_t most = equal(runner, "own") ? 1 : MOST_CASES_A_LAUNCH;
-        struct cases pending = {0};
-        FOR_EACH (each, cases)
-            if (equal((*each)->runner, runner))
-                PUSH(&pending, *each);
-        while (pending.count > 0 && !job->stopped && !interrupted())
-            run_batch(job, &pending, pending.count < most ? pending.count : most, valgrind);
-        free(pending.items);
-    }
+    for (size_t i = 0; i < COUNT(runners[0]); i++)
+        run_by_hazard(job, cases, runners[valgrind][i], valgrind);
     confirm_new_failures(job, cases, valgrind);
 }

@@ -98,6 +98,9 @@ static void read_case(struct entry *entry, const struct block *block)
     entry->outcomes = choices(block, "outcome", "wrong error crash hang leak");
     entry->checks = lower_patterns(block, "check");
     entry->signals = lower_patterns(block, "signal");
+    entry->hazardous = contains(&entry->outcomes, "crash") || contains(&entry->outcomes, "hang") ||
+                       contains(&entry->outcomes, "error") ||
+                       any_matches(&entry->checks, "overrun");
     if (entry->outcomes.count == 0)
         block_reject(block, NULL, "the entry needs an outcome: wrong, error, crash, hang or leak");
     if (contains(&entry->outcomes, "leak") && !block_value(block, "bytes"))

@@ -24,6 +24,7 @@ struct entry {
     struct strings kinds;
     struct strings owners;
     struct strings phases;
+    bool hazardous; /* its cases may end their launch, or damage the cases after them */
     const char *frames;
     bool grows;
     bool exact; /* a baseline that replaces the shipped one-time entries */

@@ -56,6 +56,22 @@ bool judge_expects(const struct judge *judge, const struct entry *entry, const c
     return false;
 }
 
+const struct entry *judge_hazard(const struct judge *judge, const char *id, const char *flavour,
+                                 bool valgrind)
+{
+    const struct entry *elsewhere = NULL;
+    FOR_EACH (ruling, &judge->rulings) {
+        const struct entry *entry = ruling->entry;
+        if (!entry->hazardous || (entry->pass && equal(entry->pass, "valgrind") != valgrind) ||
+            !covers(ruling, id, flavour))
+            continue;
+        if (ruling->this_version)
+            return entry;
+        elsewhere = elsewhere ? elsewhere : entry;
+    }
+    return elsewhere;
+}
+
 /* Writing outside the data is never covered by silence: the entry has to name that check. */
 static bool check_matches(const struct entry *entry, const struct result *result)
 {

@@ -26,6 +26,10 @@ const struct entry *judge_result(const struct judge *judge, struct result *resul
 /* All findings of a launch at once, since a bound holds for the sum of what an entry matches. */
 void judge_findings(const struct judge *judge, struct finding *findings, size_t count);
 
+/* The entry, for any version, by which the case may crash, hang or write outside its data. */
+const struct entry *judge_hazard(const struct judge *judge, const char *id, const char *flavour,
+                                 bool valgrind);
+
 /* Whether the entry expects this case to fail here. */
 bool judge_expects(const struct judge *judge, const struct entry *entry, const char *id,
                    const char *flavour);

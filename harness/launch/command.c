@@ -23,8 +23,21 @@ static bool is_set(const struct settings *settings, const char *variable)
             setting_value(&settings->mca, variable + strlen(mca_prefix)));
 }
 
-/* "loopback NAME=VALUE [UNLESS...]": each further word is a variable or a path that turns it off.
- */
+static bool is_needless(const struct settings *settings, const char *unless)
+{
+    if (*unless == '~')
+        return regex_first(
+            unless + 1, format("%s\n%s", join(&settings->mca, "\n"), join(&settings->env, "\n")));
+    if (*unless != '/')
+        return is_set(settings, intern_part(unless, strcspn(unless, "=")));
+    struct strings devices = list_directory(unless, "");
+    free(devices.items);
+    return devices.count > 0;
+}
+
+/* "loopback NAME=VALUE [UNLESS...]": each further word turns it off. It is a variable that is set,
+ * a directory that has entries, or ~ and an expression that matches one of the transport's
+ * settings. */
 static void keep_to_loopback(struct settings *settings, const struct block *family)
 {
     FOR_EACH (field, &family->fields) {
@@ -32,13 +45,8 @@ static void keep_to_loopback(struct settings *settings, const struct block *fami
             continue;
         struct strings words = split(field->value, " ");
         bool wanted = true;
-        FOR_EACH (word, &words) {
-            struct strings devices =
-                **word == '/' ? list_directory(*word, "") : (struct strings){0};
-            wanted = wanted && devices.count == 0 &&
-                     !is_set(settings, intern_part(*word, strcspn(*word, "=")));
-            free(devices.items);
-        }
+        FOR_EACH (word, &words)
+            wanted = wanted && !is_needless(settings, *word);
         if (wanted)
             add_variable(settings, words.items[0]);
         free(words.items);

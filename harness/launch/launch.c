@@ -11,6 +11,8 @@ enum { KEPT_OUTPUT_BYTES = 1 << 19, VALGRIND_FACTOR = 6, START_FACTOR = 3, SLOW_
 /* A crashed rank needs a moment for its backtrace; the wait ends sooner once it is through. */
 static const double backtrace_seconds = 2;
 static const double poll_seconds = 0.02;
+/* Just long enough for the ranks to say where they wait. Too short a wait can only hide a fix. */
+static const double expected_hang_seconds = 1.3;
 
 /* Keeps the first and the last of it, however much there is. */
 static void keep_output(struct text *output, char *bytes, size_t count)
@@ -36,6 +38,8 @@ static double patience(const struct launch *launch)
         return launch->site->timeout_given ? seconds : 0;
     if (launch->starts_mpi_itself || !stream_is_in_a_case(stream))
         seconds *= START_FACTOR;
+    else if (launch->expects_hang && seconds > expected_hang_seconds)
+        return expected_hang_seconds;
     return stream_is_slow(stream) ? seconds * SLOW_FACTOR : seconds;
 }
 
@@ -139,7 +143,7 @@ static const char *telling_line(const struct launch *launch)
 {
     const char *output = text_view(&launch->output);
     const char *line = regex_first(
-        "^.{0,200}(rror|ailed|ssert|ignal|not found|annot|nable|o such).{0,200}", output);
+        "^(.{0,200}(rror|ailed|ssert|ignal|not found|annot|nable|o such).{0,200})", output);
 
     return or_else(line, regex_first("^.{0,200}[A-Za-z].{0,200}", output));
 }

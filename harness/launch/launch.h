@@ -16,6 +16,7 @@ struct launch {
     int np;
     bool probing;
     bool valgrind;
+    bool expects_hang;
     bool starts_mpi_itself; /* so the case's time includes start-up */
     bool foreign;           /* not a program of the suite: no stream, and its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */

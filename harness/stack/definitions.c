@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const struct block_kind kinds[] = {
-    {"library", "title family identify", ""},
+    {"library", "title like identify", ""},
     {"family", "unnamed-window", "evidence absent bypass probe-env scratch-env loopback"},
     {"transport", "for like provider summary untested one-node shared-memory",
      "versions needs mca env shows"},
@@ -50,7 +50,7 @@ static void check_block(const struct block *block)
     if (equal(kind, "library") || equal(kind, "launcher"))
         require(block, "identify");
     if (equal(kind, "library"))
-        require(block, "family");
+        require(block, "like");
     if (equal(kind, "transport")) {
         check_shape(block, "mca", "^[^ ]+ +[^ ]", "btl self,tcp");
         check_shape(block, "env", "^[A-Za-z_][A-Za-z0-9_]*=", "FI_PROVIDER=tcp");

@@ -19,9 +19,9 @@ struct library library_identify(const char *version_text)
         library.mpi = block->head.value;
         library.title = or_else(block_value(block, "title"), library.mpi);
         library.version = version;
-        library.family = definition_named("family", block_value(block, "family"));
+        library.family = definition_named("family", block_value(block, "like"));
         if (!library.family)
-            block_reject(block, "family", "no family is named %s", block_value(block, "family"));
+            block_reject(block, "like", "no family is named %s", block_value(block, "like"));
         break;
     }
     free(known.items);

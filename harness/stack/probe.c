@@ -218,6 +218,12 @@ static void judge_transport(struct stack *stack, const struct site *site,
     free(named.items);
 }
 
+static bool has_more_to_tell(struct launch *launch, void *context)
+{
+    (void)context;
+    return !launch->site->local || !stream_all_done(&launch->stream);
+}
+
 static void launch_probe(struct stack *stack, const struct site *site,
                          const struct transport *transport, const char *directory)
 {
@@ -226,6 +232,7 @@ static void launch_probe(struct stack *stack, const struct site *site,
                             .transport = transport,
                             .directory = directory,
                             .probing = true,
+                            .on_progress = has_more_to_tell,
                             .np = site->np < 2 ? 2 : site->np};
 
     PUSH(&launch.program, home_program("support/probe"));

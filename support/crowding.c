@@ -1,0 +1,71 @@
+#include "support/crowding.h"
+
+#include "support/valgrind.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NAP_MICROSECONDS = 50 };
+static const double span_seconds = 0.1;
+
+static pthread_t napper;
+static atomic_bool napping;
+
+static void *nap(void *unused)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    while (napping)
+        usleep(NAP_MICROSECONDS);
+    return unused;
+}
+
+static double seconds_waited_for_a_core(void)
+{
+    char text[128] = "";
+    const int descriptor = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return 0;
+    const bool got = read(descriptor, text, sizeof text - 1) > 0;
+    close(descriptor);
+    return got ? (double)strtoull(text + strcspn(text, " "), NULL, 10) * 1e-9 : 0;
+}
+
+void rc_crowding_check(void)
+{
+    static double span_start;
+    static double waited_before;
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    const double now = (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    if (now - span_start < span_seconds || RUNNING_ON_VALGRIND)
+        return;
+    const double waited = seconds_waited_for_a_core();
+    const double share = span_start > 0 ? (waited - waited_before) / (now - span_start) : 0;
+    span_start = now;
+    waited_before = waited;
+    if (napping && share < 0.2) {
+        rc_crowding_end();
+    } else if (!napping && share > 0.25) {
+        napping = true;
+        if (pthread_create(&napper, NULL, nap, NULL) != 0)
+            napping = false;
+    }
+}
+
+void rc_crowding_end(void)
+{
+    if (atomic_exchange(&napping, false))
+        pthread_join(napper, NULL);
+}
