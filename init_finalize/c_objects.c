@@ -36,7 +36,7 @@ static void group_is_freed(const struct rc_case *c)
 
 static void datatype_is_freed(const struct rc_case *c)
 {
-    struct rc_shape shape = c->target_layout->build(c->type, RC_LAYOUT_GRANULE);
+    struct rc_shape shape = rc_layout_build(c->target_layout, c->type, RC_LAYOUT_GRANULE);
 
     RC_MPI(MPI_Type_commit(&shape.type));
     RC_MPI(MPI_Type_free(&shape.type));

@@ -48,26 +48,15 @@ size_t rc_access_call_count(const struct rc_transfer *transfer)
     return singles + has_long_call;
 }
 
-static struct rc_shape at_address(struct rc_shape relative, const void *address)
-{
-    struct rc_shape absolute = {.count = 1};
-    MPI_Aint start;
-
-    RC_MPI(MPI_Get_address(address, &start));
-    RC_MPI(MPI_Type_create_hindexed(1, &relative.count, &start, relative.type, &absolute.type));
-    RC_MPI(MPI_Type_free(&relative.type));
-    return absolute;
-}
-
 static struct rc_side describe(struct rc_access *a, const struct rc_layout *layout, void *address,
                                size_t count)
 {
-    if (!layout || !layout->build)
+    if (!layout || !layout->recipe)
         return (struct rc_side){address, (MPI_Count)count, a->transfer->type->mpi};
 
-    struct rc_shape shape = layout->build(a->transfer->type, (int)count);
+    struct rc_shape shape = rc_layout_build(layout, a->transfer->type, (int)count);
     if (layout->absolute)
-        shape = at_address(shape, address);
+        shape = rc_shape_at_address(shape, address);
     RC_MPI(MPI_Type_commit(&shape.type));
     if (!layout->freed_at_once)
         a->derived[a->derived_count++] = shape.type;

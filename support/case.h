@@ -26,6 +26,7 @@ struct rc_case {
     const struct rc_amount *amount;
     const void *row; /* rows of the test's own tables */
     const void *second_row;
+    uint64_t number;
 
     /* Set when the case runs, so not for `applies`. */
     const char *id;
@@ -64,6 +65,8 @@ struct rc_claim {
     /* Returns why the case cannot run here, or NULL. If any rank gives a reason, all skip. */
     const char *(*precondition)(const struct rc_case *c);
     int min_ranks;
+    /* In place of axes: ids end in any number. The full level has those below this one. */
+    uint64_t numbered;
 
     /* Each string names axes whose whole product the quick level runs, with the other axes at
      * their defaults. Without any, it runs every case. */

@@ -2,7 +2,10 @@
 
 #include "support/record.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_TESTS = 256 };
@@ -42,6 +45,8 @@ static const char *row_name(const struct rc_axis *axis, size_t row)
 struct rc_case rc_entry_case(const struct rc_entry *entry)
 {
     struct rc_case c = entry->claim->fixed;
+
+    c.number = entry->number;
     for (size_t i = 0; i < axis_count(entry->claim); i++) {
         const struct rc_axis *axis = &entry->claim->axes[i];
         const void *row = row_at(axis, entry->rows[i]);
@@ -62,6 +67,8 @@ void rc_entry_id(const struct rc_entry *entry, char id[RC_MAX_ID])
     char *end = append(id, id, "", entry->test->name);
     if (entry->claim->name)
         end = append(end, id, "/", entry->claim->name);
+    if (entry->claim->numbered)
+        snprintf(end, RC_MAX_ID - (size_t)(end - id), "/%" PRIu64, entry->number);
     for (size_t i = 0; i < axis_count(entry->claim); i++) {
         const struct rc_axis *axis = &entry->claim->axes[i];
         if (axis->keyed && entry->rows[i] == 0)
@@ -125,6 +132,8 @@ static unsigned varied_axes(const struct rc_entry *entry)
 
 static bool advance(struct rc_entry *entry)
 {
+    if (entry->claim->numbered)
+        return ++entry->number < entry->claim->numbered;
     for (size_t i = axis_count(entry->claim); i-- > 0;) {
         if (++entry->rows[i] < entry->claim->axes[i].count)
             return true;
@@ -181,9 +190,14 @@ static bool parse_claim(const char *text, struct rc_entry *entry)
 {
     if (entry->claim->name)
         text = after(text, '/', entry->claim->name);
+    if (text && entry->claim->numbered && text[0] == '/' && isdigit((unsigned char)text[1])) {
+        char *end = NULL;
+        entry->number = strtoull(text + 1, &end, 10);
+        return !*end;
+    }
     for (size_t i = 0; text && i < axis_count(entry->claim); i++)
         text = parse_row(text, &entry->claim->axes[i], &entry->rows[i]);
-    return text && !*text && applies(entry);
+    return text && !*text && !entry->claim->numbered && applies(entry);
 }
 
 bool rc_catalog_find(const char *id, struct rc_entry *entry)

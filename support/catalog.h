@@ -9,6 +9,7 @@ struct rc_entry {
     const struct rc_test *test;
     const struct rc_claim *claim;
     uint8_t rows[RC_MAX_AXES];
+    uint64_t number;
 };
 
 struct rc_plan {

@@ -58,9 +58,9 @@ void rc_data_free(struct rc_data *data)
 
 static ptrdiff_t place_of(const struct rc_image *image, size_t index)
 {
-    if (!image->layout->place)
+    if (!image->layout->recipe)
         return (ptrdiff_t)index;
-    return image->layout->place((ptrdiff_t)index, (ptrdiff_t)image->count);
+    return image->layout->recipe->place((ptrdiff_t)index, (ptrdiff_t)image->count);
 }
 
 static size_t offset_of(const struct rc_image *image, size_t index)
@@ -74,9 +74,9 @@ struct rc_image rc_image_of(const struct rc_transfer *transfer, const struct rc_
     struct rc_image image = {transfer->type, layout ? layout : &rc_layouts[RC_PLAIN],
                              transfer->count, .gap = gap};
     ptrdiff_t lowest = 0;
-    ptrdiff_t end = image.layout->place ? 0 : (ptrdiff_t)image.count;
+    ptrdiff_t end = image.layout->recipe ? 0 : (ptrdiff_t)image.count;
 
-    for (size_t i = 0; image.layout->place && i < image.count; i++) {
+    for (size_t i = 0; image.layout->recipe && i < image.count; i++) {
         const ptrdiff_t place = place_of(&image, i);
         lowest = place < lowest ? place : lowest;
         end = place >= end ? place + 1 : end;
@@ -91,7 +91,7 @@ void rc_image_draw(const struct rc_image *image, unsigned char *memory, const un
 {
     const size_t extent = image->type->extent;
 
-    if (!image->layout->place) {
+    if (!image->layout->recipe) {
         for (size_t i = 0; i < image->count; i += period) {
             const size_t run = image->count - i < period ? image->count - i : period;
             memcpy(memory + i * extent, packed, run * extent);

@@ -4,7 +4,7 @@
 
 #include "support/types.h"
 
-/* Every layout but `plain` needs a multiple of this many elements. */
+/* A multiple of this many elements suits every layout. */
 enum { RC_LAYOUT_GRANULE = 12 };
 
 /* An uncommitted datatype, and how many of it hold the elements. */
@@ -13,17 +13,31 @@ struct rc_shape {
     int count;
 };
 
+struct rc_recipe {
+    const char *name;
+    unsigned granule; /* the number of elements must be a multiple of this */
+    /* Where element i of n lies, in elements from the buffer's address. */
+    ptrdiff_t (*place)(ptrdiff_t i, ptrdiff_t n);
+    int (*instances)(int n);
+    MPI_Datatype (*make)(int n, MPI_Datatype old, MPI_Aint extent);
+    const char *place_source;
+    const char *make_source;
+};
+
 struct rc_layout {
     const char *name;
-    /* Where element i of n lies, in elements from the buffer's address. NULL means at i. */
-    ptrdiff_t (*place)(ptrdiff_t i, ptrdiff_t n);
-    struct rc_shape (*build)(const struct rc_type *element, int n);
-    bool freed_at_once; /* the datatype is freed as soon as the call returns */
-    bool absolute;      /* passed with MPI_BOTTOM, so not for targets */
+    const struct rc_recipe *recipe; /* NULL for plain elements */
+    bool freed_at_once;             /* the datatype is freed as soon as the call returns */
+    bool absolute;                  /* passed with MPI_BOTTOM, so not for targets */
 };
 
 enum { RC_PLAIN, RC_VECTOR, RC_LAYOUT_COUNT = 20 };
 extern const struct rc_layout rc_layouts[RC_LAYOUT_COUNT];
+
+struct rc_shape rc_layout_build(const struct rc_layout *layout, const struct rc_type *element,
+                                int n);
+/* The same data as seen from MPI_BOTTOM. Frees `relative`. */
+struct rc_shape rc_shape_at_address(struct rc_shape relative, const void *address);
 
 /* Every layout, and those with a derived type; `field` is origin_layout or the like. */
 #define RC_LAYOUTS(name, field) RC_AXIS(name, field, rc_layouts)

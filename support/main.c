@@ -16,6 +16,7 @@ static const char usage[] =
     "  --case PATTERN     only the cases that match; * matches anything, / too; repeatable\n"
     "  --cases-from FILE  the cases whose ids are in FILE, one a line, in that order\n"
     "  --level LEVEL      quick (the default) or full\n"
+    "  --input FILE       for c_fuzz: programs to run, or failures to steer around\n"
     "This is an rmacheck test program.\n"
     "Prints TAP. Exit status: 0 passed, 1 failed, 2 bad usage, 77 all skipped.\n";
 
@@ -65,10 +66,13 @@ static void select_pattern(struct rc_plan *plan, const char *pattern)
 {
     struct selection selection = {plan, pattern};
     const size_t before = plan->count;
+    struct rc_entry entry;
 
     if (rc_pattern_problem(pattern))
         rc_die("--case %s: %s", pattern, rc_pattern_problem(pattern));
     rc_catalog_walk(level_limit(), add_if_selected, &selection);
+    if (plan->count == before && rc_catalog_find(pattern, &entry))
+        add_entry(plan, &entry);
     if (plan->count == before)
         rc_catalog_walk(RC_TIER_FULL, add_if_selected, &selection);
     if (plan->count == before)
@@ -138,6 +142,7 @@ static const struct option options[] = {
     {"case", required_argument, NULL, 'c'},
     {"cases-from", required_argument, NULL, 'f'},
     {"level", required_argument, NULL, 'v'},
+    {"input", required_argument, NULL, 'i'},
     {"help", no_argument, NULL, 'h'},
     /* For the harness; see docs/internals.md. */
     {"describe", no_argument, NULL, 'd'},
@@ -156,6 +161,8 @@ static int read_settings(int argc, char **argv)
             rc_die("--level is quick or full, not %s", optarg);
         if (option == 'v')
             full_level = strcmp(optarg, "full") == 0;
+        if (option == 'i')
+            rc_input_path = optarg;
         if (option == 's')
             rc_record_to(optarg);
         if (strchr("ldh", option))

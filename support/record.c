@@ -11,6 +11,7 @@
 
 int rc_argc;
 char **rc_argv;
+const char *rc_input_path;
 
 static int stream = -1;
 

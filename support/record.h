@@ -21,6 +21,7 @@ void rc_record(const char *format, ...) RC_PRINTF(1);
 void rc_record_arguments(int argc, char **argv);
 extern int rc_argc;
 extern char **rc_argv;
+extern const char *rc_input_path; /* the value of --input, or NULL */
 
 /* Prints one line of TAP, unless the harness is listening. */
 void rc_tap(const char *format, ...) RC_PRINTF(1);

@@ -29,13 +29,14 @@
 
 /* clang-format off */
 #define SCALAR(name, mpi, group, number, c) \
-    {name, mpi, RC_GROUP_##group, sizeof(c), {{number, sizeof(c), 0}}}
+    {name, mpi, RC_GROUP_##group, sizeof(c), {{number, sizeof(c), 0}}, #mpi, #c, NULL}
 #define TWIN(name, mpi, group, number, c) \
     {name, mpi, RC_GROUP_##group, 2 * sizeof(c), \
-     {{number, sizeof(c), 0}, {number, sizeof(c), sizeof(c)}}}
+     {{number, sizeof(c), 0}, {number, sizeof(c), sizeof(c)}}, #mpi, #c, #c}
 #define WITH_INT(name, mpi, number, c, pair) \
     {name, mpi, RC_GROUP_PAIR, sizeof(struct pair), \
-     {{number, sizeof(c), 0}, {RC_SIGNED, sizeof(int), offsetof(struct pair, index)}}}
+     {{number, sizeof(c), 0}, {RC_SIGNED, sizeof(int), offsetof(struct pair, index)}}, \
+     #mpi, #c, "int"}
 
 struct float_int { float value; int index; };
 struct double_int { double value; int index; };

@@ -31,6 +31,10 @@ struct rc_type {
     enum rc_group group;
     size_t extent;
     struct rc_field fields[2]; /* the second is an imaginary part, or the index of a pair */
+    /* As a program would write them. */
+    const char *mpi_source;
+    const char *first_source;
+    const char *second_source;
 };
 
 /* The first rows stand for the others where the type is not the subject: they differ in width,
