@@ -19,12 +19,14 @@ transform = s,x,x,
 
 if HAVE_HARNESS
 install-data-hook:
-	$(call settings,expected) >'$(DESTDIR)$(homedir)/harness/rmacheck.conf'
-	rm -rf '$(DESTDIR)$(homedir)/expected'
-	for file in $$(cd $(srcdir) && find expected -name '*.expected'); do \
-	  $(MKDIR_P) '$(DESTDIR)$(homedir)'/$$(dirname $$file) && \
-	  $(INSTALL_DATA) $(srcdir)/$$file '$(DESTDIR)$(homedir)'/$$file || exit; \
+	$(call settings,src) >'$(DESTDIR)$(homedir)/harness/rmacheck.conf'
+	rm -rf '$(DESTDIR)$(homedir)/src'
+	for file in $$(cd $(srcdir) && find expected support onesided init_finalize \
+	               -name '*.expected' -o -name '*.[ch]'); do \
+	  $(MKDIR_P) '$(DESTDIR)$(homedir)/src'/$$(dirname $$file) && \
+	  $(INSTALL_DATA) $(srcdir)/$$file '$(DESTDIR)$(homedir)/src'/$$file || exit; \
 	done
+	$(INSTALL_DATA) config.h '$(DESTDIR)$(homedir)/config.h'
 	chmod 644 '$(DESTDIR)$(homedir)/harness/rmacheck.conf'
 	$(MKDIR_P) '$(DESTDIR)$(bindir)' '$(DESTDIR)$(mandir)/man1'
 	ln -sfr '$(DESTDIR)$(homedir)/harness/rmacheck' '$(DESTDIR)$(bindir)/$(installed_name)'
@@ -32,7 +34,8 @@ install-data-hook:
 endif
 
 uninstall-local:
-	rm -rf '$(DESTDIR)$(homedir)/expected' '$(DESTDIR)$(homedir)/harness/rmacheck.conf'
+	rm -rf '$(DESTDIR)$(homedir)/src'
+	rm -f '$(DESTDIR)$(homedir)/config.h' '$(DESTDIR)$(homedir)/harness/rmacheck.conf'
 	rm -f '$(DESTDIR)$(bindir)/$(installed_name)' '$(DESTDIR)$(mandir)/man1/$(installed_name).1'
 
 AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)'

@@ -19,6 +19,8 @@ static const struct command {
     {"run", FOR_RUN, command_run, "[PATTERN...]", "run the suite, or the cases that match"},
     {"exec", FOR_EXEC, command_exec, "PROGRAM [ARG...]",
      "run any program, and judge it the same way"},
+    {"fuzz", FOR_FUZZ, command_fuzz, "", "run generated programs, and shrink those that fail"},
+    {"repro", FOR_REPRO, command_repro, "RUN_DIR CASE", "write a folder to attach to a bug report"},
     {"transports", FOR_TRANSPORTS, command_transports, "", "probe which transports work here"},
     {"list", FOR_LIST, command_list, "[PATTERN...]", "print case ids"},
     {"accept", FOR_ACCEPT, command_accept, "RUN_DIR", "write what a run found into expected files"},
@@ -65,8 +67,8 @@ static enum status run_command(const struct command *command, int count, char **
     }
     const enum status status = command->run(&options);
     /* A run's results are in its directory; for the other commands, the output is the result. */
-    if (!(command->bit & (FOR_RUN | FOR_EXEC)) && (fflush(stdout) != 0 || ferror(stdout)) &&
-        errno != EPIPE)
+    if (!(command->bit & (FOR_RUN | FOR_EXEC | FOR_FUZZ)) &&
+        (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         die(STATUS_UNTRUSTED, "cannot write the output: %s", strerror(errno));
     return status;
 }

@@ -90,6 +90,6 @@ RC_TEST(c_growth,
                      RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2)},
             .applies = layout_fits,
             .precondition = rc_needs_heap_statistics,
-            .quick = {"flavour", "sync layout", "call layout"},
+            .quick = {"flavour call", "sync layout", "call layout"},
             .native_only = true,
         });

@@ -44,6 +44,19 @@ static struct segment query(const struct rc_window *window, int rank)
     return segment;
 }
 
+/* Memory is of "at least" the size asked for, which only contiguous segments pin down. */
+static void check_size(const struct rc_case *c, const struct segment *segment, int rank)
+{
+    const struct arrangement *arrangement = c->row;
+
+    if (arrangement->hints)
+        RC_CHECK("size", segment->bytes >= (MPI_Aint)bytes_of(c, rank),
+                 "the segment of rank %d has only %td of its %zu bytes", rank,
+                 (ptrdiff_t)segment->bytes, bytes_of(c, rank));
+    else
+        RC_CHECK_EQUAL("size", segment->bytes, bytes_of(c, rank));
+}
+
 static void segments_are_described(const struct rc_case *c)
 {
     const struct arrangement *arrangement = c->row;
@@ -52,7 +65,7 @@ static void segments_are_described(const struct rc_case *c)
 
     for (int rank = 0; rank < c->size; rank++) {
         const struct segment segment = query(&window, rank);
-        RC_CHECK_EQUAL("size", segment.bytes, bytes_of(c, rank));
+        check_size(c, &segment, rank);
         if (bytes_of(c, rank) == 0)
             continue;
         RC_CHECK_EQUAL("unit", segment.unit, unit_of(rank));
@@ -71,7 +84,7 @@ static void proc_null_finds_first_memory(const struct rc_case *c)
     const int first = bytes_of(c, 0) ? 0 : 1;
     const struct segment found = query(&window, MPI_PROC_NULL);
 
-    RC_CHECK_EQUAL("size", found.bytes, bytes_of(c, first));
+    check_size(c, &found, first);
     RC_CHECK_EQUAL("unit", found.unit, unit_of(first));
     RC_CHECK_EQUAL("address", found.cells - query(&window, first).cells, 0);
     rc_window_close(&window);

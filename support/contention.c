@@ -41,8 +41,11 @@ int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context)
         } else if (enough && MPI_Wtime() >= earliest_end) {
             RC_MPI(MPI_Ibarrier(comm, &everyone_content));
             content = true;
+            /* Otherwise its steps would hide that another rank is stuck. */
+            rc_set_waiting(true);
         }
     }
+    rc_set_waiting(false);
     RC_CHECK("contention", interleavings >= INTERLEAVINGS,
              "in %d seconds, the updates of other ranks never showed", HOPELESS_SECONDS);
     return steps;

@@ -2,6 +2,7 @@
 #include "support/catalog.h"
 #include "support/pattern.h"
 #include "support/record.h"
+#include "support/runner.h"
 #include "support/window.h"
 
 #include <errno.h>
@@ -19,13 +20,6 @@ static const char usage[] =
     "  --input FILE       for c_fuzz: programs to run, or failures to steer around\n"
     "This is an rmacheck test program.\n"
     "Prints TAP. Exit status: 0 passed, 1 failed, 2 bad usage, 77 all skipped.\n";
-
-static bool full_level;
-
-int rc_rounds(int quick, int full)
-{
-    return full_level ? full : quick;
-}
 
 static void add_entry(struct rc_plan *plan, const struct rc_entry *entry)
 {
@@ -57,7 +51,7 @@ static void add_if_selected(const struct rc_entry *entry, enum rc_tier tier, voi
 
 static enum rc_tier level_limit(void)
 {
-    return full_level ? RC_TIER_FULL : RC_TIER_QUICK_NATIVE;
+    return rc_full_level ? RC_TIER_FULL : RC_TIER_QUICK_NATIVE;
 }
 
 /* A pattern that selects nothing at the quick level reaches into the full one, so that any id
@@ -160,7 +154,7 @@ static int read_settings(int argc, char **argv)
         if (option == 'v' && strcmp(optarg, "quick") != 0 && strcmp(optarg, "full") != 0)
             rc_die("--level is quick or full, not %s", optarg);
         if (option == 'v')
-            full_level = strcmp(optarg, "full") == 0;
+            rc_full_level = strcmp(optarg, "full") == 0;
         if (option == 'i')
             rc_input_path = optarg;
         if (option == 's')

@@ -4,6 +4,12 @@
 
 jmp_buf *rc_case_exit;
 int rc_world_rank = -1;
+bool rc_full_level;
+
+int rc_rounds(int quick, int full)
+{
+    return rc_full_level ? full : quick;
+}
 
 struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number)
 {

@@ -6,6 +6,8 @@
 
 #include <setjmp.h>
 
+extern bool rc_full_level;
+
 /* Announces the case and fills in its id and seed. */
 struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number);
 

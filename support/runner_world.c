@@ -3,6 +3,7 @@
 #include "support/mark.h"
 #include "support/runner.h"
 #include "support/test.h"
+#include "support/transfer.h"
 
 #include <stdio.h>
 
@@ -19,11 +20,7 @@ struct world {
 
 static void complete_case(struct rc_case *c, const struct world *world)
 {
-    c->flavour = c->flavour ? c->flavour : &rc_flavours[RC_CREATE];
-    c->sync = c->sync ? c->sync : &rc_syncs[RC_LOCK];
-    c->target = c->target ? c->target : &rc_targets[RC_PEER];
-    c->op = c->op ? c->op : &rc_ops[RC_SUM];
-    c->type = c->type ? c->type : &rc_types[RC_INT32];
+    rc_case_fill_defaults(c);
     c->comm = c->flavour == &rc_flavours[RC_SHARED] ? world->node : MPI_COMM_WORLD;
     RC_MPI(MPI_Comm_rank(c->comm, &c->rank));
     RC_MPI(MPI_Comm_size(c->comm, &c->size));

@@ -2,6 +2,7 @@
 #include "support/transfer.h"
 
 #include "support/check.h"
+#include "support/test.h"
 
 const struct rc_placement rc_placements[] = {
     {"all", true, true, true},
@@ -9,6 +10,15 @@ const struct rc_placement rc_placements[] = {
     {"target", .target = true},
     {"result", .result = true},
 };
+
+void rc_case_fill_defaults(struct rc_case *c)
+{
+    c->flavour = c->flavour ? c->flavour : &rc_flavours[RC_CREATE];
+    c->sync = c->sync ? c->sync : &rc_syncs[RC_LOCK];
+    c->target = c->target ? c->target : &rc_targets[RC_PEER];
+    c->op = c->op ? c->op : &rc_ops[RC_SUM];
+    c->type = c->type ? c->type : &rc_types[RC_INT32];
+}
 
 static const struct rc_op *effective_op(const struct rc_case *c)
 {
@@ -88,12 +98,11 @@ void rc_check_transfer(const struct rc_case *c)
 
 void rc_check_values(const struct rc_case *c)
 {
-    /* More than a 512-bit vector of one-byte elements, with a remainder. */
-    enum { LONG_CALL = 67 };
+
     struct rc_transfer transfer = rc_transfer_of(c);
 
     transfer.singles = RC_BOUNDARY_PAIRS;
-    transfer.count = RC_BOUNDARY_PAIRS + (c->call->one_element ? 0 : LONG_CALL);
+    transfer.count = RC_BOUNDARY_PAIRS + (c->call->one_element ? 0 : RC_LONG_CALL);
     /* Each byte of the widest type gets a comparand that differs in it alone. */
     if (c->call->effect == RC_SWAPS)
         transfer.count = transfer.singles = 2 * (size_t)RC_BOUNDARY_PAIRS;

@@ -37,6 +37,9 @@ struct rc_transfer {
     bool tight;     /* no margin inside the window: the data touches both of its ends */
 };
 
+/* Gives the axes that a claim does not have their usual rows. */
+void rc_case_fill_defaults(struct rc_case *c);
+
 /* The transfer that a case describes. An operator that does not take the type gives way to one
  * that does. */
 struct rc_transfer rc_transfer_of(const struct rc_case *c);
@@ -56,6 +59,8 @@ void rc_transfer_check_new(const struct rc_transfer *transfer, struct rc_window_
  * at a time and in one long call. */
 void rc_check_transfer(const struct rc_case *c);
 void rc_check_values(const struct rc_case *c);
+/* More than a 512-bit vector of one-byte elements, with a remainder. */
+enum { RC_LONG_CALL = 67 };
 
 /* Puts the layout on the origin, the target, the result or all three, as the case's `second_row`
  * says. The layout is the case's target_layout. */

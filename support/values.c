@@ -13,13 +13,16 @@ uint64_t rc_mix(uint64_t seed, uint64_t index)
     return z ^ (z >> 31);
 }
 
-/* Signed overflow is undefined in C, and 16-bit unsigned operands are multiplied as int. */
+/* Signed overflow is undefined in C, and 16-bit unsigned operands are multiplied as int. Whether
+ * narrow unsigned sums wrap is disputed, and left to an advisory case. */
 static bool overflows(const struct rc_op *op, struct rc_field field, uint64_t a, uint64_t b)
 {
     int64_t exact = 0;
 
     if (op == &rc_ops[RC_PROD] && field.number == RC_UNSIGNED && field.width < sizeof(int))
         return a * b > INT_MAX;
+    if (op == &rc_ops[RC_SUM] && field.number == RC_UNSIGNED && field.width < sizeof(int))
+        return rc_field_extend(field, a + b) != a + b;
     if (field.number != RC_SIGNED)
         return false;
     if (op == &rc_ops[RC_SUM] && __builtin_add_overflow((int64_t)a, (int64_t)b, &exact))

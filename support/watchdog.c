@@ -24,6 +24,7 @@ enum {
 static _Atomic(const char *) current_id = "";
 static _Atomic(const char *) current_call;
 static _Atomic time_t last_heartbeat;
+static atomic_bool only_waiting;
 
 static const struct {
     int number;
@@ -44,13 +45,18 @@ void rc_watchdog_call(const char *call)
     current_call = call;
 }
 
+void rc_set_waiting(bool waiting)
+{
+    only_waiting = waiting;
+}
+
 void rc_progress(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
     const time_t now =
         HEARTBEATS_A_SECOND * time.tv_sec + time.tv_nsec / (1000000000 / HEARTBEATS_A_SECOND);
-    if (atomic_exchange(&last_heartbeat, now) == now)
+    if (only_waiting || atomic_exchange(&last_heartbeat, now) == now)
         return;
     rc_record("alive");
     /* Valgrind makes healthy calls slow enough to be interrupted by the short alarm. */

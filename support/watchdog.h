@@ -2,6 +2,8 @@
 #ifndef RC_WATCHDOG_H
 #define RC_WATCHDOG_H
 
+#include <stdbool.h>
+
 /* Call again after MPI_Init: libraries install handlers of their own. */
 void rc_watchdog_install(void);
 void rc_watchdog_case(const char *id);
@@ -12,6 +14,8 @@ void rc_watchdog_call(const char *call);
 /* Says that this rank is getting somewhere. RC_MPI does so; long loops without MPI must. */
 void rc_progress(void);
 
+/* While it is set, this rank only waits for others, however many calls it makes. */
+void rc_set_waiting(bool waiting);
 /* Says that single calls of this case move gigabytes, and may rightly take minutes. */
 void rc_expect_slow_calls(void);
 

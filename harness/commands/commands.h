@@ -6,6 +6,8 @@
 
 enum status command_run(struct options *options);
 enum status command_exec(struct options *options);
+enum status command_fuzz(struct options *options);
+enum status command_repro(struct options *options);
 enum status command_transports(struct options *options);
 enum status command_list(struct options *options);
 enum status command_accept(struct options *options);

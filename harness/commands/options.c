@@ -6,13 +6,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, JOBS, SECONDS, SHARD };
+enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, JOBS, NUMBER, SECONDS, SHARD };
 
 enum {
-    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_TRANSPORTS,
-    TESTING = FOR_RUN | FOR_EXEC,
-    EVERY = 0xff
+    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS,
+    TESTING = FOR_RUN | FOR_EXEC | FOR_FUZZ,
+    EVERY = 0xffff
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -25,7 +26,7 @@ static const struct option {
     size_t offset;
     const char *help;
 } table[] = {
-    {"--transport", "NAME", LIST, LAUNCHING, AT(transports),
+    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO, AT(transports),
      "a named transport, or all; repeatable"},
     {"-mca --mca", "KEY VALUE", MCA, LAUNCHING, 0,
      "as Open MPI takes them; OMPI_MCA_* and FI_PROVIDER count too"},
@@ -46,7 +47,8 @@ static const struct option {
      "a site's expected files and *.conf definitions; repeatable"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
-    {"--out", "DIR", TEXT, TESTING | FOR_REPORT, AT(out), "where results and reports go"},
+    {"--out", "DIR", TEXT, TESTING | FOR_REPORT | FOR_REPRO, AT(out),
+     "where results and reports go"},
     {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
     {"--strict", NULL, FLAG, TESTING, AT(strict),
      "also fail on fixed cases and on an unproved transport"},
@@ -55,7 +57,17 @@ static const struct option {
     {"--no-sampling", NULL, FLAG, TESTING, AT(no_sampling),
      "run every case of a group of crashes or hangs"},
     {"-j --jobs", "N", JOBS, TESTING, 0, "transports side by side, as far as the cores allow"},
-    {"--timeout", "S", SECONDS, LAUNCHING, 0, "seconds without progress that make a hang (10)"},
+    {"--timeout", "S", SECONDS, LAUNCHING | FOR_REPRO, AT(site.timeout),
+     "seconds without progress that make a hang (10)"},
+    {"--seed", "N", NUMBER, FOR_FUZZ, AT(fuzz.seed),
+     "which programs; the default follows the clock"},
+    {"--seconds", "S", SECONDS, FOR_FUZZ, AT(fuzz.seconds),
+     "for each transport; 60, unless --programs is given"},
+    {"--programs", "N", NUMBER, FOR_FUZZ, AT(fuzz.programs), "stop after this many"},
+    {"--no-steering", NULL, FLAG, FOR_FUZZ, AT(fuzz.no_steering),
+     "do not avoid what the expected files know"},
+    {"--under-valgrind", NULL, FLAG, FOR_FUZZ, AT(fuzz.under_valgrind),
+     "run the programs under Valgrind"},
     {"--no-mpi", NULL, FLAG, FOR_EXEC, AT(no_mpi), "run the program once, without a launcher"},
     {"--names", NULL, FLAG, FOR_TRANSPORTS, AT(names),
      "only the names that are defined; launches nothing"},
@@ -111,13 +123,25 @@ static void set_shard(struct options *options, const char *value)
         die(STATUS_USAGE, "--shard needs I/N with I from 1 to N, not \"%s\"", printable(value));
 }
 
-static double seconds_from(const char *value)
+static uint64_t number_from(const char *name, const char *value)
+{
+    uint64_t number = 0;
+
+    if (!parse_number(value, &number) ||
+        number > (equal(name, "--seed") ? UINT32_MAX : PROGRAMS_A_SEED) ||
+        (number == 0 && !equal(name, "--seed")))
+        die(STATUS_USAGE, "%s needs a whole number %s, not \"%s\"", name,
+            equal(name, "--seed") ? "below 2^32" : "from 1 to 10^9", printable(value));
+    return number;
+}
+
+static double seconds_from(const char *name, const char *value)
 {
     char *end = NULL;
     const double seconds = strtod(value, &end);
 
     if (*end || !(seconds > 0 && seconds < 1e7))
-        die(STATUS_USAGE, "--timeout needs a positive number of seconds, not \"%s\"",
+        die(STATUS_USAGE, "%s needs a positive number of seconds, not \"%s\"", name,
             printable(value));
     return seconds;
 }
@@ -143,7 +167,9 @@ static void set_option(struct options *options, const struct option *option, con
     else if (option->type == JOBS)
         options->jobs = count_from(name, value);
     else if (option->type == SECONDS)
-        options->site.timeout = seconds_from(value);
+        *(double *)member = seconds_from(name, value);
+    else if (option->type == NUMBER)
+        *(uint64_t *)member = number_from(name, value);
     else
         set_shard(options, value);
 }
@@ -190,7 +216,8 @@ static void check_choices(const struct options *options)
 
 struct options options_parse(enum command_bit command, const struct strings *words)
 {
-    struct options options = {.words = *words, .level = "quick", .jobs = 1};
+    struct options options = {
+        .words = *words, .fuzz.seed = (uint32_t)time(NULL), .level = "quick", .jobs = 1};
     bool only_operands = false;
 
     for (size_t i = 0; i < words->count; i++) {

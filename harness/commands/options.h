@@ -3,6 +3,7 @@
 #ifndef HARNESS_OPTIONS_H
 #define HARNESS_OPTIONS_H
 
+#include "harness/fuzz/fuzz.h"
 #include "harness/launch/site.h"
 
 enum command_bit {
@@ -14,12 +15,15 @@ enum command_bit {
     FOR_DIFF = 1 << 5,
     FOR_REPORT = 1 << 6,
     FOR_LEAKS = 1 << 7,
+    FOR_FUZZ = 1 << 8,
+    FOR_REPRO = 1 << 9,
 };
 
 struct options {
     struct strings words; /* all of them, as given after the command */
     struct strings operands;
     struct site_request site;
+    struct fuzz_request fuzz;
     struct strings transports;
     struct strings expected;
     struct strings definitions;

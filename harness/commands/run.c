@@ -1,10 +1,11 @@
-/* rmacheck run and rmacheck exec. */
+/* rmacheck run, exec and fuzz. */
 #include "harness/commands/commands.h"
 
 #include "harness/drive/campaign.h"
 #include "harness/drive/directory.h"
 #include "harness/util/files.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -177,6 +178,27 @@ enum status command_exec(struct options *options)
     campaign.site = launched ? site_find(&options->site, &campaign.site.library)
                              : site_without_mpi(&options->site);
     campaign.run.plan = "exec";
+    campaign.run.directory = directory_create(options->out);
+    return campaign_run(&campaign);
+}
+
+enum status command_fuzz(struct options *options)
+{
+    enum { USUAL_SECONDS = 60 };
+
+    if (options->operands.count > 0)
+        die(STATUS_USAGE, "fuzz takes no operand, and \"%s\" is one",
+            printable(options->operands.items[0]));
+
+    struct campaign campaign = prepare(options, "fuzz", true);
+
+    if (options->fuzz.seconds == 0 && options->fuzz.programs == 0)
+        options->fuzz.seconds = USUAL_SECONDS;
+    options->site.no_valgrind = !options->fuzz.under_valgrind;
+    campaign.fuzz = &options->fuzz;
+    campaign.site = site_find(&options->site, &campaign.site.library);
+    campaign.run.plan = "fuzz";
+    campaign.run.seed = format("%" PRIu64, options->fuzz.seed);
     campaign.run.directory = directory_create(options->out);
     return campaign_run(&campaign);
 }

@@ -61,7 +61,7 @@ static void decide_fate(struct batch *batch)
     batch->reached = first_unfinished(batch);
     if (launch_size_problem(launch))
         job_give_up(batch->job, launch_size_problem(launch));
-    if (launch->ending == ENDED_INTERRUPTED || batch->job->stopped) {
+    if (launch->ending == ENDED_INTERRUPTED || batch->job->stopped || batch->seen_enough) {
         batch->fate = BATCH_CUT_SHORT;
         batch->reached =
             launch_size_problem(launch) || launch->starts_mpi_itself ? 0 : batch_settled(batch);
@@ -105,6 +105,10 @@ void batch_launch(struct batch *batch, bool (*on_progress)(struct launch *launch
     PUSH(&batch->launch.program, "--cases-from");
     PUSH(&batch->launch.program, cases_path(batch));
     PUSH(&batch->launch.program, job->options.full ? "--level=full" : "--level=quick");
+    if (job->input) {
+        PUSH(&batch->launch.program, "--input");
+        PUSH(&batch->launch.program, job->input);
+    }
     launch_run(&batch->launch);
     decide_fate(batch);
 }

@@ -9,6 +9,8 @@ struct batch {
     struct cases cases; /* borrowed; all have the same runner */
     bool valgrind;
     bool expects_hang;
+    bool seen_enough; /* set by on_progress, before it returns false */
+
     const char *log;
     struct launch launch;
 

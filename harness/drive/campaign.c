@@ -104,8 +104,11 @@ static bool run_job(size_t index, void *context)
 
     if (!stack_is_usable(&job->stack))
         return true;
+    job->judge = judge_for(&job->entries, &job->stack);
     if (campaign->program)
         foreign_run(job, campaign->program);
+    else if (campaign->fuzz)
+        fuzz_run(job, campaign->fuzz);
     else
         job_run(job);
     return !campaign->options.fail_fast || !job->stopped;
@@ -156,6 +159,8 @@ enum status campaign_run(struct campaign *campaign)
     }
     summary_write(&run, stdout);
     printf("results: %s\n", path_join(directory, "report.html"));
+    if (run_status(&run) == STATUS_NEW_FAILURE && !campaign->program)
+        printf("For a bug report: rmacheck repro %s CASE\n", shell_quote(directory));
     if (run_status(&run) == STATUS_NEW_FAILURE && !campaign->program)
         printf("If a failure is the library's, record it: rmacheck accept %s --expected DIR "
                "--reason TEXT\n",

@@ -3,13 +3,15 @@
 #define HARNESS_CAMPAIGN_H
 
 #include "harness/drive/job.h"
+#include "harness/fuzz/fuzz.h"
 
 struct campaign {
     struct site site;
     struct transports transports;
     struct strings expected; /* directories, the shipped one first */
     struct plan plan;
-    const struct strings *program; /* a user's, to run in place of a plan */
+    const struct strings *program;   /* a user's, to run in place of a plan */
+    const struct fuzz_request *fuzz; /* likewise */
     struct job_options options;
     size_t jobs;
     bool resume;

@@ -93,7 +93,8 @@ static enum outcome run_once(struct job *job, const struct strings *program, boo
                             .directory = path_join(job->run->directory, log),
                             .np = job->site->np,
                             .valgrind = valgrind,
-                            .foreign = true};
+                            .foreign = true,
+                            .echoes = !valgrind};
 
     add_all(&launch.program, program);
     launch_run(&launch);
@@ -114,7 +115,7 @@ static enum outcome run_once(struct job *job, const struct strings *program, boo
 
 void foreign_run(struct job *job, const struct strings *program)
 {
-    job->judge = judge_for(&job->entries, &job->stack);
+
     const enum outcome native = run_once(job, program, false);
     /* Valgrind often explains a crash, so unlike a case, a program that crashed goes on to it. */
     if (job->site->valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG && !interrupted())

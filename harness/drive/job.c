@@ -2,6 +2,7 @@
 
 #include "harness/drive/pass.h"
 #include "harness/drive/stale.h"
+#include "harness/fuzz/input.h"
 #include "harness/launch/process.h"
 #include "harness/report/progress.h"
 #include "harness/stack/home.h"
@@ -59,6 +60,11 @@ const char *job_command(const struct job *job, const char *program, const char *
     if (valgrind)
         command_add_valgrind(&words, job->site, NULL);
     PUSH(&words, path_join(home()->root, program));
+    if (job->input && (ends_with(program, "/c_fuzz") || ends_with(program, "/all_cases"))) {
+        PUSH(&words, "--input");
+        PUSH(&words, job->input);
+    }
+
     const char *command = format("%s %s %s%s", job->stack.command, shell_join(&words), arguments,
                                  job->options.full ? " --level full" : "");
     free(words.items);
@@ -109,7 +115,10 @@ static void run_pass(struct job *job, bool valgrind)
 
 void job_run(struct job *job)
 {
-    job->judge = judge_for(&job->entries, &job->stack);
+
+    FOR_EACH (each, job->plan)
+        if (!job->input && starts_with(each->id, "c_fuzz/"))
+            job->input = input_write(job, steering_for(&job->judge));
     run_pass(job, false);
     if (job->site->valgrind)
         run_pass(job, true);

@@ -28,6 +28,7 @@ struct job {
     struct table hits;    /* failures by entry, and by cause */
     struct table startup; /* signatures of the findings of start-up cases */
     struct strings sampled_patterns;
+    const char *input; /* the file that c_fuzz is given, or NULL */
     size_t launches;
     size_t done; /* in this pass */
     size_t total;

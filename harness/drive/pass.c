@@ -99,7 +99,17 @@ static bool excuse_valgrind(const struct batch *batch, const struct result *resu
     return false;
 }
 
-static void record_breakdown(struct batch *batch, struct cases *rest)
+/* Damage from a hazardous entry's cases may show only at exit, and is then put down to the last. */
+static void blame_last_case(const struct batch *batch, struct result *result)
+{
+    const struct planned_case *last = *LAST(&batch->cases);
+
+    result->id = last->id;
+    result->flavour = last->flavour;
+    result->detail->message = format("after it, at exit: %s", result->detail->message);
+}
+
+static void record_breakdown(struct batch *batch, const struct entry *hazard, struct cases *rest)
 {
     struct job *job = batch->job;
     struct result result = batch_result(batch, batch->reached);
@@ -107,17 +117,29 @@ static void record_breakdown(struct batch *batch, struct cases *rest)
     job->done += batch->fate == BATCH_CASE_BROKE_IT;
     if (batch->valgrind && excuse_valgrind(batch, &result))
         return;
+    if (hazard && batch->fate == BATCH_FAILED_AT_EXIT && result.outcome == OUTCOME_CRASH &&
+        contains(&hazard->outcomes, "crash"))
+        blame_last_case(batch, &result);
+
     const struct entry *entry = judge(job, &result);
+
     job_record(job, &result);
     if (batch->fate == BATCH_CASE_BROKE_IT)
         sample_after(job, &result, entry, rest);
 }
 
+static bool expects_hang(const struct job *job, const struct entry *entry)
+{
+    return entry && contains(&entry->outcomes, "hang") &&
+           ranges_include(&entry->versions, job->stack.version);
+}
+
 /* Launches the front of `pending`, and leaves in it what is still to do. */
 static void run_batch(struct job *job, struct cases *pending, size_t count, bool valgrind,
-                      bool expects_hang)
+                      const struct entry *hazard)
 {
-    struct batch batch = {job, .valgrind = valgrind, .expects_hang = expects_hang};
+    struct batch batch = {job, .valgrind = valgrind,
+                          .expects_hang = !valgrind && expects_hang(job, hazard)};
     struct cases rest = {0};
 
     for (size_t i = 0; i < count; i++)
@@ -136,7 +158,7 @@ static void run_batch(struct job *job, struct cases *pending, size_t count, bool
         if (i >= count || (broke && (i > batch.reached || (valgrind && i < batch.reached))))
             PUSH(&rest, pending->items[i]);
     if ((broke || batch.fate == BATCH_FAILED_AT_EXIT) && !interrupted())
-        record_breakdown(&batch, &rest);
+        record_breakdown(&batch, hazard, &rest);
     journal_commit(job->journal);
     free(pending->items);
     *pending = rest;
@@ -144,19 +166,12 @@ static void run_batch(struct job *job, struct cases *pending, size_t count, bool
     free(batch.cases.items);
 }
 
-static bool expects_hang(const struct job *job, const struct entry *entry)
-{
-    return entry && contains(&entry->outcomes, "hang") &&
-           ranges_include(&entry->versions, job->stack.version);
-}
-
 static void run_group(struct job *job, struct cases *group, const struct entry *hazard,
                       bool valgrind)
 {
     while (group->count > 0 && !job->stopped && !interrupted()) {
         const size_t most = equal(group->items[0]->runner, "own") ? 1 : MOST_CASES_A_LAUNCH;
-        run_batch(job, group, group->count < most ? group->count : most, valgrind,
-                  !valgrind && expects_hang(job, hazard));
+        run_batch(job, group, group->count < most ? group->count : most, valgrind, hazard);
     }
     free(group->items);
 }

@@ -3,6 +3,9 @@
 /* Entries for cases that ran and passed show as "fixed" already. */
 static bool names_no_case(const struct entry *entry)
 {
+    FOR_EACH (pattern, &entry->cases)
+        if (starts_with(*pattern, "c_fuzz/found/"))
+            return false;
     for (int full = 0; full <= 1; full++) {
         const struct plan catalog = plan_catalog(full);
         FOR_EACH (each, &catalog)

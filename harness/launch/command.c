@@ -23,11 +23,11 @@ static bool is_set(const struct settings *settings, const char *variable)
             setting_value(&settings->mca, variable + strlen(mca_prefix)));
 }
 
-static bool is_needless(const struct settings *settings, const char *unless)
+static bool is_needless(const struct settings *settings, const char *library, const char *unless)
 {
     if (*unless == '~')
-        return regex_first(
-            unless + 1, format("%s\n%s", join(&settings->mca, "\n"), join(&settings->env, "\n")));
+        return regex_first(unless + 1, format("%s\n%s\n%s", join(&settings->mca, "\n"),
+                                              join(&settings->env, "\n"), library));
     if (*unless != '/')
         return is_set(settings, intern_part(unless, strcspn(unless, "=")));
     struct strings devices = list_directory(unless, "");
@@ -37,16 +37,16 @@ static bool is_needless(const struct settings *settings, const char *unless)
 
 /* "loopback NAME=VALUE [UNLESS...]": each further word turns it off. It is a variable that is set,
  * a directory that has entries, or ~ and an expression that matches one of the transport's
- * settings. */
-static void keep_to_loopback(struct settings *settings, const struct block *family)
+ * settings or a line of the library's version. */
+static void keep_to_loopback(struct settings *settings, const struct library *library)
 {
-    FOR_EACH (field, &family->fields) {
+    FOR_EACH (field, &library->family->fields) {
         if (!equal(field->key, "loopback"))
             continue;
         struct strings words = split(field->value, " ");
         bool wanted = true;
         FOR_EACH (word, &words)
-            wanted = wanted && !is_needless(settings, *word);
+            wanted = wanted && !is_needless(settings, library->text, *word);
         if (wanted)
             add_variable(settings, words.items[0]);
         free(words.items);
@@ -79,10 +79,17 @@ struct strings command_prefix(const struct site *site, const struct transport *t
     struct settings settings = {0};
     struct strings words = {0};
 
+    add_all(&words, &site->stored_prefix);
+    for (size_t i = 1; i < words.count; i++) {
+        if (equal(words.items[i - 1], "-n") && equal(words.items[i], format("%d", site->np)))
+            words.items[i] = format("%d", np);
+    }
+    if (words.count > 0)
+        return words;
     add_all(&settings.mca, &transport->settings.mca);
     add_all(&settings.env, &transport->settings.env);
     if (site->host_count == 1 && site->launcher_words.count > 0)
-        keep_to_loopback(&settings, site->library.family);
+        keep_to_loopback(&settings, &site->library);
     FOR_EACH (field, &site->library.family->fields)
         if (probing && equal(field->key, "probe-env"))
             add_variable(&settings, field->value);

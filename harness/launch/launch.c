@@ -81,7 +81,7 @@ static void supervise(struct launch *launch, struct process *process)
 
     while (!process->ended) {
         const size_t count = process_read(process, block, sizeof block, poll_seconds);
-        if (launch->foreign && !launch->valgrind)
+        if (launch->echoes)
             fwrite(block, 1, count, stdout);
         keep_output(&launch->output, block, count);
         if (launch->ending != ENDED_BY_ITSELF || process->ended ||

@@ -18,7 +18,8 @@ struct launch {
     bool valgrind;
     bool expects_hang;
     bool starts_mpi_itself; /* so the case's time includes start-up */
-    bool foreign;           /* not a program of the suite: no stream, and its output is passed on */
+    bool foreign;           /* not a program of the suite: it has no stream */
+    bool echoes;            /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
     bool (*on_progress)(struct launch *launch, void *context);
     void *context;

@@ -19,6 +19,7 @@ struct site {
     struct library library;
     const struct block *launcher;
     struct strings launcher_words; /* the command and its flags; empty to run without a launcher */
+    struct strings stored_prefix;  /* if not empty, all that goes before the program */
     const char *valgrind;          /* NULL with --no-valgrind */
     const char *valgrind_version;
     double timeout;

@@ -98,6 +98,9 @@ static const char *cause_of(const struct result *result)
     if (detail->why.entry)
         return format("%s %d %s %s", result->transport, result->verdict, detail->why.entry,
                       or_else(detail->why.note, ""));
+    /* Shrinking has told these apart already. */
+    if (starts_with(result->id, "c_fuzz/found/"))
+        return format("%s %s", result->transport, result->id);
     if (result->verdict == VERDICT_ADVISORY)
         return format("%s advisory %s", result->transport, test_of(result->id));
     const bool is_data = equal(detail->check, "target") || equal(detail->check, "result") ||

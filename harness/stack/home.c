@@ -21,8 +21,8 @@ bool home_exists(void)
 
 const struct home *home(void)
 {
-    static const struct block_kind kinds[] = {{"build", "expected mpiexec valgrind", "programs"},
-                                              {0}};
+    static const struct block_kind kinds[] = {
+        {"build", "expected sources mpicc mpiexec valgrind", "programs"}, {0}};
     static struct home found;
     struct blocks blocks = {0};
 
@@ -40,6 +40,9 @@ const struct home *home(void)
     found.root = directory_of(directory_of(settings_path()));
     found.expected = absolute_path(
         path_join(found.root, or_else(block_value(blocks.items, "expected"), "expected")));
+    found.sources =
+        absolute_path(path_join(found.root, or_else(block_value(blocks.items, "sources"), "src")));
+    found.mpicc = or_else(block_value(blocks.items, "mpicc"), "mpicc");
     found.mpiexec = or_else(block_value(blocks.items, "mpiexec"), "mpiexec");
     found.valgrind = or_else(block_value(blocks.items, "valgrind"), "valgrind");
     found.own_programs = block_words(blocks.items, "programs");

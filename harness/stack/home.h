@@ -8,6 +8,8 @@ struct home {
     const char *self; /* the rmacheck executable */
     const char *root; /* holds onesided/, init_finalize/ and support/ */
     const char *expected;
+    const char *sources; /* holds the sources of those three folders */
+    const char *mpicc;   /* the command, with the flags that a program needs to run */
     const char *mpiexec;
     const char *valgrind;
     struct strings own_programs; /* that start MPI themselves, relative to the root */

@@ -67,6 +67,7 @@ static const struct member detail_members[] = {
     MEMBER(detail, backtrace, TEXT),
     MEMBER(detail, again, TEXT),
     MEMBER(detail, log, TEXT),
+    MEMBER(detail, program, TEXT),
     MEMBER(detail, bytes, OPTIONAL_NUMBER),
     {0},
 };

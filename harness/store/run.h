@@ -45,9 +45,10 @@ struct detail {
     const char *signal;
     const char *message;
     const char *backtrace;
-    const char *again; /* a command that reruns it */
-    const char *log;   /* relative to the run directory */
-    uint64_t bytes;    /* of growth in a cycle */
+    const char *again;   /* a command that reruns it */
+    const char *log;     /* relative to the run directory */
+    const char *program; /* of a fuzz finding, as text */
+    uint64_t bytes;      /* of growth in a cycle */
     struct explanation why;
 };
 
