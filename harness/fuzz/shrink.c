@@ -71,11 +71,8 @@ static bool fails_alone(struct job *job, const char *program, struct result *res
 }
 
 /* A crash may come from what the candidates before it did to the heap. */
-static const char *find_simpler(struct job *job, const char *program, const char *steering,
-                                struct result *result)
+static const char *find_simpler(struct job *job, struct strings rest, struct result *result)
 {
-    struct strings candidates = split(ask_tool("reduce", program, steering, NULL), "\n");
-    struct strings rest = candidates;
     const char *simpler = NULL;
 
     for (int detours = 0;
@@ -89,7 +86,6 @@ static const char *find_simpler(struct job *job, const char *program, const char
         while (*rest.items++ != simpler);
         simpler = NULL;
     }
-    free(candidates.items);
     return simpler;
 }
 
@@ -105,10 +101,16 @@ bool shrink(struct job *job, const struct strings *programs, const struct result
     const char *simpler = program;
 
     for (int round = 0; simpler && round < MOST_ROUNDS; round++) {
+        /* The program's name, and then the candidates. */
+        struct strings lines = split(ask_tool("reduce", simpler, steering, NULL), "\n");
+
+        if (interrupted())
+            return false;
         program = simpler;
-        shrunk->name = ask_tool("name", program, NULL);
+        shrunk->name = lines.items[0];
         add_once(&shrunk->earlier_names, shrunk->name);
-        simpler = find_simpler(job, program, steering, &result);
+        simpler = find_simpler(job, (struct strings){lines.items + 1, lines.count - 1, 0}, &result);
+        free(lines.items);
     }
 
     const char *on_one_rank = format("ranks=1%s", program + strcspn(program, " "));

@@ -136,8 +136,8 @@ const char *fz_parse(const char *text, struct fz_program *program);
 /* execute.c. Collective over `world`. */
 void fz_execute(const struct fz_program *program, MPI_Comm world);
 
-/* source.c. A C program that needs only mpi.h, for exactly `ranks` ranks. It checks the targets and
- * results, and the origins or gaps too if `check` names a failure of those. */
+/* source.c. A C program that needs only mpi.h, for exactly `ranks` ranks. It leaves out
+ * the checks that have nothing to do with the one that failed. */
 void fz_write_source(const struct fz_program *program, const char *check, FILE *file);
 
 typedef void fz_visitor(const struct fz_program *program);

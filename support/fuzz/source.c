@@ -165,7 +165,7 @@ static void write_owner_access(struct fz_writer *w, unsigned window, size_t byte
     const struct fz_program *p = w->program;
     const struct fz_epoch *epoch = fz_outer_epoch(p, window, last);
 
-    if (!epoch)
+    if (!epoch || (last && !w->checks_targets))
         return;
     if (fz_is_passive(epoch))
         fz_line(w, "MPI_Win_lock(MPI_LOCK_EXCLUSIVE, %s, 0, win%u);", own_rank(w, window).text,
@@ -255,7 +255,7 @@ static void write_buffer_checks(struct fz_writer *w, unsigned index)
     const struct fz_span origins = fz_span_of(region, step->origin);
     const bool is_only_step = w->outcomes[step->region].step_count == 1;
 
-    if (rc_calls[step->call].fetches)
+    if (rc_calls[step->call].fetches && w->checks_results)
         write_check(
             w, step->region, phrase("result%u", index).text, step->result,
             (is_only_step ? phrase("before%u", step->region) : phrase("fetched%u", index)).text,
@@ -441,7 +441,7 @@ static void write_epoch(struct fz_writer *w, unsigned index)
     write_closing(w, index);
     for (unsigned i = first; i < end; i++) {
         if (p->steps[i].finish != FZ_AT_END ||
-            (!rc_calls[p->steps[i].call].fetches && !w->checks_origins))
+            !(w->checks_origins || (rc_calls[p->steps[i].call].fetches && w->checks_results)))
             continue;
         fz_line(w, "if (%s) {", is_rank(w, window, p->steps[i].rank).text);
         write_buffer_checks(w, i);
@@ -452,7 +452,11 @@ static void write_epoch(struct fz_writer *w, unsigned index)
 void fz_write_source(const struct fz_program *program, const char *check, FILE *file)
 {
     struct fz_outcomes *outcomes = fz_outcomes_of(program);
-    struct fz_writer w = {program, outcomes, file,
+    struct fz_writer w = {program,
+                          outcomes,
+                          file,
+                          .checks_targets = strcmp(check, "result") != 0,
+                          .checks_results = strcmp(check, "target") != 0,
                           .checks_gaps = strcmp(check, "gap") == 0 || strcmp(check, "overrun") == 0,
                           .checks_origins = strcmp(check, "origin") == 0};
     size_t anchors[FZ_MAX_ITEMS];

@@ -9,6 +9,8 @@ struct fz_writer {
     const struct fz_program *program;
     const struct fz_outcomes *outcomes;
     FILE *file;
+    bool checks_targets;
+    bool checks_results;
     bool checks_gaps;
     bool checks_origins;
     int depth;

@@ -75,10 +75,11 @@ static void write_values(const struct fz_writer *w, unsigned region)
             write_table(w, region, "sent", step, &v->operand, 1);
         if (call->effect == RC_SWAPS)
             write_table(w, region, "compare", step, &v->compare, 1);
-        if (call->fetches && o->step_count > 1)
+        if (call->fetches && o->step_count > 1 && w->checks_results)
             write_table(w, region, "fetched", step, v->fetched.tables, v->fetched.count);
     }
-    if (o->step_count > 1 || rc_calls[o->steps[0].step->call].effect != RC_READS)
+    if (w->checks_targets &&
+        (o->step_count > 1 || rc_calls[o->steps[0].step->call].effect != RC_READS))
         write_table(w, region, "after", region, o->stored.tables, o->stored.count);
 }
 

@@ -64,10 +64,9 @@ int main(int argc, char **argv)
     } else if (is_command(argc, argv, "reduce", 2)) {
         steering = fz_input_read(argv[3]);
         program = parse(argv[2]);
-        fz_reduce(&program, print_unless_avoided);
-    } else if (is_command(argc, argv, "name", 1)) {
-        program = parse(argv[2]);
         fz_print_name(&program, stdout);
+        putchar('\n');
+        fz_reduce(&program, print_unless_avoided);
     } else if (is_command(argc, argv, "source", 2)) {
         program = parse(argv[2]);
         fz_write_source(&program, argv[3], stdout);
@@ -76,7 +75,7 @@ int main(int argc, char **argv)
     } else if (is_command(argc, argv, "legal", 2)) {
         return check_legality(strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
     } else {
-        rc_die("takes one of: generate NUMBER RANKS INPUT; reduce PROGRAM INPUT; name PROGRAM; "
+        rc_die("takes one of: generate NUMBER RANKS INPUT; reduce PROGRAM INPUT; "
                "source PROGRAM CHECK; from-case ID; legal FIRST COUNT");
     }
     return fflush(stdout) != 0;

@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# What every end-to-end test can use. A test runs under "set -eu", in an empty directory of its own.
+: "${build:?}" "${source_dir:?}"
+
+fail() {
+    echo "failed: $*"
+    exit 1
+}
+
+skip() {
+    echo "$*"
+    exit 77
+}
+
+needs() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || skip "needs $program"
+    done
+}
+
+needs_root() {
+    if [ "$(id -u)" != 0 ] || ! unshare -n -m -u true; then
+        skip "needs root, to make namespaces"
+    fi
+}
+
+setting() { sed -n "s/^$1 //p" "$build/harness/rmacheck.conf"; }
+library() { "$build/support/probe" --version; }
+is_openmpi() { library | grep -q 'Open MPI'; }
+family() { if is_openmpi; then echo openmpi; else echo mpich; fi; }
+
+# exits STATUS COMMAND...: keeps what it prints in the file "output".
+exits() {
+    local wanted=$1 status=0
+    shift
+    echo "\$ $*"
+    "$@" >output 2>&1 || status=$?
+    cat output
+    [ "$status" = "$wanted" ] || fail "the exit status should be $wanted, and is $status"
+}
+
+# rmacheck STATUS ARGUMENT...
+rmacheck() { exits "$1" "$RMACHECK" "${@:2}"; }
+# native STATUS ARGUMENT...: a run on two ranks over shared memory, into the directory "run".
+native() { rmacheck "$1" run --transport sm -np 2 --out run --no-valgrind "${@:2}"; }
+both_passes() { rmacheck "$1" run --transport sm -np 2 --out run "${@:2}"; }
+
+says() { grep -aEq -e "$1" "${2:-output}" || fail "${2:-output} does not match: $1"; }
+never_says() { ! grep -aEq -e "$1" "${2:-output}" || fail "${2:-output} matches: $1"; }
+# holds FILTER [FILE]: the jq filter gives true.
+holds() { [ "$(jq "$1" "${2:-run/results.json}")" = true ] || fail "not true of ${2:-run/results.json}: $1"; }
+
+# Sets the array "fault" to the options that inject one.
+inject() {
+    # shellcheck disable=SC2034 # for the tests
+    fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_FAULT=$1")
+}
+
+# Sets the array "mpiexec" to the launcher alone, with what it needs to run here.
+find_mpiexec() {
+    read -r -a mpiexec <<<"$(setting mpiexec)"
+    if is_openmpi; then
+        mpiexec+=(--allow-run-as-root --oversubscribe --bind-to none)
+        library | grep -q 'v5' || mpiexec+=(--mca plm isolated --mca pml ob1 --mca btl "self,vader" --mca osc "pt2pt,sm")
+    fi
+}
+
+mpi_compile() {
+    local -a mpicc
+    read -r -a mpicc <<<"$(setting mpicc)"
+    "${mpicc[@]}" -g "$@"
+}
+
+# eventually COMMAND...: waits up to a minute for it to succeed.
+eventually() {
+    local end=$((SECONDS + 60))
+    until "$@"; do
+        [ $SECONDS -lt $end ] || fail "never true: $*"
+        sleep 0.05
+    done
+}
+
+# The processes whose command line names a file in this test's directory.
+own_processes() { pgrep -f -- "$PWD/" || true; }
+no_own_processes() { [ -z "$(own_processes)" ]; }
+has_results() { grep -qs '^{"result"' "${1:-run}"/*.journal; }
+
+# in_namespaces FUNCTION: calls it with mounts, host name and network of its own.
+in_namespaces() {
+    unshare -m -u -n bash -c "set -eu; ip link set lo up; $(declare -f); $1"
+}

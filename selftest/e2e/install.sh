@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# An installed rmacheck needs nothing of the trees that it came from.
+# shellcheck source=selftest/e2e/helpers.bash
+. "$source_dir/selftest/e2e/helpers.bash"
+
+as_a_user_without_the_trees() {
+    local prefix=/mnt/prefix tree
+    mount -t tmpfs none /mnt
+    cp -a "stage$(sed -n 's/^prefix = //p' "$build/Makefile")" $prefix
+    mkdir -m 777 /mnt/home
+    mount --bind -o ro $prefix $prefix
+    cd /mnt/home
+    for tree in "$build" "$source_dir"; do
+        [ ! -d "$tree" ] || mount -t tmpfs none "$tree"
+    done
+    local -a user=(setpriv --reuid 65534 --regid 65534 --clear-groups env -u RMACHECK_HOME HOME=/mnt/home
+        "$prefix/bin/rmacheck")
+    exits 0 "${user[@]}" run --transport sm --out run c_init_finalize/empty c_put/create/lock/peer/int32
+    holds "any(.findings[]; .entry // \"\" | startswith(\"$prefix\"))"
+    exits 2 "${user[@]}" accept run --only leaks
+    says 'not writable.*--expected DIR'
+    says '^\.TH RMACHECK 1' $prefix/share/man/man1/rmacheck.1
+}
+
+test_moved_read_only_prefix_serves_a_user_without_root() {
+    needs_root
+    make -s -C "$build" install DESTDIR="$PWD/stage"
+    in_namespaces as_a_user_without_the_trees
+}

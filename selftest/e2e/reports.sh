@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# Reports come from the stored run, and keep text as text.
+# shellcheck source=selftest/e2e/helpers.bash
+. "$source_dir/selftest/e2e/helpers.bash"
+
+cases='c_fetch_and_op/shared/lock/peer/*/int64'
+
+two_nights() {
+    SECRET_TOKEN=hunter2 FI_LOG_LEVEL=warn native 0 "$cases"
+    mv run monday
+    inject fetch-and-op-bxor-int64
+    native 1 "${fault[@]}" "$cases"
+}
+
+# Prints the page as Chromium has drawn it, after the script in the file $2, if any, has run.
+drawn() {
+    local -a flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+        --disable-component-update --disable-sync "--user-data-dir=$PWD/profile" --virtual-time-budget=5000)
+    [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
+    { cat "$1" && echo '<script>' && cat "${2:-/dev/null}" && echo '</script>'; } >page.html
+    chromium "${flags[@]}" --dump-dom "file://$PWD/page.html" 2>/dev/null |
+        perl -0pe 's/<script.*?<\/script>//gs'
+}
+
+test_junit_and_tap() {
+    needs xmllint prove
+    two_nights
+    [ "$(xmllint --xpath 'count(//failure)' run/junit.xml)" = 1 ] || fail "junit.xml should have one failure"
+    exits 0 prove --exec cat monday/results.tap
+    exits 1 prove --exec cat run/results.tap
+    says 'Failed: 1'
+    holds '.environment | contains("FI_LOG_LEVEL=warn")' monday/results.json
+    never_says hunter2 monday/results.json
+}
+
+test_diff_tells_what_broke_was_fixed_and_stopped() {
+    two_nights
+    rmacheck 0 diff monday monday
+    says '^No change'
+    rmacheck 1 diff monday run
+    says '^Broke'
+    says 'sm: c_fetch_and_op/shared/lock/peer/bxor/int64'
+    rmacheck 0 diff run monday
+    says '^Fixed'
+    native 0 c_fetch_and_op/shared/lock/peer/sum/int64
+    rmacheck 1 diff monday run
+    says '^Stopped running'
+}
+
+test_diff_tells_a_leak_that_grew() {
+    both_passes 0 c_init_finalize/empty
+    mv run monday
+    inject init-reachable
+    both_passes 1 "${fault[@]}" c_init_finalize/empty
+    rmacheck 1 diff monday run
+    says 'faults.*still reachable \(not there before\)'
+}
+
+test_page_leads_with_new_failures_and_works_by_keyboard() {
+    needs chromium
+    two_nights
+    rmacheck 0 report --out history monday run
+    cat >drive.js <<-'EOF'
+		const cell = document.querySelector("td.cell button");
+		cell.focus();
+		document.activeElement.click();
+	EOF
+    drawn history/report.html drive.js >dom
+    says '<h1 class="failed">✖ 1 new failure</h1>.*New failures.*Tests by stack and transport.*History' <(tr -d '\n' <dom)
+    says 'began 20' dom
+    says '<dialog.*should store 0x63.*--case c_fetch_and_op' <(tr -d '\n' <dom)
+}
+
+test_hostile_output_stays_text() {
+    needs chromium xmllint prove
+    cat >hostile <<-'EOF'
+		#!/bin/sh
+		printf 'error </script><img src=x onerror=alert(1)> ]]> & # SKIP \001\033[31m \377\376\nok 9\n'
+		exit 3
+	EOF
+    chmod +x hostile
+    rmacheck 1 exec --no-valgrind --out run ./hostile
+    xmllint --noout run/junit.xml
+    holds '.results[0].message | contains("<img src=x") and contains("\\xff")'
+    exits 1 prove --exec cat run/results.tap
+    says 'Tests: 1 Failed: 1'
+    drawn run/report.html >dom
+    says '&lt;img src=x' dom
+    never_says '<img' dom
+}
+
+test_shards_merge_into_one_run() {
+    native 0 --shard 1/2 c_put
+    holds '.complete == false'
+    native 0 --shard 2/2 c_put
+    holds ".complete and (.results | length) == $("$RMACHECK" list c_put | wc -l)"
+}
+
+test_stored_run_opens_as_people_save_it() {
+    two_nights
+    mkdir saved
+    { printf '\357\273\277' && jq -S --tab . run/results.json | sed 's/$/\r/'; } >saved/results.json
+    rmacheck 0 diff run saved
+    says '^No change'
+}

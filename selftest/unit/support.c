@@ -1,0 +1,120 @@
+/* Tests the reference model against values worked out by hand. MPI is never started. */
+#include "support/fuzz/outcomes.h"
+#include "support/test.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static struct rc_value apply(enum rc_op_index op, const char *type, const void *old,
+                             const void *operand)
+{
+    const struct rc_value a = rc_value_load(rc_type_named(type), old);
+    const struct rc_value b = rc_value_load(rc_type_named(type), operand);
+
+    return rc_op_apply(&rc_ops[op], rc_type_named(type), &a, &b);
+}
+
+static void integer_operators_follow_c(void **state)
+{
+    (void)state;
+    assert_int_equal(apply(RC_BXOR, "int64", &(int64_t){0x60}, &(int64_t){3}).fields[0].bits, 0x63);
+    assert_int_equal(apply(RC_LAND, "int32", &(int32_t){0x60}, &(int32_t){3}).fields[0].bits, 1);
+    assert_int_equal(apply(RC_LXOR, "int32", &(int32_t){2}, &(int32_t){4}).fields[0].bits, 0);
+    assert_int_equal(apply(RC_MAX, "uint8", &(uint8_t){0xf0}, &(uint8_t){3}).fields[0].bits, 0xf0);
+    assert_int_equal(apply(RC_MAX, "int8", &(int8_t){-16}, &(int8_t){3}).fields[0].bits, 3);
+}
+
+static void pairs_and_complex_numbers_use_both_fields(void **state)
+{
+    const struct rc_value product =
+        apply(RC_PROD, "double_complex", (double[]){1, 2}, (double[]){3, 4});
+
+    (void)state;
+    assert_true(product.fields[0].real == -5 && product.fields[1].real == 10);
+    assert_int_equal(apply(RC_MAXLOC, "2int", (int[]){5, 9}, (int[]){5, 2}).fields[1].bits, 2);
+    assert_int_equal(apply(RC_MINLOC, "2int", (int[]){4, 9}, (int[]){5, 2}).fields[1].bits, 9);
+}
+
+static void signed_results_never_overflow(void **state)
+{
+    const struct rc_type *type = rc_type_named("int8");
+    struct rc_value old;
+    struct rc_value operand;
+
+    (void)state;
+    for (size_t i = 0; i < 2000; i++) {
+        const struct rc_op *op = &rc_ops[i % 2 ? RC_SUM : RC_PROD];
+
+        rc_value_pair(op, type, i, i / 2 % 30, &old, &operand);
+        assert_in_range(rc_op_apply(op, type, &old, &operand).fields[0].bits + 128, 0, 255);
+    }
+}
+
+static void no_layout_puts_two_elements_in_one_place(void **state)
+{
+    enum { COUNT = 60, REACH = 1000 };
+
+    (void)state;
+    for (size_t layout = 1; layout < RC_LAYOUT_COUNT; layout++) {
+        int uses[2 * REACH] = {0};
+
+        for (ptrdiff_t i = 0; i < COUNT; i++)
+            assert_int_equal(++uses[REACH + rc_layouts[layout].recipe->place(i, COUNT)], 1);
+    }
+}
+
+static void a_program_survives_printing(void **state)
+{
+    char text[FZ_MAX_TEXT];
+    struct fz_program parsed;
+
+    (void)state;
+    for (uint64_t number = 0; number < 1000; number++) {
+        const struct fz_program program = fz_generate(number);
+
+        fz_print(&program, text);
+        assert_null(fz_parse(text, &parsed));
+        assert_memory_equal(&parsed, &program, sizeof program);
+    }
+}
+
+static unsigned outcome_count(const char *second_step)
+{
+    char text[200];
+    struct fz_program program;
+
+    snprintf(text, sizeof text,
+             "ranks=2 window epoch mode=lock_all region count=11 step call=accumulate op=replace "
+             "step call=accumulate op=replace %s",
+             second_step);
+    assert_null(fz_parse(text, &program));
+
+    struct fz_outcomes *outcomes = fz_outcomes_of(&program);
+    const unsigned count = outcomes->stored.count;
+
+    free(outcomes);
+    return count;
+}
+
+static void only_different_origins_may_come_in_either_order(void **state)
+{
+    (void)state;
+    assert_int_equal(outcome_count("rank=0"), 1);
+    assert_int_equal(outcome_count("rank=1"), 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest support[] = {
+        cmocka_unit_test(integer_operators_follow_c),
+        cmocka_unit_test(pairs_and_complex_numbers_use_both_fields),
+        cmocka_unit_test(signed_results_never_overflow),
+        cmocka_unit_test(no_layout_puts_two_elements_in_one_place),
+        cmocka_unit_test(a_program_survives_printing),
+        cmocka_unit_test(only_different_origins_may_come_in_either_order),
+    };
+
+    return cmocka_run_group_tests(support, NULL, NULL);
+}

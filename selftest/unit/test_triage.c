@@ -1,0 +1,76 @@
+/* Shapes of frames that the end-to-end tests' own programs do not give. */
+#include "harness/collect/triage.h"
+#include "selftest/unit/unit.h"
+
+#include <string.h>
+
+#define LOST                                                                                       \
+    "==7== 40 (16 direct, 24 indirect) bytes in 1 blocks are definitely lost in loss record 1 of " \
+    "1\n"
+#define MALLOC "==7==    at 0x48407B4: malloc (vg_replace_malloc.c:381)\n"
+
+static struct triage triage_of(const char *log)
+{
+    struct triage triage = {0};
+    FILE *file = tmpfile();
+
+    fputs(log, file);
+    rewind(file);
+    triage_read(&triage, file);
+    fclose(file);
+    assert_int_equal(triage.findings.count, 1);
+    return triage;
+}
+
+static void owner_lies_past_allocators_and_wrappers(void **state)
+{
+    const struct finding *finding =
+        triage_of(LOST MALLOC
+                  "==7==    by 0x49000A0: strdup (strdup.c:42)\n"
+                  "==7==    by 0x5000000: ucs_config_parser_init (in /usr/lib/libucs.so.0.0.0)\n"
+                  "==7==    by 0x6000000: PMPI_Init (in /usr/lib/libmpi.so.40)\n")
+            .findings.items;
+
+    (void)state;
+    assert_string_equal(finding->owner, "ucx");
+    assert_string_equal(finding->phase, "init");
+    assert_int_equal(finding->bytes, 16);
+}
+
+static void cxx_names_lose_their_parameters(void **state)
+{
+    const struct finding *finding =
+        triage_of(LOST "==7== at 0x4840F2F: operator new(unsigned long) (vg_replace_malloc.c:422)\n"
+                       "==7== by 0x5000000: ns::Table&lt;int, char&gt;::grow(int (*)(void)) (in "
+                       "/opt/libtable-2.1.so)\n")
+            .findings.items;
+
+    (void)state;
+    assert_string_equal(finding->owner, "libtable");
+    assert_string_equal(finding->frames, "ns::Table::grow");
+    assert_string_equal(finding->nature, "unknown");
+}
+
+static void nameless_frames_go_to_the_library_that_called_them(void **state)
+{
+    const struct finding *finding =
+        triage_of(LOST MALLOC
+                  "==7==    by 0x9000000: ???\n"
+                  "==7==    by 0x5000000: hwloc_topology_load (in /usr/lib/libhwloc.so.15)\n")
+            .findings.items;
+
+    (void)state;
+    assert_string_equal(finding->owner, "hwloc");
+    assert_string_equal(finding->part, "unloaded plug-in");
+}
+
+int run_triage_tests(void)
+{
+    const struct CMUnitTest triage[] = {
+        cmocka_unit_test(owner_lies_past_allocators_and_wrappers),
+        cmocka_unit_test(cxx_names_lose_their_parameters),
+        cmocka_unit_test(nameless_frames_go_to_the_library_that_called_them),
+    };
+
+    return cmocka_run_group_tests(triage, NULL, NULL);
+}
