@@ -67,6 +67,16 @@ static void check_stride(const struct rc_case *c, const struct rc_window *window
     RC_MPI(MPI_Type_free(&operation.target.type));
 }
 
+static void check_size_attribute(const struct rc_window *window)
+{
+    const bool dynamic = window->flavour == &rc_flavours[RC_DYNAMIC];
+    MPI_Aint *size = NULL;
+    int found = 0;
+
+    RC_MPI(MPI_Win_get_attr(window->win, MPI_WIN_SIZE, &size, &found));
+    RC_CHECK_EQUAL("attribute", found ? *size : -1, dynamic ? 0 : window->bytes);
+}
+
 static void stride_reaches_far(const struct rc_case *c)
 {
     const size_t stride = (size_t)((const struct distance *)c->row)->bytes;
@@ -77,6 +87,7 @@ static void stride_reaches_far(const struct rc_case *c)
     rc_expect_slow_calls();
     struct rc_window window = rc_window_open(
         &(struct rc_window_spec){c->flavour, pair, stride + RC_CELLS(1), .sparse = true});
+    check_size_attribute(&window);
     check_stride(c, &window, stride);
     rc_window_close(&window);
     RC_MPI(MPI_Comm_free(&pair));

@@ -67,14 +67,31 @@ static bool is_distinct(const struct rc_case *c)
            rc_placement_is_legal(c);
 }
 
-RC_TEST(c_requests, {
-                        .run = request_completes,
-                        .fixed.type = &rc_types[RC_DOUBLE],
-                        .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
-                                 RC_AXIS("way", row, ways), RC_PLACEMENTS,
-                                 RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
-                        .applies = is_distinct,
-                        .quick = {"call way", "call side layout"},
-                        .quick_native = {"call flavour side layout", "call side layout amount",
-                                         "call way amount", "call sync target"},
-                    });
+static bool takes_an_operator(const struct rc_case *c)
+{
+    return c->call->effect == RC_ACCUMULATES && rc_is_legal(c);
+}
+
+RC_TEST(c_requests,
+        {
+            .run = request_completes,
+            .fixed.type = &rc_types[RC_DOUBLE],
+            .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
+                     RC_AXIS("way", row, ways), RC_PLACEMENTS,
+                     RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
+            .applies = is_distinct,
+            .quick = {"call way", "call side layout"},
+            .quick_native = {"call flavour side layout", "call side layout amount",
+                             "call way amount", "call sync target"},
+        },
+        {
+            .name = "operators",
+            .run = request_completes,
+            .fixed = {.row = ways,
+                      .second_row = rc_placements,
+                      .target_layout = rc_layouts,
+                      .type = &rc_types[RC_INT32]},
+            .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_OPS},
+            .applies = takes_an_operator,
+            .quick_native = {"call flavour op"},
+        });

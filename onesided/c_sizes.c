@@ -48,6 +48,24 @@ static void smallest_sizes_arrive(const struct rc_case *c)
         check_count(c, count);
 }
 
+/* Each side starts this many elements past a 16-byte boundary. */
+static const struct alignment {
+    const char *name;
+    size_t local;
+    size_t target;
+} alignments[] = {{"both_off", 1, 1}, {"local_off", 3, 0}, {"target_off", 0, 3}, {"unequal", 1, 2}};
+
+static void any_alignment_arrives(const struct rc_case *c)
+{
+    const struct alignment *alignment = c->row;
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.skew = alignment->local * c->type->extent;
+    transfer.offset = alignment->target * c->type->extent;
+    transfer.count++;
+    rc_transfer_check_case(&transfer, c);
+}
+
 RC_TEST(c_sizes,
         {
             .run = sizes_around_limit_arrive,
@@ -71,4 +89,12 @@ RC_TEST(c_sizes,
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES},
             .quick = {"call"},
             .quick_native = {"call type", "call flavour"},
+        },
+        {
+            .name = "unaligned",
+            .run = any_alignment_arrives,
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_AXIS("alignment", row, alignments),
+                     RC_AXIS_SLICE("type", type, rc_types, RC_INT64), RC_AMOUNTS},
+            .quick = {"call type"},
+            .quick_native = {"call alignment type amount", "call flavour amount"},
         });

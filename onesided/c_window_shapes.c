@@ -65,6 +65,24 @@ static bool has_unit(const struct rc_case *c)
     return c->flavour != &rc_flavours[RC_DYNAMIC];
 }
 
+/* Only the data has to lie inside the window, and not a type's padding or its markers. */
+static void layout_may_touch_both_ends(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.tight = true;
+    rc_transfer_check_new(&transfer,
+                          (struct rc_window_spec){.flavour = c->flavour, .comm = c->comm});
+}
+
+static bool has_room_to_spare(const struct rc_case *c)
+{
+    const char *name = c->target_layout->name;
+
+    return !strcmp(name, "resized") || !strcmp(name, "struct") || !strcmp(name, "subarray") ||
+           !strcmp(name, "darray");
+}
+
 static const struct exposure {
     const char *name;
     int owner; /* counted from the end if negative */
@@ -116,6 +134,14 @@ RC_TEST(c_window_shapes,
             .applies = has_unit,
             .quick = {"flavour unit"},
             .quick_native = {"unit call"},
+        },
+        {
+            .name = "padding",
+            .run = layout_may_touch_both_ends,
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_PLACED_LAYOUTS},
+            .applies = has_room_to_spare,
+            .quick = {"layout"},
+            .quick_native = {"call layout", "flavour layout"},
         },
         {
             .name = "some_empty",

@@ -11,8 +11,11 @@ enum { ORIGIN_GAP = 0xa1, RESULT_GAP = 0xb2, REUSED = 0x5e };
 static struct rc_local new_local(const struct rc_transfer *transfer, const struct rc_layout *layout,
                                  unsigned char gap)
 {
-    struct rc_local local = {.image = rc_image_of(transfer, layout, gap)};
-    local.memory = rc_buffer_new(local.image.bytes);
+    struct rc_local local = {.image = rc_image_of(transfer, layout, gap), .skew = transfer->skew};
+    unsigned char *block = rc_buffer_new(local.skew + local.image.bytes);
+
+    local.memory = memset(block, gap, local.skew);
+    local.memory += local.skew;
     return local;
 }
 
@@ -151,8 +154,12 @@ void rc_access_check(struct rc_access *access)
 
 static void free_local(struct rc_local *local, const char *role)
 {
-    if (local->memory)
-        rc_buffer_free(local->memory, local->image.bytes, role);
+    if (!local->memory)
+        return;
+    for (size_t i = 1; i <= local->skew; i++)
+        if (*(local->memory - i) != local->image.gap)
+            rc_fail("wrong", "overrun", "byte %zu before the %s was overwritten", i, role);
+    rc_buffer_free(local->memory - local->skew, local->skew + local->image.bytes, role);
 }
 
 void rc_access_release(struct rc_access *access)

@@ -7,6 +7,7 @@
 struct rc_local {
     struct rc_image image;
     unsigned char *memory;
+    size_t skew;
 };
 
 struct rc_access {

@@ -34,6 +34,7 @@ struct rc_transfer {
     size_t count;
     size_t singles; /* leading elements that get a call each, and boundary values; plain only */
     size_t offset;  /* where in the window the transfer's memory starts */
+    size_t skew;    /* bytes by which the origin and result buffers miss alignment */
     bool tight;     /* no margin inside the window: the data touches both of its ends */
 };
 

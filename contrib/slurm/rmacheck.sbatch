@@ -11,6 +11,6 @@ set -eu
 run_directory=${1:?the first argument is the run directory}
 shift
 if [ -n "${SLURM_ARRAY_TASK_ID-}" ]; then
-    set -- --shard "$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))/$SLURM_ARRAY_TASK_COUNT" "$@"
+    set -- --shard "$((SLURM_ARRAY_TASK_ID - ${SLURM_ARRAY_TASK_MIN:?} + 1))/$SLURM_ARRAY_TASK_COUNT" "$@"
 fi
 exec "${RMACHECK:-rmacheck}" run --resume --out "$run_directory" --level full "$@"

@@ -49,6 +49,8 @@ static void read_mark(struct stack_view *view, const struct record *record, size
 static struct frame_class guess_owner(const struct record *record, size_t asker)
 {
     static const uint64_t library_span = 1 << 19;
+    /* Newer Valgrinds load the executable higher up, but still below their own libraries. */
+    static const uint64_t first_preloaded_address = 0x4800000;
     const struct frame *frame = &record->frames[asker];
 
     for (size_t i = asker + 1; i < record->frame_count; i++) {
@@ -64,7 +66,8 @@ static struct frame_class guess_owner(const struct record *record, size_t asker)
             return (struct frame_class){.owner =
                                             equal(class.owner, "program") ? "unknown" : class.owner,
                                         .part = "unloaded plug-in"};
-        if (distance < library_span && !equal(class.owner, "program"))
+        if (distance < library_span ||
+            (equal(class.owner, "program") && frame->address < first_preloaded_address))
             return class;
         break;
     }

@@ -77,9 +77,11 @@ static bool check_matches(const struct entry *entry, const struct result *result
 {
     const char *check = detail_of(result)->check;
 
+    if (result->outcome != OUTCOME_WRONG)
+        return true;
     if (entry->checks.count == 0)
         return !equal(check, "overrun") && !equal(check, "stray");
-    return result->outcome != OUTCOME_WRONG || allows(&entry->checks, check);
+    return allows(&entry->checks, check);
 }
 
 static bool fails_alike(const struct entry *entry, const struct result *result)

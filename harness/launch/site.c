@@ -96,7 +96,9 @@ static void choose_flag(struct site *site)
     const char *offered = output_of(site->launcher_words.items[0], list_option);
     FOR_EACH (field, &site->launcher->fields) {
         const struct strings words = split(equal(field->key, "choose") ? field->value : "", " ");
-        if (words.count == 3 && equal(words.items[0], site->library.family->head.value) &&
+        if (words.count == 3 &&
+            (equal(words.items[0], site->library.family->head.value) ||
+             equal(words.items[0], site->library.mpi)) &&
             strstr(offered, words.items[1])) {
             PUSH(&site->launcher_words, words.items[2]);
             return;

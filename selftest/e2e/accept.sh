@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # accept records exactly what failed, and loses nothing.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 cases='c_fetch_and_op/shared/lock/peer/*/{int32,int64}'
 
@@ -23,7 +23,7 @@ test_accepted_run_is_green_and_entry_is_narrow() {
     never_says '\*' "$file"
 
     native 0 "${fault[@]}" --expected site "$cases"
-    says 'known +1 wrong a <bad> XOR'
+    says 'known +1 wrong +a <bad> XOR'
     native 1 "${fault[@]}" --expected site c_fetch_and_op/allocate/lock/peer/bxor/int64
     native 0 --expected site "$cases"
     says 'fixed +1 '

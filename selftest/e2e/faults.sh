@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A bug that is injected into the real library is reported as new, and for what it is.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 test_crash_names_case_rank_signal_and_stack() {
     inject self-accumulate-segv

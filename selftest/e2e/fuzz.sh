@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The fuzzer finds, shrinks and hands over a bug that it knows nothing of.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 tool=$build/support/fuzz_tool
 
@@ -16,7 +16,7 @@ test_a_seed_gives_the_same_program_everywhere() {
     for number in 0 1 2 7000000123; do
         "$tool" generate $number 8 /dev/null
     done | cksum >sum
-    says '^CHECKSUM$' sum
+    says '^3639645402 3557$' sum
 }
 
 test_injected_bug_is_found_shrunk_and_reproduced() {

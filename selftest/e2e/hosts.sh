@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Runs across two hosts, each a network namespace with a name and /dev/shm of its own.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 make_hosts() {
     local i
@@ -31,22 +31,31 @@ make_hosts() {
     export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$PWD/rsh OMPI_MCA_plm_rsh_agent=$PWD/rsh PRTE_MCA_plm_ssh_agent=$PWD/rsh
 }
 
-across_hosts() {
+under_valgrind() {
     make_hosts
     rmacheck 0 run --host node1,node2 --transport tcp --out run 'c_put/{create,shared}/lock/peer/int32'
     says 'ranks on node1: 0; node2: 1'
     holds '[.results[] | [.outcome, .valgrind_checked]] == [["pass", true], ["skip", false]]'
     holds '.results[0].path == "proved" and .stacks[0].nodes == 2'
+}
 
+test_logs_of_remote_ranks_are_collected() {
+    needs_root
+    ! library | grep -q 'ch4:ucx$' || skip "this MPICH can hang in MPI_Finalize over TCP, before the leak check"
+    in_namespaces under_valgrind
+}
+
+across_hosts() {
+    make_hosts
     printf '# two each\r\nnode1 slots=2\r\n\r\nnode2:2' >hosts
-    rmacheck 0 run --hostfile hosts --transport tcp --no-valgrind --out run 'c_put/{create,dynamic}/*/all/int32'
+    rmacheck 0 run --hostfile hosts --timeout 3 --transport tcp --no-valgrind --out run 'c_put/{create,dynamic}/*/all/int32'
     says 'node1: 0 1; node2: 2 3'
 
     rmacheck 77 run --host node1,node2 --transport sm --no-valgrind --out run c_put
     says 'cannot span nodes'
 }
 
-test_ranks_span_hosts_and_their_logs_are_collected() {
+test_several_ranks_on_each_host() {
     needs_root
     in_namespaces across_hosts
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # An installed rmacheck needs nothing of the trees that it came from.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 as_a_user_without_the_trees() {
     local prefix=/mnt/prefix tree
@@ -9,7 +9,7 @@ as_a_user_without_the_trees() {
     cp -a "stage$(sed -n 's/^prefix = //p' "$build/Makefile")" $prefix
     mkdir -m 777 /mnt/home
     mount --bind -o ro $prefix $prefix
-    cd /mnt/home
+    cd /mnt/home || exit
     for tree in "$build" "$source_dir"; do
         [ ! -d "$tree" ] || mount -t tmpfs none "$tree"
     done

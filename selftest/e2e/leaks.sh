@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Leak triage, on logs that real Valgrind makes from programs shaped like two public reports.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 programs=$source_dir/selftest/programs
 

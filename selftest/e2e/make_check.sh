@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Automake's summary, logs and recheck work, with a transport as the unit.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 check() { exits "$1" make -s -C "$build" "${@:2}"; }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The files in contrib/mtt, with the real client if MTT_HOME names it.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 # The client splits a command at blanks, and adds "-np N PROGRAM".
 test_commands_work_as_the_client_runs_them() {

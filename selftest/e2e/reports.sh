@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Reports come from the stored run, and keep text as text.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 cases='c_fetch_and_op/shared/lock/peer/*/int64'
 
@@ -61,8 +61,7 @@ test_page_leads_with_new_failures_and_works_by_keyboard() {
     two_nights
     rmacheck 0 report --out history monday run
     cat >drive.js <<-'EOF'
-		const cell = document.querySelector("td.cell button");
-		cell.focus();
+		document.querySelector("td.cell button").focus();
 		document.activeElement.click();
 	EOF
     drawn history/report.html drive.js >dom

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Whatever happens to a run, nothing of it stays behind, and no part reads as the whole.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 # Starts a run that hangs in its second case, and sets $harness and $rank.
 start_stuck_run() {

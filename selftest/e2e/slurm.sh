@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Runs inside allocations of a real Slurm, which lives in namespaces of its own.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 start_slurm() {
     mount -t tmpfs none /run

@@ -1,12 +1,12 @@
 # shellcheck shell=bash
 # Every program stands alone, as MTT and people run it.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 test_test_directories_hold_only_test_programs() {
     local program count=0
     while read -r program; do
-        "$program" --list >ids
+        "$program" --list --level full >ids
         says "^${program##*/}" ids
         count=$((count + 1))
     done < <(find "$build/onesided" "$build/init_finalize" -type f -perm -u+x)

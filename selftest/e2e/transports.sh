@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The transport is proved: no run passes while it tests something else.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 one=c_put/create/lock/peer/int32
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Bad input gets its cause, and nothing is launched.
 # shellcheck source=selftest/e2e/helpers.bash
-. "$source_dir/selftest/e2e/helpers.bash"
+. "${source_dir:?}/selftest/e2e/helpers.bash"
 
 refused() {
     rmacheck 2 "${@:2}"

@@ -3,6 +3,7 @@
 #include "support/check.h"
 #include "support/fuzz/outcomes.h"
 #include "support/runner.h"
+#include "support/valgrind.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -151,6 +152,9 @@ static struct buffer new_buffer(const struct fz_region *region, struct fz_form f
     struct buffer buffer = {form, fz_span_of(region, form), NULL};
 
     buffer.memory = memset(rc_buffer_new(buffer.span.bytes), gap, buffer.span.bytes);
+    (void)VALGRIND_MAKE_MEM_NOACCESS(buffer.memory, buffer.span.data_start);
+    (void)VALGRIND_MAKE_MEM_NOACCESS(buffer.memory + buffer.span.data_end,
+                                     buffer.span.bytes - buffer.span.data_end);
     return buffer;
 }
 
@@ -202,6 +206,8 @@ static void check_buffers(struct run *run, const struct fz_step *step)
     if (call->checked)
         return;
     call->checked = true;
+    (void)VALGRIND_MAKE_MEM_DEFINED(call->origin.memory, call->origin.span.bytes);
+    (void)VALGRIND_MAKE_MEM_DEFINED(call->result.memory, call->result.span.bytes);
     if (rc_calls[step->call].fetches)
         check_and_wipe("result", call->result.memory + call->result.span.anchor, region,
                        step->result, &values->fetched, FZ_RESULT_GAP);

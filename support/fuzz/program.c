@@ -111,7 +111,8 @@ struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form)
         end = place >= end ? place + 1 : end;
     }
     const size_t anchor = with_margin((size_t)-lowest * extent);
-    return (struct fz_span){anchor, anchor + with_margin((size_t)end * extent)};
+    return (struct fz_span){anchor, anchor + with_margin((size_t)end * extent),
+                            anchor - (size_t)-lowest * extent, anchor + (size_t)end * extent};
 }
 
 /* Elements stay aligned in a window whose base is not. */

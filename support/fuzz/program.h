@@ -170,7 +170,10 @@ ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index);
 struct fz_span {
     size_t anchor; /* where in them the address that MPI is given lies */
     size_t bytes;
+    size_t data_start; /* between the margins */
+    size_t data_end;
 };
+
 struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form);
 
 /* Fills in where each of its regions is anchored, and returns the window's size. */
