@@ -251,6 +251,11 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
         const struct finding *finding = group->first;
         if (!is_minor_finding(finding))
             continue;
+        /* MPI_Init and MPI_Init_thread leave the same blocks, which count once. */
+        if (finding->at_startup &&
+            (*table_at(&places, format("%s %s %s %s", finding->transport, finding->owner,
+                                       finding->kind, finding->frames)))++)
+            continue;
         size_t *place = table_at(&places, format("%s %d %s", or_else(finding->transport, ""),
                                                  finding->verdict, finding->owner));
         if (!*place) {

@@ -117,14 +117,34 @@ function groupView(stack, group, open, area) {
         ], open);
 }
 
-/** @type {(stack: Stack, finding: Finding, open: boolean) => HTMLElement} */
-function findingView(stack, finding, open) {
+/** @type {(stack: Stack, finding: Finding, open: boolean, more?: Child) => HTMLElement} */
+function findingView(stack, finding, open, more) {
     const owner = finding.part ? `${finding.owner} (${finding.part})` : finding.owner;
     const notes = [stackName(stack), finding.phase, finding.nature, sinceText(finding.since)];
     return fold(
         [tag(finding.verdict, finding.verdict), `${owner}: ${finding.headline} `, make("span.faint", notes.filter(Boolean).join(" · "))],
         () => [make("p", "In ", make("code", finding.id), finding.cases > 1 && ` and ${amount(finding.cases - 1, "other case")}`),
-               ...failureBody({...finding, message: ""})], open);
+               ...failureBody({...finding, message: ""}), more], open);
+}
+
+/**
+ * One object that is lost takes many blocks with it, so an owner's leaks of one nature count as one.
+ * @type {(stack: Stack) => Finding[][]}
+ */
+function newFindingsByCause(stack) {
+    /** @type {Map<string, Finding[]>} */
+    const causes = new Map();
+    for (const finding of stack.findings.filter(each => each.verdict === "new")) {
+        const key = `${finding.owner} ${finding.bytes ? finding.nature : finding.frames}`;
+        causes.set(key, [...causes.get(key) || [], finding]);
+    }
+    return [...causes.values()];
+}
+
+/** @type {(stack: Stack, findings: Finding[], open: boolean) => HTMLElement} */
+function causeView(stack, [first, ...others], open) {
+    const rest = () => others.map(each => findingView(stack, each, false));
+    return findingView(stack, first, open, others.length > 0 && fold([`${commas(others.length)} more of ${first.owner}`], rest));
 }
 
 /** @type {(counts: Counts) => [string, string]} */
@@ -244,7 +264,7 @@ function page() {
     const stacks = [...runs].reverse().flatMap(run => run.stacks.filter(stack => stack.current));
     const usable = stacks.filter(stack => stack.state === "usable");
     const groups = usable.flatMap(stack => stack.groups.filter(group => group.cases[0].verdict === "new").map(group => ({stack, group})));
-    const findings = usable.flatMap(stack => stack.findings.filter(finding => finding.verdict === "new").map(finding => ({stack, finding})));
+    const findings = usable.flatMap(stack => newFindingsByCause(stack).map(cause => ({stack, cause})));
     const problems = [
         ...new Set(stacks.map(stack => stack.run.incomplete && `Incomplete: ${stack.run.incomplete}`)),
         ...stacks.map(stack => stack.problem && stack.state !== "absent" && `${stackName(stack)}: ${stack.problem}`),
@@ -262,7 +282,7 @@ function page() {
         ...problems.map(problem => make("p.problem", problem)),
         causes > 0 && make("h2", "New failures"),
         ...groups.map((each, index) => groupView(each.stack, each.group, index < 2)),
-        ...findings.map((each, index) => findingView(each.stack, each.finding, groups.length + index < 2)),
+        ...findings.map((each, index) => causeView(each.stack, each.cause, groups.length + index < 2)),
         make("h2", "Tests by stack and transport"), matrix(usable),
         runs.length > 1 && make("h2", "History"), runs.length > 1 && historyTable(),
         usable.some(stack => stack.findings.length) && make("h2", "Leaks by owner"), ...leaksByOwner(usable),

@@ -130,6 +130,45 @@ void summary_write_finding(const struct finding_group *group, const char *label,
         fprintf(file, "  again: %s\n", finding->again);
 }
 
+/* One object that is lost takes many blocks with it, so an owner's leaks of one nature count as
+ * one. */
+static const char *cause_of(const struct finding *finding)
+{
+    return format("%s %s %s", finding->transport, finding->owner,
+                  is_leak_kind(finding->kind) ? finding->nature
+                                              : format("%s %s", finding->kind, finding->frames));
+}
+
+/* Returns how many causes there was no room for. */
+static size_t write_new_findings(const struct run *run, const struct finding_groups *findings,
+                                 FILE *file)
+{
+    struct table sites = {0};
+    size_t count = 0;
+
+    FOR_EACH (group, findings)
+        *table_at(&sites, cause_of(group->first)) += group->first->verdict == VERDICT_NEW;
+    FOR_EACH (group, findings) {
+        const struct finding *finding = group->first;
+        size_t *untold = table_at(&sites, cause_of(finding));
+
+        if (finding->verdict != VERDICT_NEW || *untold == 0)
+            continue;
+        if (count++ < MOST_NEW_GROUPS / 2) {
+            summary_write_finding(
+                group,
+                format("NEW %-6s %s   %s\n  ", is_leak_kind(finding->kind) ? "leak" : "memory",
+                       finding->id, stack_headline(run_stack(run, finding->transport), NULL)),
+                file);
+            if (*untold > 1)
+                fprintf(file, "  and %zu more like it, of %s\n", *untold - 1, finding->owner);
+        }
+        *untold = 0;
+    }
+    table_free(&sites);
+    return count > MOST_NEW_GROUPS / 2 ? count - MOST_NEW_GROUPS / 2 : 0;
+}
+
 static void write_new(const struct run *run, const struct groups *groups,
                       const struct finding_groups *findings, FILE *file)
 {
@@ -138,18 +177,9 @@ static void write_new(const struct run *run, const struct groups *groups,
     FOR_EACH (group, groups)
         if (group->results.items[0]->verdict == VERDICT_NEW && count++ < MOST_NEW_GROUPS)
             write_new_group(run, group, file);
-    size_t hidden = count > MOST_NEW_GROUPS ? count - MOST_NEW_GROUPS : 0;
-    count = 0;
-    FOR_EACH (group, findings) {
-        const struct finding *finding = group->first;
-        if (finding->verdict == VERDICT_NEW && count++ < MOST_NEW_GROUPS / 2)
-            summary_write_finding(
-                group,
-                format("NEW %-6s %s   %s\n  ", is_leak_kind(finding->kind) ? "leak" : "memory",
-                       finding->id, stack_headline(run_stack(run, finding->transport), NULL)),
-                file);
-    }
-    hidden += count > MOST_NEW_GROUPS / 2 ? count - MOST_NEW_GROUPS / 2 : 0;
+    const size_t hidden = (count > MOST_NEW_GROUPS ? count - MOST_NEW_GROUPS : 0) +
+                          write_new_findings(run, findings, file);
+
     if (hidden)
         fprintf(file, "\nand %zu more groups of new failures; report.html has them all\n", hidden);
 }
