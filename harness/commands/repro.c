@@ -116,7 +116,7 @@ static void write_test(struct subject *s)
         folder_write(&s->reproducer, "input.txt", format("program %s\n", text));
     s->reproducer.build =
         format("-g -D_GNU_SOURCE -I. -o repro %s.c support/*.c%s -pthread -rdynamic -ldl%s",
-               program, equal(test, "c_fuzz") ? " support/fuzz/*.c" : "",
+               program, uses_the_fuzzer(program) ? " support/fuzz/*.c" : "",
                equal(test, "c_libfabric") ? " -lfabric" : "");
     s->reproducer.arguments = text ? " --input input.txt --case c_fuzz/0"
                                    : format(" --case %s%s", shell_quote(s->result->id),

@@ -45,12 +45,17 @@ static void copy_library(const struct reproducer *reproducer, const char *folder
     free(paths.items);
 }
 
+bool uses_the_fuzzer(const char *program)
+{
+    return ends_with(program, "/c_fuzz") || ends_with(program, "/c_found");
+}
+
 void folder_copy_test(const struct reproducer *reproducer, const char *program)
 {
     copy(reproducer, home()->sources, format("%s.c", program));
     copy(reproducer, home()->root, "config.h");
     copy_library(reproducer, "support");
-    if (ends_with(program, "/c_fuzz"))
+    if (uses_the_fuzzer(program))
         copy_library(reproducer, "support/fuzz");
 }
 

@@ -15,6 +15,7 @@ struct reproducer {
 };
 
 void folder_write(const struct reproducer *reproducer, const char *name, const char *text);
+bool uses_the_fuzzer(const char *program);
 /* Copies a test and what it needs to build. */
 void folder_copy_test(const struct reproducer *reproducer, const char *program);
 void folder_write_readme(const struct reproducer *reproducer, const struct run *run,

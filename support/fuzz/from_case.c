@@ -75,6 +75,10 @@ void fz_from_case(const char *id, fz_visitor *visit)
     const bool placed = run == rc_check_placed_transfer || is_test(&entry, "c_requests") ||
                         (is_test(&entry, "c_flush") && c.call);
 
+    struct fz_program listed;
+
+    if (is_test(&entry, "c_found") && !fz_parse(((const struct fz_choice *)c.row)->text, &listed))
+        visit(&listed);
     if (!placed && run != rc_check_values && run != rc_check_transfer &&
         !is_test(&entry, "c_sizes"))
         return;

@@ -2,6 +2,8 @@
  * because C leaves the order of arguments and initialisers to the compiler. */
 #include "support/fuzz/program.h"
 
+enum { MOST_PIECES = 20000 };
+
 struct generator {
     struct fz_program program;
     uint64_t seed;
@@ -53,7 +55,9 @@ static struct fz_form draw_form(struct generator *g, unsigned count, bool is_tar
 {
     struct fz_form form = {0};
 
-    if (count == 1 || one_in(g, 2))
+    /* Some libraries send each piece on its own, and more would take long enough to pass for a
+     * hang. */
+    if (count == 1 || count > MOST_PIECES || one_in(g, 2))
         return form;
     form.layout = one_in(g, 5) ? RC_VECTOR : 1 + below(g, RC_LAYOUT_COUNT - 1);
     form.cell = one_in(g, 3) ? below(g, FZ_CELL_COUNT) : 0;

@@ -61,7 +61,8 @@ bool fz_input_program(const struct fz_input *input, uint64_t number, unsigned ra
     else if (fz_parse(text, program))
         rc_die("program %" PRIu64 " of --input has %s", number, fz_parse(text, program));
     program->ranks = program->ranks < ranks ? program->ranks : ranks;
-    if (!listed)
-        fz_steer(input, program);
+    /* Taking a step out can make an assert true, which may be avoided in its turn. */
+    for (bool changed = !listed; changed;)
+        changed = fz_steer(input, program);
     return listed;
 }
