@@ -55,7 +55,6 @@ static void info_is_freed(const struct rc_case *c)
     RC_CHECK("handle", copy == MPI_INFO_NULL, "MPI_Info_free did not null the handle");
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature */
 static void keep_target(void *in, void *inout, int *count, MPI_Datatype *type)
 {
     (void)in, (void)inout, (void)count, (void)type;
@@ -71,7 +70,6 @@ static void operator_is_freed(const struct rc_case *c)
     RC_CHECK("handle", op == MPI_OP_NULL, "MPI_Op_free did not null the handle");
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature */
 static void ignore_error(MPI_Win *win, int *code, ...)
 {
     (void)win, (void)code;

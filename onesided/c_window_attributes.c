@@ -105,7 +105,7 @@ static void group_is_the_communicators(const struct rc_case *c)
 static MPI_Win handled_window;
 static int handled_code;
 
-static void note_error(MPI_Win *win, int *code, ...) /* NOLINT(readability-non-const-parameter) */
+static void note_error(MPI_Win *win, int *code, ...)
 {
     handled_window = *win;
     handled_code = *code;

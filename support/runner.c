@@ -36,11 +36,8 @@ void rc_started(int rank, int size)
 
 void rc_case_leave(void)
 {
-    jmp_buf *exit_point = rc_case_exit;
-
-    rc_case_exit = NULL;
-    if (exit_point)
-        longjmp(*exit_point, 1);
+    if (rc_case_exit)
+        longjmp(*rc_case_exit, 1);
     rc_tap("Bail out! %s", rc_tally().message);
     rc_abandon();
 }

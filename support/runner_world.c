@@ -59,8 +59,10 @@ static const char *run_unless_skipped(const struct rc_claim *claim, const struct
     jmp_buf exit_point;
 
     rc_case_exit = &exit_point;
-    if (setjmp(exit_point) != 0)
+    if (setjmp(exit_point) != 0) {
+        rc_case_exit = NULL;
         return NULL;
+    }
     const char *skip = unmet_precondition(claim, c);
     if (!skip)
         claim->run(c);

@@ -69,7 +69,7 @@ static long double exact_real(uint64_t random, int bits)
 static void real_pair(const struct rc_op *op, struct rc_field field, size_t kind,
                       const uint64_t random[2], long double *old, long double *operand)
 {
-    const int widest = LDBL_MANT_DIG < 64 ? LDBL_MANT_DIG : 64;
+    const int widest = LDBL_MANT_DIG <= 64 ? LDBL_MANT_DIG : (int)sizeof *random * CHAR_BIT;
     const int digits = field.width == sizeof(float)    ? FLT_MANT_DIG
                        : field.width == sizeof(double) ? DBL_MANT_DIG
                                                        : widest;

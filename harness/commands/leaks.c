@@ -113,7 +113,7 @@ static void print_text(const struct triage *triage)
                with_commas(reader->unlisted_bytes));
     if (reader->unfinished)
         printf("\nThe log of %" PRIu64 " process%s has no summary: it is cut off or was made with "
-                                       "-q, and findings may be missing.\n",
+               "-q, and findings may be missing.\n",
                reader->unfinished, reader->unfinished == 1 ? "" : "es");
 }
 

@@ -74,7 +74,8 @@ static void learn(struct fuzzing *f, const struct shrunk *shrunk)
         PUSH(&f->rules, shrunk->name);
     }
 
-    const char **rule = &f->rules.items[name_index(f->names.items, f->names.count, shrunk->name)];
+    const size_t place = (size_t)name_index(f->names.items, f->names.count, shrunk->name) + 1;
+    const char **rule = AT_PLACE(&f->rules, place);
 
     FOR_EACH (name, &shrunk->earlier_names)
         *rule = widen_rule(*rule, *name);

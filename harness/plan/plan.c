@@ -121,7 +121,8 @@ struct plan plan_select(bool full, const struct strings *patterns)
         const char *pattern = without_folder(*given);
         check_pattern(pattern);
         const bool is_folder = regex_first("^(onesided|init_finalize)/?$", pattern) != NULL;
-        PUSH(is_folder || selects_any(&catalog, pattern) ? &at_level : &beyond, pattern);
+        struct strings *list = is_folder || selects_any(&catalog, pattern) ? &at_level : &beyond;
+        PUSH(list, pattern);
     }
     if (beyond.count > 0)
         catalog = plan_catalog(true);

@@ -142,7 +142,8 @@ struct groups groups_of(const struct run *run)
             PUSH(&kinds, (struct group){0});
             *place = kinds.count;
         }
-        PUSH(&kinds.items[*place - 1].results, result);
+        struct group *kind = AT_PLACE(&kinds, *place);
+        PUSH(&kind->results, result);
     }
     FOR_EACH (kind, &kinds) {
         const struct result *first = kind->results.items[0];
@@ -215,7 +216,7 @@ struct finding_groups finding_groups_of(const struct findings *findings)
             PUSH(&groups, (struct finding_group){.first = finding});
             *place = groups.count;
         }
-        struct finding_group *group = &groups.items[*place - 1];
+        struct finding_group *group = AT_PLACE(&groups, *place);
         if (finding->backtrace &&
             (!group->first->backtrace || finding->bytes > group->first->bytes))
             group->first = finding;
@@ -263,7 +264,7 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
                                                .largest = finding});
             *place = totals.count;
         }
-        struct owner_total *total = &totals.items[*place - 1];
+        struct owner_total *total = AT_PLACE(&totals, *place);
         total->bytes += finding->bytes;
         total->blocks += finding->blocks;
         total->sites++;

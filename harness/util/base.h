@@ -5,6 +5,7 @@
 #ifndef HARNESS_BASE_H
 #define HARNESS_BASE_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,9 +42,13 @@ void *grow(void *items, size_t *capacity, size_t needed, size_t size)
     } while (0)
 
 /* `item` points to each element in turn. */
-#define FOR_EACH(item, vector)                                   \
-    for (__typeof__((vector)->items[0]) *item = (vector)->items; \
+#define FOR_EACH(item, vector)                                     \
+    for (__typeof__((vector)->items[0]) *(item) = (vector)->items; \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+/* The item at a place that a table holds. Places count from 1, so that 0 can mean none. */
+#define AT_PLACE(vector, place) \
+    (assert((vector)->items && (place) <= (vector)->count), &(vector)->items[(place)-1])
 
 #define LAST(vector) (&(vector)->items[(vector)->count - 1])
 

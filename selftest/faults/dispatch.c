@@ -11,7 +11,7 @@ int inject_segv(struct call *call)
     /* A pointer that the compiler knew to be null could become a trap instruction, and SIGILL. */
     volatile int *volatile nowhere = NULL;
 
-    *nowhere = (int)call->id;
+    *nowhere = (int)call->id; /* NOLINT(clang-analyzer-core.NullDereference): the fault */
     return MPI_ERR_INTERN;
 }
 

@@ -9,7 +9,7 @@ static int align_base_down(struct call *call)
 {
     const uintptr_t excess = (uintptr_t)call->create.base % 8;
 
-    call->create.base = (void *)((uintptr_t)call->create.base - excess);
+    call->create.base = (char *)call->create.base - excess;
     call->create.size += (MPI_Aint)excess;
     return forward(call);
 }

@@ -85,7 +85,7 @@ static void check_gaps(const char *role, const unsigned char *memory, size_t byt
 
 static bool is_rank(const struct rc_window *window, unsigned rank)
 {
-    return (int)rank % window->size == window->rank;
+    return window->size > 0 && (int)rank % window->size == window->rank;
 }
 
 static MPI_Comm communicator_for(const struct fz_window *w, MPI_Comm all)
