@@ -30,7 +30,10 @@ static void library_loads_and_unloads(const struct rc_case *c)
         find(library, "MPI_Finalized", &finalized)) {
         RC_CHECK_EQUAL("MPI_Init", init(NULL, NULL), MPI_SUCCESS);
         rc_watchdog_install();
+        rc_progress();
+        rc_watchdog_call("MPI_Finalize");
         RC_CHECK_EQUAL("MPI_Finalize", finalize(), MPI_SUCCESS);
+        rc_watchdog_call(NULL);
         RC_CHECK("after", finalized(&flag) == MPI_SUCCESS && flag,
                  "MPI does not count as finalized");
     }

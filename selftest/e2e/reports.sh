@@ -102,3 +102,18 @@ test_stored_run_opens_as_people_save_it() {
     rmacheck 0 diff run saved
     says '^No change'
 }
+
+# selftest/stored/ keeps what each released format looked like. Its files never change.
+test_released_formats_still_open() {
+    local stored
+    for stored in "$source_dir"/selftest/stored/*/; do
+        rm -rf from_results from_journal && mkdir from_results from_journal
+        cp "$stored/results.json" from_results
+        cp "$stored/run.journal" from_journal
+        rmacheck 0 diff from_results from_journal
+        says '^No change'
+        rmacheck 0 report from_journal
+        says '^4 cases: 1 new, .*1 known'
+        rmacheck 0 run --expected "$stored/site" --transport stored --no-valgrind --out run c_put/create/lock/peer/int32
+    done
+}

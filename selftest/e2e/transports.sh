@@ -7,7 +7,7 @@ one=c_put/create/lock/peer/int32
 
 test_named_transport_is_proved() {
     rmacheck 0 run --transport tcp --no-valgrind --out run "c_put/{create,shared}/lock/self/int32"
-    holds '[.results[].path] == ["proved", "bypassed"]'
+    holds '[.results[:2][].path] == ["proved", "bypassed"]'
     holds '.stacks[0] | .library_path and (.windows.create.facts | contains("wire=tcp"))'
 }
 

@@ -25,7 +25,9 @@ size_t draw(uint64_t *state, size_t limit)
 
 int main(void)
 {
-    return run_text_tests() + run_judge_tests() + run_accept_tests() + run_triage_tests() +
-               run_parser_tests() !=
-           0;
+    /* The parsers first, because their tests fork, which is slow with a large heap. */
+    int failures = run_parser_tests();
+
+    failures += run_text_tests() + run_judge_tests() + run_accept_tests() + run_triage_tests();
+    return failures != 0;
 }
