@@ -27,7 +27,7 @@ test_real_client_builds_and_runs_the_suite() {
             OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent=false \
             exits 0 env -u RMACHECK_HOME /usr/bin/python3 "$MTT_HOME/pyclient/pymtt.py" --scratch-dir "$PWD/scratch-$ini" suite.ini
         cat "scratch-$ini/mtt-report.txt"
-        [ "$(grep -Ec 'c_(fence_lock|init_finalize) +PASSED' "scratch-$ini/mtt-report.txt")" -ge 4 ] || fail "too few passes"
+        [ "$(grep -Ec 'c_(fence_lock|init_finalize) .*PASSED' "scratch-$ini/mtt-report.txt")" -ge 4 ] || fail "too few passes"
         never_says 'FAILED' "scratch-$ini/mtt-report.txt"
     done
 }

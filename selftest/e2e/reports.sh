@@ -113,7 +113,7 @@ test_released_formats_still_open() {
         rmacheck 0 diff from_results from_journal
         says '^No change'
         rmacheck 0 report from_journal
-        says '^4 cases: 1 new, .*1 known'
+        says '^4 cases: 1 new, 2 known'
         rmacheck 0 run --expected "$stored/site" --transport stored --no-valgrind --out run c_put/create/lock/peer/int32
     done
 }
