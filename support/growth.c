@@ -7,8 +7,9 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-/* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. */
-enum { SPANS = 4, SMALLEST_LEAK = 4 };
+/* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. The
+ * allocator's smallest block takes 32 bytes, and the heap drifts by up to half of that a cycle. */
+enum { SPANS = 4, SMALLEST_LEAK = 16 };
 
 static size_t heap_in_use(void)
 {
