@@ -37,10 +37,13 @@ static int list_shared_files(char paths[MAX_FILES][MAX_PATH])
     return count;
 }
 
-/* The rank that removes a file may finalize later than this one. */
+/* The rank that removes a file may finalize later than this one, so all files together get a
+ * second. */
 static bool disappears(const char *path)
 {
-    for (int attempt = 0; attempt < 200 && access(path, F_OK) == 0; attempt++)
+    static int attempts;
+
+    for (; attempts < 200 && access(path, F_OK) == 0; attempts++)
         usleep(5000);
     return access(path, F_OK) != 0;
 }
