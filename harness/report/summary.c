@@ -135,8 +135,9 @@ void summary_write_finding(const struct finding_group *group, const char *label,
 static const char *cause_of(const struct finding *finding)
 {
     return format("%s %s %s", finding->transport, finding->owner,
-                  is_leak_kind(finding->kind) ? finding->nature
-                                              : format("%s %s", finding->kind, finding->frames));
+                  is_leak_kind(finding->kind)
+                      ? finding->nature
+                      : format("%s %s", finding->kind, or_else(finding->call, finding->frames)));
 }
 
 /* Returns how many causes there was no room for. */
