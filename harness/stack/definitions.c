@@ -10,7 +10,7 @@ static const struct block_kind kinds[] = {
     {"family", "unnamed-window", "evidence absent bypass probe-env scratch-env loopback"},
     {"transport", "for like provider summary untested one-node shared-memory",
      "versions needs mca env shows"},
-    {"launcher", "identify ranks hosts hostfile mca rank-variable list-option",
+    {"launcher", "identify ranks hosts mca rank-variable list-option",
      "flags root-flags local-flags choose"},
     {"owner", "part", "object function source"},
     {"frames", "", "object function source"},
