@@ -70,6 +70,22 @@ test_page_leads_with_new_failures_and_works_by_keyboard() {
     says '<dialog.*should store 0x63.*--case c_fetch_and_op' <(tr -d '\n' <dom)
 }
 
+test_arrow_keys_move_through_the_matrix() {
+    needs chromium
+    native 0 'c_{get,put}/shared/lock/peer'
+    cat >drive.js <<-'EOF'
+		const visited = [];
+		document.querySelector("td.cell button").focus();
+		for (const key of ["ArrowDown", "ArrowDown", "ArrowUp"]) {
+		    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+		    visited.push(document.activeElement.closest("tr").cells[0].textContent);
+		}
+		document.body.append(`visited ${visited.join(" ")}`);
+	EOF
+    drawn run/report.html drive.js >dom
+    says 'visited c_put c_put c_get' dom
+}
+
 test_hostile_output_stays_text() {
     needs chromium xmllint prove
     cat >hostile <<-'EOF'
