@@ -2,6 +2,7 @@
 #include "harness/util/text.h"
 
 #include <regex.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 const char *regex_problem(const char *expression)
@@ -18,7 +19,7 @@ const char *regex_problem(const char *expression)
     return intern(message);
 }
 
-struct strings regex_matches(const char *expression, const char *text)
+static struct strings matches_up_to(size_t most, const char *expression, const char *text)
 {
     struct strings matches = {0};
     regmatch_t groups[2];
@@ -29,7 +30,7 @@ struct strings regex_matches(const char *expression, const char *text)
     for (int flags = 0; regexec(&regex, text, 2, groups, flags) == 0; flags = REG_NOTBOL) {
         const regmatch_t *group = &groups[groups[1].rm_so >= 0];
         add_once(&matches, intern_part(text + group->rm_so, (size_t)(group->rm_eo - group->rm_so)));
-        if (groups[0].rm_eo == 0)
+        if (groups[0].rm_eo == 0 || matches.count == most)
             break;
         text += groups[0].rm_eo;
     }
@@ -37,9 +38,14 @@ struct strings regex_matches(const char *expression, const char *text)
     return matches;
 }
 
+struct strings regex_matches(const char *expression, const char *text)
+{
+    return matches_up_to(SIZE_MAX, expression, text);
+}
+
 const char *regex_first(const char *expression, const char *text)
 {
-    struct strings matches = regex_matches(expression, text);
+    struct strings matches = matches_up_to(1, expression, text);
     const char *first = matches.count ? matches.items[0] : NULL;
 
     free(matches.items);
