@@ -84,15 +84,32 @@ static bool check_matches(const struct entry *entry, const struct result *result
     return allows(&entry->checks, check);
 }
 
+/* In a hang, ranks pile up in several calls behind the one that is stuck. Its message has them all.
+ */
+static bool call_matches(const struct entry *entry, const struct result *result)
+{
+    const struct detail *detail = detail_of(result);
+    bool matches = result->outcome == OUTCOME_WRONG || result->outcome == OUTCOME_LEAK ||
+                   allows(&entry->calls, detail->call);
+
+    if (matches || result->outcome != OUTCOME_HANG)
+        return matches;
+    struct strings waits =
+        regex_matches("rank[ 0-9]* in (MPI_[A-Za-z_]+)", or_else(detail->message, ""));
+    FOR_EACH (call, &waits)
+        matches = matches || allows(&entry->calls, *call);
+    free(waits.items);
+    return matches;
+}
+
 static bool fails_alike(const struct entry *entry, const struct result *result)
 {
     const struct detail *detail = detail_of(result);
-    const bool has_call = result->outcome != OUTCOME_WRONG && result->outcome != OUTCOME_LEAK;
 
     return contains(&entry->outcomes, outcome_names[result->outcome]) &&
            check_matches(entry, result) &&
            (result->outcome != OUTCOME_CRASH || allows(&entry->signals, detail->signal)) &&
-           (!has_call || allows(&entry->calls, detail->call)) && detail->bytes <= entry->bytes &&
+           call_matches(entry, result) && detail->bytes <= entry->bytes &&
            (!entry->pass || equal(entry->pass, result->from_valgrind ? "valgrind" : "native"));
 }
 

@@ -24,6 +24,25 @@ static void an_entry_covers_only_its_own_way_of_failing(void **state)
     assert_int_equal(verdict_of(WRONG_PUT, OUTCOME_SKIP, NULL), VERDICT_OK);
 }
 
+static enum verdict hang_verdict(const char *message)
+{
+    const struct judge judge =
+        judge_from("case c_put/*\n outcome hang\n call MPI_Win_start\n reason r\n");
+    struct result result = {"c_put/create/x", .flavour = "create", .outcome = OUTCOME_HANG};
+
+    *detail_for(&result) = (struct detail){.call = "MPI_Win_free", .message = message};
+    judge_result(&judge, &result);
+    return result.verdict;
+}
+
+static void a_hang_is_known_if_any_rank_waits_in_the_call(void **state)
+{
+    (void)state;
+    assert_int_equal(hang_verdict("rank 0 in MPI_Win_free, rank 1 in MPI_Win_start"),
+                     VERDICT_KNOWN);
+    assert_int_equal(hang_verdict("rank 0 in MPI_Win_free, rank 1 in MPI_Win_wait"), VERDICT_NEW);
+}
+
 static void each_condition_limits_an_entry(void **state)
 {
     static const char *const conditions[][2] = {
@@ -96,6 +115,7 @@ int run_judge_tests(void)
 {
     const struct CMUnitTest judge[] = {
         cmocka_unit_test(an_entry_covers_only_its_own_way_of_failing),
+        cmocka_unit_test(a_hang_is_known_if_any_rank_waits_in_the_call),
         cmocka_unit_test(each_condition_limits_an_entry),
         cmocka_unit_test(an_intermittent_entry_is_never_fixed),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
