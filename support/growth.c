@@ -8,8 +8,9 @@
 #include <stdlib.h>
 
 /* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. The
- * allocator's smallest block takes 32 bytes, and the heap drifts by up to half of that a cycle. */
-enum { SPANS = 4, SMALLEST_LEAK = 16 };
+ * allocator's smallest block takes 32 bytes, and the heap drifts by up to half of that a cycle.
+ * Over a short span it drifts by more, so a slow leak gets further spans until it is evident. */
+enum { SPANS = 4, SMALLEST_LEAK = 16, EVIDENT_BYTES = 1 << 15 };
 
 static size_t heap_in_use(void)
 {
@@ -59,6 +60,7 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
 {
     int cycles = rc_rounds(first_span, 4 * first_span);
     size_t slowest = SIZE_MAX;
+    size_t grown = 0;
 
     for (int i = 0; i < cycles; i++)
         cycle(context);
@@ -66,12 +68,16 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
         show_growth_to_valgrind(cycles, cycle, context);
         slowest = 0;
     }
-    for (int span = 0; span < SPANS && rc_on_any_rank(c->comm, slowest >= SMALLEST_LEAK); span++) {
+    for (int span = 0;; span++) {
+        const bool evident = span >= SPANS && grown >= EVIDENT_BYTES;
+        if (!rc_on_any_rank(c->comm, slowest >= SMALLEST_LEAK && !evident))
+            break;
         const size_t before = heap_in_use();
         rc_growth_span(cycles, cycle, context);
         RC_MPI(MPI_Barrier(c->comm));
         const size_t after = heap_in_use();
-        const size_t rate = after > before ? (after - before) / (size_t)cycles : 0;
+        grown = after > before ? after - before : 0;
+        const size_t rate = grown / (size_t)cycles;
         slowest = rate < slowest ? rate : slowest;
         cycles *= 2;
     }
