@@ -9,7 +9,7 @@ static const struct counter {
     const char *type;
 } counters[] = {
     {"sum_int64", RC_SUM, "int64"},     {"sum_int32", RC_SUM, "int32"},
-    {"sum_uint16", RC_SUM, "uint16"},   {"sum_float", RC_SUM, "float"},
+    {"sum_int16", RC_SUM, "int16"},     {"sum_float", RC_SUM, "float"},
     {"sum_double", RC_SUM, "double"},   {"sum_double_complex", RC_SUM, "double_complex"},
     {"bxor_uint32", RC_BXOR, "uint32"}, {"prod_uint64", RC_PROD, "uint64"},
 };
@@ -50,10 +50,18 @@ static struct rc_value identity(const struct race *race)
     return (struct rc_value){{{.bits = race->op == &rc_ops[RC_PROD]}}};
 }
 
+/* A narrow counter would overflow, so it goes up and down at random. */
+static bool counts_up(const struct race *race)
+{
+    return race->op == &rc_ops[RC_SUM] && race->type->extent > sizeof(int16_t);
+}
+
 static struct rc_value next_operand(const struct race *race)
 {
     const uint64_t odd = rc_mix(race->c->seed + (uint64_t)race->c->rank, race->steps) | 1;
-    return (struct rc_value){{{race->op == &rc_ops[RC_SUM] ? 1 : odd, 1}}};
+    const int64_t addend = counts_up(race) || odd & 2 ? 1 : -1;
+
+    return (struct rc_value){{{race->op == &rc_ops[RC_SUM] ? (uint64_t)addend : odd, 1}}};
 }
 
 static void update(struct race *race, const struct rc_call *call, MPI_Op op, size_t count)
@@ -115,7 +123,7 @@ static void check_each_count_was_fetched_once(const struct race *race)
     const int64_t steps = rc_total(race->c->comm, (int64_t)race->steps);
     const int64_t fetched_counts = rc_total(race->c->comm, race->fetched_counts);
 
-    if (mix->count == 1 && rc_calls[mix->calls[0]].fetches && race->op == &rc_ops[RC_SUM] &&
+    if (mix->count == 1 && rc_calls[mix->calls[0]].fetches && counts_up(race) &&
         race->type->fields[0].number == RC_SIGNED)
         RC_CHECK_EQUAL("atomicity", fetched_counts, steps * (steps - 1) / 2);
 }

@@ -17,6 +17,9 @@ static const struct fz_choice programs[] = {
                           "layout=vector first_value=1 step op=maxloc call=accumulate"},
     {"nested_origin_with_offset",
      ON_SELF "count=4 step origin_cell=two origin=darray call=accumulate"},
+    {"one_fetch_into_a_vector", ON_PEER "count=1 step result=vector call=get_accumulate"},
+    {"strided_get_beside_a_window",
+     "ranks=2 window window epoch region rank=1 count=1272 step result=vector call=get"},
 };
 
 static void program_is_right(const struct rc_case *c)

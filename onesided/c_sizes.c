@@ -39,6 +39,9 @@ static void sizes_around_limit_arrive(const struct rc_case *c)
 
 static void large_sizes_arrive(const struct rc_case *c)
 {
+    /* Some libraries send each element of a padded type on its own. */
+    if (c->type == &rc_types[RC_DOUBLE_INT])
+        rc_expect_slow_calls();
     check_count(c, c->amount->count / c->type->extent + 3);
 }
 
