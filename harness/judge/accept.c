@@ -161,6 +161,22 @@ static void draft_baseline(struct drafts *drafts, const struct run *run, const s
             add_to_draft(drafts, "baseline exact", conditions, result->id);
 }
 
+/* A run stores one backtrace for all findings of a signature, and the judge wants it in each. */
+static void share_backtraces(struct findings *findings)
+{
+    struct table holders = {0};
+
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].backtrace)
+            *table_at(&holders, finding_signature(&findings->items[i])) = i + 1;
+    FOR_EACH (finding, findings) {
+        const size_t holder = table_get(&holders, finding_signature(finding));
+        if (!finding->backtrace && holder)
+            finding->backtrace = findings->items[holder - 1].backtrace;
+    }
+    table_free(&holders);
+}
+
 static void draft_findings(struct drafts *drafts, struct acceptance *acceptance,
                            const struct run *run, const struct stack *stack,
                            const struct judge *judge)
@@ -170,6 +186,7 @@ static void draft_findings(struct drafts *drafts, struct acceptance *acceptance,
     FOR_EACH (finding, &run->findings)
         if (finding->transport == stack->transport)
             PUSH(&findings, *finding);
+    share_backtraces(&findings);
     judge_findings(judge, findings.items, findings.count);
     FOR_EACH (finding, &findings) {
         const bool is_leak = is_leak_kind(finding->kind);

@@ -12,7 +12,7 @@
 static const struct block_kind block_kinds[] = {
     [ENTRY_CASE] = {"case", "name bytes build pass intermittent link",
                     "also except outcome check signal call reason " CONDITIONS},
-    [ENTRY_FINDING] = {"finding", "name frames nature bytes blocks build intermittent link",
+    [ENTRY_FINDING] = {"finding", "name frames symbols nature bytes blocks build intermittent link",
                        "owner phase call in except reason " CONDITIONS},
     [ENTRY_BASELINE] = {"baseline", "name build", "in reason " CONDITIONS},
     [ENTRY_CANCEL] = {"cancel", "", "reason"},
@@ -114,6 +114,7 @@ static void read_finding(struct entry *entry, const struct block *block)
     entry->owners = lower_patterns(block, "owner");
     entry->phases = choices(block, "phase", "load init finalize case run thread unknown");
     entry->grows = equal(choice(block, "nature", "one-time grows"), "grows");
+    entry->needs_symbols = block_flag(block, "symbols");
     if (block_value(block, "frames")) {
         const struct strings frames = lower_patterns(block, "frames");
         entry->frames = join(&frames, " ");

@@ -26,6 +26,7 @@ struct entry {
     struct strings phases;
     bool hazardous; /* its cases may end their launch, or damage the cases after them */
     const char *frames;
+    bool needs_symbols; /* its frames have no names in a stripped library */
     bool grows;
     bool exact; /* a baseline that replaces the shipped one-time entries */
     uint64_t bytes;

@@ -175,15 +175,24 @@ const struct entry *judge_result(const struct judge *judge, struct result *resul
     return otherwise ? NULL : elsewhere;
 }
 
+static bool frames_match(const struct entry *entry, const struct finding *finding)
+{
+    if (!entry->frames ||
+        rc_pattern_matches(entry->frames, lower_case(or_else(finding->frames, "none"))))
+        return true;
+    /* The first line may be Valgrind's own malloc or memmove. */
+    const char *first = or_else(finding->backtrace, "");
+    const char *second = or_else(strchr(first, '\n'), "");
+    return entry->needs_symbols && (starts_with(first, "???") || starts_with(second, "\n???"));
+}
+
 static bool describes(const struct ruling *ruling, const struct finding *finding)
 {
     const struct entry *entry = ruling->entry;
 
     return entry->kind == ENTRY_FINDING && allows(&entry->kinds, finding->kind) &&
            allows(&entry->owners, finding->owner) && allows(&entry->phases, finding->phase) &&
-           allows(&entry->calls, or_else(finding->call, "none")) &&
-           (!entry->frames ||
-            rc_pattern_matches(entry->frames, lower_case(or_else(finding->frames, "none")))) &&
+           allows(&entry->calls, or_else(finding->call, "none")) && frames_match(entry, finding) &&
            covers(ruling, finding->id, NULL);
 }
 

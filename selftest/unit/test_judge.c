@@ -95,6 +95,30 @@ static enum verdict leak_verdict(const char *expected, uint64_t bytes, const cha
     return finding.verdict;
 }
 
+static enum verdict verdict_with_stack(const char *expected, const char *backtrace)
+{
+    const struct judge judge = judge_from(expected);
+    struct finding finding = {"definite",      "ucx",       .nature = "grows",
+                              .frames = "api", .id = "c_x", .backtrace = backtrace};
+
+    judge_findings(&judge, &finding, 1);
+    return finding.verdict;
+}
+
+#define INNER_LEAK \
+    "finding definite\n owner ucx\n frames inner *\n nature grows\n bytes 9\n reason r\n"
+
+static void frames_are_waived_only_where_the_library_is_stripped(void **state)
+{
+    static const char stripped[] = "malloc (in v.so)\n??? (in libucp.so)\napi (in libucp.so)\n";
+    static const char named[] = "malloc (in v.so)\napi (in libucp.so)\n??? (in libmpi.so)\n";
+
+    (void)state;
+    assert_int_equal(verdict_with_stack(INNER_LEAK "symbols yes", stripped), VERDICT_KNOWN);
+    assert_int_equal(verdict_with_stack(INNER_LEAK "symbols yes", named), VERDICT_NEW);
+    assert_int_equal(verdict_with_stack(INNER_LEAK, stripped), VERDICT_NEW);
+}
+
 static void start_up_leaks_are_advisory_without_a_baseline(void **state)
 {
     (void)state;
@@ -116,6 +140,7 @@ int run_judge_tests(void)
     const struct CMUnitTest judge[] = {
         cmocka_unit_test(an_entry_covers_only_its_own_way_of_failing),
         cmocka_unit_test(a_hang_is_known_if_any_rank_waits_in_the_call),
+        cmocka_unit_test(frames_are_waived_only_where_the_library_is_stripped),
         cmocka_unit_test(each_condition_limits_an_entry),
         cmocka_unit_test(an_intermittent_entry_is_never_fixed),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
