@@ -182,7 +182,8 @@ static void write_new(const struct run *run, const struct groups *groups,
                           write_new_findings(run, findings, file);
 
     if (hidden)
-        fprintf(file, "\nand %zu more groups of new failures; report.html has them all\n", hidden);
+        fprintf(file, "\nand %zu more group%s of new failures; report.html has them all\n", hidden,
+                plural(hidden));
 }
 
 /* The first sentence, cut at a blank if it is long. */
@@ -232,7 +233,7 @@ static void write_others(const struct stack *stack, const struct groups *groups,
     for (size_t i = 0; i < lines.count && i < MOST_OTHER_GROUPS; i++)
         fprintf(file, "%s\n", lines.items[i]);
     if (lines.count > MOST_OTHER_GROUPS)
-        fprintf(file, "  and %zu more groups that are not new\n", lines.count - MOST_OTHER_GROUPS);
+        fprintf(file, "  and %zu more, none of them new\n", lines.count - MOST_OTHER_GROUPS);
     free(lines.items);
 }
 
