@@ -7,6 +7,7 @@ noinst_LIBRARIES =
 CLEANFILES =
 EXTRA_DIST = README.md quickstart build-aux/check-driver contrib docs expected
 
+include common/common.am
 include support/support.am
 include harness/harness.am
 include selftest/selftest.am
@@ -22,7 +23,7 @@ if HAVE_HARNESS
 install-data-hook:
 	$(call settings,src) >'$(DESTDIR)$(homedir)/harness/rmacheck.conf'
 	rm -rf '$(DESTDIR)$(homedir)/src'
-	for file in $$(cd $(srcdir) && find expected support onesided init_finalize \
+	for file in $$(cd $(srcdir) && find common expected support onesided init_finalize \
 	               -name '*.expected' -o -name '*.[ch]'); do \
 	  $(MKDIR_P) '$(DESTDIR)$(homedir)/src'/$$(dirname $$file) && \
 	  $(INSTALL_DATA) $(srcdir)/$$file '$(DESTDIR)$(homedir)/src'/$$file || exit; \

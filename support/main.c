@@ -1,6 +1,6 @@
 /* The command line of every test program. */
+#include "common/pattern.h"
 #include "support/catalog.h"
-#include "support/pattern.h"
 #include "support/record.h"
 #include "support/runner.h"
 #include "support/window.h"

@@ -1,9 +1,9 @@
 #include "harness/commands/commands.h"
 
-#include "harness/judge/accept.h"
-#include "harness/stack/home.h"
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/bugs/accept.h"
 #include "harness/store/results.h"
-#include "harness/util/files.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 #include "harness/commands/commands.h"
 
-#include "harness/collect/triage.h"
+#include "harness/base/files.h"
+#include "harness/memory/triage.h"
 #include "harness/report/reports.h"
 #include "harness/store/codec.h"
-#include "harness/util/files.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "harness/commands/commands.h"
 
-#include "harness/plan/plan.h"
+#include "harness/drive/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

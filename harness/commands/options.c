@@ -1,8 +1,8 @@
 #include "harness/commands/options.h"
 
-#include "harness/stack/definitions.h"
-#include "harness/stack/home.h"
-#include "harness/util/files.h"
+#include "harness/base/definitions.h"
+#include "harness/base/files.h"
+#include "harness/base/home.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef HARNESS_OPTIONS_H
 #define HARNESS_OPTIONS_H
 
-#include "harness/fuzz/fuzz.h"
+#include "harness/drive/fuzz.h"
 #include "harness/launch/site.h"
 
 enum command_bit {

@@ -1,9 +1,9 @@
 /* rmacheck report and rmacheck diff. */
 #include "harness/commands/commands.h"
 
+#include "harness/base/files.h"
 #include "harness/report/reports.h"
 #include "harness/store/results.h"
-#include "harness/util/files.h"
 
 #include <string.h>
 

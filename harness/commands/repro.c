@@ -1,13 +1,13 @@
-#include "harness/collect/triage.h"
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/base/process.h"
 #include "harness/commands/commands.h"
-#include "harness/fuzz/input.h"
-#include "harness/fuzz/shrink.h"
+#include "harness/drive/shrink.h"
+#include "harness/drive/steering.h"
 #include "harness/launch/command.h"
-#include "harness/launch/process.h"
-#include "harness/repro/folder.h"
-#include "harness/stack/home.h"
+#include "harness/memory/triage.h"
+#include "harness/report/folder.h"
 #include "harness/store/results.h"
-#include "harness/util/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -114,10 +114,10 @@ static void write_test(struct subject *s)
     folder_copy_test(&s->reproducer, program);
     if (text)
         folder_write(&s->reproducer, "input.txt", format("program %s\n", text));
-    s->reproducer.build =
-        format("-g -D_GNU_SOURCE -I. -o repro %s.c support/*.c%s -pthread -rdynamic -ldl%s",
-               program, uses_the_fuzzer(program) ? " support/fuzz/*.c" : "",
-               equal(test, "c_libfabric") ? " -lfabric" : "");
+    s->reproducer.build = format(
+        "-g -D_GNU_SOURCE -I. -o repro %s.c common/*.c support/*.c%s -pthread -rdynamic -ldl%s",
+        program, uses_the_fuzzer(program) ? " support/fuzz/*.c" : "",
+        equal(test, "c_libfabric") ? " -lfabric" : "");
     s->reproducer.arguments = text ? " --input input.txt --case c_fuzz/0"
                                    : format(" --case %s%s", shell_quote(s->result->id),
                                             equal(s->run->level, "full") ? " --level full" : "");

@@ -1,9 +1,9 @@
 /* rmacheck run, exec and fuzz. */
 #include "harness/commands/commands.h"
 
+#include "harness/base/files.h"
 #include "harness/drive/campaign.h"
-#include "harness/drive/directory.h"
-#include "harness/util/files.h"
+#include "harness/store/directory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

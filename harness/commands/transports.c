@@ -1,9 +1,9 @@
 #include "harness/commands/commands.h"
 
-#include "harness/launch/process.h"
+#include "harness/base/files.h"
+#include "harness/base/process.h"
+#include "harness/detect/probe.h"
 #include "harness/report/reports.h"
-#include "harness/stack/probe.h"
-#include "harness/util/files.h"
 
 #include <errno.h>
 #include <stdlib.h>

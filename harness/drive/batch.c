@@ -1,7 +1,7 @@
 #include "harness/drive/batch.h"
 
-#include "harness/stack/home.h"
-#include "harness/util/files.h"
+#include "harness/base/files.h"
+#include "harness/base/home.h"
 
 #include <errno.h>
 #include <stdlib.h>

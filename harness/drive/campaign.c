@@ -1,12 +1,12 @@
 #include "harness/drive/campaign.h"
 
-#include "harness/drive/directory.h"
+#include "harness/base/files.h"
+#include "harness/base/process.h"
+#include "harness/detect/probe.h"
 #include "harness/drive/foreign.h"
 #include "harness/drive/workers.h"
-#include "harness/launch/process.h"
 #include "harness/report/reports.h"
-#include "harness/stack/probe.h"
-#include "harness/util/files.h"
+#include "harness/store/directory.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #ifndef HARNESS_CAMPAIGN_H
 #define HARNESS_CAMPAIGN_H
 
+#include "harness/drive/fuzz.h"
 #include "harness/drive/job.h"
-#include "harness/fuzz/fuzz.h"
 
 struct campaign {
     struct site site;

@@ -1,9 +1,9 @@
 #include "harness/drive/confirm.h"
 
+#include "harness/base/files.h"
+#include "harness/base/process.h"
 #include "harness/drive/batch.h"
-#include "harness/launch/process.h"
 #include "harness/report/groups.h"
-#include "harness/util/files.h"
 
 #include <stdlib.h>
 #include <string.h>

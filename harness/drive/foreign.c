@@ -1,9 +1,9 @@
 #include "harness/drive/foreign.h"
 
-#include "harness/collect/triage.h"
+#include "harness/base/files.h"
+#include "harness/base/process.h"
 #include "harness/drive/memory.h"
-#include "harness/launch/process.h"
-#include "harness/util/files.h"
+#include "harness/memory/triage.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "harness/drive/job.h"
 
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/base/process.h"
 #include "harness/drive/pass.h"
+#include "harness/drive/progress.h"
 #include "harness/drive/stale.h"
-#include "harness/fuzz/input.h"
-#include "harness/launch/process.h"
-#include "harness/report/progress.h"
-#include "harness/stack/home.h"
-#include "harness/util/files.h"
+#include "harness/drive/steering.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

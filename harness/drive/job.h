@@ -2,9 +2,9 @@
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
 
-#include "harness/judge/judge.h"
+#include "harness/bugs/judge.h"
+#include "harness/drive/plan.h"
 #include "harness/launch/launch.h"
-#include "harness/plan/plan.h"
 #include "harness/store/journal.h"
 
 struct job_options {

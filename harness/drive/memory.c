@@ -1,6 +1,6 @@
 #include "harness/drive/memory.h"
 
-#include "harness/collect/triage.h"
+#include "harness/memory/triage.h"
 
 #include <stdlib.h>
 

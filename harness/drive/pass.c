@@ -1,11 +1,11 @@
 #include "harness/drive/pass.h"
 
+#include "harness/base/process.h"
+#include "harness/base/ranges.h"
 #include "harness/drive/confirm.h"
 #include "harness/drive/memory.h"
+#include "harness/drive/progress.h"
 #include "harness/drive/sampling.h"
-#include "harness/launch/process.h"
-#include "harness/report/progress.h"
-#include "harness/util/ranges.h"
 
 #include <stdlib.h>
 #include <string.h>

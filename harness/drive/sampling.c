@@ -1,7 +1,7 @@
 #include "harness/drive/sampling.h"
 
-#include "harness/judge/compress.h"
-#include "support/pattern.h"
+#include "common/pattern.h"
+#include "harness/bugs/compress.h"
 
 /* Without an entry, the group is only a guess, so it takes many more failures to leave cases out.
  */

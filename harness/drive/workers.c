@@ -1,6 +1,6 @@
 #include "harness/drive/workers.h"
 
-#include "harness/launch/process.h"
+#include "harness/base/process.h"
 #include "harness/launch/site.h"
 
 #include <errno.h>

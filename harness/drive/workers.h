@@ -2,7 +2,7 @@
 #ifndef HARNESS_WORKERS_H
 #define HARNESS_WORKERS_H
 
-#include "harness/util/base.h"
+#include "harness/base/base.h"
 
 /* At most `jobs` at once, and no more than have `cores_each` cores to themselves; with room for
  * only one, they run in this process. A task that returns false keeps later ones from starting. */

@@ -1,6 +1,6 @@
 #include "harness/launch/command.h"
 
-#include "harness/util/files.h"
+#include "harness/base/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "harness/launch/hosts.h"
 
-#include "harness/util/blocks.h"
-#include "harness/util/files.h"
+#include "harness/base/blocks.h"
+#include "harness/base/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_HOSTS_H
 #define HARNESS_HOSTS_H
 
-#include "harness/util/text.h"
+#include "harness/base/text.h"
 
 struct host {
     const char *name;

@@ -1,7 +1,7 @@
 #include "harness/launch/launch.h"
 
-#include "harness/launch/process.h"
-#include "harness/util/files.h"
+#include "harness/base/files.h"
+#include "harness/base/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef HARNESS_LAUNCH_H
 #define HARNESS_LAUNCH_H
 
-#include "harness/collect/stream.h"
 #include "harness/launch/command.h"
+#include "harness/launch/stream.h"
 
 enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRUPTED };
 

@@ -1,10 +1,10 @@
 #include "harness/launch/site.h"
 
+#include "harness/base/definitions.h"
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/base/process.h"
 #include "harness/launch/hosts.h"
-#include "harness/launch/process.h"
-#include "harness/stack/definitions.h"
-#include "harness/stack/home.h"
-#include "harness/util/files.h"
 
 #include <sched.h>
 #include <stdlib.h>

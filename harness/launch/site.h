@@ -2,7 +2,7 @@
 #ifndef HARNESS_SITE_H
 #define HARNESS_SITE_H
 
-#include "harness/stack/transport.h"
+#include "harness/detect/transport.h"
 
 struct site_request {
     const char *mpiexec;

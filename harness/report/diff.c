@@ -1,8 +1,8 @@
 /* What changed between two runs, short enough to mail. */
 #include "harness/report/reports.h"
 
-#include "harness/collect/triage.h"
-#include "harness/plan/plan.h"
+#include "harness/drive/plan.h"
+#include "harness/memory/triage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "harness/report/groups.h"
 
-#include "harness/collect/triage.h"
-#include "harness/plan/plan.h"
+#include "harness/drive/plan.h"
+#include "harness/memory/triage.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_GROUPS_H
 #define HARNESS_GROUPS_H
 
-#include "harness/store/run.h"
+#include "harness/model/run.h"
 
 struct result_list {
     VECTOR_OF(const struct result *);

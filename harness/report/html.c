@@ -2,9 +2,9 @@
  * what keeps the page small and quick. */
 #include "harness/report/reports.h"
 
-#include "harness/collect/triage.h"
-#include "harness/embedded.h"
-#include "harness/plan/plan.h"
+#include "harness/base/embedded.h"
+#include "harness/drive/plan.h"
+#include "harness/memory/triage.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "harness/report/reports.h"
 #include "harness/report/testcases.h"
 
-#include "harness/plan/plan.h"
+#include "harness/drive/plan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

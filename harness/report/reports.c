@@ -1,7 +1,7 @@
 #include "harness/report/reports.h"
 
+#include "harness/base/files.h"
 #include "harness/store/results.h"
-#include "harness/util/files.h"
 
 static void write_page(const struct run *run, FILE *file)
 {

@@ -1,8 +1,8 @@
 #include "harness/report/reports.h"
 
-#include "harness/collect/triage.h"
-#include "harness/stack/proof.h"
-#include "harness/util/files.h"
+#include "harness/base/files.h"
+#include "harness/detect/proof.h"
+#include "harness/memory/triage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness/report/reports.h"
 
-#include "harness/collect/triage.h"
+#include "harness/memory/triage.h"
 
 #include <stdlib.h>
 

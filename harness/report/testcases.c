@@ -1,6 +1,6 @@
 #include "harness/report/testcases.h"
 
-#include "harness/collect/triage.h"
+#include "harness/memory/triage.h"
 #include "harness/report/reports.h"
 
 static const char *details_of(const char *backtrace, const struct explanation *why,

@@ -2,7 +2,7 @@
 #ifndef HARNESS_TESTCASES_H
 #define HARNESS_TESTCASES_H
 
-#include "harness/store/run.h"
+#include "harness/model/run.h"
 
 struct testcase {
     const char *name;

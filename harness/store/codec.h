@@ -2,7 +2,7 @@
 #ifndef HARNESS_CODEC_H
 #define HARNESS_CODEC_H
 
-#include "harness/store/run.h"
+#include "harness/model/run.h"
 
 #include <jansson.h>
 

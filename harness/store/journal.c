@@ -1,7 +1,7 @@
 #include "harness/store/journal.h"
 
+#include "harness/base/files.h"
 #include "harness/store/codec.h"
-#include "harness/util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

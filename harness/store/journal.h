@@ -3,7 +3,7 @@
 #ifndef HARNESS_JOURNAL_H
 #define HARNESS_JOURNAL_H
 
-#include "harness/store/run.h"
+#include "harness/model/run.h"
 
 struct journal {
     const char *path;

@@ -1,8 +1,8 @@
 #include "harness/store/results.h"
 
+#include "harness/base/files.h"
 #include "harness/store/codec.h"
 #include "harness/store/journal.h"
-#include "harness/util/files.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_RESULTS_H
 #define HARNESS_RESULTS_H
 
-#include "harness/store/run.h"
+#include "harness/model/run.h"
 
 #include <stdio.h>
 

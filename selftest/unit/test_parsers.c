@@ -1,14 +1,14 @@
 /* Feeds each parser mutations of a good input. It must take them or refuse them with status 2, and
  * never crash; the sanitized build sees the rest. RMACHECK_MUTATIONS sets how many. */
-#include "harness/collect/stream.h"
-#include "harness/collect/triage.h"
+#include "harness/base/definitions.h"
+#include "harness/base/files.h"
+#include "harness/detect/transport.h"
 #include "harness/launch/hosts.h"
+#include "harness/launch/stream.h"
+#include "harness/memory/triage.h"
 #include "harness/report/reports.h"
-#include "harness/stack/definitions.h"
-#include "harness/stack/transport.h"
 #include "harness/store/journal.h"
 #include "harness/store/results.h"
-#include "harness/util/files.h"
 #include "selftest/unit/unit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
+#include "common/pattern.h"
+#include "harness/base/ranges.h"
 #include "harness/launch/hosts.h"
-#include "harness/util/ranges.h"
 #include "selftest/unit/unit.h"
-#include "support/pattern.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Shapes of frames that the end-to-end tests' own programs do not give. */
-#include "harness/collect/triage.h"
+#include "harness/memory/triage.h"
 #include "selftest/unit/unit.h"
 
 #include <string.h>

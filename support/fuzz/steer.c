@@ -1,8 +1,8 @@
 /* A line "avoid FLAVOURS PATTERN... [except PATTERN...]" comes from one entry of an expected file,
  * or from one finding. */
+#include "common/pattern.h"
 #include "support/fuzz/input.h"
 #include "support/fuzz/traits.h"
-#include "support/pattern.h"
 
 #include <string.h>
 

@@ -1,0 +1,29 @@
+#include "common/outcome.h"
+
+#include <stddef.h>
+#include <string.h>
+
+const char *const rc_outcome_names[] = {"pass",  "skip",  "not-run", "leak", "memory",
+                                        "error", "wrong", "hang",    "crash"};
+
+bool rc_is_failure(enum outcome outcome)
+{
+    return outcome >= OUTCOME_LEAK;
+}
+
+enum check_kind rc_check_kind(const char *check)
+{
+    static const struct {
+        const char *name;
+        enum check_kind kind;
+    } checks[] = {{"target", CHECK_DATA},
+                  {"result", CHECK_DATA},
+                  {"completion", CHECK_DATA},
+                  {"stray", CHECK_STRAY},
+                  {"overrun", CHECK_OVERRUN}};
+
+    for (size_t i = 0; check && i < sizeof checks / sizeof *checks; i++)
+        if (strcmp(check, checks[i].name) == 0)
+            return checks[i].kind;
+    return CHECK_OTHER;
+}

@@ -1,0 +1,51 @@
+#include "harness/base/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+void die(enum status status, const char *format, ...)
+{
+    va_list arguments;
+
+    fflush(stdout);
+    va_start(arguments, format);
+    fputs("rmacheck: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit((int)status);
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        die(STATUS_UNTRUSTED, "out of memory");
+    return memory;
+}
+
+void *grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (items && needed <= *capacity)
+        return items;
+    *capacity = needed + needed / 2 + 1;
+    items = *capacity <= SIZE_MAX / size ? realloc(items, *capacity * size) : NULL;
+    if (!items)
+        die(STATUS_UNTRUSTED, "out of memory");
+    return items;
+}
+
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}

@@ -1,0 +1,121 @@
+#include "harness/base/definitions.h"
+
+#include "harness/base/embedded.h"
+#include "harness/base/ranges.h"
+
+#include <string.h>
+
+static const struct block_kind kinds[] = {
+    {"library", "title like identify", ""},
+    {"family", "unnamed-window", "evidence absent bypass probe-env scratch-env loopback"},
+    {"transport", "for like provider summary untested one-node shared-memory",
+     "versions needs mca env shows"},
+    {"launcher", "identify ranks hosts mca rank-variable list-option",
+     "flags root-flags local-flags choose"},
+    {"owner", "part", "object function source"},
+    {"frames", "", "object function source"},
+    {0},
+};
+
+static struct blocks all;
+
+static void require(const struct block *block, const char *key)
+{
+    if (!block_value(block, key))
+        block_reject(block, key, "a %s block needs %s", block->head.key, key);
+}
+
+static void check_regex(const struct block *block, const char *key, const char *expression)
+{
+    if (regex_problem(expression))
+        block_reject(block, key, "%s: %s", expression, regex_problem(expression));
+}
+
+static void check_shape(const struct block *block, const char *key, const char *shape,
+                        const char *example)
+{
+    FOR_EACH (field, &block->fields)
+        if (equal(field->key, key) && !regex_first(shape, field->value))
+            die(STATUS_USAGE, "%s:%u: %s takes a value like \"%s\"", block->file, field->line, key,
+                example);
+}
+
+static void check_block(const struct block *block)
+{
+    const char *kind = block->head.key;
+
+    if (!*block->head.value ||
+        (!equal(kind, "owner") && !regex_first("^[a-z0-9][a-z0-9_.*-]*$", block->head.value)))
+        block_reject(block, NULL, "a %s needs a name of lower-case letters, digits, - and _", kind);
+    if (equal(kind, "library") || equal(kind, "launcher"))
+        require(block, "identify");
+    if (equal(kind, "library"))
+        require(block, "like");
+    if (equal(kind, "transport")) {
+        check_shape(block, "mca", "^[^ ]+ +[^ ]", "btl self,tcp");
+        check_shape(block, "env", "^[A-Za-z_][A-Za-z0-9_]*=", "FI_PROVIDER=tcp");
+        check_shape(block, "shows", "^([^ =]+=[^ =]+ *)+$", "btl=tcp wire=tcp");
+        block_ranges(block, "versions");
+        block_flag(block, "untested");
+        block_flag(block, "one-node");
+        block_flag(block, "shared-memory");
+    }
+    check_shape(block, "evidence", "^[^ ]+ +[^ ]", "provider provider: ([a-z]+)");
+    check_shape(block, "choose", "^[^ ]+ +[^ ]+ +[^ ]", "mpich pmi2 --mpi=pmi2");
+    FOR_EACH (field, &block->fields) {
+        if (equal(field->key, "identify") || equal(field->key, "absent"))
+            check_regex(block, field->key, field->value);
+        if (equal(field->key, "evidence"))
+            check_regex(block, field->key, strchr(field->value, ' ') + 1);
+    }
+    block_patterns(block, "object");
+    block_patterns(block, "function");
+    block_patterns(block, "source");
+}
+
+static void check_from(size_t first)
+{
+    for (size_t i = first; i < all.count; i++)
+        check_block(&all.items[i]);
+}
+
+void definitions_add_file(const char *path)
+{
+    const size_t first = all.count;
+
+    blocks_read(&all, path, kinds);
+    check_from(first);
+}
+
+static void add_shipped(void)
+{
+    static bool added;
+
+    if (!added) {
+        const size_t first = all.count;
+        blocks_parse(&all, "data/*.conf", embedded_definitions, strlen(embedded_definitions),
+                     kinds);
+        check_from(first);
+    }
+    added = true;
+}
+
+struct blocks definitions_of(const char *kind)
+{
+    struct blocks found = {0};
+
+    add_shipped();
+    FOR_EACH (block, &all)
+        if (equal(block->head.key, kind))
+            PUSH(&found, *block);
+    return found;
+}
+
+const struct block *definition_named(const char *kind, const char *name)
+{
+    add_shipped();
+    FOR_EACH (block, &all)
+        if (equal(block->head.key, kind) && equal(block->head.value, name))
+            return block;
+    return NULL;
+}

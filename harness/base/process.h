@@ -1,0 +1,41 @@
+/* Runs a command so that nothing of it can be left behind.
+ *
+ * A keeper process stands between the harness and the command. It adopts every orphan, and when the
+ * command ends, is stopped, or the harness dies, it kills its own descendants, and no others, and
+ * removes their shared-memory files and scratch directory. */
+#ifndef HARNESS_PROCESS_H
+#define HARNESS_PROCESS_H
+
+#include "harness/base/text.h"
+
+#include <sys/types.h>
+
+struct process {
+    pid_t keeper;
+    int output; /* standard output and error together; does not block */
+    int status; /* once ended: the exit status, or 128 plus the signal */
+    bool ended;
+};
+
+struct process_spec {
+    const struct strings *command;
+    const struct strings *environment;   /* NAME=VALUE, added to the harness's own */
+    const struct strings *scratch_names; /* variables to point at the scratch directory */
+    bool remote; /* the command has processes on other hosts, and needs time to end them */
+};
+
+struct process process_start(const struct process_spec *spec);
+/* Waits up to `seconds` for output. Returns the bytes read, and sets `ended` after the last. */
+size_t process_read(struct process *process, char *buffer, size_t size, double seconds);
+/* Asks the keeper to end it. Go on reading until it has ended. */
+void process_stop(const struct process *process);
+
+/* For short commands: returns whether it succeeded within a minute. */
+bool process_capture(const struct strings *command, const struct strings *environment,
+                     const char **output);
+
+/* After this, SIGINT, SIGTERM and SIGHUP only set a flag, so that a run can end in order. */
+void catch_interrupts(void);
+bool interrupted(void);
+
+#endif

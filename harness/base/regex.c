@@ -1,0 +1,53 @@
+/* The part of text.h about regular expressions. */
+#include "harness/base/text.h"
+
+#include <regex.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+const char *regex_problem(const char *expression)
+{
+    char message[128];
+    regex_t regex;
+    const int status = regcomp(&regex, expression, REG_EXTENDED | REG_NEWLINE);
+
+    if (status == 0) {
+        regfree(&regex);
+        return NULL;
+    }
+    regerror(status, &regex, message, sizeof message);
+    return intern(message);
+}
+
+static struct strings matches_up_to(size_t most, const char *expression, const char *text)
+{
+    struct strings matches = {0};
+    regmatch_t groups[2];
+    regex_t regex;
+
+    if (regcomp(&regex, expression, REG_EXTENDED | REG_NEWLINE) != 0)
+        return matches;
+    for (int flags = 0; regexec(&regex, text, 2, groups, flags) == 0; flags = REG_NOTBOL) {
+        const regmatch_t *group = &groups[groups[1].rm_so >= 0];
+        add_once(&matches, intern_part(text + group->rm_so, (size_t)(group->rm_eo - group->rm_so)));
+        if (groups[0].rm_eo == 0 || matches.count == most)
+            break;
+        text += groups[0].rm_eo;
+    }
+    regfree(&regex);
+    return matches;
+}
+
+struct strings regex_matches(const char *expression, const char *text)
+{
+    return matches_up_to(SIZE_MAX, expression, text);
+}
+
+const char *regex_first(const char *expression, const char *text)
+{
+    struct strings matches = matches_up_to(1, expression, text);
+    const char *first = matches.count ? matches.items[0] : NULL;
+
+    free(matches.items);
+    return first;
+}

@@ -1,0 +1,160 @@
+/* The part of transport.h that turns what the user typed into transports. */
+#include "harness/detect/transport.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The MCA frameworks that choose what carries the traffic. */
+static const char *const frameworks[] = {"pml", "btl", "mtl", "osc"};
+
+static void overlay(struct settings *settings, const struct settings *given)
+{
+    FOR_EACH (setting, &given->mca)
+        setting_put(&settings->mca, *setting);
+    FOR_EACH (setting, &given->env)
+        setting_put(&settings->env, *setting);
+}
+
+/* Flags come before --env, and that before the environment. */
+static struct settings with_environment(const struct library *library, const struct settings *given)
+{
+    struct settings settings = {0};
+
+    if (or_else(getenv("FI_PROVIDER"), NULL))
+        setting_put(&settings.env, format("FI_PROVIDER=%s", getenv("FI_PROVIDER")));
+    for (size_t i = 0; equal(library->family->head.value, "openmpi") && i < COUNT(frameworks);
+         i++) {
+        const char *variable = format("OMPI_MCA_%s", frameworks[i]);
+        const char *value = or_else(setting_value(&given->env, variable), getenv(variable));
+        if (or_else(value, NULL))
+            setting_put(&settings.mca, format("%s=%s", frameworks[i], value));
+    }
+    overlay(&settings, given);
+    return settings;
+}
+
+/* "btl self,tcp" claims that btl=tcp, through a one-sided component that uses a btl at all. */
+static void claim_listed_components(struct transport *transport, const struct strings *mca)
+{
+    for (size_t i = 0; i < COUNT(frameworks); i++) {
+        const char *list = setting_value(mca, frameworks[i]);
+        if (!list || *list == '^')
+            continue;
+        const struct strings components = split(list, ",");
+        struct strings remote = {0};
+        FOR_EACH (component, &components)
+            if (!equal(*component, "self"))
+                PUSH(&remote, *component);
+        if (equal(frameworks[i], "btl")) {
+            transport->shared_memory = contains(&remote, "sm") || contains(&remote, "vader");
+            setting_put(&transport->shows, "osc=rdma|pt2pt");
+            /* Open MPI 5 takes the old name of its shared-memory btl, and reports the new one. */
+            if (transport->shared_memory)
+                add_once(&remote, "sm");
+        }
+        if (remote.count > 0)
+            setting_put(&transport->shows, format("%s=%s", frameworks[i], join(&remote, "|")));
+    }
+}
+
+static const char *name_from_settings(const struct settings *settings)
+{
+    struct strings all = {0};
+
+    add_all(&all, &settings->mca);
+    if (setting_value(&settings->env, "FI_PROVIDER"))
+        PUSH(&all, setting_value(&settings->env, "FI_PROVIDER"));
+    if (all.count == 0)
+        return "default";
+    SORT(&all, compare_strings);
+    return format("custom-%08" PRIx32, (uint32_t)hash_text(0, join(&all, " ")));
+}
+
+/* "tcp;ofi_rxm" layers a utility provider over tcp. A list or an exclusion names no single one. */
+static const char *core_provider(const char *value)
+{
+    return value ? regex_first("^([a-z0-9_]+)(;[a-z0-9_;]+)?$", lower_case(value)) : NULL;
+}
+
+static struct transport from_flags(const struct library *library, const struct settings *given)
+{
+    const struct settings settings = with_environment(library, given);
+    const char *provider = or_else(setting_value(&settings.env, "FI_PROVIDER"), NULL);
+    struct transport transport = {.name = name_from_settings(&settings),
+                                  .summary = "the flags given",
+                                  .shared_memory = settings.mca.count == 0 && !provider};
+
+    if (provider && !core_provider(provider))
+        die(STATUS_USAGE, "FI_PROVIDER=%s does not name one provider; give one, or unset it",
+            printable(provider));
+    /* A provider alone brings the flags that send RMA through it. With a btl, the user has said
+     * how. */
+    if (provider && !setting_value(&settings.mca, "btl") &&
+        transport_find(library, format("ofi-%s", core_provider(provider)), &transport) &&
+        settings.mca.count > 0)
+        transport.name = name_from_settings(&settings);
+    claim_listed_components(&transport, &settings.mca);
+    if (provider) {
+        setting_put(&transport.shows, format("provider=%s", core_provider(provider)));
+        transport.shared_memory = false;
+    }
+    overlay(&transport.settings, &settings);
+    transport.hand_typed = transport.requested = true;
+    return transport;
+}
+
+static _Noreturn void reject_name(const struct library *library, const char *name)
+{
+    const struct transports defined = transports_defined(library);
+    struct strings names = {0};
+
+    FOR_EACH (transport, &defined)
+        PUSH(&names, transport->name);
+    die(STATUS_USAGE, "unknown transport \"%s\"; for %s %s there are: default all %s",
+        printable(name), library->title, library->version, join(&names, " "));
+}
+
+static void add_named(struct transports *transports, struct transport transport,
+                      const struct settings *given, bool requested)
+{
+    FOR_EACH (earlier, transports) {
+        if (equal(earlier->name, transport.name)) {
+            earlier->requested = earlier->requested || requested;
+            return;
+        }
+    }
+    overlay(&transport.settings, given);
+    transport.requested = requested;
+    PUSH(transports, transport);
+}
+
+struct transports transports_requested(const struct library *library, const struct strings *names,
+                                       const struct settings *given)
+{
+    struct transports transports = {0};
+    struct transport transport;
+
+    if (given->mca.count > 0 && !equal(library->family->head.value, "openmpi"))
+        die(STATUS_USAGE,
+            "--mca is for Open MPI, and this build uses %s; use --transport or FI_PROVIDER",
+            library->title);
+    if (names->count == 0)
+        PUSH(&transports, from_flags(library, given));
+    FOR_EACH (name, names) {
+        if (equal(*name, "all")) {
+            const struct transports defined = transports_defined(library);
+            FOR_EACH (each, &defined)
+                add_named(&transports, *each, given, false);
+            if (defined.count == 0)
+                PUSH(&transports, from_flags(library, given));
+        } else if (equal(*name, "default")) {
+            PUSH(&transports, from_flags(library, given));
+        } else if (transport_find(library, lower_case(*name), &transport)) {
+            add_named(&transports, transport, given, true);
+        } else {
+            reject_name(library, *name);
+        }
+    }
+    return transports;
+}

@@ -1,0 +1,144 @@
+#include "harness/detect/transport.h"
+
+#include "harness/base/definitions.h"
+#include "harness/base/ranges.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char **find_setting(const struct strings *settings, const char *key)
+{
+    const size_t length = strcspn(key, "=");
+
+    FOR_EACH (setting, settings)
+        if (strncmp(*setting, key, length) == 0 && (*setting)[length] == '=')
+            return setting;
+    return NULL;
+}
+
+const char *setting_value(const struct strings *settings, const char *key)
+{
+    const char **setting = find_setting(settings, key);
+    return setting ? strchr(*setting, '=') + 1 : NULL;
+}
+
+void setting_put(struct strings *settings, const char *assignment)
+{
+    const char **setting = find_setting(settings, assignment);
+
+    if (setting)
+        *setting = assignment;
+    else
+        PUSH(settings, assignment);
+}
+
+/* In a block named like "ofi-*", $provider stands for what the * matched. */
+static const char *substitute(const char *text, const char *provider)
+{
+    const char *place = strstr(text, "$provider");
+    return place ? format("%.*s%s%s", (int)(place - text), text, provider,
+                          place + strlen("$provider"))
+                 : text;
+}
+
+static bool is_for(const struct block *block, const struct library *library)
+{
+    const char *wanted = block_value(block, "for");
+    struct strings versions = block_ranges(block, "versions");
+    const bool fits = ranges_include(&versions, library->version);
+
+    free(versions.items);
+    return fits &&
+           (!wanted || equal(wanted, library->mpi) || equal(wanted, library->family->head.value));
+}
+
+static void apply_block(struct transport *transport, const struct block *block,
+                        const char *provider)
+{
+    transport->untested = transport->untested || block_flag(block, "untested");
+    transport->one_node = transport->one_node || block_flag(block, "one-node");
+    transport->shared_memory = transport->shared_memory || block_flag(block, "shared-memory");
+    FOR_EACH (field, &block->fields) {
+        const char *value = substitute(field->value, provider);
+        const size_t span = strcspn(value, " ");
+        struct strings words = split(value, " ");
+        if (equal(field->key, "summary"))
+            transport->summary = value;
+        if (equal(field->key, "needs"))
+            add_all(&transport->needs, &words);
+        for (size_t i = 0; equal(field->key, "shows") && i < words.count; i++)
+            setting_put(&transport->shows, words.items[i]);
+        if (equal(field->key, "env"))
+            setting_put(&transport->settings.env, value);
+        if (equal(field->key, "mca"))
+            setting_put(&transport->settings.mca, format("%.*s=%s", (int)span, value,
+                                                         value + span + strspn(value + span, " ")));
+        free(words.items);
+    }
+}
+
+/* Returns false if the block builds on one that this library does not have. */
+static bool from_block(struct transport *transport, const struct library *library,
+                       const struct block *block, const char *name)
+{
+    const char *provider =
+        or_else(block_value(block, "provider"), name + strcspn(block->head.value, "*"));
+    const char *like = block_value(block, "like");
+    const struct blocks blocks = definitions_of("transport");
+    const struct block *base = NULL;
+    bool is_defined = false;
+
+    *transport = (struct transport){.name = name, .summary = name};
+    FOR_EACH (other, &blocks) {
+        const bool is_named = equal(other->head.value, like) && !block_value(other, "like");
+        is_defined = is_defined || is_named;
+        base = !base && is_named && is_for(other, library) ? other : base;
+    }
+    if (like && !is_defined)
+        block_reject(block, "like", "no transport without a \"like\" of its own is named %s", like);
+    if (base)
+        apply_block(transport, base, provider);
+    apply_block(transport, block, provider);
+    free(blocks.items);
+    return base || !like;
+}
+
+struct transports transports_defined(const struct library *library)
+{
+    const struct blocks blocks = definitions_of("transport");
+    struct transports transports = {0};
+    struct strings names = {0};
+
+    FOR_EACH (block, &blocks) {
+        const char *name = block->head.value;
+        struct transport transport;
+        if (!is_for(block, library) || strchr(name, '*') || contains(&names, name) ||
+            !from_block(&transport, library, block, name))
+            continue;
+        PUSH(&names, name);
+        PUSH(&transports, transport);
+    }
+    free(names.items);
+    free(blocks.items);
+    return transports;
+}
+
+bool transport_find(const struct library *library, const char *name, struct transport *transport)
+{
+    const struct blocks blocks = definitions_of("transport");
+    const struct block *best = NULL;
+
+    FOR_EACH (block, &blocks) {
+        const char *pattern = block->head.value;
+        const size_t stem = strcspn(pattern, "*");
+        const bool fits_template = pattern[stem] && strncmp(name, pattern, stem) == 0 &&
+                                   regex_first("^[a-z0-9_]+$", name + stem);
+        if (is_for(block, library) &&
+            (equal(pattern, name) ? !best || !equal(best->head.value, name)
+                                  : fits_template && !best))
+            best = block;
+    }
+    const bool found = best && from_block(transport, library, best, name);
+    free(blocks.items);
+    return found;
+}

@@ -1,0 +1,10 @@
+/* Progress on standard error: a counter on a terminal, and otherwise a line for each pass. */
+#ifndef HARNESS_PROGRESS_H
+#define HARNESS_PROGRESS_H
+
+#include "harness/base/base.h"
+
+void progress_show(const char *transport, bool valgrind, size_t done, size_t total);
+void progress_pass_over(const char *transport, bool valgrind, size_t done, double seconds);
+
+#endif

@@ -1,0 +1,24 @@
+/* What a frame is, by the "owner" and "frames" rules in data/owners.conf. */
+#ifndef HARNESS_OWNER_H
+#define HARNESS_OWNER_H
+
+#include "harness/memory/record.h"
+
+enum role {
+    ROLE_WRAPPER = 1 << 0, /* asks for memory on its caller's behalf */
+    ROLE_LOAD = 1 << 1,
+    ROLE_INIT = 1 << 2,
+    ROLE_FINALIZE = 1 << 3,
+    ROLE_ONCE = 1 << 4,
+    ROLE_THREAD = 1 << 5,
+};
+
+struct frame_class {
+    const char *owner; /* NULL if the frame alone does not tell */
+    const char *part;
+    unsigned roles;
+};
+
+struct frame_class classify_frame(const struct frame *frame);
+
+#endif
