@@ -29,6 +29,7 @@ struct keeper {
     pid_t command;
     int status;
     bool command_ended;
+    bool paused;
     const char *scratch;
     struct strings earlier_files; /* in /dev/shm before the command started */
     struct strings mapped_files;
@@ -113,15 +114,16 @@ static bool reap(struct keeper *keeper)
     return pid == 0;
 }
 
-/* Returns the signal that came, or -1. */
-static int await_signal(long milliseconds)
+/* Returns the signal that came, or -1. `detail` may be NULL. */
+static int await_signal(long milliseconds, siginfo_t *detail)
 {
     sigset_t wanted;
 
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGCHLD);
     sigaddset(&wanted, SIGTERM);
-    return sigtimedwait(&wanted, NULL, &(struct timespec){0, milliseconds * 1000000});
+    sigaddset(&wanted, KEEPER_RELAY);
+    return sigtimedwait(&wanted, detail, &(struct timespec){0, milliseconds * 1000000});
 }
 
 static const char *make_scratch(void)
@@ -160,10 +162,22 @@ static _Noreturn void become_command(const struct process_spec *spec, const char
     _exit(COMMAND_NOT_RUN);
 }
 
+static void relay(struct keeper *keeper, int signal_number)
+{
+    visit_descendants(keeper, signal_number);
+    /* Again for a child that was forked between the listing and the signal. */
+    if (signal_number == SIGSTOP)
+        visit_descendants(keeper, signal_number);
+    keeper->paused = signal_number == SIGSTOP;
+}
+
 static void watch(struct keeper *keeper)
 {
     for (int event = 0; event != SIGTERM && (reap(keeper), !keeper->command_ended);) {
-        event = await_signal(500);
+        siginfo_t detail;
+        event = await_signal(500, &detail);
+        if (event == KEEPER_RELAY)
+            relay(keeper, detail.si_value.sival_int);
         /* Ranks that a launcher kills are gone before they could be asked. */
         if (event < 0)
             visit_descendants(keeper, 0);
@@ -173,14 +187,14 @@ static void watch(struct keeper *keeper)
 static void end_everything(struct keeper *keeper, bool remote)
 {
     if (remote && !keeper->command_ended) {
-        visit_descendants(keeper, 0);
+        visit_descendants(keeper, keeper->paused ? SIGCONT : 0);
         kill(keeper->command, SIGTERM);
         for (const double end = now() + REMOTE_GRACE_SECONDS; reap(keeper) && now() < end;)
-            await_signal(50);
+            await_signal(50, NULL);
     }
     for (const double end = now() + KILL_SECONDS; reap(keeper) && now() < end;) {
         visit_descendants(keeper, SIGKILL);
-        await_signal(10);
+        await_signal(10, NULL);
     }
     FOR_EACH (path, &keeper->mapped_files)
         if (!contains(&keeper->earlier_files, *path) && equal(directory_of(*path), "/dev/shm"))
@@ -190,16 +204,16 @@ static void end_everything(struct keeper *keeper, bool remote)
 }
 
 /* Locks and pipes of the harness must not live on in the keeper. */
-static void keep_only_output(int output)
+static void keep_only_output(int output, int errors)
 {
     dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
+    dup2(errors, STDERR_FILENO);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     for (int descriptor = STDERR_FILENO + 1; descriptor < 256; descriptor++)
         close(descriptor);
 }
 
-void keeper_run(const struct process_spec *spec, pid_t harness, int output)
+void keeper_run(const struct process_spec *spec, pid_t harness, int output, int errors)
 {
     struct keeper keeper = {.status = COMMAND_NOT_RUN};
 
@@ -209,7 +223,7 @@ void keeper_run(const struct process_spec *spec, pid_t harness, int output)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != harness)
         _exit(COMMAND_NOT_RUN);
-    keep_only_output(output);
+    keep_only_output(output, errors);
     keeper.earlier_files = list_directory("/dev/shm", "");
     /* Other hosts would not have the directory. */
     keeper.scratch = spec->scratch_names && !spec->remote ? make_scratch() : NULL;

@@ -11,6 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* What a short command may take and print before it is thought to have run away. */
+enum { SHORT_SECONDS = 60, SHORT_BYTES = 256 << 20 };
+enum { COMPLAINT_BYTES = 2000 };
+
 static volatile sig_atomic_t interrupt;
 
 static void note_interrupt(int number)
@@ -38,28 +42,39 @@ bool interrupted(void)
     return interrupt != 0;
 }
 
-struct process process_start(const struct process_spec *spec)
+static void make_pipe(int ends[2])
+{
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        die(STATUS_UNTRUSTED, "cannot make a pipe: %s", strerror(errno));
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+}
+
+/* Standard error goes to the descriptor `errors`, or with the output if that is -1. */
+static struct process start(const struct process_spec *spec, int errors)
 {
     const pid_t harness = getpid();
     sigset_t all;
     sigset_t old;
     int ends[2];
 
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        die(STATUS_UNTRUSTED, "cannot make a pipe: %s", strerror(errno));
+    make_pipe(ends);
     fflush(NULL);
     /* Blocked from before the fork, so that the keeper misses no request to stop. */
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &old);
     const pid_t keeper = fork();
     if (keeper == 0)
-        keeper_run(spec, harness, ends[1]);
+        keeper_run(spec, harness, ends[1], errors < 0 ? ends[1] : errors);
     sigprocmask(SIG_SETMASK, &old, NULL);
     if (keeper < 0)
         die(STATUS_UNTRUSTED, "cannot start a process: %s", strerror(errno));
     close(ends[1]);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
     return (struct process){.keeper = keeper, .output = ends[0]};
+}
+
+struct process process_start(const struct process_spec *spec)
+{
+    return start(spec, -1);
 }
 
 /* The keeper holds the pipe open until it has cleaned up, so the end of the output is the end. */
@@ -88,21 +103,74 @@ void process_stop(const struct process *process)
         kill(process->keeper, SIGTERM);
 }
 
+static void relay(const struct process *process, int signal_number)
+{
+    if (!process->ended)
+        sigqueue(process->keeper, KEEPER_RELAY, (union sigval){.sival_int = signal_number});
+}
+
+void process_pause(const struct process *process)
+{
+    relay(process, SIGSTOP);
+}
+
+void process_continue(const struct process *process)
+{
+    relay(process, SIGCONT);
+}
+
+/* Adds what a short command prints within `seconds`, and stops it if it has run away. */
+static void collect(struct process *process, struct text *text, double seconds, double deadline)
+{
+    char block[1 << 16];
+
+    text_add_bytes(text, block, process_read(process, block, sizeof block, seconds));
+    if (now() > deadline || text->count > SHORT_BYTES || interrupted())
+        process_stop(process);
+}
+
 bool process_capture(const struct strings *command, const struct strings *environment,
                      const char **output)
 {
-    enum { MAX_SECONDS = 60, MAX_BYTES = 256 << 20 };
     struct process process =
         process_start(&(struct process_spec){.command = command, .environment = environment});
-    const double deadline = now() + MAX_SECONDS;
+    const double deadline = now() + SHORT_SECONDS;
     struct text text = {0};
-    char block[1 << 16];
 
-    while (!process.ended) {
-        text_add_bytes(&text, block, process_read(&process, block, sizeof block, 0.1));
-        if (now() > deadline || text.count > MAX_BYTES || interrupted())
-            process_stop(&process);
-    }
+    while (!process.ended)
+        collect(&process, &text, 0.1, deadline);
     *output = text_finish(&text);
+    return process.status == 0;
+}
+
+/* Reads on past what is kept, or a full pipe would block the command. */
+static void collect_complaint(int errors, struct text *complaint)
+{
+    char block[1 << 16];
+    const ssize_t count = read(errors, block, sizeof block);
+    const size_t room = COMPLAINT_BYTES - complaint->count;
+
+    if (count > 0)
+        text_add_bytes(complaint, block, (size_t)count < room ? (size_t)count : room);
+}
+
+bool process_answer(const struct strings *command, struct text *answer, const char **complaint)
+{
+    const double deadline = now() + SHORT_SECONDS;
+    struct text text = {0};
+    int errors[2];
+
+    make_pipe(errors);
+    struct process process = start(&(struct process_spec){.command = command}, errors[1]);
+    close(errors[1]);
+    while (!process.ended) {
+        struct pollfd both[] = {{.fd = process.output, .events = POLLIN},
+                                {.fd = errors[0], .events = POLLIN}};
+        poll(both, COUNT(both), 100);
+        collect(&process, answer, 0, deadline);
+        collect_complaint(errors[0], &text);
+    }
+    close(errors[0]);
+    *complaint = text_finish(&text);
     return process.status == 0;
 }
