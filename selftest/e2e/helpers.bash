@@ -29,6 +29,8 @@ setting() { sed -n "s/^$1 //p" "$build/harness/rmacheck.conf"; }
 library() { "$build/support/probe" --version; }
 is_openmpi() { library | grep -q 'Open MPI'; }
 family() { if is_openmpi; then echo openmpi; else echo mpich; fi; }
+needs_open_mpi_4() { library | grep -q 'Open MPI v4\.1\.4' || skip "needs Open MPI 4.1.4"; }
+needs_mpich() { library | grep -Eq "^MPICH Version:\s*$1\$" || skip "needs MPICH $1"; }
 
 # exits STATUS COMMAND...: keeps what it prints in the file "output".
 exits() {
@@ -55,6 +57,18 @@ holds() { [ "$(jq "$1" "${2:-run/results.json}")" = true ] || fail "not true of 
 inject() {
     # shellcheck disable=SC2034 # for the tests
     fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_FAULT=$1")
+}
+
+# The same for mishaps, which selftest/faults/mishap.h explains.
+mishap() {
+    # shellcheck disable=SC2034 # for the tests
+    fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_MISHAPS=$1")
+}
+
+# entry LINE...: adds an entry to the site's file for sm.
+entry() {
+    mkdir -p "site/$(family)"
+    printf '%s\n' "$@" 'reason injected' '' >>"site/$(family)/sm.expected"
 }
 
 # Sets the array "mpiexec" to the launcher alone, with what it needs to run here.

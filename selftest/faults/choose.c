@@ -1,36 +1,47 @@
 /* Reads RMACHECK_FAULT at load time. It calls no MPI function: any process may load the layer. */
 #include "fault.h"
+#include "touched.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2 };
-
 const struct fault *chosen_fault;
+bool surveying;
 
 static const struct fault *const tables[] = {
     put_faults,        get_faults,   accumulate_faults, fetch_faults,  atomicity_faults,
     completion_faults, epoch_faults, window_faults,     memory_faults, NULL,
 };
 
-static _Noreturn void list_faults(void)
+const struct fault *fault_at(size_t index)
 {
     for (const struct fault *const *table = tables; *table; table++)
         for (const struct fault *fault = *table; fault->name; fault++)
-            printf("%s\t%s\t%s\t%s\n", fault->name, fault->needs_valgrind ? "valgrind" : "native",
-                   fault->description, fault->source ? fault->source : "-");
+            if (index-- == 0)
+                return fault;
+    return NULL;
+}
+
+static _Noreturn void list_faults(void)
+{
+    const struct fault *fault;
+
+    for (size_t i = 0; (fault = fault_at(i)); i++)
+        printf("%s\t%s\t%s\t%s\n", fault->name, fault->needs_valgrind ? "valgrind" : "native",
+               fault->description, fault->source ? fault->source : "-");
     _exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static const struct fault *find_fault(const char *name)
 {
-    for (const struct fault *const *table = tables; *table; table++)
-        for (const struct fault *fault = *table; fault->name; fault++)
-            if (strcmp(fault->name, name) == 0)
-                return fault;
-    return NULL;
+    const struct fault *fault;
+
+    for (size_t i = 0; (fault = fault_at(i)); i++)
+        if (strcmp(fault->name, name) == 0)
+            break;
+    return fault;
 }
 
 __attribute__((constructor)) static void choose_fault(void)
@@ -42,9 +53,11 @@ __attribute__((constructor)) static void choose_fault(void)
     if (strcmp(name, "list") == 0)
         list_faults();
     chosen_fault = find_fault(name);
-    if (!chosen_fault) {
+    surveying = strcmp(name, "survey") == 0;
+    if (!chosen_fault && !surveying) {
         fprintf(stderr, "RMACHECK_FAULT: unknown fault '%s'; RMACHECK_FAULT=list names them\n",
                 name);
         _exit(EXIT_USAGE);
     }
+    touched_start();
 }

@@ -1,7 +1,9 @@
 /* Applies the chosen fault to a call. */
 #include "fault.h"
 #include "held.h"
+#include "mishap.h"
 #include "scratch.h"
+#include "touched.h"
 #include "window.h"
 
 #include <unistd.h>
@@ -67,12 +69,15 @@ static int run(const struct fault *fault, const struct call *call)
 
 int dispatch(const struct call *call)
 {
-    if (!chosen_fault)
+    if (!mishaps_let_through(call))
+        return MPI_SUCCESS;
+    if (!chosen_fault && !surveying)
         return forward(call);
-    if (chosen_fault->observe)
+    touched_record(call);
+    if (chosen_fault && chosen_fault->observe)
         chosen_fault->observe(call);
 
-    const int status = run(chosen_fault, call);
+    const int status = chosen_fault ? run(chosen_fault, call) : forward(call);
     if (status == MPI_SUCCESS)
         scratch_free_after(call);
     window_record(call);

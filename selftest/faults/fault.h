@@ -4,8 +4,11 @@
  *     RMACHECK_FAULT=NAME LD_PRELOAD=faults.so PROGRAM
  *     RMACHECK_FAULT=list LD_PRELOAD=faults.so /bin/true
  *
+ * RMACHECK_TOUCHED=FILE gets a line "FAULT<tab>CASE" for each case with a call that the fault hits.
+ * RMACHECK_FAULT=survey injects nothing, and writes those lines for every fault.
+ *
  * A fault is a row in one of the faults_*.c tables: the calls that it hits and what it does to
- * them.
+ * them. mishap.h has injections of another kind, which are not scored.
  */
 #ifndef FAULTS_FAULT_H
 #define FAULTS_FAULT_H
@@ -24,6 +27,8 @@
 
 #define KIB ((MPI_Aint)1024)
 #define GIB (KIB * KIB * KIB)
+
+enum { EXIT_USAGE = 2 };
 
 enum layout {
     LAYOUT_ANY,
@@ -87,6 +92,11 @@ extern const struct fault put_faults[], get_faults[], accumulate_faults[], fetch
 
 /* NULL when no fault is chosen. Set before main and never changed. */
 extern const struct fault *chosen_fault;
+
+extern bool surveying;
+
+/* The rows of all tables in turn, and NULL past the last. */
+const struct fault *fault_at(size_t index);
 
 bool trigger_matches(const struct trigger *trigger, const struct call *call);
 

@@ -5,6 +5,11 @@
 #include <stdint.h>
 #include <string.h>
 
+static bool has_unaligned_base(const struct call *call)
+{
+    return (uintptr_t)call->create.base % 8 != 0;
+}
+
 static int align_base_down(struct call *call)
 {
     const uintptr_t excess = (uintptr_t)call->create.base % 8;
@@ -94,7 +99,7 @@ const struct fault window_faults[] = {
     {
         .name = "create-base-aligned-down",
         .description = "MPI_Win_create rounds the base down to a multiple of 8",
-        .when = {.call = CALL_CREATE},
+        .when = {.call = CALL_CREATE, .only_if = has_unaligned_base},
         .inject = align_base_down,
     },
     {

@@ -1,0 +1,145 @@
+/* What a mishap can be. The volatile objects keep an optimiser from removing the accidents. */
+#include "fault.h"
+#include "mishap.h"
+#include "scratch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Not a multiple of malloc's alignment, so a short overrun lands in padding and harms nothing. */
+enum { OVERRUN_BLOCK_BYTES = 100 };
+
+/* Open MPI's; it returns a new block. */
+extern char *opal_argv_join(char **words, int separator) __attribute__((weak));
+
+static void *volatile last_block;
+
+static void leak(const struct call *call, size_t bytes)
+{
+    (void)call;
+    last_block = must_allocate(bytes);
+    last_block = NULL;
+}
+
+static void leak_inside_open_mpi(const struct call *call, size_t bytes)
+{
+    char *const word = memset(must_allocate(bytes), 'x', bytes);
+
+    (void)call;
+    word[bytes - 1] = '\0';
+    last_block = opal_argv_join((char *[]){word, NULL}, ' ');
+    last_block = NULL;
+    free(word);
+}
+
+static void overrun(const struct call *call, size_t bytes)
+{
+    (void)call;
+    last_block = must_allocate(OVERRUN_BLOCK_BYTES);
+
+    volatile char *const block = last_block;
+    for (size_t i = 0; i < bytes; i++)
+        block[OVERRUN_BLOCK_BYTES + i] = 'x';
+}
+
+static void overrun_and_free(const struct call *call, size_t bytes)
+{
+    overrun(call, bytes);
+    free(last_block);
+}
+
+static void segv(const struct call *call, size_t amount)
+{
+    struct call copy = *call;
+
+    (void)amount;
+    inject_segv(&copy);
+}
+
+static void abort_process(const struct call *call, size_t amount)
+{
+    (void)call;
+    (void)amount;
+    abort();
+}
+
+static void exit_process(const struct call *call, size_t status)
+{
+    (void)call;
+    _exit((int)status);
+}
+
+/* Valgrind cannot decode it, and raises SIGILL. */
+static void avx512(const struct call *call, size_t amount)
+{
+    (void)call;
+    (void)amount;
+#ifdef __x86_64__
+    __asm__ volatile("vpxord %%zmm0, %%zmm0, %%zmm0" ::: "xmm0");
+#endif
+}
+
+static void hang(const struct call *call, size_t amount)
+{
+    struct call copy = *call;
+
+    (void)amount;
+    inject_hang(&copy);
+}
+
+/* The watchdog's alarm interrupts a sleep. */
+static void pause_process(const struct call *call, size_t seconds)
+{
+    struct timespec left = {.tv_sec = (time_t)seconds};
+
+    (void)call;
+    while (nanosleep(&left, &left) != 0)
+        continue;
+}
+
+static void warn(const struct call *call, size_t amount)
+{
+    (void)call;
+    (void)amount;
+    fputs("libwarn: this node has no fast network\n", stderr);
+}
+
+/* For a fetching operation in a passive epoch: the target is right, and the result is not. */
+static void spoil_result(const struct call *call, size_t amount)
+{
+    (void)amount;
+    forward(call);
+    PMPI_Win_flush(call->rank, call->win);
+    *(unsigned char *)call->result_address ^= 1;
+}
+
+/* For a fetching operation: the result is right, and the target keeps its old value. */
+static void only_fetch(const struct call *call, size_t amount)
+{
+    struct call fetch = *call;
+
+    (void)amount;
+    fetch.op = MPI_NO_OP;
+    forward(&fetch);
+}
+
+const struct accident accidents[] = {
+    {.name = "leak", .happen = leak},
+    {.name = "leak-in-open-mpi", .happen = leak_inside_open_mpi},
+    {.name = "overrun", .happen = overrun},
+    {.name = "overrun-and-free", .happen = overrun_and_free},
+    {.name = "segv", .happen = segv},
+    {.name = "abort", .happen = abort_process},
+    {.name = "exit", .happen = exit_process},
+    {.name = "avx512", .happen = avx512},
+    {.name = "hang", .happen = hang},
+    {.name = "pause", .happen = pause_process},
+    {.name = "warn", .happen = warn},
+    {.name = "nothing", .drops_call = true},
+    {.name = "wrong-result", .happen = spoil_result, .drops_call = true},
+    {.name = "wrong-target", .happen = only_fetch, .drops_call = true},
+    {0},
+};

@@ -1,0 +1,34 @@
+/*
+ * Injections for testing the harness: any accident at any call, and several at once. Unlike faults,
+ * they are no measure of the cases, and are not scored.
+ *
+ *     RMACHECK_MISHAPS=ACCIDENT[=AMOUNT]:CALL[:valgrind][:N][@CASE],...
+ *
+ * "leak=48:put,hang:finalize:valgrind" loses 48 bytes in each MPI_Put, and hangs in MPI_Finalize
+ * under Valgrind only. With N, it happens in the Nth such call of a process alone, and with CASE,
+ * only in the case of that id. The call "load" stands for the loading of a test program.
+ */
+#ifndef FAULTS_MISHAP_H
+#define FAULTS_MISHAP_H
+
+#include "call.h"
+
+#include <stddef.h>
+
+#pragma GCC visibility push(hidden)
+
+struct accident {
+    const char *name;
+    void (*happen)(const struct call *call, size_t amount); /* before the real call; may be NULL */
+    bool drops_call;
+};
+
+/* Ends with a row that has no name. */
+extern const struct accident accidents[];
+
+/* Lets the mishaps of this call happen, and returns whether it is still to be made. */
+bool mishaps_let_through(const struct call *call);
+
+#pragma GCC visibility pop
+
+#endif
