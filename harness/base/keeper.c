@@ -1,17 +1,21 @@
 #include "harness/base/keeper.h"
 
 #include "harness/base/files.h"
+#include "harness/base/shm.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { REMOTE_GRACE_SECONDS = 5, KILL_SECONDS = 10, COMMAND_NOT_RUN = 127 };
@@ -21,8 +25,9 @@ struct relative {
     pid_t parent;
 };
 
-struct relatives {
-    VECTOR_OF(struct relative);
+struct census {
+    struct pids descendants;
+    struct pids others;
 };
 
 struct keeper {
@@ -31,8 +36,9 @@ struct keeper {
     bool command_ended;
     bool paused;
     const char *scratch;
-    struct strings earlier_files; /* in /dev/shm before the command started */
-    struct strings mapped_files;
+    double started;
+    int signals;
+    struct shm_watch shm;
 };
 
 static pid_t parent_of(const char *pid)
@@ -51,52 +57,69 @@ static pid_t parent_of(const char *pid)
     return after_name && strlen(after_name) > 4 ? (pid_t)strtol(after_name + 4, NULL, 10) : 0;
 }
 
-/* The keeper itself comes first. */
-static struct relatives family(void)
+static struct census take_census(void)
 {
-    struct relatives everyone = {0};
-    struct relatives found = {0};
+    struct {
+        VECTOR_OF(struct relative);
+    } rest = {0};
+    struct census census = {0};
     DIR *listing = opendir("/proc");
 
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
-            PUSH(&everyone, (struct relative){(pid_t)strtol(entry->d_name, NULL, 10),
-                                              parent_of(entry->d_name)});
+            PUSH(&rest, (struct relative){(pid_t)strtol(entry->d_name, NULL, 10),
+                                          parent_of(entry->d_name)});
     if (listing)
         closedir(listing);
-    PUSH(&found, (struct relative){getpid(), 0});
-    for (size_t i = 0; i < found.count && found.count <= everyone.count; i++)
-        FOR_EACH (other, &everyone)
-            if (other->parent == found.items[i].pid)
-                PUSH(&found, *other);
-    free(everyone.items);
-    return found;
-}
-
-static void note_mapped_files(struct keeper *keeper, pid_t pid)
-{
-    FILE *maps = fopen(format("/proc/%ld/maps", (long)pid), "re");
-    char line[PATH_MAX + 128];
-
-    while (maps && fgets(line, sizeof line, maps)) {
-        const char *path = strstr(line, " /dev/shm/");
-        if (path && !strstr(path, " (deleted)"))
-            add_once(&keeper->mapped_files, intern_part(path + 1, strcspn(path + 1, "\n")));
+    for (size_t searched = 0; searched <= census.descendants.count; searched++) {
+        const pid_t parent = searched ? census.descendants.items[searched - 1] : getpid();
+        for (size_t i = rest.count; i-- > 0;)
+            if (rest.items[i].parent == parent) {
+                PUSH(&census.descendants, rest.items[i].pid);
+                rest.items[i] = rest.items[--rest.count];
+            }
     }
-    if (maps)
-        fclose(maps);
+    FOR_EACH (other, &rest)
+        PUSH(&census.others, other->pid);
+    free(rest.items);
+    return census;
 }
 
-/* A signal of 0 only notes what the descendants have mapped. */
-static void visit_descendants(struct keeper *keeper, int signal_number)
+static void census_free(const struct census *census)
 {
-    const struct relatives relatives = family();
+    free(census->descendants.items);
+    free(census->others.items);
+}
 
-    for (size_t i = 1; i < relatives.count; i++)
-        note_mapped_files(keeper, relatives.items[i].pid);
-    for (size_t i = 1; signal_number && i < relatives.count; i++)
-        kill(relatives.items[i].pid, signal_number);
-    free(relatives.items);
+static void signal_descendants(int signal_number)
+{
+    const struct census census = take_census();
+
+    FOR_EACH (pid, &census.descendants)
+        kill(*pid, signal_number);
+    census_free(&census);
+}
+
+/* Returns whether to look again soon. */
+static bool look_at_new_files(struct keeper *keeper)
+{
+    if (!shm_in_doubt(&keeper->shm))
+        return false;
+
+    const struct census census = take_census();
+    shm_find_makers(&keeper->shm, &census.descendants, &census.others);
+    census_free(&census);
+    return shm_in_doubt(&keeper->shm);
+}
+
+/* A new file must be looked at while its maker lives, so at once. But MPICH makes one for each
+ * allocated window, and looking at thousands would take a core from the ranks. */
+static bool has_time_to_look(const struct keeper *keeper)
+{
+    const double for_start_up = 0.2;
+    const double share = 0.02;
+
+    return (double)clock() / CLOCKS_PER_SEC < for_start_up + share * (now() - keeper->started);
 }
 
 /* Returns whether any child is left. */
@@ -114,8 +137,7 @@ static bool reap(struct keeper *keeper)
     return pid == 0;
 }
 
-/* Returns the signal that came, or -1. `detail` may be NULL. */
-static int await_signal(long milliseconds, siginfo_t *detail)
+static int open_signals(void)
 {
     sigset_t wanted;
 
@@ -123,7 +145,18 @@ static int await_signal(long milliseconds, siginfo_t *detail)
     sigaddset(&wanted, SIGCHLD);
     sigaddset(&wanted, SIGTERM);
     sigaddset(&wanted, KEEPER_RELAY);
-    return sigtimedwait(&wanted, detail, &(struct timespec){0, milliseconds * 1000000});
+    return signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+/* Waits for a signal, or for `descriptor` unless it is -1. Without a signal, all is zero. */
+static struct signalfd_siginfo await(const struct keeper *keeper, int descriptor, int milliseconds)
+{
+    struct pollfd both[] = {{.fd = keeper->signals, .events = POLLIN},
+                            {.fd = descriptor, .events = POLLIN}};
+    struct signalfd_siginfo event;
+
+    poll(both, COUNT(both), milliseconds);
+    return read(keeper->signals, &event, sizeof event) > 0 ? event : (struct signalfd_siginfo){0};
 }
 
 static const char *make_scratch(void)
@@ -164,41 +197,49 @@ static _Noreturn void become_command(const struct process_spec *spec, const char
 
 static void relay(struct keeper *keeper, int signal_number)
 {
-    visit_descendants(keeper, signal_number);
+    signal_descendants(signal_number);
     /* Again for a child that was forked between the listing and the signal. */
     if (signal_number == SIGSTOP)
-        visit_descendants(keeper, signal_number);
+        signal_descendants(signal_number);
     keeper->paused = signal_number == SIGSTOP;
 }
 
 static void watch(struct keeper *keeper)
 {
-    for (int event = 0; event != SIGTERM && (reap(keeper), !keeper->command_ended);) {
-        siginfo_t detail;
-        event = await_signal(500, &detail);
-        if (event == KEEPER_RELAY)
-            relay(keeper, detail.si_value.sival_int);
-        /* Ranks that a launcher kills are gone before they could be asked. */
-        if (event < 0)
-            visit_descendants(keeper, 0);
+    for (int number = 0; number != SIGTERM && (reap(keeper), !keeper->command_ended);) {
+        const bool looks = has_time_to_look(keeper);
+        const bool again = looks && look_at_new_files(keeper);
+        const struct signalfd_siginfo event =
+            looks ? await(keeper, keeper->shm.events, again ? 1 : -1) : await(keeper, -1, 50);
+
+        number = (int)event.ssi_signo;
+        if (number == KEEPER_RELAY)
+            relay(keeper, event.ssi_int);
     }
 }
 
 static void end_everything(struct keeper *keeper, bool remote)
 {
+    look_at_new_files(keeper);
     if (remote && !keeper->command_ended) {
-        visit_descendants(keeper, keeper->paused ? SIGCONT : 0);
+        if (keeper->paused)
+            signal_descendants(SIGCONT);
         kill(keeper->command, SIGTERM);
-        for (const double end = now() + REMOTE_GRACE_SECONDS; reap(keeper) && now() < end;)
-            await_signal(50, NULL);
+        for (const double end = now() + REMOTE_GRACE_SECONDS; reap(keeper) && now() < end;) {
+            await(keeper, keeper->shm.events, 50);
+            look_at_new_files(keeper);
+        }
+    }
+    /* Frozen, they can make no file between the last look and their death. */
+    if (reap(keeper)) {
+        signal_descendants(SIGSTOP);
+        look_at_new_files(keeper);
     }
     for (const double end = now() + KILL_SECONDS; reap(keeper) && now() < end;) {
-        visit_descendants(keeper, SIGKILL);
-        await_signal(10, NULL);
+        signal_descendants(SIGKILL);
+        await(keeper, -1, 10);
     }
-    FOR_EACH (path, &keeper->mapped_files)
-        if (!contains(&keeper->earlier_files, *path) && equal(directory_of(*path), "/dev/shm"))
-            unlink(*path);
+    shm_remove_ours(&keeper->shm);
     if (keeper->scratch)
         remove_tree(keeper->scratch);
 }
@@ -215,7 +256,7 @@ static void keep_only_output(int output, int errors)
 
 void keeper_run(const struct process_spec *spec, pid_t harness, int output, int errors)
 {
-    struct keeper keeper = {.status = COMMAND_NOT_RUN};
+    struct keeper keeper = {.status = COMMAND_NOT_RUN, .started = now(), .shm.events = -1};
 
     setsid();
     signal(SIGCHLD, SIG_DFL);
@@ -224,7 +265,12 @@ void keeper_run(const struct process_spec *spec, pid_t harness, int output, int 
     if (getppid() != harness)
         _exit(COMMAND_NOT_RUN);
     keep_only_output(output, errors);
-    keeper.earlier_files = list_directory("/dev/shm", "");
+    keeper.signals = open_signals();
+    if (keeper.signals < 0)
+        _exit(COMMAND_NOT_RUN);
+    /* Ending a watch takes the kernel milliseconds, which short commands are spared. */
+    if (spec->scratch_names)
+        keeper.shm = shm_watch_start();
     /* Other hosts would not have the directory. */
     keeper.scratch = spec->scratch_names && !spec->remote ? make_scratch() : NULL;
     keeper.command = fork();

@@ -2,7 +2,7 @@
  *
  * A keeper process stands between the harness and the command. It adopts every orphan, and when the
  * command ends, is stopped, or the harness dies, it kills its own descendants, and no others, and
- * removes their shared-memory files and scratch directory. */
+ * removes their scratch directory and the shared-memory files that they made. */
 #ifndef HARNESS_PROCESS_H
 #define HARNESS_PROCESS_H
 
@@ -19,8 +19,9 @@ struct process {
 
 struct process_spec {
     const struct strings *command;
-    const struct strings *environment;   /* NAME=VALUE, added to the harness's own */
-    const struct strings *scratch_names; /* variables to point at the scratch directory */
+    const struct strings *environment; /* NAME=VALUE, added to the harness's own */
+    /* Variables to point at the scratch directory. NULL for a command that leaves no files. */
+    const struct strings *scratch_names;
     bool remote; /* the command has processes on other hosts, and needs time to end them */
 };
 
