@@ -46,7 +46,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)'
 ## MPIEXEC_FLAGS or the environment describes, under the name "given"; or else all that are defined.
 
 flags_choose = $(filter -mca --mca --transport --transport=% FI_PROVIDER=%,$(MPIEXEC_FLAGS) $(RMACHECK_FLAGS))
-chosen = $(or $(TRANSPORTS),$(if $(strip $(flags_choose) $(FI_PROVIDER) $(OMPI_MCA_pml) \
+chosen = $(or $(strip $(TRANSPORTS)),$(if $(strip $(flags_choose) $(FI_PROVIDER) $(OMPI_MCA_pml) \
 	$(OMPI_MCA_btl) $(OMPI_MCA_mtl) $(OMPI_MCA_osc)),given))
 checked_transports = $(or $(chosen),$(shell cat check/transports.list 2>/dev/null))
 
@@ -56,6 +56,16 @@ TEST_EXTENSIONS = .transport
 TRANSPORT_LOG_DRIVER = $(SHELL) $(srcdir)/build-aux/check-driver
 AM_TESTS_ENVIRONMENT = export RMACHECK=harness/rmacheck CHECK_NAMED='$(chosen)' \
 	CHECK_TRANSPORTS='$(checked_transports)';
+
+## Automake calls a run of no tests a success: "make recheck" with other variables than the failed
+## "make check" had, say. The log is named as a file, because a rule for $(TEST_SUITE_LOG) here
+## would replace Automake's own.
+.PHONY: check-not-empty
+test-suite.log: check-not-empty
+check-not-empty: $(TEST_LOGS)
+	@grep -qsE '^:test-result: (PASS|FAIL|ERROR)' /dev/null $(TEST_LOGS:.log=.trs) || { \
+	  echo 'NOTHING WAS TESTED. "make recheck" repeats only transports that failed, and needs the' \
+	    'TRANSPORTS, MPIEXEC_FLAGS and environment that "make check" had.' >&2; exit 1; }
 
 .PRECIOUS: check/%.transport
 check/%.transport:

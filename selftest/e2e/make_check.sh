@@ -31,3 +31,40 @@ test_flags_and_environment_choose_the_transport() {
         says '^tcp: Open MPI'
     fi
 }
+
+one_case='--no-valgrind c_put/create/lock/peer/int32'
+
+forget_earlier_checks() { rm -f "$build"/check/*.trs "$build"/check/*.log; }
+
+test_recheck_that_runs_nothing_fails() {
+    forget_earlier_checks
+    check 2 check MPIEXEC_FLAGS='--transport cxi' RMACHECK_FLAGS="$one_case"
+    says '^FAIL: given'
+    check 2 recheck
+    says 'NOTHING WAS TESTED'
+    check 0 recheck MPIEXEC_FLAGS='--transport sm' RMACHECK_FLAGS="$one_case"
+    says '^PASS: given'
+}
+
+# The transport is no longer named, and the pass of sm is an old one.
+test_recheck_that_only_skips_fails() {
+    forget_earlier_checks
+    check 2 check TRANSPORTS='sm cxi' RMACHECK_FLAGS="$one_case"
+    check 2 recheck RMACHECK_FLAGS="$one_case"
+    says 'NOTHING WAS TESTED'
+}
+
+test_blank_list_of_transports_is_no_list() {
+    TRANSPORTS=' ' check 0 check MPIEXEC_FLAGS='--transport sm' RMACHECK_FLAGS="$one_case"
+    says '^PASS: given'
+    check 2 check TESTS=
+    says 'NOTHING WAS TESTED'
+}
+
+test_flags_that_run_no_case_are_an_error() {
+    check 0 check TRANSPORTS=sm RMACHECK_FLAGS="$one_case"
+    check 2 check TRANSPORTS=sm RMACHECK_FLAGS=--help
+    says '^ERROR: sm'
+    check 2 check TRANSPORTS=sm RMACHECK_FLAGS="--shard 2/2 --out '$PWD/shards' $one_case"
+    check 0 check TRANSPORTS=sm RMACHECK_FLAGS="--out '$PWD/run' $one_case"
+}
