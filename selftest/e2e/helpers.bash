@@ -32,14 +32,14 @@ family() { if is_openmpi; then echo openmpi; else echo mpich; fi; }
 needs_open_mpi_4() { library | grep -q 'Open MPI v4\.1\.4' || skip "needs Open MPI 4.1.4"; }
 needs_mpich() { library | grep -Eq "^MPICH Version:\s*$1\$" || skip "needs MPICH $1"; }
 
-# exits STATUS COMMAND...: keeps what it prints in the file "output".
+# exits STATUS COMMAND...: keeps what it prints in the file "output". "1|99" allows either.
 exits() {
     local wanted=$1 status=0
     shift
     echo "\$ $*"
     "$@" >output 2>&1 || status=$?
     cat output
-    [ "$status" = "$wanted" ] || fail "the exit status should be $wanted, and is $status"
+    [[ $status =~ ^($wanted)$ ]] || fail "the exit status should be $wanted, and is $status"
 }
 
 # rmacheck STATUS ARGUMENT...
@@ -52,6 +52,8 @@ says() { grep -aEq -e "$1" "${2:-output}" || fail "${2:-output} does not match: 
 never_says() { ! grep -aEq -e "$1" "${2:-output}" || fail "${2:-output} matches: $1"; }
 # holds FILTER [FILE]: the jq filter gives true.
 holds() { [ "$(jq "$1" "${2:-run/results.json}")" = true ] || fail "not true of ${2:-run/results.json}: $1"; }
+# Every file below the arguments, with its checksum.
+contents() { find "$@" -type f -exec cksum {} + | sort; }
 
 # Sets the array "fault" to the options that inject one.
 inject() {
@@ -69,6 +71,22 @@ mishap() {
 entry() {
     mkdir -p "site/$(family)"
     printf '%s\n' "$@" 'reason injected' '' >>"site/$(family)/sm.expected"
+}
+
+# From here on, the harness finds its programs and shipped files in "home", where a test may
+# replace them.
+use_own_home() {
+    local folder
+    mkdir -p home/harness
+    for folder in onesided init_finalize support; do
+        mkdir "home/$folder"
+        find "$build/$folder" -maxdepth 1 -type f -executable -exec ln -s -t "home/$folder" {} +
+    done
+    cp -R "$source_dir/expected" home/
+    chmod -R u+w home/expected
+    sed -e 's|^expected .*|expected expected|' -e "s|^sources .*|sources $source_dir|" \
+        "$build/harness/rmacheck.conf" >home/harness/rmacheck.conf
+    export RMACHECK_HOME=$PWD/home
 }
 
 # Sets the array "mpiexec" to the launcher alone, with what it needs to run here.

@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# What an earlier release stored, named and accepted goes on working.
+# shellcheck source=selftest/e2e/helpers.bash
+. "${source_dir:?}/selftest/e2e/helpers.bash"
+
+stored=$source_dir/selftest/stored/format-1
+hang=c_asserts/passive/create/lock_nocheck/self/put
+
+# The runs were made on Debian's MPICH 4.0.2. "known" has a wrong value, a hang, a crash and a
+# memory error of that library; "injected" a wrong value and a leak, which "accepted" accepts.
+fetch() {
+    cp -R "$stored/$1" .
+    chmod -R u+w "$1"
+}
+
+verdicts() { jq -c '[.results[], .findings[] | [.id, .outcome, .kind, .verdict]] | sort' "$1/results.json"; }
+
+test_known_failures_are_still_known() {
+    local file
+    for file in results.json run.journal; do
+        rm -rf old again && mkdir old
+        cp "$stored/known/$file" old
+        rmacheck 0 judge old --out again
+        diff <(verdicts "$stored/known") <(verdicts again)
+        rmacheck 0 diff old again
+    done
+    rmacheck 1 judge old --no-expected --out again
+    holds '[.results[] | select(.verdict == "new") | .outcome] | sort == ["crash", "hang", "memory", "wrong"]' again/results.json
+}
+
+test_results_keep_every_key() {
+    local keys='[paths | map(strings) | join(".")] | unique[]'
+    needs_mpich 4.0.2
+    # shellcheck disable=SC2046 # ids have no spaces
+    both_passes 0 --timeout 3 $(jq -r '.results[].id' "$stored/known/results.json")
+    comm -23 <(jq -r "$keys" "$stored/known/results.json" | sort) <(jq -r "$keys" run/results.json | sort) >lost
+    [ ! -s lost ] || fail "results.json has lost $(xargs <lost)"
+    rmacheck 0 diff "$stored/known" run
+}
+
+test_accepted_entries_cover_the_stored_run() {
+    fetch injected
+    rmacheck 1 judge injected
+    rmacheck 0 judge injected --expected "$stored/accepted"
+    rmacheck 0 accept injected --expected site --reason again
+    rmacheck 0 judge injected --expected site
+}
+
+test_accepted_entries_cover_a_new_run() {
+    needs_mpich 4.0.2
+    [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
+    mishap leak=48:put
+    both_passes 0 --expected "$stored/accepted" "${fault[@]}" --env RMACHECK_FAULT=fetch-and-op-bxor-int64 \
+        c_fetch_and_op/shared/lock/peer/bxor/int64 c_put/create/lock/peer/int32
+    holds '[.results[] | [.outcome, .verdict]] | sort == [["leak", "known"], ["wrong", "known"]]'
+}
+
+test_interrupted_run_is_resumed() {
+    fetch interrupted
+    rmacheck 99 judge interrupted
+    [ "$(library | head -n 4)" = "$(jq -r '.stacks[0].library' interrupted/results.json | head -n 4)" ] ||
+        skip "needs Debian's MPICH 4.0.2"
+    rmacheck 0 run --resume --out interrupted
+    holds '.complete and ([.results[].outcome] | sort == ["crash", "hang", "pass", "wrong"])' interrupted/results.json
+    [ "$(grep -c '^{"result".*"c_put/' interrupted/run.journal)" = 1 ] || fail "a finished case was run again"
+}
+
+test_old_names_cancel_their_bugs() {
+    local name id
+    fetch known
+    mkdir -p site/mpich
+    while read -r name id; do
+        echo "cancel $name" >site/mpich/sm.expected
+        rm -rf again
+        rmacheck 1 judge known --expected site --out again
+        holds "[.results[] | select(.verdict == \"new\") | .id] == [\"$id\"]" again/results.json
+    done <<-EOF
+		sticky-nocheck $hang
+		unsigned-max c_accumulate/create/lock/peer/max/uint32
+		second-session c_sessions/repeated
+		msync-probe c_put/allocate/lock/peer/int32
+	EOF
+}
+
+# A line of entry-names.txt has a folder of expected/, or "common", and a name. A name that cancels
+# nothing is said on standard error, as the last one shows.
+test_every_old_name_still_names_something() {
+    local mpi
+    for mpi in mpich openmpi; do
+        rm -rf old site && mkdir -p old site/$mpi
+        jq ".stacks[0].mpi = \"$mpi\"" "$stored/known/results.json" >old/results.json
+        { sed -En "s/^($mpi|common) /cancel /p" "$stored/entry-names.txt" && echo 'cancel no-such-bug'; } >site/$mpi/common.expected
+        "$RMACHECK" judge old --expected site >output 2>errors || [ $? = 1 ]
+        says no-such-bug errors
+        ! grep -v no-such-bug errors || fail "those names of $mpi are lost"
+    done
+}
+
+# A line of case-ids.txt has a test, the number and the checksum of its ids, and the words in them
+# other than numbers. An id with any other word was added later.
+test_every_old_case_id_still_exists() {
+    local test count sum words
+    "$RMACHECK" list --level full | LC_ALL=C sort >ids
+    while read -r test count sum words; do
+        [ "$test" != c_libfabric ] || [ -e "$build/init_finalize/$test" ] || continue
+        grep -E "^$test(/(${words// /|}|[0-9]+))*\$" ids >old || true
+        [ "$(cksum <old | cut -d ' ' -f 1)" = "$sum" ] ||
+            fail "the ids of $test have changed: there were $count, and are $(wc -l <old)"
+    done <"$stored/case-ids.txt"
+}
