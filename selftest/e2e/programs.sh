@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Every planned case runs, and the suite's own trouble is not blamed on the library.
+# shellcheck source=selftest/e2e/helpers.bash
+. "${source_dir:?}/selftest/e2e/helpers.bash"
+
+use_odd_tests() {
+    local name
+    use_own_home
+    rm home/support/all_cases
+    mpi_compile -D_GNU_SOURCE -I"$source_dir" -I"$build" -rdynamic -pthread -o home/support/all_cases \
+        "$source_dir/selftest/programs/odd_tests.c" "$build/support/libsupport.a" "$build/common/libcommon.a"
+    for name in plain_name c_idle c_greedy c_fourth c_forgotten; do
+        ln -s ../support/all_cases home/onesided/$name
+    done
+}
+
+is_trouble_of_the_suite() {
+    native 99 "$1" plain_name
+    says 'NOT TRUSTED'
+    never_says '^NEW'
+    holds 'all(.results[]; .verdict != "new")'
+}
+
+test_any_name_and_any_runner_run() {
+    use_odd_tests
+    native 0 plain_name c_fourth
+    holds '[.results[] | [.id, .outcome]] | sort == [["c_fourth", "pass"], ["plain_name", "pass"]]'
+}
+
+# Either the harness launches the second case again, or it admits that it has no result.
+test_case_that_a_runner_leaves_out_is_missed() {
+    use_odd_tests
+    if "$RMACHECK" run --transport sm -np 2 --no-valgrind --out run c_forgotten; then
+        holds '[.results[].outcome] == ["pass", "pass"]'
+    else
+        [ $? = 99 ] || fail "the run should be untrusted"
+    fi
+}
+
+test_case_that_checks_nothing_is_not_trusted() {
+    use_odd_tests
+    is_trouble_of_the_suite c_idle
+}
+
+test_case_that_runs_out_of_memory_is_not_trusted() {
+    use_odd_tests
+    is_trouble_of_the_suite c_greedy
+}
+
+# The harness starts these without --env, so a script gives them the library that warns.
+test_warning_at_load_is_not_taken_for_a_case_or_a_program() {
+    local name
+    use_own_home
+    for name in all_cases fuzz_tool; do
+        rm home/support/$name
+        printf '#!/bin/sh\nRMACHECK_MISHAPS=warn:load LD_PRELOAD="%s" exec "%s" "$@"\n' \
+            "$build/selftest/faults.so" "$build/support/$name" >home/support/$name
+        chmod +x home/support/$name
+    done
+    exits 0 home/support/fuzz_tool legal 0 1
+    says '^libwarn'
+    inject self-accumulate-segv
+    rmacheck 1 fuzz --transport sm -np 2 --seed 1 --programs 60 --out run "${fault[@]}"
+    says '^NEW crash +c_fuzz/found/step/to=self/call=accumulate '
+    holds 'all(.results[]; .id + (.program // "") | contains("libwarn") | not)'
+}

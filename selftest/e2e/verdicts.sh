@@ -1,0 +1,164 @@
+# shellcheck shell=bash
+# A known bug never hides a new one, nor a check that did not happen.
+# shellcheck source=selftest/e2e/helpers.bash
+. "${source_dir:?}/selftest/e2e/helpers.bash"
+
+put=c_put/create/lock/peer/int32
+
+new_results() { holds "[.results[] | select(.verdict == \"new\") | [.id, .outcome]] == $1"; }
+known_leak_in_put() { entry 'finding definite' 'owner faults' 'nature grows' 'bytes 100,000' "$@"; }
+
+leak_check_was_missed() {
+    says '[^0-9]0 checked by Valgrind'
+    says '^NEW |NOT TRUSTED'
+    holds '.stacks[0].valgrind_checked == 0 and all(.results[]; .valgrind_checked | not)'
+}
+
+test_known_hang_in_finalize_does_not_hide_a_leak() {
+    needs_mpich 4.0.2
+    mishap leak=48:put,hang:finalize:valgrind
+    rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --out run "${fault[@]}" $put
+    leak_check_was_missed
+}
+
+test_instruction_that_valgrind_lacks_does_not_hide_a_leak() {
+    [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
+    mishap leak=48:put,avx512:finalize:valgrind
+    both_passes 99 "${fault[@]}" $put
+    leak_check_was_missed
+    [ "$(find run/logs/sm -name '[0-9][0-9][0-9]-valgrind' | wc -l)" = 3 ] || fail "it should be tried 3 times"
+    rmacheck 99 judge run
+}
+
+test_every_report_says_how_many_cases_valgrind_checked() {
+    local report
+    both_passes 0 $put c_get/create/lock/peer/int32
+    says '[^0-9]2 checked by Valgrind'
+    holds '.stacks[0].valgrind_checked == 2'
+    for report in results.tap junit.xml report.html; do
+        says 'checked by Valgrind|valgrind_checked' run/$report
+    done
+}
+
+test_known_growth_does_not_hide_a_crash_under_valgrind() {
+    local id=c_growth/epoch/create/lock/get/vector
+    needs_open_mpi_4
+    mishap segv:get:valgrind
+    rmacheck 0 run --transport sm-pt2pt -np 2 --out run --no-valgrind "${fault[@]}" $id
+    holds '.results[0] | .outcome == "leak" and .verdict == "known"'
+    rmacheck 1 run --transport sm-pt2pt -np 2 --out run "${fault[@]}" $id
+    new_results "[[\"$id\", \"crash\"]]"
+}
+
+test_known_leak_does_not_hide_a_larger_one_in_the_same_call() {
+    local id=c_accumulate/create/lock/peer/prod/int32
+    needs_open_mpi_4
+    both_passes 0 $id
+    holds 'any(.findings[]; .call == "MPI_Accumulate" and .verdict == "known")'
+    mishap leak-in-open-mpi=4096:accumulate
+    both_passes 1 "${fault[@]}" $id
+    holds 'any(.findings[]; .owner == "openmpi" and .call == "MPI_Accumulate" and .verdict == "new")'
+}
+
+test_known_wrong_result_does_not_hide_a_wrong_target() {
+    local id=c_fetch_and_op/shared/lock/peer/maxloc/short_int
+    needs_mpich 5.0.2
+    native 0 $id
+    holds '.results[0] | .outcome == "wrong" and .verdict == "known"'
+    mishap nothing:fetch_and_op
+    native 1 "${fault[@]}" $id
+    holds '[.results[0].failures[].check] | contains(["result", "target"])'
+}
+
+test_every_failed_check_is_kept_with_its_line() {
+    local id=c_fetch_and_op/shared/lock/peer/sum/int32
+    entry "case $id" 'outcome wrong' 'check result'
+    mishap wrong-result:fetch_and_op
+    native 0 --expected site "${fault[@]}" $id
+    mishap nothing:fetch_and_op
+    native 1 --expected site "${fault[@]}" $id
+    holds '[.results[0].failures[] | [.outcome, .check]] | unique == [["wrong", "result"], ["wrong", "target"]]'
+    holds 'all(.results[0].failures[]; .message | test("\\([a-z_/]+\\.c:[0-9]+\\)$"))'
+}
+
+test_pause_is_no_hang_though_an_entry_lists_hangs() {
+    entry 'case c_put/*/lock/peer/int32' 'outcome hang' 'intermittent yes'
+    mishap pause=2:put:1
+    native 0 --strict --expected site "${fault[@]}" 'c_put/{create,dynamic,shared}/lock/peer/int32'
+    holds '[.results[].outcome] == ["pass", "pass", "pass"]'
+}
+
+test_stripped_frames_are_waived_only_for_a_named_call() {
+    needs strip
+    strip -o faults.so "$build/selftest/faults.so"
+    known_leak_in_put 'frames another_function *' 'symbols yes'
+    both_passes 1 --expected site --env "LD_PRELOAD=$PWD/faults.so" --env RMACHECK_MISHAPS=leak=48:put $put
+    new_results "[[\"$put\", \"leak\"]]"
+    known_leak_in_put 'frames another_function *' 'symbols yes' 'call MPI_Put'
+    rmacheck 0 judge run --expected site
+}
+
+test_leak_of_one_component_is_new_on_another() {
+    needs_open_mpi_4
+    known_leak_in_put 'component osc=rdma'
+    mishap leak=48:put
+    both_passes 1 --expected site "${fault[@]}" 'c_put/{create,shared}/lock/peer/int32'
+    new_results '[["c_put/shared/lock/peer/int32", "leak"]]'
+}
+
+# A rank puts 6 times in the case, so only a launch that repeats it reaches the 7th.
+test_crash_in_the_launch_that_repeats_a_leak_is_new() {
+    known_leak_in_put
+    mishap leak=48:put,segv:put:valgrind:7
+    both_passes 1 --expected site "${fault[@]}" $put
+    holds 'any(.findings[]; .owner == "faults" and .kind == "definite")'
+    new_results "[[\"$put\", \"crash\"]]"
+}
+
+test_valgrind_settings_of_the_user_suppress_nothing() {
+    printf '{\nany\nMemcheck:Leak\n...\nfun:MPI_Put\n}\n' >leaks.supp
+    echo "--suppressions=$PWD/leaks.supp" >.valgrindrc
+    chmod 644 .valgrindrc
+    mishap leak=48:put
+    # Each of the three places would be enough.
+    HOME=$PWD VALGRIND_OPTS=$(cat .valgrindrc) both_passes 1 "${fault[@]}" $put
+    new_results "[[\"$put\", \"leak\"]]"
+}
+
+overrun_is_blamed_on_its_case() {
+    local id=c_put/dynamic/lock/peer/int32
+    mishap "$1=1:put:1@$id"
+    native 1 "${fault[@]}" 'c_put/{create,dynamic,shared}/lock/peer/int32'
+    holds '[.results[].outcome] == ["pass", "wrong", "pass"]'
+    holds ".results[1] | .id == \"$id\" and ([.failures[].check] | unique == [\"overrun\"])"
+}
+
+test_overrun_of_a_block_that_is_freed() {
+    overrun_is_blamed_on_its_case overrun-and-free
+}
+
+test_overrun_of_a_block_that_is_kept() {
+    overrun_is_blamed_on_its_case overrun
+}
+
+# second_night_differs KNOWN_MISHAP NEW_MISHAP ENTRY_LINE...
+second_night_differs() {
+    local id=c_fetch_and_op/shared/lock/peer/sum/int32
+    entry "case $id" "${@:3}"
+    mishap "$1:fetch_and_op"
+    native 0 --expected site "${fault[@]}" $id
+    mv run monday
+    mishap "$2:fetch_and_op"
+    native 1 --expected site "${fault[@]}" $id
+    rmacheck 0 diff monday monday
+    rmacheck 1 diff monday run
+}
+
+test_diff_sees_another_check_fail() {
+    second_night_differs wrong-target wrong-result 'outcome wrong' 'check target'
+}
+
+test_diff_sees_another_signal() {
+    second_night_differs segv abort 'outcome crash' 'signal SIGSEGV'
+    holds 'any(.results[0].failures[]; .signal == "SIGABRT" and .call == "MPI_Fetch_and_op")'
+}
