@@ -42,6 +42,12 @@ const char *rc_action_next(const char *text)
     return separator ? separator + strlen(" + ") : NULL;
 }
 
+size_t rc_action_length(const char *text)
+{
+    const char *separator = strstr(text, " + ");
+    return separator ? (size_t)(separator - text) : strlen(text);
+}
+
 static void copy_word(char copy[MAX_WORD], const char *word, size_t length)
 {
     length = length < MAX_WORD ? length : MAX_WORD - 1;
@@ -111,19 +117,18 @@ static bool has(const char *action, const char *end, const struct rc_trait *want
     return false;
 }
 
-static bool meets(const char *part, const char *action, const char *setting)
+static bool meets(const char *part, const char *action)
 {
     const char *end = strchrnul(action, '+');
-    const char *setting_end = strchr(setting, '\0');
 
     for (struct rc_trait wanted; rc_trait_next(&part, &wanted);)
-        if ((has(action, end, &wanted) || has(setting, setting_end, &wanted)) == wanted.negated)
+        if (has(action, end, &wanted) == wanted.negated)
             return false;
     return true;
 }
 
 /* Each part takes the first action that meets it and is still free. */
-int rc_condition_find(const char *condition, const char *traits, const char *setting)
+int rc_condition_find(const char *condition, const char *traits)
 {
     bool taken[MAX_ACTIONS] = {false};
     int index = -1;
@@ -131,7 +136,7 @@ int rc_condition_find(const char *condition, const char *traits, const char *set
     for (const char *part = condition; part; part = rc_action_next(part)) {
         const char *action = traits;
         for (index = 0; action && index < MAX_ACTIONS; action = rc_action_next(action), index++)
-            if (!taken[index] && meets(part, action, setting ? setting : ""))
+            if (!taken[index] && meets(part, action))
                 break;
         if (!action || index == MAX_ACTIONS)
             return -1;
@@ -140,9 +145,9 @@ int rc_condition_find(const char *condition, const char *traits, const char *set
     return index;
 }
 
-bool rc_condition_holds(const char *condition, const char *traits, const char *setting)
+bool rc_condition_holds(const char *condition, const char *traits)
 {
-    return rc_condition_find(condition, traits, setting) >= 0;
+    return rc_condition_find(condition, traits) >= 0;
 }
 
 static const char *choice_problem(const char *choice, size_t length)

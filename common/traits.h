@@ -26,13 +26,14 @@ bool rc_trait_has_key(const struct rc_trait *trait, const char *key);
 /* The action or part after the one that `text` is in, or NULL. */
 const char *rc_action_next(const char *text);
 
+size_t rc_action_length(const char *text);
+
 /* Returns what is wrong with the condition, or NULL. */
 const char *rc_condition_problem(const char *condition);
 
-/* Returns the index of the action that meets the condition's last part, or -1. `setting` has traits
- * that hold for every action, such as the number of ranks, and may be NULL. */
-int rc_condition_find(const char *condition, const char *traits, const char *setting);
+/* Returns the index of the action that meets the condition's last part, or -1. */
+int rc_condition_find(const char *condition, const char *traits);
 
-bool rc_condition_holds(const char *condition, const char *traits, const char *setting);
+bool rc_condition_holds(const char *condition, const char *traits);
 
 #endif

@@ -36,6 +36,7 @@ static void sessions_communicate(const struct rc_case *c)
 
 RC_LIFECYCLE_TEST(c_sessions, {
                                   .run = sessions_communicate,
+                                  .traits = "sessions=yes",
                                   .axes = {RC_AXIS("history", row, histories)},
                                   .precondition = rc_needs_sessions,
                                   .quick = {""},

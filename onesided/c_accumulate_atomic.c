@@ -62,9 +62,16 @@ static void no_update_is_lost(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "call=accumulate type=int64 contended=yes outstanding=20 window_bytes=%zu%s",
+             RC_CELLS(c->amount->count), c->target == &rc_targets[RC_PEER] ? " target=all" : "");
+}
+
 RC_TEST(c_accumulate_atomic,
         {
             .run = no_update_is_lost,
+            .describe = describe,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_AXIS("length", amount, lengths)},
             .quick = {"flavour sync target", "flavour length"},
             .quick_native = {"flavour sync length"},

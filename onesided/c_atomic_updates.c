@@ -157,9 +157,23 @@ static bool length_fits(const struct rc_case *c)
     return c->amount == lengths || c->row != mixes;
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct counter *counter = c->second_row;
+    const struct mix *mix = c->row;
+
+    for (size_t i = 0; i < mix->count; i++)
+        rc_state(traits,
+                 "call=%s op=%s type=%s target=all owner=first finish=flush contended=yes +",
+                 rc_calls[mix->calls[i]].name, rc_ops[counter->op].name, counter->type);
+    rc_state(traits, "call=get_accumulate op=no_op type=%s target=all owner=first elements=1",
+             counter->type);
+}
+
 RC_TEST(c_atomic_updates,
         {
             .run = updates_are_atomic,
+            .describe = describe,
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],
             .axes = {RC_FLAVOURS, RC_AXIS("calls", row, mixes),
                      RC_AXIS("counter", second_row, counters), RC_AXIS("length", amount, lengths)},

@@ -114,9 +114,24 @@ static void attached_regions_are_reached(const struct rc_case *c)
     rc_buffer_free(r.memory, RC_CELLS(REGIONS * r.stride), "attached memory");
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const char *events = ((const struct history *)c->row)->events;
+    int attached = 0;
+    int most = 0;
+
+    for (const char *event = events; *event; event++) {
+        attached += *event >= 'a' ? 1 : *event == '.' ? 0 : -1;
+        most = attached > most ? attached : most;
+    }
+    rc_state(traits, "op=replace" RC_ON_CELL " regions=%d detaches=%s", most,
+             strpbrk(events, "ABC") ? "yes" : "no");
+}
+
 RC_TEST(c_dynamic_windows,
         {
             .run = attached_regions_are_reached,
+            .describe = describe,
             .fixed.flavour = &rc_flavours[RC_DYNAMIC],
             .axes = {RC_AXIS("history", row, histories), RC_AXIS("spacing", second_row, spacings),
                      RC_SYNCS, RC_CALLS},

@@ -44,6 +44,7 @@ static bool is_possible(const struct rc_case *c)
 
 RC_TEST(c_empty, {
                      .run = nothing_changes,
+                     .traits = "type=int64 elements=0",
                      .axes = {RC_AXIS("nothing", row, nothings), RC_CALLS, RC_FLAVOURS, RC_SYNCS},
                      .applies = is_possible,
                      .quick = {"nothing call"},

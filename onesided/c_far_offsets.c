@@ -107,9 +107,20 @@ static bool is_allocated(const struct rc_case *c)
     return c->flavour == &rc_flavours[RC_ALLOCATE] || c->flavour == &rc_flavours[RC_SHARED];
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "sync=%s", sync_for(c)->name);
+}
+
+static void describe_stride(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "sync=%s type=int64 elements=2 target_layout=vector", sync_for(c)->name);
+}
+
 RC_TEST(c_far_offsets,
         {
             .run = data_lands_far_away,
+            .describe = describe,
             .axes = {RC_FLAVOURS, RC_CALLS, RC_AXIS("distance", row, distances),
                      RC_AXIS("unit", second_row, units)},
             .applies = is_sparse,
@@ -120,6 +131,7 @@ RC_TEST(c_far_offsets,
         {
             .name = "stride",
             .run = stride_reaches_far,
+            .describe = describe_stride,
             .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("distance", row, distances)},
             .applies = is_sparse,
             .precondition = rc_needs_sparse_memory,
@@ -130,6 +142,7 @@ RC_TEST(c_far_offsets,
             /* The library may back all of such a window. */
             .name = "allocated",
             .run = data_lands_far_away,
+            .describe = describe,
             .fixed = {.row = distances, .second_row = units},
             .axes = {RC_FLAVOURS, RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
             .applies = is_allocated,

@@ -24,6 +24,7 @@ static void modes_alternate(const struct rc_case *c)
 
 RC_TEST(c_fence_lock, {
                           .run = modes_alternate,
+                          .traits = "sync=fence + after=fence",
                           .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
                                    RC_AXIS("fence", row, fences), RC_CALLS},
                           .applies = rc_has_no_request,

@@ -36,6 +36,7 @@ static void one_fence_serves_two_epochs(const struct rc_case *c)
 RC_TEST(c_fence_put_1,
         {
             .run = each_epoch_delivers,
+            .traits = "elements=1",
             .fixed = {.call = &rc_calls[RC_PUT], .sync = &rc_syncs[RC_FENCE]},
             .axes = {RC_FLAVOURS, RC_TARGETS, RC_SAMPLE_TYPES},
             .quick = {"flavour target", "flavour type"},
@@ -43,6 +44,7 @@ RC_TEST(c_fence_put_1,
         {
             .name = "relay",
             .run = one_fence_serves_two_epochs,
+            .traits = "call=put window_bytes=56" RC_ON_CELL,
             .fixed.sync = &rc_syncs[RC_FENCE],
             .axes = {RC_FLAVOURS},
         });

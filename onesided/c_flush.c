@@ -82,9 +82,18 @@ static void flush_orders_two_puts(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct rc_completion *flush = c->row;
+
+    rc_state(traits, "finish=%s",
+             flush->complete == flush_locally_then_remotely ? "flush" : flush->name);
+}
+
 RC_TEST(c_flush,
         {
             .run = flush_completes,
+            .describe = describe,
             .fixed.second_row = rc_placements,
             .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS, RC_AXIS("flush", row, flushes),
                      RC_CALLS, RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
@@ -95,6 +104,7 @@ RC_TEST(c_flush,
         {
             .name = "order",
             .run = flush_orders_two_puts,
+            .traits = "call=put type=int64 finish=flush + " RC_CELL_GETS,
             .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_AMOUNTS},
             .quick = {"flavour amount"},
         });

@@ -1,6 +1,6 @@
 /* Programs with which the fuzzer has found bugs that no other case shows. docs/fuzzing.md explains
  * their words. */
-#include "support/fuzz/program.h"
+#include "support/fuzz/traits.h"
 #include "support/test.h"
 
 #define ON_SELF "ranks=2 window epoch region "
@@ -22,16 +22,30 @@ static const struct fz_choice programs[] = {
      "ranks=2 window window epoch region rank=1 count=1272 step result=vector call=get"},
 };
 
-static void program_is_right(const struct rc_case *c)
+static struct fz_program program_of(const struct rc_case *c)
 {
+    const struct fz_choice *row = c->row;
     struct fz_program program;
-    const char *problem = fz_parse(((const struct fz_choice *)c->row)->text, &program);
+    const char *problem = fz_parse(row->text, &program);
 
     if (problem)
-        rc_die("%s has %s", c->id, problem);
+        rc_die("%s has %s", row->name, problem);
+    return program;
+}
+
+static void program_is_right(const struct rc_case *c)
+{
+    const struct fz_program program = program_of(c);
     fz_execute(&program, c->comm);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct fz_program program = program_of(c);
+    fz_describe(&program, traits);
+}
+
 RC_TEST(c_found, {.run = program_is_right,
+                  .describe = describe,
                   .axes = {RC_AXIS("program", row, programs)},
                   .native_only = true});

@@ -1,5 +1,6 @@
 /* Generated programs leave what the reference model allows. See docs/fuzzing.md. */
 #include "support/fuzz/input.h"
+#include "support/fuzz/traits.h"
 #include "support/test.h"
 
 static struct fz_program program;
@@ -18,11 +19,16 @@ static void drop_what_the_library_lacks(void)
 
 static const char *needs_a_program(const struct rc_case *c)
 {
+    static struct rc_traits traits;
     struct fz_input input = fz_input_read(rc_input_path);
 
     is_listed = fz_input_program(&input, c->number, (unsigned)c->size, &program);
     fz_input_free(&input);
     drop_what_the_library_lacks();
+    if (c->rank == 0) {
+        fz_describe(&program, &traits);
+        rc_traits_record(&traits);
+    }
     return program.window_count ? NULL : "all of the program is known to fail";
 }
 

@@ -75,6 +75,7 @@ static void grid_matches_serial_run(const struct rc_case *c)
 RC_TEST(c_halo_exchange,
         {
             .run = grid_matches_serial_run,
+            .traits = "call=put type=int64 elements=9 origin_layout=vector target_layout=vector",
             .fixed.target = &rc_targets[RC_ALL],
             .axes = {RC_FLAVOURS,
                      RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1)},

@@ -83,6 +83,14 @@ static bool is_bulk(const struct rc_case *c)
     return !c->call->one_element;
 }
 
+static void describe_huge(const struct rc_case *c, struct rc_traits *traits)
+{
+    const bool bytewise = c->call >= &rc_calls[RC_PUT_C];
+
+    rc_state(traits, "op=bxor type=%s elements=%zu", bytewise ? "uint8" : "uint64",
+             bytewise ? RC_CELLS(HUGE_CELLS) : HUGE_CELLS);
+}
+
 RC_TEST(c_large_count,
         {
             .run = rc_check_values,
@@ -111,6 +119,7 @@ RC_TEST(c_large_count,
         {
             .name = "huge",
             .run = over_two_gib_arrive,
+            .describe = describe_huge,
             .axes = {RC_AXIS("call", call, rc_calls)},
             .applies = is_bulk,
             .precondition = rc_needs_much_memory,

@@ -73,5 +73,8 @@ static void list_holds_every_node(const struct rc_case *c)
 RC_TEST(c_linked_list,
         {
             .run = list_holds_every_node,
+            .traits = "call=get_accumulate op=replace type=int64 elements=2 sync=lock target=all "
+                      "regions=11 attaches=meanwhile + "
+                      "call=get type=int64 elements=3 target=all regions=11 finish=flush_local",
             .fixed = {.flavour = &rc_flavours[RC_DYNAMIC], .sync = &rc_syncs[RC_LOCK_ALL]},
         });

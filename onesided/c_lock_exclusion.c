@@ -111,22 +111,32 @@ static void read_then_write_is_safe(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, RC_CELL_FETCHES " target=all window_bytes=8 owner=%s",
+             c->second_row == owners ? "first" : "last");
+}
+
 RC_TEST(c_lock_exclusion,
         {
             .run = rival_waits_for_holder,
+            .describe = describe,
             .axes = {RC_FLAVOURS, RC_AXIS("pairing", row, pairings),
-                     RC_AXIS("owner", second_row, owners)},
+                     RC_AXIS("place", second_row, owners)},
             .min_ranks = 2,
         },
         {
             .name = "coexist",
             .run = shared_locks_coexist,
+            .traits = RC_CELL_FETCHES " target=all owner=first",
             .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, 2)},
             .min_ranks = 2,
         },
         {
             .name = "counter",
             .run = read_then_write_is_safe,
+            .traits = RC_CELL_PUTS " target=all owner=first + " RC_CELL_GETS
+                                   " target=all owner=first",
             .axes = {RC_FLAVOURS},
             .min_ranks = 2,
         });

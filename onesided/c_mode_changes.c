@@ -20,8 +20,16 @@ static bool modes_differ(const struct rc_case *c)
     return c->sync != c->row;
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const char *second = ((const struct rc_sync *)c->row)->name;
+
+    rc_state(traits, "after=%s + sync=%s after=%s", second, second, c->sync->name);
+}
+
 RC_TEST(c_mode_changes, {
                             .run = second_mode_follows_first,
+                            .describe = describe,
                             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
                             .axes = {RC_FLAVOURS, RC_AXIS("from", sync, rc_syncs),
                                      RC_AXIS("to", row, rc_syncs), RC_TARGETS},

@@ -96,9 +96,20 @@ static bool both_fit(const struct rc_case *c)
            fits(c, second, second_counts[c->amount - sizes]);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    for (int i = 0; i < 2; i++) {
+        const struct step *step = i ? c->second_row : c->row;
+        rc_state(traits, "%scall=%s op=%s type=int64 elements=%zu ordered=yes", i ? "+ " : "",
+                 rc_calls[step->call].name, step->writes ? "replace" : "no_op",
+                 i ? second_counts[c->amount - sizes] : c->amount->count);
+    }
+}
+
 RC_TEST(c_ordering,
         {
             .run = calls_keep_their_order,
+            .describe = describe,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS("first", row, steps),
                      RC_AXIS("second", second_row, steps), RC_AXIS("sizes", amount, sizes)},
             .applies = both_fit,

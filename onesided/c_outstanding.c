@@ -11,6 +11,7 @@ static void all_complete(const struct rc_case *c)
 
 RC_TEST(c_outstanding, {
                            .run = all_complete,
+                           .traits = "elements=1 outstanding=2100",
                            .axes = {RC_FLAVOURS, RC_SYNCS, RC_CALLS},
                            .applies = rc_is_legal,
                            .quick = {"flavour"},

@@ -51,6 +51,9 @@ static void lock_protects_a_counter(const struct rc_case *c)
 
 RC_TEST(c_queue_lock, {
                           .run = lock_protects_a_counter,
+                          .traits = RC_CELL_SWAPS " target=all contended=yes + " RC_CELL_FETCHES
+                                                  " op=replace target=all + " RC_CELL_PUTS
+                                                  " target=all + " RC_CELL_GETS " target=all",
                           .fixed.sync = &rc_syncs[RC_LOCK_ALL],
                           .axes = {RC_FLAVOURS},
                       });

@@ -75,6 +75,7 @@ static bool takes_an_operator(const struct rc_case *c)
 RC_TEST(c_requests,
         {
             .run = request_completes,
+            .traits = "finish=wait",
             .fixed.type = &rc_types[RC_DOUBLE],
             .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
                      RC_AXIS("way", row, ways), RC_PLACEMENTS,
@@ -87,6 +88,7 @@ RC_TEST(c_requests,
         {
             .name = "operators",
             .run = request_completes,
+            .traits = "finish=wait",
             .fixed = {.row = ways,
                       .second_row = rc_placements,
                       .target_layout = rc_layouts,

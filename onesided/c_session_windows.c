@@ -32,6 +32,7 @@ static void window_works_in_a_session(const struct rc_case *c)
 
 RC_LIFECYCLE_TEST(c_session_windows, {
                                          .run = window_works_in_a_session,
+                                         .traits = "sessions=yes",
                                          .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
                                          .axes = {RC_FLAVOURS},
                                          .precondition = rc_needs_sessions,

@@ -69,9 +69,22 @@ static void any_alignment_arrives(const struct rc_case *c)
     rc_transfer_check_case(&transfer, c);
 }
 
+static void describe_around(const struct rc_case *c, struct rc_traits *traits)
+{
+    const size_t count = c->amount->count / c->type->extent;
+
+    rc_state(traits, "elements=%zu elements=%zu", count - 1, (count + count / 2) | 1);
+}
+
+static void describe_large(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "elements=%zu", c->amount->count / c->type->extent + 3);
+}
+
 RC_TEST(c_sizes,
         {
             .run = sizes_around_limit_arrive,
+            .describe = describe_around,
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SYNCS, RC_SAMPLE_TYPES,
                      RC_AXIS("limit", amount, limits)},
             .applies = rc_is_legal,
@@ -81,6 +94,7 @@ RC_TEST(c_sizes,
         {
             .name = "large",
             .run = large_sizes_arrive,
+            .describe = describe_large,
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES,
                      RC_AXIS("limit", amount, large_limits)},
             .quick = {"call"},
@@ -89,6 +103,7 @@ RC_TEST(c_sizes,
         {
             .name = "small",
             .run = smallest_sizes_arrive,
+            .traits = "elements=0 elements=1 elements=16",
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES},
             .quick = {"call"},
             .quick_native = {"call type", "call flavour"},

@@ -88,6 +88,9 @@ RC_THREADS_TEST(c_threads,
                 {
                     .name = "one_window",
                     .run = threads_share_an_epoch,
+                    .traits = RC_CELL_PUTS " threads=one_window + " RC_CELL_GETS
+                                           " threads=one_window + " RC_CELL_FETCHES
+                                           " threads=one_window",
                     .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS},
                     .quick = {"flavour", "sync"},
                     .native_only = true,
@@ -95,6 +98,9 @@ RC_THREADS_TEST(c_threads,
                 {
                     .name = "window_each",
                     .run = threads_have_a_window_each,
+                    .traits = RC_CELL_PUTS " threads=window_each + " RC_CELL_GETS
+                                           " threads=window_each + " RC_CELL_FETCHES
+                                           " threads=window_each",
                     .axes = {RC_FLAVOURS},
                     .native_only = true,
                 });

@@ -63,12 +63,15 @@ static void matrix_is_transposed(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-RC_TEST(c_transpose,
-        {
-            .run = matrix_is_transposed,
-            .fixed.target = &rc_targets[RC_ALL],
-            .axes = {RC_FLAVOURS,
-                     RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1),
-                     RC_AXIS_SLICE("call", call, rc_calls, RC_GET_ACCUMULATE)},
-            .quick = {"flavour call", "sync call"},
-        });
+RC_TEST(
+    c_transpose,
+    {
+        .run = matrix_is_transposed,
+        .traits =
+            "type=int64 elements=49 origin_layout=vector result_layout=vector target_layout=vector",
+        .fixed.target = &rc_targets[RC_ALL],
+        .axes = {RC_FLAVOURS,
+                 RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1),
+                 RC_AXIS_SLICE("call", call, rc_calls, RC_GET_ACCUMULATE)},
+        .quick = {"flavour call", "sync call"},
+    });

@@ -49,12 +49,14 @@ static void polled_flag_arrives_after_data(const struct rc_case *c)
 RC_TEST(c_win_sync,
         {
             .run = stores_and_puts_become_visible,
+            .traits = RC_CELL_PUTS " window_bytes=8 + " RC_CELL_GETS,
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],
             .axes = {RC_FLAVOURS},
         },
         {
             .name = "unified",
             .run = polled_flag_arrives_after_data,
+            .traits = RC_CELL_PUTS,
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],
             .axes = {RC_FLAVOURS},
             .precondition = rc_needs_unified_model,

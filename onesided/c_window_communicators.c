@@ -41,9 +41,17 @@ static void window_outlives_communicator(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct split *split = c->row;
+
+    rc_state(traits, "comm=%s%s", split->name, split->colours ? "" : " target=self");
+}
+
 RC_TEST(c_window_communicators,
         {
             .run = window_follows_communicator,
+            .describe = describe,
             .fixed.target = &rc_targets[RC_ALL],
             .axes = {RC_FLAVOURS, RC_AXIS("split", row, splits), RC_SYNCS, RC_CALLS},
             .applies = rc_is_legal,
@@ -53,6 +61,7 @@ RC_TEST(c_window_communicators,
         {
             .name = "comm_self",
             .run = window_on_self_works,
+            .traits = "comm=one_rank target=self",
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
             .axes = {RC_FLAVOURS, RC_SYNCS},
             .quick = {"flavour"},
@@ -60,6 +69,7 @@ RC_TEST(c_window_communicators,
         {
             .name = "freed",
             .run = window_outlives_communicator,
+            .traits = "comm=freed",
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
             .axes = {RC_FLAVOURS, RC_SYNCS},
             .quick = {"flavour", "sync"},

@@ -85,9 +85,15 @@ static const char *needs_mpi_4(const struct rc_case *c)
     return MPI_VERSION < 4 ? "needs MPI 4.0" : NULL;
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "elements=1 elements=58%s", c->row == hints ? " sync=fence" : "");
+}
+
 RC_TEST(c_window_info,
         {
             .run = hint_changes_no_result,
+            .describe = describe,
             .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints), RC_CALLS},
             .applies = hint_is_true,
             .quick = {"flavour hint"},
@@ -96,6 +102,7 @@ RC_TEST(c_window_info,
         {
             .name = "set_later",
             .run = hint_set_later_changes_no_result,
+            .traits = "hinted=later",
             .fixed = {.call = &rc_calls[RC_GET_ACCUMULATE], .sync = &rc_syncs[RC_FENCE]},
             .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints)},
             .quick = {"flavour", "hint"},

@@ -119,9 +119,17 @@ static void empty_window_synchronises(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct shape *shape = c->row;
+
+    rc_state(traits, "elements=1 elements=22 base=%s", shape->skews[0] ? "skewed" : "aligned");
+}
+
 RC_TEST(c_window_shapes,
         {
             .run = target_shape_is_followed,
+            .describe = describe,
             .axes = {RC_FLAVOURS, RC_AXIS("shape", row, shapes), RC_CALLS, RC_TARGETS},
             .applies = is_callers_choice,
             .quick = {"flavour shape", "shape call"},
@@ -146,6 +154,7 @@ RC_TEST(c_window_shapes,
         {
             .name = "some_empty",
             .run = empty_ranks_take_part,
+            .traits = "call=accumulate" RC_ON_CELL,
             .fixed.target = &rc_targets[RC_ALL],
             .axes = {RC_FLAVOURS,
                      RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1),

@@ -38,6 +38,7 @@ static void sum_wraps(const struct rc_case *c)
 
 RC_TEST(c_wraparound, {
                           .run = sum_wraps,
+                          .traits = "overflows=yes",
                           .axes = {RC_AXIS("type", row, widths)},
                           .advisory = true,
                           .native_only = true,

@@ -126,8 +126,8 @@ static void check_result(const struct rc_access *a)
                 d.index, a->transfer->count, a->transfer->call->name, a->target,
                 rc_element_text(type, a->data.old + d.index % a->data.period * type->extent).text,
                 rc_element_text(type, a->result.memory + d.offset).text);
-    RC_CHECK("gap", d.where != RC_IN_GAP, "byte %zu of the result is in a gap, and was overwritten",
-             d.offset);
+    RC_CHECK("gap", !d.in_gap, "byte %zu of the result is in a gap, and was overwritten",
+             d.gap_offset);
 }
 
 static void check_unchanged(const struct rc_access *a, const struct rc_local *local,
@@ -137,7 +137,7 @@ static void check_unchanged(const struct rc_access *a, const struct rc_local *lo
         rc_image_compare(&local->image, local->memory, packed, a->data.period);
     RC_CHECK("origin", d.where == RC_SAME,
              "%s changed byte %zu of a buffer that it should only read", a->transfer->call->name,
-             d.offset);
+             d.where == RC_IN_GAP ? d.gap_offset : d.offset);
 }
 
 void rc_access_check(struct rc_access *access)

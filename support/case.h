@@ -54,6 +54,8 @@ struct rc_axis {
     {name, offsetof(struct rc_case, field), table, sizeof(*(table)), RC_COUNT(table), true}
 /* clang-format on */
 
+struct rc_traits;
+
 struct rc_claim {
     const char *name; /* follows the test's name in ids; one claim of a test may have none */
     void (*run)(const struct rc_case *c);
@@ -75,6 +77,11 @@ struct rc_claim {
     bool full_only;
     bool native_only; /* races and gigabytes gain nothing from Valgrind */
     bool advisory;    /* the standard does not promise it */
+
+    /* Traits that the axes do not give, like "call=put type=int64 + call=get type=int64". What
+     * depends on the case is stated by `describe`, with rc_state. See docs/traits.md. */
+    const char *traits;
+    void (*describe)(const struct rc_case *c, struct rc_traits *traits);
 };
 
 struct rc_plan;
@@ -83,6 +90,11 @@ struct rc_plan;
 struct rc_runner {
     const char *name;
     int (*run)(const struct rc_plan *plan);
+
+    /* Adds one action: what is stated about it, and what follows from that and from the case.
+     * Without it, a case has only what is stated. */
+    void (*describe)(struct rc_traits *traits, const struct rc_claim *claim,
+                     const struct rc_case *c, const char *stated);
 };
 
 extern const struct rc_runner rc_in_world;   /* the cases run between MPI_Init and MPI_Finalize */

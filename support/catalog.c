@@ -42,6 +42,11 @@ static const char *row_name(const struct rc_axis *axis, size_t row)
     return *(const char *const *)row_at(axis, row);
 }
 
+const char *rc_entry_row_name(const struct rc_entry *entry, size_t axis)
+{
+    return row_name(&entry->claim->axes[axis], entry->rows[axis]);
+}
+
 struct rc_case rc_entry_case(const struct rc_entry *entry)
 {
     struct rc_case c = entry->claim->fixed;

@@ -27,6 +27,7 @@ void rc_catalog_walk(enum rc_tier limit,
 bool rc_catalog_find(const char *id, struct rc_entry *entry);
 
 void rc_entry_id(const struct rc_entry *entry, char id[RC_MAX_ID]);
+const char *rc_entry_row_name(const struct rc_entry *entry, size_t axis);
 struct rc_case rc_entry_case(const struct rc_entry *entry);
 
 #endif

@@ -6,6 +6,13 @@
 
 #define RC_CELLS(count) ((size_t)(count) * sizeof(int64_t))
 
+/* Traits: a call on one cell, and the calls that the functions below make. */
+#define RC_ON_CELL " type=int64 elements=1"
+#define RC_CELL_PUTS "call=put finish=flush" RC_ON_CELL
+#define RC_CELL_GETS "call=get finish=flush" RC_ON_CELL
+#define RC_CELL_FETCHES "call=fetch_and_op finish=flush" RC_ON_CELL
+#define RC_CELL_SWAPS "call=compare_and_swap finish=flush" RC_ON_CELL
+
 MPI_Aint rc_cell(const struct rc_window *window, int rank, int cell);
 
 /* These belong in a passive epoch, and flush before they return. */

@@ -1,99 +1,126 @@
 #include "support/check.h"
 
+#include "common/outcome.h"
+
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_CHECKS = 32, MAX_CHECK_NAME = 64 };
+
 static atomic_bool checked;
-static atomic_bool failed;
-static atomic_int worst_severity;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char failed_checks[MAX_CHECKS][MAX_CHECK_NAME];
+static size_t failed_count;
 static char first_message[RC_MAX_MESSAGE];
 
 void rc_tally_reset(void)
 {
-    checked = failed = false;
-    worst_severity = 0;
+    checked = false;
+    failed_count = 0;
 }
 
 struct rc_tally rc_tally(void)
 {
-    struct rc_tally tally = {.checked = checked, .failed = failed};
+    struct rc_tally tally = {.checked = checked, .failed = failed_count > 0};
+
     if (tally.failed)
         memcpy(tally.message, first_message, sizeof first_message);
     return tally;
 }
 
-static int severity_of(const char *check)
+/* A check that fails for a thousand elements is told once. Returns whether this is that time. */
+static bool note_failure(const char *check, const char *message)
 {
-    return strcmp(check, "overrun") == 0 ? 2 : strcmp(check, "stray") == 0;
+    size_t place = 0;
+
+    pthread_mutex_lock(&lock);
+    while (place < failed_count && strncmp(failed_checks[place], check, MAX_CHECK_NAME - 1) != 0)
+        place++;
+    const bool is_first = place == failed_count;
+    if (failed_count == 0)
+        snprintf(first_message, sizeof first_message, "%s", message);
+    if (is_first && place < MAX_CHECKS)
+        snprintf(failed_checks[failed_count++], MAX_CHECK_NAME, "%s", check);
+    pthread_mutex_unlock(&lock);
+    return is_first;
 }
 
-/* Later failures follow from the first, and are dropped. A write outside the data is always told,
- * because it is worse than the wrong value that may come with it. */
-static void fail(const char *outcome, const char *check, const char *format, va_list arguments)
+static void fail(const char *file, int line, const char *outcome, const char *check,
+                 const char *format, va_list arguments)
 {
-    const bool first = !atomic_exchange(&failed, true);
+    enum { PLACE_BYTES = 80 };
+    const char *slash = strrchr(file, '/');
     char message[RC_MAX_MESSAGE];
 
-    if (!first && severity_of(check) <= worst_severity)
-        return;
-    worst_severity = severity_of(check);
-    vsnprintf(message, sizeof message, format, arguments);
-    rc_record("fail\t%s\t%s\t%s", outcome, check, message);
-    if (first)
-        memcpy(first_message, message, sizeof message);
+    vsnprintf(message, sizeof message - PLACE_BYTES, format, arguments);
+    snprintf(message + strlen(message), PLACE_BYTES, " (%s:%d)", slash ? slash + 1 : file, line);
+    if (note_failure(check, message))
+        rc_record("fail\t%s\t%s\t%s", outcome, check, message);
+    /* Whatever this process did next might fail for that reason. */
+    if (rc_check_kind(check) == CHECK_OVERRUN && rc_under_harness())
+        rc_abandon();
 }
 
-void rc_fail(const char *outcome, const char *check, const char *format, ...)
+void rc_fail_at(const char *file, int line, const char *outcome, const char *check,
+                const char *format, ...)
 {
     va_list arguments;
+
     va_start(arguments, format);
-    fail(outcome, check, format, arguments);
+    fail(file, line, outcome, check, format, arguments);
     va_end(arguments);
 }
 
-bool rc_check(const char *check, bool holds, const char *format, ...)
+void rc_trouble(const char *format, ...)
+{
+    char message[RC_MAX_MESSAGE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (note_failure("", message))
+        rc_record("trouble\t%s", message);
+}
+
+bool rc_check_at(const char *file, int line, const char *check, bool holds, const char *format, ...)
 {
     checked = true;
     if (!holds) {
         va_list arguments;
         va_start(arguments, format);
-        fail("wrong", check, format, arguments);
+        fail(file, line, "wrong", check, format, arguments);
         va_end(arguments);
     }
     return holds;
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool rc_check_equal(const char *check, const char *file, int line, const char *what, intmax_t found,
                     intmax_t expected)
 {
-    return rc_check(check, found == expected,
-                    "%s should be %" PRIdMAX ", found %" PRIdMAX " (%s:%d)", what, expected, found,
-                    base_name(file), line);
+    return rc_check_at(file, line, check, found == expected,
+                       "%s should be %" PRIdMAX ", found %" PRIdMAX, what, expected, found);
 }
 
 bool rc_check_text(const char *check, const char *file, int line, const char *what,
                    const char *found, const char *expected)
 {
-    return rc_check(check, strcmp(found, expected) == 0,
-                    "%s should be \"%s\", found \"%s\" (%s:%d)", what, expected, found,
-                    base_name(file), line);
+    return rc_check_at(file, line, check, strcmp(found, expected) == 0,
+                       "%s should be \"%s\", found \"%s\"", what, expected, found);
 }
 
 void *rc_alloc(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);
+
     if (!memory) {
-        rc_fail("error", "calloc", "out of memory for %zu items of %zu bytes", count, size);
+        rc_trouble("out of memory for %zu items of %zu bytes", count, size);
         rc_tap("Bail out! out of memory");
         rc_abandon();
     }

@@ -16,22 +16,35 @@
 
 /* Makes an MPI call that must succeed. An error ends the launch. */
 #define RC_MPI(call) (rc_watchdog_call(#call), rc_require_success(#call, call), rc_progress())
+
 /* The same for a call in a waiting loop, where returning is no sign of progress. */
 #define RC_MPI_POLL(call) (rc_watchdog_call(#call), rc_require_success(#call, call))
+
 /* Records an error, but goes on; true on success. */
 #define RC_MPI_TRY(call) (rc_watchdog_call(#call), rc_note_status(#call, call))
 
-bool rc_check(const char *check, bool holds, const char *format, ...) RC_PRINTF(3);
+/* These are macros so that each failure can say where it was found. */
+#define rc_check(check, holds, ...) rc_check_at(__FILE__, __LINE__, check, holds, __VA_ARGS__)
+#define rc_note_status(call, status) rc_note_status_at(__FILE__, __LINE__, call, status)
+#define rc_require_success(call, status) rc_require_success_at(__FILE__, __LINE__, call, status)
+
+/* Records a failure with any outcome: "wrong", "error" or "leak". */
+#define rc_fail(outcome, check, ...) rc_fail_at(__FILE__, __LINE__, outcome, check, __VA_ARGS__)
+
+bool rc_check_at(const char *file, int line, const char *check, bool holds, const char *format, ...)
+    RC_PRINTF(5);
 bool rc_check_equal(const char *check, const char *file, int line, const char *what, intmax_t found,
                     intmax_t expected);
 bool rc_check_text(const char *check, const char *file, int line, const char *what,
                    const char *found, const char *expected);
+void rc_fail_at(const char *file, int line, const char *outcome, const char *check,
+                const char *format, ...) RC_PRINTF(5);
+bool rc_note_status_at(const char *file, int line, const char *call, int status);
+void rc_require_success_at(const char *file, int line, const char *call, int status);
 
-/* Records a failure with any outcome: "wrong", "error" or "leak". */
-void rc_fail(const char *outcome, const char *check, const char *format, ...) RC_PRINTF(3);
+/* Records that the suite itself could not do its work, which is no fault of the library's. */
+void rc_trouble(const char *format, ...) RC_PRINTF(1);
 
-bool rc_note_status(const char *call, int status);
-void rc_require_success(const char *call, int status);
 /* "MPI_ERR_RANK" and the like, for the class of an error code. */
 const char *rc_error_name(int status);
 

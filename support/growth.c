@@ -1,6 +1,7 @@
 #include "support/growth.h"
 
 #include "support/check.h"
+#include "support/heap.h"
 #include "support/valgrind.h"
 #include "support/window.h"
 
@@ -62,6 +63,8 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
     size_t slowest = SIZE_MAX;
     size_t grown = 0;
 
+    /* Guard bytes would count as growth. */
+    rc_heap_guards_stop();
     for (int i = 0; i < cycles; i++)
         cycle(context);
     if (RUNNING_ON_VALGRIND) {

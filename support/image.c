@@ -103,25 +103,27 @@ void rc_image_draw(const struct rc_image *image, unsigned char *memory, const un
         memcpy(memory + offset_of(image, i), packed + i % period * extent, extent);
 }
 
-/* Elements may differ in padding, so each one that is equal in value is copied over `wanted`.
- * What differs after that is a gap. */
+/* Elements may differ in padding, so each is compared by value and then copied over `wanted`. What
+ * differs after that is a gap. */
 static struct rc_difference locate(const struct rc_image *image, const unsigned char *found,
                                    unsigned char *wanted)
 {
     const size_t extent = image->type->extent;
+    struct rc_difference d = {.where = RC_SAME};
 
     for (size_t i = 0; i < image->count; i++) {
         const size_t offset = offset_of(image, i);
-        if (memcmp(found + offset, wanted + offset, extent) == 0)
-            continue;
-        if (!rc_elements_equal(image->type, found + offset, wanted + offset))
-            return (struct rc_difference){RC_IN_ELEMENT, i, offset};
+        if (d.where == RC_SAME && memcmp(found + offset, wanted + offset, extent) != 0 &&
+            !rc_elements_equal(image->type, found + offset, wanted + offset))
+            d = (struct rc_difference){RC_IN_ELEMENT, .index = i, .offset = offset};
         memcpy(wanted + offset, found + offset, extent);
     }
-    for (size_t offset = 0; offset < image->bytes; offset++)
-        if (found[offset] != wanted[offset])
-            return (struct rc_difference){RC_IN_GAP, 0, offset};
-    return (struct rc_difference){.where = RC_SAME};
+    while (d.gap_offset < image->bytes && found[d.gap_offset] == wanted[d.gap_offset])
+        d.gap_offset++;
+    d.in_gap = d.gap_offset < image->bytes;
+    if (d.in_gap && d.where == RC_SAME)
+        d.where = RC_IN_GAP;
+    return d;
 }
 
 struct rc_difference rc_image_compare(const struct rc_image *image, const unsigned char *memory,

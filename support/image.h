@@ -32,9 +32,11 @@ void rc_image_draw(const struct rc_image *image, unsigned char *memory, const un
                    size_t period);
 
 struct rc_difference {
-    enum { RC_SAME, RC_IN_ELEMENT, RC_IN_GAP } where;
-    size_t index;  /* of the element */
-    size_t offset; /* of its first byte, or of the changed byte in a gap */
+    enum { RC_SAME, RC_IN_ELEMENT, RC_IN_GAP } where; /* RC_IN_ELEMENT if in both */
+    size_t index;                                     /* of the first wrong element */
+    size_t offset;                                    /* of its first byte */
+    bool in_gap;
+    size_t gap_offset;
 };
 
 /* Compares `memory` with what rc_image_draw would put there. */

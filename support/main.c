@@ -1,6 +1,7 @@
 /* The command line of every test program. */
 #include "common/pattern.h"
 #include "support/catalog.h"
+#include "support/description.h"
 #include "support/record.h"
 #include "support/runner.h"
 #include "support/window.h"
@@ -102,9 +103,10 @@ static void describe(const struct rc_entry *entry, enum rc_tier tier, void *cont
 
     (void)context;
     rc_entry_id(entry, id);
-    printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\n", id, folder, entry->test->runner->name, tiers[tier],
+    printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", id, folder, entry->test->runner->name, tiers[tier],
            entry->claim->native_only ? "native" : "both",
-           entry->claim->advisory ? "advisory" : "required", flavour ? flavour->name : "create");
+           entry->claim->advisory ? "advisory" : "required", flavour ? flavour->name : "create",
+           rc_entry_traits(entry));
 }
 
 static int list(const struct rc_plan *plan)

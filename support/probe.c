@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -22,6 +23,14 @@ static void record_library(void)
     const void *symbol = dlsym(RTLD_NEXT, "PMPI_Get_library_version");
     if (symbol && dladdr(symbol, &info))
         rc_record("library\t%s", info.dli_fname);
+}
+
+static int record_object(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size, (void)context;
+    if (*object->dlpi_name == '/')
+        rc_record("object\t%s", object->dlpi_name);
+    return 0;
 }
 
 /* The kernel's count, so it holds for any library. */
@@ -154,6 +163,7 @@ int main(int argc, char **argv)
     for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++)
         probe_flavour(flavour, flavour == RC_SHARED ? node : MPI_COMM_WORLD);
     PMPI_Comm_free(&node);
+    dl_iterate_phdr(record_object, NULL);
     /* The harness has what it needs, and a fault in MPI_Finalize is for the tests to find. */
     rc_record("done");
     RC_MPI(MPI_Finalize());

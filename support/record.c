@@ -82,11 +82,14 @@ void rc_tap(const char *format, ...)
 
 void rc_die(const char *format, ...)
 {
+    char message[4 * RC_MAX_MESSAGE];
     va_list arguments;
+
     va_start(arguments, format);
-    fprintf(stderr, "%s: ", program_invocation_short_name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+    if (rc_under_harness())
+        dprintf(stream, "trouble\t%s\n", message);
     _exit(RC_EXIT_USAGE);
 }

@@ -26,7 +26,7 @@ extern const char *rc_input_path; /* the value of --input, or NULL */
 /* Prints one line of TAP, unless the harness is listening. */
 void rc_tap(const char *format, ...) RC_PRINTF(1);
 
-/* For bad usage and for mistakes in a test's declaration. */
+/* For bad usage, and for the suite's own mistakes and needs, such as a thread that cannot start. */
 _Noreturn void rc_die(const char *format, ...) RC_PRINTF(1);
 
 #endif

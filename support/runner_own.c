@@ -1,6 +1,7 @@
 /* Runs a case that starts and ends MPI itself. Nothing here calls MPI. */
 #include "support/check.h"
 #include "support/runner.h"
+#include "support/usage.h"
 
 #include <stdlib.h>
 
@@ -42,7 +43,8 @@ static int run_first_case(const struct rc_plan *plan)
     else
         claim->run(&c);
     if (!skip && !rc_tally().checked)
-        rc_fail("error", "no-checks", "the case checked nothing");
+        rc_trouble("the case checked nothing");
+    rc_usage_record();
     rc_record("end\t0");
 
     const struct rc_tally tally = rc_tally();
@@ -56,4 +58,4 @@ static int run_first_case(const struct rc_plan *plan)
     return tally.failed && !rc_under_harness() ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-const struct rc_runner rc_on_its_own = {"own", run_first_case};
+const struct rc_runner rc_on_its_own = {.name = "own", .run = run_first_case};

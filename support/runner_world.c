@@ -1,9 +1,11 @@
 /* Runs many cases between one MPI_Init and MPI_Finalize. */
 #include "support/crowding.h"
+#include "support/heap.h"
 #include "support/mark.h"
 #include "support/runner.h"
 #include "support/test.h"
 #include "support/transfer.h"
+#include "support/usage.h"
 
 #include <stdio.h>
 
@@ -90,7 +92,7 @@ static bool agree_and_report(struct world *world, const char *id, const char *sk
 
     RC_MPI(MPI_Allreduce(MPI_IN_PLACE, all, FIELDS, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
     if (all[RAN] && !all[CHECKED] && !all[FAILED_FROM_TOP]) {
-        rc_fail("error", "no-checks", "the case checked nothing");
+        rc_trouble("the case checked nothing");
         all[FAILED_FROM_TOP] = world->size;
     }
     if (all[FAILED_FROM_TOP]) {
@@ -128,9 +130,12 @@ static void run_current_case(void *context)
     struct rc_case c = rc_case_begin(entry, world->current);
 
     complete_case(&c, world);
+    rc_heap_guards_start();
     const char *skip = world->skip_all ? world->skip_all : run_unless_skipped(entry->claim, &c);
+    rc_heap_guards_stop();
     if (agree_and_report(world, c.id, skip) || !next_can_share_window(world))
         rc_window_drop_borrowed();
+    rc_usage_record();
     rc_record("end\t%zu", world->current);
 }
 
@@ -183,5 +188,5 @@ static int run_in_threads(const struct rc_plan *plan)
     return run_cases(&(struct world){.plan = plan, .skip_all = skip});
 }
 
-const struct rc_runner rc_in_world = {"world", run_in_world};
-const struct rc_runner rc_in_threads = {"threads", run_in_threads};
+const struct rc_runner rc_in_world = {"world", run_in_world, rc_describe_case};
+const struct rc_runner rc_in_threads = {"threads", run_in_threads, rc_describe_case};

@@ -96,7 +96,7 @@ void rc_check_transfer(const struct rc_case *c)
     rc_transfer_check_case(&transfer, c);
 }
 
-void rc_check_values(const struct rc_case *c)
+struct rc_transfer rc_values_transfer_of(const struct rc_case *c)
 {
 
     struct rc_transfer transfer = rc_transfer_of(c);
@@ -106,6 +106,12 @@ void rc_check_values(const struct rc_case *c)
     /* Each byte of the widest type gets a comparand that differs in it alone. */
     if (c->call->effect == RC_SWAPS)
         transfer.count = transfer.singles = 2 * (size_t)RC_BOUNDARY_PAIRS;
+    return transfer;
+}
+
+void rc_check_values(const struct rc_case *c)
+{
+    const struct rc_transfer transfer = rc_values_transfer_of(c);
     rc_transfer_check_case(&transfer, c);
 }
 

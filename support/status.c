@@ -46,20 +46,21 @@ const char *rc_error_name(int status)
     return "an unlisted error class";
 }
 
-bool rc_note_status(const char *call, int status)
+bool rc_note_status_at(const char *file, int line, const char *call, int status)
 {
     rc_watchdog_call(NULL);
     if (status != MPI_SUCCESS) {
         char name[64];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(call, "("), call);
-        rc_fail("error", name, "%s returned %s", name, rc_error_name(status));
+        rc_record("class\t%s", rc_error_name(status));
+        rc_fail_at(file, line, "error", name, "%s returned %s", name, rc_error_name(status));
     }
     return status == MPI_SUCCESS;
 }
 
-void rc_require_success(const char *call, int status)
+void rc_require_success_at(const char *file, int line, const char *call, int status)
 {
-    if (rc_note_status(call, status))
+    if (rc_note_status_at(file, line, call, status))
         return;
     rc_tap("Bail out! %s", rc_tally().message);
     rc_abandon();

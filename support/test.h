@@ -4,6 +4,7 @@
 
 #include "config.h"
 
+#include "support/action.h"
 #include "support/buffer.h"
 #include "support/call.h"
 #include "support/case.h"

@@ -97,8 +97,8 @@ static void check_slot(const struct state *s, int slot, const char *check)
 
     if (d.where == RC_IN_ELEMENT)
         report_element(s, slot, check, d);
-    RC_CHECK("gap", d.where != RC_IN_GAP, "byte %zu of the target is in a gap, and was overwritten",
-             d.offset);
+    RC_CHECK("gap", !d.in_gap, "byte %zu of the target is in a gap, and was overwritten",
+             d.gap_offset);
 }
 
 static void check_margins(const struct state *s)

@@ -60,6 +60,7 @@ void rc_transfer_check_new(const struct rc_transfer *transfer, struct rc_window_
  * at a time and in one long call. */
 void rc_check_transfer(const struct rc_case *c);
 void rc_check_values(const struct rc_case *c);
+struct rc_transfer rc_values_transfer_of(const struct rc_case *c);
 /* More than a 512-bit vector of one-byte elements, with a remainder. */
 enum { RC_LONG_CALL = 67 };
 

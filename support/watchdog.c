@@ -1,6 +1,7 @@
 #include "support/watchdog.h"
 
 #include "support/record.h"
+#include "support/usage.h"
 #include "support/valgrind.h"
 
 #include <execinfo.h>
@@ -40,8 +41,15 @@ void rc_watchdog_case(const char *id)
     rc_progress();
 }
 
+const char *rc_case_id(void)
+{
+    return current_id;
+}
+
 void rc_watchdog_call(const char *call)
 {
+    if (call)
+        rc_usage_count(call);
     current_call = call;
 }
 

@@ -8,6 +8,9 @@
 void rc_watchdog_install(void);
 void rc_watchdog_case(const char *id);
 
+/* The id of the running case, for debuggers and preloaded layers. */
+const char *rc_case_id(void);
+
 /* `call` is source text that starts with the function's name, or NULL between calls. */
 void rc_watchdog_call(const char *call);
 

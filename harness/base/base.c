@@ -5,17 +5,31 @@
 #include <stdlib.h>
 #include <time.h>
 
+static void complain(const char *format, va_list arguments)
+{
+    fflush(stdout);
+    fputs("rmacheck: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
 void die(enum status status, const char *format, ...)
 {
     va_list arguments;
 
-    fflush(stdout);
     va_start(arguments, format);
-    fputs("rmacheck: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    complain(format, arguments);
     va_end(arguments);
     exit((int)status);
+}
+
+void notify(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
 }
 
 void *allocate(size_t count, size_t size)

@@ -1,7 +1,7 @@
 /* Exit statuses, fatal errors, allocation and growable arrays.
  *
- * The harness is a short-lived command. What describes a run lives until it exits; only what is
- * made once for each launch, line or record is freed. */
+ * Whoever makes an array frees it. Interned strings last until the command exits, so what differs
+ * with every launch or case, and is not stored, is built in a `struct text` instead. */
 #ifndef HARNESS_BASE_H
 #define HARNESS_BASE_H
 
@@ -22,6 +22,9 @@ enum status {
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 
 _Noreturn void die(enum status status, const char *format, ...) PRINTF_LIKE(2);
+
+/* For what the user should know, though the command goes on. */
+void notify(const char *format, ...) PRINTF_LIKE(1);
 
 /* Zeroed. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -91,6 +91,17 @@ static _Noreturn void reject_stray_line(const char *file, struct field field,
         field.line, printable(field.key), join(&names, ", "));
 }
 
+/* A # after a blank starts a comment, unless the key takes prose or a regular expression. */
+static struct field field_of(const char *line, unsigned number, const struct block_kind *kind)
+{
+    const size_t span = strcspn(line, " ");
+    const char *key = lower_case(intern_part(line, span));
+    const char *comment = kind && lists(kind->verbatim_keys, key) ? NULL : strstr(line, " #");
+    const char *end = comment ? comment : strchr(line, '\0');
+
+    return (struct field){key, trimmed(line + span, (size_t)(end - line) - span), number};
+}
+
 void blocks_parse(struct blocks *blocks, const char *file, const char *text, size_t length,
                   const struct block_kind *kinds)
 {
@@ -100,10 +111,7 @@ void blocks_parse(struct blocks *blocks, const char *file, const char *text, siz
     FOR_EACH (line, &lines) {
         if (!**line || **line == '#')
             continue;
-        const size_t span = strcspn(*line, " ");
-        const struct field field = {lower_case(intern_part(*line, span)),
-                                    *line + span + strspn(*line + span, " "),
-                                    (unsigned)(line - lines.items) + 1};
+        const struct field field = field_of(*line, (unsigned)(line - lines.items) + 1, current);
         const struct block_kind *kind = find_kind(kinds, field.key);
         if (kind) {
             current = kind;
@@ -115,6 +123,13 @@ void blocks_parse(struct blocks *blocks, const char *file, const char *text, siz
         }
     }
     free(lines.items);
+}
+
+void blocks_free(struct blocks *blocks)
+{
+    FOR_EACH (block, blocks)
+        free(block->fields.items);
+    free(blocks->items);
 }
 
 void blocks_read(struct blocks *blocks, const char *path, const struct block_kind *kinds)

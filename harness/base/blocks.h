@@ -27,8 +27,9 @@ struct blocks {
 
 struct block_kind {
     const char *name;
-    const char *single_keys; /* separated by spaces; may appear once */
-    const char *list_keys;   /* may be repeated */
+    const char *single_keys;   /* separated by spaces; may appear once */
+    const char *list_keys;     /* may be repeated */
+    const char *verbatim_keys; /* those of them in whose values # starts no comment */
 };
 
 /* `kinds` ends with a row of NULLs. These end the command with file, line and cause on bad input.
@@ -36,6 +37,8 @@ struct block_kind {
 void blocks_parse(struct blocks *blocks, const char *file, const char *text, size_t length,
                   const struct block_kind *kinds);
 void blocks_read(struct blocks *blocks, const char *path, const struct block_kind *kinds);
+void blocks_free(struct blocks *blocks);
+
 _Noreturn void block_reject(const struct block *block, const char *key, const char *format, ...)
     PRINTF_LIKE(3);
 

@@ -6,14 +6,15 @@
 #include <string.h>
 
 static const struct block_kind kinds[] = {
-    {"library", "title like identify", ""},
-    {"family", "unnamed-window", "evidence absent bypass probe-env scratch-env loopback"},
+    {"library", "title like identify", "", "title identify"},
+    {"family", "unnamed-window", "evidence absent bypass probe-env scratch-env loopback",
+     "evidence absent"},
     {"transport", "for like provider summary untested one-node shared-memory",
-     "versions needs mca env shows"},
+     "versions needs mca env shows", "summary"},
     {"launcher", "identify ranks hosts mca rank-variable list-option",
-     "flags root-flags local-flags choose"},
-    {"owner", "part", "object function source"},
-    {"frames", "", "object function source"},
+     "flags root-flags local-flags choose", "identify"},
+    {"owner", "part", "object function source", ""},
+    {"frames", "", "object function source", ""},
     {0},
 };
 

@@ -126,6 +126,17 @@ void read_input_file(const char *path, struct text *contents)
     fclose(file);
 }
 
+const char *file_start(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char start[512];
+    const size_t count = file ? fread(start, 1, sizeof start, file) : 0;
+
+    if (file)
+        fclose(file);
+    return intern_part(start, count);
+}
+
 struct replacement replacement_begin(const char *path)
 {
     /* Resolved, so that a symbolic link stays one. */

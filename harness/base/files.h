@@ -24,6 +24,9 @@ enum { MAX_INPUT_FILE_BYTES = 64 << 20 };
 /* A text file that people edit. If it cannot be read or is too large, that is bad usage. */
 void read_input_file(const char *path, struct text *contents);
 
+/* Its first few hundred bytes, to tell whose file it is. Empty if it cannot be read. */
+const char *file_start(const char *path);
+
 /* Readers see the old file or the whole new one, never a part. */
 struct replacement {
     FILE *file;

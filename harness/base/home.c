@@ -21,8 +21,10 @@ bool home_exists(void)
 
 const struct home *home(void)
 {
-    static const struct block_kind kinds[] = {
-        {"build", "expected sources mpicc mpiexec valgrind", "programs"}, {0}};
+    static const struct block_kind kinds[] = {{"build", "expected sources mpicc mpiexec valgrind",
+                                               "programs",
+                                               "expected sources mpicc mpiexec valgrind"},
+                                              {0}};
     static struct home found;
     struct blocks blocks = {0};
 

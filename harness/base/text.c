@@ -36,6 +36,17 @@ void text_add(struct text *text, const char *format, ...)
     va_end(arguments);
 }
 
+const char *text_set(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+
+    text->count = 0;
+    va_start(arguments, format);
+    add_formatted(text, format, arguments);
+    va_end(arguments);
+    return text_view(text);
+}
+
 const char *text_view(const struct text *text)
 {
     return text->count ? text->items : "";
@@ -169,6 +180,14 @@ void add_once(struct strings *strings, const char *text)
 int compare_strings(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int name_index(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (equal(names[i], name))
+            return (int)i;
+    return -1;
 }
 
 bool any_matches(const struct strings *patterns, const char *text)

@@ -17,6 +17,9 @@ void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_bytes(struct text *text, const char *bytes, size_t count);
 const char *text_view(const struct text *text);
 void text_clear(struct text *text);
+
+/* Replaces the text, and returns it. For keys and other strings that need not last. */
+const char *text_set(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 /* Frees the builder. */
 const char *text_finish(struct text *text);
 
@@ -41,6 +44,9 @@ bool contains(const struct strings *strings, const char *text);
 void add_all(struct strings *strings, const struct strings *more);
 void add_once(struct strings *strings, const char *text);
 int compare_strings(const void *a, const void *b);
+/* The index of a name, or -1. */
+int name_index(const char *const *names, size_t count, const char *name);
+
 /* Whether one of the case-style patterns matches. */
 bool any_matches(const struct strings *patterns, const char *text);
 

@@ -1,8 +1,8 @@
 #include "harness/bugs/accept.h"
 
 #include "harness/bugs/compress.h"
+#include "harness/bugs/findings.h"
 #include "harness/bugs/judge.h"
-#include "harness/memory/triage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,7 +28,9 @@ static void add_to_draft(struct drafts *drafts, const char *head, const char *bo
         PUSH(drafts, (struct draft){.head = head, .body = body});
         *place = drafts->count;
     }
-    PUSH(&drafts->items[*place - 1].ids, id);
+    struct strings *ids = &AT_PLACE(drafts, *place)->ids;
+    if (ids->count == 0 || !equal(*LAST(ids), id))
+        PUSH(ids, id);
 }
 
 static void add_line(struct text *text, const char *key, const char *value)
@@ -73,59 +75,66 @@ static const char *size_bound(uint64_t bytes)
     return format("%" PRIu64, bytes + bytes / 16 + 8);
 }
 
-static const char *case_body(const struct result *result, const struct stack *stack,
-                             const char *reason)
+/* One entry has all the new checks of a case that fail in one pass. */
+static const char *new_checks(const struct result *result, enum pass pass)
 {
-    const struct detail *detail = detail_of(result);
+    struct strings checks = {0};
+
+    FOR_EACH (failure, &detail_of(result)->failures)
+        if (failure->verdict == VERDICT_NEW && failure->outcome == OUTCOME_WRONG &&
+            failure->pass == pass)
+            add_once(&checks, as_word(failure->check));
+    SORT(&checks, compare_strings);
+    const char *words = join(&checks, " ");
+    free(checks.items);
+    return words;
+}
+
+static const char *case_body(const struct result *result, const struct failure *failure,
+                             const struct stack *stack, const char *reason)
+{
     struct text body = {0};
 
-    add_line(&body, "outcome", outcome_names[result->outcome]);
-    if (result->outcome == OUTCOME_WRONG)
-        add_line(&body, "check", as_word(detail->check));
-    if (result->outcome == OUTCOME_LEAK)
-        add_line(&body, "bytes", size_bound(detail->bytes + detail->bytes / 4));
-    add_line(&body, "signal", as_word(detail->signal));
-    add_line(&body, "call", as_word(detail->call));
-    add_line(&body, "pass", result->from_valgrind ? "valgrind" : NULL);
+    add_line(&body, "outcome", rc_outcome_names[failure->outcome]);
+    if (failure->outcome == OUTCOME_WRONG)
+        add_line(&body, "check", new_checks(result, failure->pass));
+    if (failure->outcome == OUTCOME_LEAK)
+        add_line(&body, "bytes", size_bound(failure->bytes + failure->bytes / 4));
+    add_line(&body, "signal", as_word(failure->signal));
+    add_line(&body, "call", as_word(failure->call));
+    add_line(&body, "pass", failure->pass == PASS_VALGRIND ? "valgrind" : NULL);
     add_conditions(&body, stack);
     add_line(&body, "reason", reason);
     return text_finish(&body);
 }
 
-static void draft_results(struct drafts *drafts, struct acceptance *acceptance,
-                          const struct run *run, const struct stack *stack,
-                          const struct judge *judge)
+static void draft_result(struct drafts *drafts, struct acceptance *acceptance,
+                         const struct result *result, const struct stack *stack)
 {
-    FOR_EACH (stored, &run->results) {
-        if (stored->transport != stack->transport || stored->verdict != VERDICT_NEW ||
-            rests_on_findings(stored))
-            continue;
-        struct detail detail = *detail_of(stored);
-        struct result result = *stored;
-        result.detail = &detail;
-        judge_result(judge, &result);
-        const bool is_leak = result.outcome == OUTCOME_LEAK;
-        if (result.verdict != VERDICT_NEW || (acceptance->only_leaks && !is_leak))
+    const char *reason = one_line(or_else(acceptance->reason, "Accepted growth."));
+    bool needs_reason = false;
+
+    FOR_EACH (failure, &detail_of(result)->failures) {
+        const bool is_leak = failure->outcome == OUTCOME_LEAK;
+        if (failure->verdict != VERDICT_NEW || (acceptance->only_leaks && !is_leak))
             continue;
         if (!acceptance->reason && !is_leak)
-            acceptance->needing_reason++;
+            needs_reason = true;
         else
-            add_to_draft(drafts, NULL,
-                         case_body(&result, stack,
-                                   one_line(or_else(acceptance->reason, "Accepted growth."))),
-                         result.id);
+            add_to_draft(drafts, NULL, case_body(result, failure, stack, reason), result->id);
     }
+    acceptance->needing_reason += needs_reason;
 }
 
 static const char *finding_body(const struct finding *finding, const struct stack *stack,
                                 const char *reason)
 {
     const uint64_t cycles = finding->cycles ? finding->cycles : 1;
-    const bool grows = equal(finding->nature, "grows");
+    const bool grows = finding->nature == NATURE_GROWS;
     struct text body = {0};
 
     add_line(&body, "owner", as_word(finding->owner));
-    add_line(&body, "phase", finding->phase);
+    add_line(&body, "phase", phase_names[finding->phase]);
     add_line(&body, "frames", or_else(finding->frames, "none"));
     add_line(&body, "call", or_else(finding->call, "none"));
     add_line(&body, "nature", grows ? "grows" : NULL);
@@ -138,69 +147,36 @@ static const char *finding_body(const struct finding *finding, const struct stac
     return text_finish(&body);
 }
 
-static bool has_exact_baseline(const struct judge *judge, const char *id)
-{
-    FOR_EACH (ruling, &judge->rulings)
-        if (ruling->entry->kind == ENTRY_BASELINE && ruling->entry->exact && ruling->this_version &&
-            judge_expects(judge, ruling->entry, id, NULL))
-            return true;
-    return false;
-}
-
 /* With --only leaks, every start-up case that Valgrind checked gets an exact baseline. */
 static void draft_baseline(struct drafts *drafts, const struct run *run, const struct stack *stack,
-                           const struct judge *judge)
+                           const struct rules *rules)
 {
     struct text body = {0};
 
     add_conditions(&body, stack);
     const char *conditions = text_finish(&body);
-    FOR_EACH (result, &run->results)
-        if (result->transport == stack->transport && result->valgrind_checked &&
-            result->at_startup && !has_exact_baseline(judge, result->id))
-            add_to_draft(drafts, "baseline exact", conditions, result->id);
+    FOR_EACH (file, &run->cases) {
+        const struct entry *baseline =
+            file->each.at_startup ? baseline_for(rules, &file->each) : NULL;
+        FOR_EACH_OBSERVATION (seen, run, file, stack->transport)
+            if (seen->leak_checked && file->each.at_startup && !(baseline && baseline->exact))
+                add_to_draft(drafts, "baseline exact", conditions, seen->id);
+    }
 }
 
-/* A run stores one backtrace for all findings of a signature, and the judge wants it in each. */
-static void share_backtraces(struct findings *findings)
+static void draft_finding(struct drafts *drafts, struct acceptance *acceptance,
+                          const struct finding *finding, const struct stack *stack)
 {
-    struct table holders = {0};
+    const char *reason = or_else(acceptance->reason, "Accepted as this machine's baseline.");
+    const bool is_leak = is_leak_kind(finding->kind);
 
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].backtrace)
-            *table_at(&holders, finding_signature(&findings->items[i])) = i + 1;
-    FOR_EACH (finding, findings) {
-        const size_t holder = table_get(&holders, finding_signature(finding));
-        if (!finding->backtrace && holder)
-            finding->backtrace = findings->items[holder - 1].backtrace;
-    }
-    table_free(&holders);
-}
-
-static void draft_findings(struct drafts *drafts, struct acceptance *acceptance,
-                           const struct run *run, const struct stack *stack,
-                           const struct judge *judge)
-{
-    struct findings findings = {0};
-
-    FOR_EACH (finding, &run->findings)
-        if (finding->transport == stack->transport)
-            PUSH(&findings, *finding);
-    share_backtraces(&findings);
-    judge_findings(judge, findings.items, findings.count);
-    FOR_EACH (finding, &findings) {
-        const bool is_leak = is_leak_kind(finding->kind);
-        if (finding->verdict != VERDICT_NEW || (acceptance->only_leaks && !is_leak))
-            continue;
-        const char *reason =
-            one_line(or_else(acceptance->reason, "Accepted as this machine's baseline."));
-        if (!acceptance->reason && !is_leak)
-            acceptance->needing_reason++;
-        else
-            add_to_draft(drafts, format("finding %s", as_word(finding->kind)),
-                         finding_body(finding, stack, reason), as_word(finding->id));
-    }
-    free(findings.items);
+    if (finding->verdict != VERDICT_NEW || (acceptance->only_leaks && !is_leak))
+        return;
+    if (!acceptance->reason && !is_leak)
+        acceptance->needing_reason++;
+    else
+        add_to_draft(drafts, format("finding %s", as_word(finding->kind)),
+                     finding_body(finding, stack, one_line(reason)), as_word(finding->id));
 }
 
 static const char *render(struct drafts *drafts, struct acceptance *acceptance)
@@ -223,26 +199,28 @@ static const char *render(struct drafts *drafts, struct acceptance *acceptance)
     return text_finish(&text);
 }
 
-const char *accept_stack(struct acceptance *acceptance, const struct run *run,
-                         const struct stack *stack, const struct entries *existing)
+const char *accept_stack(struct acceptance *acceptance, struct run *run, struct stack *stack,
+                         struct entries existing)
 {
-    struct judge judge = judge_for(existing, stack);
-    struct entries entries = {0};
+    struct rules rules = rules_for(existing, stack);
     struct drafts drafts = {0};
 
     if (acceptance->only_leaks)
-        draft_baseline(&drafts, run, stack, &judge);
+        draft_baseline(&drafts, run, stack, &rules);
     const char *baseline = render(&drafts, acceptance);
 
     /* What is new is judged with the new baseline in force. */
-    expected_parse(&entries, "the new baseline", baseline, false);
-    FOR_EACH (entry, existing)
-        PUSH(&entries, *entry);
-    free(judge.rulings.items);
-    judge = judge_for(&entries, stack);
-    draft_results(&drafts, acceptance, run, stack, &judge);
-    draft_findings(&drafts, acceptance, run, stack, &judge);
-    free(judge.rulings.items);
-    free(entries.items);
+    rules.entries = (struct entries){0};
+    rules_free(&rules);
+    expected_parse(&existing, "the new baseline", baseline, false);
+    rules = rules_for(existing, stack);
+    judge_stack(run, stack, &rules);
+    rules_free(&rules);
+    FOR_EACH (result, &run->results)
+        if (equal(result->transport, stack->transport))
+            draft_result(&drafts, acceptance, result, stack);
+    FOR_EACH (finding, &run->findings)
+        if (equal(finding->transport, stack->transport))
+            draft_finding(&drafts, acceptance, finding, stack);
     return format("%s%s", baseline, render(&drafts, acceptance));
 }

@@ -2,7 +2,7 @@
 #ifndef HARNESS_ACCEPT_H
 #define HARNESS_ACCEPT_H
 
-#include "harness/bugs/expected.h"
+#include "harness/bugs/rules.h"
 
 struct acceptance {
     const char *reason; /* NULL if the user gave none */
@@ -12,9 +12,9 @@ struct acceptance {
     size_t needing_reason; /* failures that were left out for want of one */
 };
 
-/* The text to append to the stack's file. What the `existing` entries already cover is left
- * out. */
-const char *accept_stack(struct acceptance *acceptance, const struct run *run,
-                         const struct stack *stack, const struct entries *existing);
+/* The text to append to the stack's file. It takes over the `existing` entries, judges the stack by
+ * them, and leaves out what they cover. */
+const char *accept_stack(struct acceptance *acceptance, struct run *run, struct stack *stack,
+                         struct entries existing);
 
 #endif

@@ -79,21 +79,3 @@ struct strings exact_patterns(const struct strings *ids)
     SORT(&patterns, compare_strings);
     return patterns;
 }
-
-const char *common_pattern(const char *a, const char *b)
-{
-    struct text pattern = {0};
-
-    for (;;) {
-        const size_t a_length = strcspn(a, "/");
-        const size_t b_length = strcspn(b, "/");
-        const bool same_depth = a[a_length] == b[b_length];
-        const bool same = same_depth && a_length == b_length && memcmp(a, b, a_length) == 0;
-        text_add(&pattern, "%.*s", same ? (int)a_length : 1, same ? a : "*");
-        if (!same_depth || !a[a_length])
-            return text_finish(&pattern);
-        text_add(&pattern, "/");
-        a += a_length + 1;
-        b += b_length + 1;
-    }
-}

@@ -1,52 +1,71 @@
 #include "harness/bugs/expected.h"
 
 #include "common/pattern.h"
-#include "harness/base/files.h"
+#include "common/traits.h"
 #include "harness/base/ranges.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define CONDITIONS "versions transports component arch np nodes"
+#define STACKS "versions transports component arch np nodes"
+#define PROSE "reason avoid"
+
+const char *const unit_names[] = {"case", "call", "piece", "window", "attachment"};
 
 static const struct block_kind block_kinds[] = {
+    [ENTRY_BUG] = {"bug", "pass frames symbols nature bytes blocks per build intermittent link",
+                   "when in except outcome check signal call kind owner phase was " PROSE
+                   " " STACKS,
+                   PROSE},
     [ENTRY_CASE] = {"case", "name bytes build pass intermittent link",
-                    "also except outcome check signal call reason " CONDITIONS},
+                    "also except outcome check signal call reason " STACKS, PROSE},
     [ENTRY_FINDING] = {"finding", "name frames symbols nature bytes blocks build intermittent link",
-                       "owner phase call in except reason " CONDITIONS},
-    [ENTRY_BASELINE] = {"baseline", "name build", "in reason " CONDITIONS},
-    [ENTRY_CANCEL] = {"cancel", "", "reason"},
+                       "owner phase call in except reason " STACKS, PROSE},
+    [ENTRY_BASELINE] = {"baseline", "name build", "in reason " STACKS, PROSE},
+    [ENTRY_CANCEL] = {"cancel", "", "reason", PROSE},
     {0},
 };
 
-static struct strings lower_words(const char *text)
+/* All lines with the key, as one; NULL if there is none. */
+static const char *joined(const struct block *block, const char *key)
 {
-    return split(lower_case(text), " ");
+    struct strings values = block_values(block, key);
+    const char *text = or_else(join(&values, " "), NULL);
+
+    free(values.items);
+    return text;
 }
 
-static struct strings choices(const struct block *block, const char *key, const char *allowed)
+/* The set of the names that are given, out of those in `allowed`. */
+static unsigned choices(const struct block *block, const char *key, const char *const *names,
+                        size_t count, unsigned allowed)
 {
-    const struct strings given = block_words(block, key);
-    const struct strings words = lower_words(join(&given, " "));
-    struct strings known = split(allowed, " ");
+    struct strings words = split(lower_case(or_else(joined(block, key), "")), " ");
+    struct text known = {0};
+    unsigned set = 0;
 
-    FOR_EACH (word, &words)
-        if (!contains(&known, *word))
-            block_reject(block, key, "unknown %s \"%s\"; it is one of: %s", key, *word, allowed);
-    free(known.items);
-    free(given.items);
-    return words;
-}
-
-static const char *choice(const struct block *block, const char *key, const char *allowed)
-{
-    const struct strings words = choices(block, key, allowed);
-    const char *word = words.count ? words.items[0] : NULL;
-
-    if (words.count > 1)
-        block_reject(block, key, "%s takes one word", key);
+    FOR_EACH (word, &words) {
+        const int index = name_index(names, count, *word);
+        for (size_t i = 0; (index < 0 || !(allowed >> index & 1)) && i < count; i++)
+            if (allowed >> i & 1)
+                text_add(&known, " %s", names[i]);
+        if (index < 0 || known.count > 0)
+            block_reject(block, key, "unknown %s \"%s\"; it is one of:%s", key, *word,
+                         text_view(&known));
+        set |= 1U << index;
+    }
     free(words.items);
-    return word;
+    return set;
+}
+
+static unsigned choice(const struct block *block, const char *key, const char *const *names,
+                       size_t count, unsigned allowed, unsigned fallback)
+{
+    const unsigned set = choices(block, key, names, count, allowed);
+
+    if (set & (set - 1))
+        block_reject(block, key, "%s takes one word", key);
+    return set ? (unsigned)__builtin_ctz(set) : fallback;
 }
 
 /* Names are compared in lower case, on both sides. */
@@ -59,115 +78,140 @@ static struct strings lower_patterns(const struct block *block, const char *key)
     return patterns;
 }
 
-static struct strings head_patterns(const struct block *block, const char *what)
+static void add_head_patterns(struct strings *patterns, const struct block *block, const char *what)
 {
-    const struct strings patterns = lower_words(block->head.value);
+    struct strings words = split(lower_case(block->head.value), " ");
 
-    if (patterns.count == 0)
+    if (words.count == 0)
         block_reject(block, NULL, "%s needs %s", block->head.key, what);
-    FOR_EACH (pattern, &patterns)
+    FOR_EACH (pattern, &words)
         if (rc_pattern_problem(*pattern))
             block_reject(block, NULL, "%s: %s", *pattern, rc_pattern_problem(*pattern));
-    return patterns;
+    add_all(patterns, &words);
+    free(words.items);
 }
 
-static void read_conditions(struct entry *entry, const struct block *block)
+static void read_trigger(struct entry *entry, const struct block *block)
+{
+    entry->cases = lower_patterns(block, entry->kind == ENTRY_CASE ? "also" : "in");
+    entry->excepted = lower_patterns(block, "except");
+    if (entry->kind == ENTRY_CASE)
+        add_head_patterns(&entry->cases, block, "a pattern");
+    if (entry->kind == ENTRY_CANCEL)
+        add_head_patterns(&entry->cases, block, "the name of an entry, or a case pattern");
+    FOR_EACH (field, &block->fields) {
+        const char *condition = equal(field->key, "when") ? lower_case(field->value) : NULL;
+        if (condition && rc_condition_problem(condition))
+            die(STATUS_USAGE, "%s:%u: when %.200s: %s", block->file, field->line,
+                printable(condition), rc_condition_problem(condition));
+        if (condition)
+            PUSH(&entry->conditions, condition);
+    }
+}
+
+static void read_stacks(struct entry *entry, const struct block *block)
 {
     entry->versions = block_ranges(block, "versions");
     entry->np = block_ranges(block, "np");
     entry->nodes = block_ranges(block, "nodes");
     entry->transports = lower_patterns(block, "transports");
     entry->arches = lower_patterns(block, "arch");
-    entry->components = lower_patterns(block, "component");
-    FOR_EACH (fact, &entry->components)
-        if (!regex_first("^[^=]+=[^=]+$", *fact))
-            block_reject(block, "component", "a component is written like osc=rdma, not \"%s\"",
-                         *fact);
     entry->build = block_value(block, "build");
-    entry->pass = choice(block, "pass", "native valgrind");
-    entry->intermittent = block_flag(block, "intermittent");
+    entry->component = lower_case(or_else(joined(block, "component"), ""));
+    if (*entry->component && rc_condition_problem(entry->component))
+        block_reject(block, "component", "a component is written like osc=rdma, not \"%s\"",
+                     entry->component);
 }
 
-static void read_case(struct entry *entry, const struct block *block)
+static void read_case_symptom(struct entry *entry, const struct block *block)
 {
-    const struct strings more = lower_patterns(block, "also");
+    const unsigned failures = ~0U << OUTCOME_LEAK & ~(1U << OUTCOME_MEMORY);
+    const unsigned pass = choice(block, "pass", pass_names, PASS_COUNT, ~0U, PASS_COUNT);
 
-    entry->cases = head_patterns(block, "a pattern");
-    add_all(&entry->cases, &more);
-    free(more.items);
-    entry->outcomes = choices(block, "outcome", "wrong error crash hang leak");
+    entry->outcomes = choices(block, "outcome", rc_outcome_names, OUTCOME_COUNT, failures);
+    entry->passes = pass == PASS_COUNT ? ~0U : 1U << pass;
     entry->checks = lower_patterns(block, "check");
     entry->signals = lower_patterns(block, "signal");
-    entry->hazardous = contains(&entry->outcomes, "crash") || contains(&entry->outcomes, "hang") ||
-                       contains(&entry->outcomes, "error") ||
-                       any_matches(&entry->checks, "overrun");
-    if (entry->outcomes.count == 0)
-        block_reject(block, NULL, "the entry needs an outcome: wrong, error, crash, hang or leak");
-    if (contains(&entry->outcomes, "leak") && !block_value(block, "bytes"))
+    if (!entry->outcomes &&
+        (entry->kind == ENTRY_CASE || (entry->kind == ENTRY_BUG && !block_value(block, "kind"))))
+        block_reject(block, NULL, "the entry needs an outcome: wrong, error, crash, hang or leak%s",
+                     entry->kind == ENTRY_BUG ? "; or the kind of a finding" : "");
+    if (entry->outcomes && entry->conditions.count + entry->cases.count == 0)
+        block_reject(block, NULL, "the entry needs a trigger: when TRAITS, or in PATTERN");
+    if (entry_lists(entry, OUTCOME_LEAK) && !block_value(block, "bytes"))
         block_reject(block, NULL,
                      "an entry for growth needs bytes, the most it may grow in a cycle");
 }
 
-static void read_finding(struct entry *entry, const struct block *block)
+static void read_finding_symptom(struct entry *entry, const struct block *block)
 {
-    entry->kinds = head_patterns(block, "a kind, such as definite, reachable or invalid-read");
+    const bool is_bug = entry->kind == ENTRY_BUG;
+
+    entry->kinds = lower_patterns(block, "kind");
+    if (entry->kind == ENTRY_FINDING)
+        add_head_patterns(&entry->kinds, block,
+                          "a kind, such as definite, reachable or invalid-read");
     entry->owners = lower_patterns(block, "owner");
-    entry->phases = choices(block, "phase", "load init finalize case run thread unknown");
-    entry->grows = equal(choice(block, "nature", "one-time grows"), "grows");
+    entry->phases = choices(block, "phase", phase_names, PHASE_COUNT, ~0U);
+    entry->unit = choice(block, "per", unit_names, UNIT_COUNT, ~0U, is_bug ? PER_CALL : PER_CASE);
+    entry->grows = choice(block, "nature", nature_names, NATURE_COUNT, ~(1U << NATURE_UNKNOWN),
+                          entry->unit == PER_CASE ? NATURE_ONE_TIME : NATURE_GROWS) == NATURE_GROWS;
     entry->needs_symbols = block_flag(block, "symbols");
-    if (block_value(block, "frames")) {
-        const struct strings frames = lower_patterns(block, "frames");
-        entry->frames = join(&frames, " ");
-        free(frames.items);
-    }
-    if (entry->owners.count == 0)
+    struct strings frames = lower_patterns(block, "frames");
+    entry->frames = or_else(join(&frames, " "), NULL);
+    free(frames.items);
+    if (entry->kinds.count > 0 && entry->owners.count == 0)
         block_reject(block, NULL, "the entry needs an owner");
     FOR_EACH (kind, &entry->kinds)
         if ((is_leak_kind(*kind) || strpbrk(*kind, "*{")) && !block_value(block, "bytes"))
             block_reject(block, NULL, "an entry for a leak needs bytes, a bound on its size");
 }
 
+static void read_names(struct entry *entry, const struct block *block)
+{
+    const char *name = entry->kind == ENTRY_BUG ? block->head.value : block_value(block, "name");
+
+    entry->name = name ? printable(lower_case(name)) : NULL;
+    entry->former_names = lower_patterns(block, "was");
+    entry->exact = equal(lower_case(block->head.value), "exact");
+    if (entry->kind == ENTRY_BUG && !regex_first("^[a-z0-9][a-z0-9_.-]*$", entry->name))
+        block_reject(block, NULL, "a bug needs a name of letters, digits and -, in one word");
+    if (entry->kind == ENTRY_BASELINE && *block->head.value && !entry->exact)
+        block_reject(block, NULL, "only \"exact\" may follow \"baseline\"");
+}
+
 static struct entry read_entry(const struct block *block, bool shipped)
 {
-    struct strings reasons = block_values(block, "reason");
     struct entry entry = {
+        .file = block->file,
         .place = format("%s:%u", block->file, block->head.line),
-        .name = block_value(block, "name") ? lower_case(block_value(block, "name")) : NULL,
         .shipped = shipped,
-        .cases = lower_patterns(block, "in"),
-        .excepted = lower_patterns(block, "except"),
         .calls = lower_patterns(block, "call"),
         .bytes = block_number(block, "bytes", UINT64_MAX),
         .blocks = block_number(block, "blocks", UINT64_MAX),
-        .reason = printable(join(&reasons, " ")),
+        .intermittent = block_flag(block, "intermittent"),
+        .reason = printable(joined(block, "reason")),
+        .avoid = printable(joined(block, "avoid")),
         .link = printable(block_value(block, "link")),
     };
 
-    free(reasons.items);
     while (!equal(block_kinds[entry.kind].name, block->head.key))
         entry.kind++;
-    read_conditions(&entry, block);
-    if (entry.kind == ENTRY_CASE)
-        read_case(&entry, block);
-    if (entry.kind == ENTRY_FINDING)
-        read_finding(&entry, block);
-    if (entry.kind == ENTRY_CANCEL)
-        entry.cases = head_patterns(block, "the name of an entry, or a case pattern");
-    entry.exact = equal(lower_case(block->head.value), "exact");
-    if (entry.kind == ENTRY_BASELINE && *block->head.value && !entry.exact)
-        block_reject(block, NULL, "only \"exact\" may follow \"baseline\"");
-    if (!*entry.reason && (entry.kind == ENTRY_CASE || entry.kind == ENTRY_FINDING))
+    read_names(&entry, block);
+    read_trigger(&entry, block);
+    read_stacks(&entry, block);
+    read_case_symptom(&entry, block);
+    read_finding_symptom(&entry, block);
+    if (!entry.reason && entry.kind != ENTRY_BASELINE && entry.kind != ENTRY_CANCEL)
         block_reject(block, NULL, "the entry needs a reason");
     return entry;
 }
 
 static void add_entries(struct entries *entries, struct blocks *blocks, bool shipped)
 {
-    FOR_EACH (block, blocks) {
+    FOR_EACH (block, blocks)
         PUSH(entries, read_entry(block, shipped));
-        free(block->fields.items);
-    }
-    free(blocks->items);
+    blocks_free(blocks);
 }
 
 void expected_parse(struct entries *entries, const char *file, const char *text, bool shipped)
@@ -178,73 +222,74 @@ void expected_parse(struct entries *entries, const char *file, const char *text,
     add_entries(entries, &blocks, shipped);
 }
 
-static void read_file(struct entries *entries, const char *path, bool shipped)
+void expected_read(struct entries *entries, const char *path, bool shipped)
 {
     struct blocks blocks = {0};
 
-    if (path_exists(path))
-        blocks_read(&blocks, path, block_kinds);
+    blocks_read(&blocks, path, block_kinds);
     add_entries(entries, &blocks, shipped);
 }
 
-const char *expected_path(const char *directory, const char *mpi, const char *transport)
+bool entry_lists(const struct entry *entry, enum outcome outcome)
 {
-    return path_join(directory, format("%s/%s.expected", mpi, transport));
+    return entry->outcomes >> outcome & 1;
 }
 
-void expected_check_all(const struct strings *directories, const char *mpi)
+/* Ids have _ where names have -, and people mix them up. */
+bool entry_is_named(const struct entry *entry, const char *pattern)
 {
-    struct entries entries = {0};
+    struct text dashed = {0};
 
-    FOR_EACH (directory, directories) {
-        struct strings paths = list_directory(path_join(*directory, mpi), ".expected");
-        struct strings misplaced = list_directory(*directory, ".expected");
-        FOR_EACH (path, &misplaced) {
-            read_file(&entries, *path, false);
-            if (!equal(base_name(*path), "common.expected"))
-                die(STATUS_USAGE, "%s:1: this file would never be read; it belongs in %s/", *path,
-                    path_join(*directory, mpi));
-        }
-        FOR_EACH (path, &paths)
-            read_file(&entries, *path, false);
-        free(paths.items);
-        free(misplaced.items);
-    }
-    free(entries.items);
+    text_add(&dashed, "%s", pattern);
+    FOR_EACH (c, &dashed)
+        if (*c == '_')
+            *c = '-';
+    bool named = entry->name && (rc_pattern_matches(pattern, entry->name) ||
+                                 rc_pattern_matches(text_view(&dashed), entry->name));
+    FOR_EACH (name, &entry->former_names)
+        named = named || rc_pattern_matches(text_view(&dashed), *name);
+    text_clear(&dashed);
+    return named;
 }
 
-/* A cancel block takes a shipped entry out by its name, or takes cases out of all of them. */
-static struct entries without_cancelled(const struct entries *all)
+static void entry_free(struct entry *entry)
+{
+    struct strings *const lists[] = {
+        &entry->former_names, &entry->conditions, &entry->cases, &entry->excepted, &entry->checks,
+        &entry->signals,      &entry->calls,      &entry->kinds, &entry->owners,   &entry->versions,
+        &entry->arches,       &entry->transports, &entry->np,    &entry->nodes};
+
+    for (size_t i = 0; i < COUNT(lists); i++)
+        free(lists[i]->items);
+}
+
+void entries_apply_cancels(struct entries *entries)
 {
     struct strings cancelled = {0};
-    struct entries kept = {0};
+    size_t kept = 0;
 
-    FOR_EACH (entry, all)
+    FOR_EACH (entry, entries)
         if (entry->kind == ENTRY_CANCEL)
             add_all(&cancelled, &entry->cases);
-    FOR_EACH (entry, all) {
-        if (entry->kind == ENTRY_CANCEL || (entry->shipped && any_matches(&cancelled, entry->name)))
-            continue;
+    FOR_EACH (entry, entries) {
+        bool goes = entry->kind == ENTRY_CANCEL;
+        FOR_EACH (pattern, &cancelled)
+            goes = goes || (entry->shipped && entry_is_named(entry, *pattern));
         if (entry->shipped && entry->kind != ENTRY_BASELINE)
             add_all(&entry->excepted, &cancelled);
-        PUSH(&kept, *entry);
+        if (goes)
+            entry_free(entry);
+        else
+            entries->items[kept++] = *entry;
     }
+    entries->count = kept;
     free(cancelled.items);
-    return kept;
 }
 
-struct entries expected_load(const struct strings *directories, const char *mpi,
-                             const char *transport)
+void entries_free(struct entries *entries)
 {
-    struct entries all = {0};
-
-    for (size_t i = directories->count; i-- > 0;) {
-        const char *directory = directories->items[i];
-        read_file(&all, expected_path(directory, mpi, transport), i == 0);
-        read_file(&all, expected_path(directory, mpi, "common"), i == 0);
-        read_file(&all, path_join(directory, "common.expected"), i == 0);
-    }
-    const struct entries kept = without_cancelled(&all);
-    free(all.items);
-    return kept;
+    FOR_EACH (entry, entries)
+        entry_free(entry);
+    free(entries->items);
+    *entries = (struct entries){0};
 }

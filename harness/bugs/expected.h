@@ -1,48 +1,61 @@
-/* Expected files; docs/expected-files.md has the format. */
+/* The entries of expected files; docs/expected-files.md has the format. */
 #ifndef HARNESS_EXPECTED_H
 #define HARNESS_EXPECTED_H
 
 #include "harness/base/blocks.h"
 #include "harness/model/run.h"
 
-enum entry_kind { ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CANCEL };
+enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CANCEL };
 
-/* An empty list matches anything. */
+/* What a leak's bound is for. */
+enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
+extern const char *const unit_names[UNIT_COUNT];
+
+/* An empty list matches anything. A set has the bit 1 << value for each value of an enum. */
 struct entry {
     enum entry_kind kind;
+    const char *file;
     const char *place; /* file:line */
     const char *name;
+    struct strings former_names;
     bool shipped;
 
+    /* The trigger. */
+    struct strings conditions; /* any one of them */
     struct strings cases;
     struct strings excepted;
-    struct strings outcomes;
+
+    /* The symptom in a case; none if `outcomes` is empty. */
+    unsigned outcomes;
+    unsigned passes;
     struct strings checks;
     struct strings signals;
-    struct strings calls;
+    struct strings calls; /* for findings too */
 
+    /* The symptom in Valgrind; none if `kinds` is empty. */
     struct strings kinds;
     struct strings owners;
-    struct strings phases;
-    bool hazardous; /* its cases may end their launch, or damage the cases after them */
+    unsigned phases;
     const char *frames;
     bool needs_symbols; /* its frames have no names in a stripped library */
     bool grows;
-    bool exact; /* a baseline that replaces the shipped one-time entries */
-    uint64_t bytes;
+    enum unit unit;
+    uint64_t bytes; /* for growth too */
     uint64_t blocks;
 
+    /* The stacks that it holds on. */
     struct strings versions;
     struct strings transports;
-    struct strings components;
     struct strings arches;
     struct strings np;
     struct strings nodes;
+    const char *component; /* a condition on the probe's facts */
     const char *build;
-    const char *pass;
-    bool intermittent;
 
+    bool exact; /* a baseline that replaces the shipped one-time entries */
+    bool intermittent;
     const char *reason;
+    const char *avoid;
     const char *link;
 };
 
@@ -50,14 +63,18 @@ struct entries {
     VECTOR_OF(struct entry);
 };
 
-/* These reject a malformed file. */
+/* Both reject malformed text. */
 void expected_parse(struct entries *entries, const char *file, const char *text, bool shipped);
-/* Every file that could bear on this library, so that mistakes show before anything is launched. */
-void expected_check_all(const struct strings *directories, const char *mpi);
-/* The first directory is the shipped one. Entries of later ones come first. */
-struct entries expected_load(const struct strings *directories, const char *mpi,
-                             const char *transport);
+void expected_read(struct entries *entries, const char *path, bool shipped);
 
-const char *expected_path(const char *directory, const char *mpi, const char *transport);
+bool entry_lists(const struct entry *entry, enum outcome outcome);
+
+/* Whether a pattern of a cancel block is the entry's name, or one that it had. */
+bool entry_is_named(const struct entry *entry, const char *pattern);
+
+/* Takes shipped entries out by their names, and cases out of all of them, as cancel blocks say. */
+void entries_apply_cancels(struct entries *entries);
+
+void entries_free(struct entries *entries);
 
 #endif

@@ -1,272 +1,283 @@
 #include "harness/bugs/judge.h"
 
-#include "common/pattern.h"
-#include "harness/base/ranges.h"
-#include "harness/detect/proof.h"
+#include "harness/bugs/causes.h"
+#include "harness/bugs/debt.h"
+#include "harness/bugs/findings.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-static bool allows(const struct strings *patterns, const char *text)
+struct bench {
+    struct run *run;
+    struct stack *stack;
+    const struct rules *rules;
+    struct findings findings;    /* the stack's */
+    struct table worst_findings; /* their places, by case */
+};
+
+/* Which case first fills a pool is chance, so such blocks are told as one finding. */
+static void merge_one_time(struct findings *findings)
 {
-    return patterns->count == 0 || any_matches(patterns, lower_case(or_else(text, "")));
-}
+    struct table places = {0};
+    struct text key = {0};
+    size_t kept = 0;
 
-static bool holds_on(const struct entry *entry, const struct stack *stack)
-{
-    return allows(&entry->transports, stack->transport) && allows(&entry->arches, stack->arch) &&
-           ranges_include(&entry->np, format("%" PRIu64, stack->np)) &&
-           ranges_include(&entry->nodes, format("%" PRIu64, stack->nodes)) &&
-           (!entry->build || strcasestr(or_else(stack->library, ""), entry->build));
-}
-
-struct judge judge_for(const struct entries *entries, const struct stack *stack)
-{
-    struct judge judge = {0};
-
-    FOR_EACH (entry, entries) {
-        if (!holds_on(entry, stack))
+    FOR_EACH (finding, findings) {
+        const bool merges =
+            !finding->at_startup && finding->nature == NATURE_ONE_TIME && finding->log;
+        size_t *place = merges ? table_at(&places, text_set(&key, "%s %s", finding->log,
+                                                            finding_signature(finding)))
+                               : NULL;
+        if (place && *place) {
+            findings->items[*place - 1].bytes += finding->bytes;
+            findings->items[*place - 1].blocks += finding->blocks;
             continue;
-        struct ruling ruling = {.entry = entry,
-                                .this_version = ranges_include(&entry->versions, stack->version)};
-        for (size_t i = 0; i < FLAVOUR_COUNT; i++)
-            ruling.flavours[i] = facts_show(stack->carriers[i].facts, &entry->components);
-        PUSH(&judge.rulings, ruling);
+        }
+        findings->items[kept++] = *finding;
+        if (place)
+            *place = kept;
     }
-    return judge;
+    findings->count = kept;
+    table_free(&places);
+    text_clear(&key);
 }
 
-static bool covers(const struct ruling *ruling, const char *id, const char *flavour)
+/* One stack is stored for the thousand cases that may share it, and each verdict needs it once. */
+static void share_backtraces(struct findings *findings)
 {
-    const struct entry *entry = ruling->entry;
-    const int index = name_index(flavour_names, FLAVOUR_COUNT, flavour);
+    struct table holders = {0};
 
-    return ruling->flavours[index < 0 ? 0 : index] &&
-           (entry->cases.count == 0 || any_matches(&entry->cases, id)) &&
-           !any_matches(&entry->excepted, id);
-}
-
-bool judge_expects(const struct judge *judge, const struct entry *entry, const char *id,
-                   const char *flavour)
-{
-    FOR_EACH (ruling, &judge->rulings)
-        if (ruling->entry == entry)
-            return covers(ruling, id, flavour);
-    return false;
-}
-
-const struct entry *judge_hazard(const struct judge *judge, const char *id, const char *flavour,
-                                 bool valgrind)
-{
-    const struct entry *elsewhere = NULL;
-    FOR_EACH (ruling, &judge->rulings) {
-        const struct entry *entry = ruling->entry;
-        if (!entry->hazardous || (entry->pass && equal(entry->pass, "valgrind") != valgrind) ||
-            !covers(ruling, id, flavour))
-            continue;
-        if (ruling->this_version)
-            return entry;
-        elsewhere = elsewhere ? elsewhere : entry;
+    FOR_EACH (finding, findings)
+        if (finding->backtrace)
+            *table_at(&holders, finding_signature(finding)) =
+                (size_t)(finding - findings->items) + 1;
+    FOR_EACH (finding, findings) {
+        const size_t holder = table_get(&holders, finding_signature(finding));
+        const char *group =
+            format("%d %d %s", finding->verdict, finding->nature, finding_signature(finding));
+        if ((*table_at(&holders, group))++ == 0 && holder && !finding->backtrace) {
+            finding->backtrace = AT_PLACE(findings, holder)->backtrace;
+            finding->suppression = AT_PLACE(findings, holder)->suppression;
+        }
     }
-    return elsewhere;
+    table_free(&holders);
 }
 
-/* Writing outside the data is never covered by silence: the entry has to name that check. */
-static bool check_matches(const struct entry *entry, const struct result *result)
+/* Takes the stack's findings out of the run. */
+static void judge_all_findings(struct bench *bench)
 {
-    const char *check = detail_of(result)->check;
+    struct findings *all = &bench->run->findings;
+    struct findings *own = &bench->findings;
+    size_t kept = 0;
 
-    if (result->outcome != OUTCOME_WRONG)
-        return true;
-    if (entry->checks.count == 0)
-        return !equal(check, "overrun") && !equal(check, "stray");
-    return allows(&entry->checks, check);
+    FOR_EACH (finding, all) {
+        if (equal(finding->transport, bench->stack->transport))
+            PUSH(own, *finding);
+        else
+            all->items[kept++] = *finding;
+    }
+    all->count = kept;
+    merge_one_time(own);
+    judge_findings(bench->rules, bench->run, own);
+    share_backtraces(own);
+    FOR_EACH (finding, own) {
+        size_t *place = table_at(&bench->worst_findings, finding->id);
+        const bool fills_a_pool = !finding->at_startup && finding->nature == NATURE_ONE_TIME;
+        if (!fills_a_pool && (!*place || finding->verdict > AT_PLACE(own, *place)->verdict))
+            *place = (size_t)(finding - own->items) + 1;
+    }
 }
 
-/* In a hang, ranks pile up in several calls behind the one that is stuck. Its message has them all.
- */
-static bool call_matches(const struct entry *entry, const struct result *result)
+static int weight_of(const struct failure *failure)
 {
-    const struct detail *detail = detail_of(result);
-    bool matches = result->outcome == OUTCOME_WRONG || result->outcome == OUTCOME_LEAK ||
-                   allows(&entry->calls, detail->call);
-
-    if (matches || result->outcome != OUTCOME_HANG)
-        return matches;
-    struct strings waits =
-        regex_matches("rank[ 0-9]* in (MPI_[A-Za-z_]+)", or_else(detail->message, ""));
-    FOR_EACH (call, &waits)
-        matches = matches || allows(&entry->calls, *call);
-    free(waits.items);
-    return matches;
+    return 10 * (int)failure->verdict + failure_weight(failure);
 }
 
-static bool fails_alike(const struct entry *entry, const struct result *result)
+static void add_once_each(struct failures *failures, const struct failure *failure)
 {
-    const struct detail *detail = detail_of(result);
-
-    return contains(&entry->outcomes, outcome_names[result->outcome]) &&
-           check_matches(entry, result) &&
-           (result->outcome != OUTCOME_CRASH || allows(&entry->signals, detail->signal)) &&
-           call_matches(entry, result) && detail->bytes <= entry->bytes &&
-           (!entry->pass || equal(entry->pass, result->from_valgrind ? "valgrind" : "native"));
-}
-
-static struct explanation explain(const struct entry *entry, const char *note)
-{
-    return (struct explanation){entry->reason, entry->link, entry->place, note};
-}
-
-static const char *known_on(const struct entry *entry)
-{
-    return format("known on %s", join(&entry->versions, ", "));
-}
-
-static enum verdict known_verdict(const struct entry *entry)
-{
-    return entry->intermittent ? VERDICT_FLAKY : VERDICT_KNOWN;
-}
-
-static void judge_pass(const struct judge *judge, struct result *result)
-{
-    FOR_EACH (ruling, &judge->rulings) {
-        const struct entry *entry = ruling->entry;
-        if (entry->kind == ENTRY_CASE && ruling->this_version && !entry->intermittent &&
-            equal(entry->pass, "valgrind") == result->from_valgrind &&
-            covers(ruling, result->id, result->flavour)) {
-            result->verdict = VERDICT_FIXED;
-            detail_for(result)->why = explain(entry, NULL);
+    FOR_EACH (other, failures)
+        if (same_symptom(other, failure) && other->verdict == failure->verdict &&
+            other->pass == failure->pass && equal(other->calls, failure->calls) &&
+            other->bytes >= failure->bytes)
             return;
-        }
-    }
+    PUSH(failures, *failure);
 }
 
-const struct entry *judge_result(const struct judge *judge, struct result *result)
+static void take_failures(const struct bench *bench, const struct test_case *each,
+                          const struct observation *seen, struct result *result)
 {
-    const struct entry *elsewhere = NULL;
-    const struct entry *otherwise = NULL;
+    const struct account *account = account_of(seen);
 
-    result->verdict = VERDICT_OK;
-    if (result->outcome == OUTCOME_PASS)
-        judge_pass(judge, result);
-    if (!is_failure(result->outcome))
-        return NULL;
-    FOR_EACH (ruling, &judge->rulings) {
-        const struct entry *entry = ruling->entry;
-        if (entry->kind != ENTRY_CASE || !covers(ruling, result->id, result->flavour))
+    FOR_EACH (stored, &account->failures) {
+        const struct ruling ruling = explain_failure(bench->rules, each, seen, stored);
+        struct detail *detail = detail_for(result);
+        struct failure failure = *stored;
+        failure.pass = seen->pass;
+        failure.verdict = ruling.verdict;
+        failure.entry = ruling.why.note ? NULL : ruling.why.entry;
+        add_once_each(&detail->failures, &failure);
+        if (rc_is_failure(result->outcome) && weight_of(&failure) <= weight_of(&detail->worst))
             continue;
-        const bool alike = fails_alike(entry, result);
-        if (alike && ruling->this_version) {
-            result->verdict = known_verdict(entry);
-            detail_for(result)->why = explain(entry, NULL);
-            return entry;
-        }
-        elsewhere = !elsewhere && alike ? entry : elsewhere;
-        otherwise = !otherwise && ruling->this_version ? entry : otherwise;
+        *detail = (struct detail){failure,        detail->failures, each->traits,     NULL,
+                                  account->again, account->log,     account->program, ruling.why};
+        result->outcome = failure.outcome;
+        result->verdict = failure.verdict;
+        result->pass = seen->pass;
     }
-    result->verdict = result->advisory ? VERDICT_ADVISORY : VERDICT_NEW;
-    if (otherwise)
-        detail_for(result)->why =
-            explain(otherwise, format("known to fail, but not in this way (%s)",
-                                      join(&otherwise->outcomes, ", ")));
-    else if (elsewhere)
-        detail_for(result)->why = explain(elsewhere, known_on(elsewhere));
-    return otherwise ? NULL : elsewhere;
 }
 
-static bool frames_match(const struct entry *entry, const struct finding *finding)
+/* The rerun knows the command that repeats the cases before the failure. */
+static void note_rerun(const struct bench *bench, const struct case_file *file,
+                       struct result *result)
 {
-    if (!entry->frames ||
-        rc_pattern_matches(entry->frames, lower_case(or_else(finding->frames, "none"))))
-        return true;
-    /* The first line may be Valgrind's own malloc or memmove. */
-    const char *first = or_else(finding->backtrace, "");
-    const char *second = or_else(strchr(first, '\n'), "");
-    return entry->needs_symbols && (starts_with(first, "???") || starts_with(second, "\n???"));
-}
-
-static bool describes(const struct ruling *ruling, const struct finding *finding)
-{
-    const struct entry *entry = ruling->entry;
-
-    return entry->kind == ENTRY_FINDING && allows(&entry->kinds, finding->kind) &&
-           allows(&entry->owners, finding->owner) && allows(&entry->phases, finding->phase) &&
-           allows(&entry->calls, or_else(finding->call, "none")) && frames_match(entry, finding) &&
-           covers(ruling, finding->id, NULL);
-}
-
-/* Returns the strictest baseline that covers the finding's case, or NULL. */
-static const struct entry *baseline_for(const struct judge *judge, const struct finding *finding)
-{
-    const struct entry *baseline = NULL;
-
-    FOR_EACH (ruling, &judge->rulings)
-        if (ruling->entry->kind == ENTRY_BASELINE && ruling->this_version && finding->at_startup &&
-            covers(ruling, finding->id, NULL) && (!baseline || ruling->entry->exact))
-            baseline = ruling->entry;
-    return baseline;
-}
-
-/* Each entry has its bound to spend in each case. Growth is bounded by the cycle. */
-static bool charge(struct table *spent, const struct entry *entry, const struct finding *finding)
-{
-    const uint64_t cycles = finding->cycles ? finding->cycles : 1;
-    const char *bytes_key = format("bytes %s %s", entry->place, finding->id);
-    const char *blocks_key = format("blocks %s %s", entry->place, finding->id);
-    const uint64_t bytes = table_get(spent, bytes_key) + finding->bytes / cycles;
-    const uint64_t blocks = table_get(spent, blocks_key) + finding->blocks / cycles;
-
-    if (bytes > entry->bytes || blocks > entry->blocks)
-        return false;
-    *table_at(spent, bytes_key) = bytes;
-    *table_at(spent, blocks_key) = blocks;
-    return true;
-}
-
-static enum verdict unexplained_verdict(const struct finding *finding, const struct entry *baseline)
-{
-    if (!is_leak_kind(finding->kind) || equal(finding->nature, "grows") || baseline)
-        return VERDICT_NEW;
-    return equal(finding->nature, "unknown") && is_lost_kind(finding->kind) ? VERDICT_NEW
-                                                                            : VERDICT_ADVISORY;
-}
-
-static void judge_finding(const struct judge *judge, struct finding *finding, struct table *spent)
-{
-    const struct entry *baseline = baseline_for(judge, finding);
-    const bool exact = baseline && baseline->exact && is_leak_kind(finding->kind);
-
-    finding->verdict = unexplained_verdict(finding, baseline);
-    finding->why = (struct explanation){0};
-    FOR_EACH (ruling, &judge->rulings) {
-        const struct entry *entry = ruling->entry;
-        if ((exact && entry->shipped) || !describes(ruling, finding))
+    FOR_EACH_OBSERVATION (seen, bench->run, file, result->transport) {
+        if (!seen->rerun || seen->outcome != OUTCOME_PASS || seen->pass != result->pass ||
+            !account_of(seen)->again)
             continue;
-        if (!ruling->this_version) {
-            finding->why = finding->why.note ? finding->why : explain(entry, known_on(entry));
-        } else if (equal(finding->nature, "grows") && !entry->grows) {
-            finding->why = explain(entry, "known as a one-time leak, but it grows");
-        } else if (!charge(spent, entry, finding)) {
-            finding->why =
-                explain(entry, format("known, but now over its bound of %s bytes%s",
-                                      with_commas(entry->bytes),
-                                      entry->blocks == UINT64_MAX
-                                          ? ""
-                                          : format(" in %s blocks", with_commas(entry->blocks))));
-        } else {
-            finding->verdict = VERDICT_KNOWN;
-            finding->why = explain(entry, NULL);
-            return;
-        }
+        result->detail->again = seen->account->again;
+        result->detail->worst.message = format(
+            "%s (it passed when run alone: it is intermittent, or needs the cases before it)",
+            or_else(result->detail->worst.message, ""));
+        return;
     }
 }
 
-void judge_findings(const struct judge *judge, struct finding *findings, size_t count)
+/* For a case that never failed. The best of its native observations speaks. */
+static void take_absence(const struct bench *bench, const struct case_file *file,
+                         struct result *result)
 {
-    struct table spent = {0};
+    const struct observation *best = NULL;
 
-    for (size_t i = 0; i < count; i++)
-        judge_finding(judge, &findings[i], &spent);
-    table_free(&spent);
+    FOR_EACH_OBSERVATION (seen, bench->run, file, result->transport)
+        if (!best || seen->pass < best->pass ||
+            (seen->pass == best->pass && seen->outcome < best->outcome))
+            best = seen;
+    if (!best)
+        return;
+    const char *message = or_else(account_of(best)->trouble, account_of(best)->message);
+    result->outcome = best->outcome;
+    result->pass = best->pass;
+    if (message)
+        detail_for(result)->worst.message = message;
+    if (best->outcome == OUTCOME_NOT_RUN)
+        detail_for(result)->why = explain_absence(bench->rules, bench->run, best).why;
+}
+
+static void note_fixed(const struct bench *bench, const struct test_case *each,
+                       struct result *result)
+{
+    const struct rule *rule = rule_that_expects(bench->rules, each, PASS_NATIVE);
+
+    if (!rule && result->valgrind_checked)
+        rule = rule_that_expects(bench->rules, each, PASS_VALGRIND);
+    if (rule) {
+        result->verdict = VERDICT_FIXED;
+        detail_for(result)->why = explanation_from(rule->entry, NULL);
+    }
+}
+
+static void take_finding(const struct finding *finding, struct result *result)
+{
+    struct detail *detail = detail_for(result);
+
+    result->outcome = is_leak_kind(finding->kind) ? OUTCOME_LEAK : OUTCOME_MEMORY;
+    result->verdict = finding->verdict;
+    result->pass = PASS_VALGRIND;
+    *detail = (struct detail){
+        .worst.message = format("%s: %s", finding_owner(finding), finding_headline(finding)),
+        .failures = detail->failures,
+        .again = finding->again,
+        .log = finding->log,
+        .why = finding->why,
+    };
+}
+
+static struct result judge_case(const struct bench *bench, const struct case_file *file)
+{
+    const struct test_case each = case_as_run(bench->run, bench->stack->transport, file->each.id);
+    const size_t place = table_get(&bench->worst_findings, each.id);
+    const struct finding *finding = place ? AT_PLACE(&bench->findings, place) : NULL;
+    struct result result = {each.id, bench->stack->transport, .flavour = each.flavour,
+                            .advisory = each.advisory, .at_startup = each.at_startup};
+
+    FOR_EACH_OBSERVATION (seen, bench->run, file, result.transport) {
+        take_failures(bench, &each, seen, &result);
+        result.valgrind_checked = result.valgrind_checked || seen->leak_checked;
+    }
+    if (rc_is_failure(result.outcome))
+        note_rerun(bench, file, &result);
+    else
+        take_absence(bench, file, &result);
+    if (result.outcome == OUTCOME_PASS)
+        note_fixed(bench, &each, &result);
+    if (finding && (result.outcome == OUTCOME_PASS ||
+                    (finding->verdict == VERDICT_NEW && result.verdict != VERDICT_NEW)))
+        take_finding(finding, &result);
+    return result;
+}
+
+static const char *why_owed(const struct bench *bench, const struct case_file *file)
+{
+    const char *why = NULL;
+
+    FOR_EACH_OBSERVATION (seen, bench->run, file, bench->stack->transport) {
+        if (account_of(seen)->stand_in)
+            why = format("it was left out for %s, whose entry does not cover it now",
+                         seen->account->stand_in);
+        why = or_else(account_of(seen)->trouble, why);
+    }
+    return why ? format(": %s", why) : "";
+}
+
+static const char *debt_problem(const struct bench *bench)
+{
+    static const char *const lacks[] = {
+        [DEBT_NATIVE_RUN] = "no result", [DEBT_LEAK_CHECK] = "no leak check"};
+    const struct case_file *examples[DEBT_COUNT] = {NULL};
+    uint64_t counts[DEBT_COUNT] = {0};
+    struct text text = {0};
+
+    FOR_EACH (file, &bench->run->cases) {
+        const enum debt debt = case_debt(bench->rules, bench->run, bench->stack, file);
+        if (counts[debt]++ == 0)
+            examples[debt] = file;
+    }
+    for (enum debt debt = DEBT_NATIVE_RUN; debt < DEBT_COUNT; debt++)
+        if (examples[debt])
+            text_add(&text, "%s%s case%s %s, such as %s%s", text.count ? "; " : "",
+                     with_commas(counts[debt]), counts[debt] == 1 ? " has" : "s have", lacks[debt],
+                     examples[debt]->each.id, why_owed(bench, examples[debt]));
+    return or_else(text_finish(&text), NULL);
+}
+
+void judge_stack(struct run *run, struct stack *stack, const struct rules *rules)
+{
+    struct bench bench = {run, stack, .rules = rules};
+
+    judge_all_findings(&bench);
+    stack->valgrind_checked = 0;
+    FOR_EACH (file, &run->cases) {
+        if (!first_observation(run, file, stack->transport))
+            continue;
+        const struct result result = judge_case(&bench, file);
+        stack->valgrind_checked += result.valgrind_checked;
+        run_put_result(run, &result);
+    }
+    if (stack->finished && stack_is_usable(stack) && !stack->problem)
+        stack->problem = debt_problem(&bench);
+    find_causes(run, stack->transport);
+    FOR_EACH (finding, &bench.findings)
+        PUSH(&run->findings, *finding);
+    free(bench.findings.items);
+    table_free(&bench.worst_findings);
+}
+
+void judge_run(struct run *run, const struct sources *sources)
+{
+    run_drop_results(run);
+    FOR_EACH (stack, &run->stacks) {
+        struct rules rules = rules_for(sources_load(sources, stack->mpi, stack->transport), stack);
+        stack->stale = NULL;
+        judge_stack(run, stack, &rules);
+        rules_free(&rules);
+    }
 }

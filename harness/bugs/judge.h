@@ -1,37 +1,16 @@
-/* Verdicts. They depend on the outcomes, the stack and the entries, and on nothing else. */
+/* Makes results from observations. They depend on those, the stack and the entries, and on nothing
+ * else, not even on the order of the observations. */
 #ifndef HARNESS_JUDGE_H
 #define HARNESS_JUDGE_H
 
-#include "harness/bugs/expected.h"
+#include "harness/bugs/rules.h"
+#include "harness/bugs/sources.h"
 
-/* The entries that bear on one stack, with their conditions worked out once. */
-struct judge {
-    struct {
-        VECTOR_OF(struct ruling);
-    } rulings;
-};
+/* Sets the stack's results and the verdicts of its findings. If the stack has finished but cases
+ * are owed a run or a leak check, that becomes its problem. */
+void judge_stack(struct run *run, struct stack *stack, const struct rules *rules);
 
-struct ruling {
-    const struct entry *entry;
-    bool this_version; /* if not, it only lends its reason to a new failure */
-    bool flavours[FLAVOUR_COUNT];
-};
-
-struct judge judge_for(const struct entries *entries, const struct stack *stack);
-
-/* Sets the verdict and its explanation. Returns the entry that describes the failure, even if only
- * for other versions, or NULL. */
-const struct entry *judge_result(const struct judge *judge, struct result *result);
-
-/* All findings of a launch at once, since a bound holds for the sum of what an entry matches. */
-void judge_findings(const struct judge *judge, struct finding *findings, size_t count);
-
-/* The entry, for any version, by which the case may crash, hang or write outside its data. */
-const struct entry *judge_hazard(const struct judge *judge, const char *id, const char *flavour,
-                                 bool valgrind);
-
-/* Whether the entry expects this case to fail here. */
-bool judge_expects(const struct judge *judge, const struct entry *entry, const char *id,
-                   const char *flavour);
+/* Likewise, for each stack, in place of any earlier results. */
+void judge_run(struct run *run, const struct sources *sources);
 
 #endif

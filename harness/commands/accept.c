@@ -3,7 +3,8 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/bugs/accept.h"
-#include "harness/store/results.h"
+#include "harness/commands/expectations.h"
+#include "harness/commands/stored.h"
 
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ static void append_entries(const char *path, const char *entries)
     struct text old = {0};
 
     expected_parse(&parsed, "the new entries", entries, false);
+    entries_free(&parsed);
     make_directories(directory_of(path));
     if (path_exists(path))
         read_input_file(path, &old);
@@ -53,20 +55,22 @@ enum status command_accept(struct options *options)
 
     if (options->operands.count != 1)
         die(STATUS_USAGE, "accept needs one run directory");
-    const struct run run = run_load(options->operands.items[0]);
+    struct run run = stored_observations(options->operands.items[0]);
     const char *directory = options->expected.count ? *LAST(&options->expected) : home()->expected;
     make_directories(directory);
     if (access(directory, W_OK) != 0)
         die(STATUS_USAGE, "%s is not writable; name a directory of your own with --expected DIR",
             directory);
-    const struct strings directories = options_expected_directories(options);
+    struct sources sources = sources_from(options);
+    sources_add_stored(&sources, &run);
+    run_drop_results(&run);
 
     /* Held until exit, so that a second accept starts from what this one has written. */
     lock_file(directory, true);
     FOR_EACH (stack, &run.stacks) {
         check_names(stack);
-        const struct entries existing = expected_load(&directories, stack->mpi, stack->transport);
-        PUSH(&additions, accept_stack(&acceptance, &run, stack, &existing));
+        PUSH(&additions, accept_stack(&acceptance, &run, stack,
+                                      sources_load(&sources, stack->mpi, stack->transport)));
     }
     if (acceptance.needing_reason > 0)
         die(STATUS_USAGE,

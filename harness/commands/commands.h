@@ -11,6 +11,8 @@ enum status command_repro(struct options *options);
 enum status command_transports(struct options *options);
 enum status command_list(struct options *options);
 enum status command_accept(struct options *options);
+enum status command_judge(struct options *options);
+enum status command_audit(struct options *options);
 enum status command_diff(struct options *options);
 enum status command_report(struct options *options);
 enum status command_leaks(struct options *options);

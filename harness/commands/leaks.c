@@ -37,8 +37,8 @@ static void read_log(struct triage *triage, const char *path)
 /* With no expected file to ask, what matters is what is not plainly harmless. */
 static bool matters(const struct finding *finding)
 {
-    return !is_leak_kind(finding->kind) || equal(finding->nature, "grows") ||
-           (!equal(finding->nature, "one-time") && is_lost_kind(finding->kind));
+    return !is_leak_kind(finding->kind) || finding->nature == NATURE_GROWS ||
+           (finding->nature != NATURE_ONE_TIME && is_lost_kind(finding->kind));
 }
 
 static void print_json(const struct triage *triage)
@@ -47,11 +47,11 @@ static void print_json(const struct triage *triage)
 
     printf("{\"format\": %d, \"complete\": %s, \"processes\": %" PRIu64
            ", \"unlisted_bytes\": %" PRIu64 ",\n \"findings\": [",
-           RUN_FORMAT, reader->unfinished ? "false" : "true", reader->processes,
+           RESULTS_FORMAT, reader->unfinished ? "false" : "true", reader->processes,
            reader->unlisted_bytes);
     FOR_EACH (finding, &triage->findings) {
         struct text line = {0};
-        add_json(&line, encode_finding(finding));
+        add_json(&line, encode_judged_finding(finding));
         printf("%s\n  %s", finding == triage->findings.items ? "" : ",", text_view(&line));
         text_clear(&line);
     }
@@ -63,7 +63,7 @@ static void print_one_time(const struct findings *findings)
     struct findings one_time = {0};
 
     FOR_EACH (finding, findings)
-        if (equal(finding->nature, "one-time"))
+        if (finding->nature == NATURE_ONE_TIME)
             PUSH(&one_time, *finding);
     const struct finding_groups groups = finding_groups_of(&one_time);
     const struct owner_totals totals = owner_totals_of(&groups);
@@ -76,7 +76,7 @@ static void print_one_time(const struct findings *findings)
                with_commas(total->bytes), plural(total->bytes), with_commas(total->blocks),
                plural(total->blocks),
                total->sites == 1 ? largest->kind : format("the largest %s", largest->kind),
-               largest->phase,
+               phase_names[largest->phase],
                *largest->frames
                    ? printable(
                          format(", from %.*s", (int)strcspn(largest->frames, " "), largest->frames))
@@ -101,7 +101,7 @@ static void print_text(const struct triage *triage)
         clean.message = printable(finding->message);
         clean.backtrace = printable(finding->backtrace);
         clean.call = printable(finding->call);
-        if (!equal(finding->nature, "one-time") && shown++ < MOST_SHOWN)
+        if (finding->nature != NATURE_ONE_TIME && shown++ < MOST_SHOWN)
             summary_write_finding(&(struct finding_group){.first = &clean}, "", stdout);
     }
     if (shown > MOST_SHOWN)

@@ -1,5 +1,6 @@
 #include "harness/commands/commands.h"
 
+#include "harness/base/files.h"
 #include "harness/drive/plan.h"
 
 #include <stdio.h>
@@ -19,17 +20,17 @@ static void print_row(const struct coverage *row)
            with_commas(row->quick), with_commas(row->under_valgrind), with_commas(row->full));
 }
 
-static void count_case(struct coverage *row, const struct planned_case *each)
+static void count_case(struct coverage *row, const struct test_case *each)
 {
     row->full++;
     row->quick += each->quick;
-    row->under_valgrind += each->quick_under_valgrind && !each->native_only;
+    row->under_valgrind += each->wants_valgrind;
     row->advisory = row->advisory && each->advisory;
 }
 
 static void print_coverage(void)
 {
-    const struct plan catalog = plan_catalog(true);
+    const struct plan catalog = *plan_catalog(true);
     struct coverage total = {.program = "all"};
     struct strings programs = {0};
 
@@ -41,7 +42,9 @@ static void print_coverage(void)
     SORT(&programs, compare_strings);
     puts("| program | quick | of those, under Valgrind | full |\n|---|--:|--:|--:|");
     FOR_EACH (program, &programs) {
-        struct coverage row = {.program = format("`%s`", *program), .advisory = true};
+        struct coverage row = {
+            .program = format("`%s/%s`", base_name(directory_of(*program)), base_name(*program)),
+            .advisory = true};
         FOR_EACH (each, &catalog)
             if (each->program == *program)
                 count_case(&row, each);
@@ -57,8 +60,10 @@ enum status command_list(struct options *options)
         print_coverage();
         return STATUS_OK;
     }
-    const struct plan plan = plan_select(equal(options->level, "full"), &options->operands);
+    const struct plan plan = plan_select(
+        &(struct selection){equal(options->level, "full"), options->operands, options->where});
     FOR_EACH (each, &plan)
-        puts(each->id);
+        printf("%s%s%s\n", each->id, options->traits ? "\t" : "",
+               options->traits ? each->traits : "");
     return STATUS_OK;
 }

@@ -1,8 +1,8 @@
 #include "harness/commands/options.h"
 
+#include "common/pattern.h"
 #include "harness/base/definitions.h"
 #include "harness/base/files.h"
-#include "harness/base/home.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@ enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, JOBS, NUMBER, SECONDS, SHARD };
 enum {
     LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS,
     TESTING = FOR_RUN | FOR_EXEC | FOR_FUZZ,
+    JUDGING = TESTING | FOR_JUDGE,
     EVERY = 0xffff
 };
 
@@ -43,14 +44,17 @@ static const struct option {
      "another Valgrind than the configured one"},
     {"--level", "LEVEL", TEXT, TESTING | FOR_LIST, AT(level),
      "quick (the default), or full for nightly runs"},
-    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT, AT(expected),
+    {"--where", "TRAITS", TEXT, FOR_RUN | FOR_LIST, AT(where),
+     "the cases of any level with these traits, like 'call=put type=int64'"},
+    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT, AT(expected),
      "a site's expected files and *.conf definitions; repeatable"},
+    {"--no-expected", NULL, FLAG, JUDGING, AT(no_expected), "judge by the standard alone"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
-    {"--out", "DIR", TEXT, TESTING | FOR_REPORT | FOR_REPRO, AT(out),
+    {"--out", "DIR", TEXT, JUDGING | FOR_REPORT | FOR_REPRO, AT(out),
      "where results and reports go"},
     {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
-    {"--strict", NULL, FLAG, TESTING, AT(strict),
+    {"--strict", NULL, FLAG, JUDGING, AT(strict),
      "also fail on fixed cases and on an unproved transport"},
     {"--resume", NULL, FLAG, FOR_RUN, AT(resume), "finish the run in --out DIR"},
     {"--shard", "I/N", SHARD, FOR_RUN, 0, "run share I of N, from 1; shards may use one --out DIR"},
@@ -71,6 +75,7 @@ static const struct option {
     {"--no-mpi", NULL, FLAG, FOR_EXEC, AT(no_mpi), "run the program once, without a launcher"},
     {"--names", NULL, FLAG, FOR_TRANSPORTS, AT(names),
      "only the names that are defined; launches nothing"},
+    {"--traits", NULL, FLAG, FOR_LIST, AT(traits), "each case's traits too"},
     {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
@@ -185,6 +190,8 @@ static size_t take_option(struct options *options, enum command_bit command, siz
     const char *value = word[length] ? word + length + !joined_jobs : NULL;
     const struct option *option = find_option(command, name);
 
+    if (!rc_pattern_matches("--{out,shard,resume,strict,expected,no-expected}", name))
+        options->describes_run = true;
     if (option->type == FLAG) {
         if (value)
             die(STATUS_USAGE, "%s takes no value", name);
@@ -228,10 +235,12 @@ struct options options_parse(enum command_bit command, const struct strings *wor
             i = take_option(&options, command, i);
         } else {
             PUSH(&options.operands, word);
+            options.describes_run = true;
             only_operands = only_operands || command == FOR_EXEC;
         }
     }
     check_choices(&options);
+    options.where = options.where ? lower_case(options.where) : NULL;
     return options;
 }
 
@@ -244,17 +253,4 @@ void options_load_definitions(const struct options *options)
         FOR_EACH (path, &paths)
             definitions_add_file(*path);
     }
-}
-
-struct strings options_expected_directories(const struct options *options)
-{
-    struct strings directories = {0};
-
-    PUSH(&directories, home_exists() ? home()->expected : "/nonexistent");
-    FOR_EACH (directory, &options->expected) {
-        if (!is_directory(*directory))
-            die(STATUS_USAGE, "--expected %s: no such directory", *directory);
-        add_once(&directories, absolute_path(*directory));
-    }
-    return directories;
 }

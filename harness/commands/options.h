@@ -17,6 +17,8 @@ enum command_bit {
     FOR_LEAKS = 1 << 7,
     FOR_FUZZ = 1 << 8,
     FOR_REPRO = 1 << 9,
+    FOR_JUDGE = 1 << 10,
+    FOR_AUDIT = 1 << 11,
 };
 
 struct options {
@@ -28,6 +30,7 @@ struct options {
     struct strings expected;
     struct strings definitions;
     const char *level;
+    const char *where;
     const char *out;
     const char *only;
     const char *reason;
@@ -37,13 +40,17 @@ struct options {
     uint64_t shards;
     bool fail_fast;
     bool strict;
+    bool no_expected;
     bool resume;
     bool no_sampling;
     bool no_mpi;
     bool json;
     bool names;
     bool coverage;
+    bool traits;
     bool help;
+    bool selects_as_before; /* in a resumed run: the patterns are those that it was started with */
+    bool describes_run;     /* some word says what to run, rather than where or how to judge it */
 };
 
 /* Rejects what the command does not take. For exec, the first operand ends the options. */
@@ -52,7 +59,4 @@ void options_print(enum command_bit command);
 
 /* Loads the files given with --definitions, and the *.conf files in each --expected directory. */
 void options_load_definitions(const struct options *options);
-/* The shipped directory, then the user's. */
-struct strings options_expected_directories(const struct options *options);
-
 #endif

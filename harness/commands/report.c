@@ -1,9 +1,9 @@
-/* rmacheck report and rmacheck diff. */
 #include "harness/commands/commands.h"
 
 #include "harness/base/files.h"
+#include "harness/commands/stored.h"
 #include "harness/report/reports.h"
-#include "harness/store/results.h"
+#include "harness/store/load.h"
 
 #include <string.h>
 
@@ -49,7 +49,7 @@ enum status command_report(struct options *options)
     if (options->operands.count == 0)
         die(STATUS_USAGE, "report needs a run directory");
     FOR_EACH (path, &options->operands)
-        PUSH(&runs, run_load(*path));
+        PUSH(&runs, stored_results(*path));
     sort_oldest_first(&runs);
     if (are_shards(&runs)) {
         if (!options->out)
@@ -60,12 +60,7 @@ enum status command_report(struct options *options)
     }
 
     const struct run *newest = LAST(&runs);
-    const char *directory = or_else(options->out, newest->directory);
-    if (options->out && path_exists(path_join(directory, "run.journal")) &&
-        !equal(absolute_path(directory), absolute_path(newest->directory)))
-        die(STATUS_USAGE, "--out %s holds another run, whose reports would be lost", directory);
-    make_directories(directory);
-    reports_write_all(newest, directory);
+    const char *directory = stored_write_reports(newest, options->out);
     if (runs.count > 1) {
         struct replacement page = replacement_begin(path_join(directory, "report.html"));
         html_write(runs.items, runs.count, page.file);
@@ -75,14 +70,7 @@ enum status command_report(struct options *options)
     printf("results: %s\n", path_join(directory, "report.html"));
     if (options->suppressions)
         write_suppressions(newest, options->suppressions);
-    return STATUS_OK;
-}
-
-enum status command_diff(struct options *options)
-{
-    if (options->operands.count != 2)
-        die(STATUS_USAGE, "diff needs two run directories, the older one first");
-    const struct run old = run_load(options->operands.items[0]);
-    const struct run new = run_load(options->operands.items[1]);
-    return diff_write(&old, &new, stdout) ? STATUS_NEW_FAILURE : STATUS_OK;
+    /* Each shard answers for its own share, so only here can a script learn that they make no
+     * whole. */
+    return newest->shards > 1 && !newest->complete ? STATUS_UNTRUSTED : STATUS_OK;
 }

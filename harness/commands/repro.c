@@ -2,12 +2,13 @@
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/stored.h"
+#include "harness/detect/library.h"
 #include "harness/drive/shrink.h"
 #include "harness/drive/steering.h"
 #include "harness/launch/command.h"
 #include "harness/memory/triage.h"
 #include "harness/report/folder.h"
-#include "harness/store/results.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -25,6 +26,17 @@ struct subject {
     const char *scratch; /* for logs and the executable, which do not belong in a report */
 };
 
+/* Relative to the home directory; NULL if the id is not that of a test. */
+static const char *program_of(const char *id)
+{
+    static const char *const folders[] = {"onesided", "init_finalize"};
+
+    for (size_t i = 0; i < COUNT(folders); i++)
+        if (find_program(format("%s/%s/%s", home()->root, folders[i], test_of(id))))
+            return format("%s/%s", folders[i], test_of(id));
+    return NULL;
+}
+
 static const struct result *find_failure(const struct run *run, const char *id,
                                          const struct strings *transports)
 {
@@ -36,14 +48,14 @@ static const struct result *find_failure(const struct run *run, const char *id,
             (transports->count > 0 && !contains(transports, result->transport)))
             continue;
         exists = true;
-        if (is_failure(result->outcome) && (!found || result->verdict > found->verdict))
+        if (rc_is_failure(result->outcome) && (!found || result->verdict > found->verdict))
             found = result;
     }
     if (!found)
         die(STATUS_USAGE,
             exists ? "%s did not fail in %s" : "there is no case %s in %s; give one whole id",
             printable(id), run->directory);
-    if (!starts_with(id, "c_"))
+    if (!program_of(id))
         die(STATUS_USAGE, "%s is not one case of the suite; its command is in the report",
             printable(id));
     return found;
@@ -78,9 +90,10 @@ static bool write_single_file(struct subject *s)
     struct run scratch = {.directory = s->scratch};
     struct job job = {&s->site, &(struct transport){0}, .run = &scratch,
                       .stack = *run_stack(s->run, result->transport)};
-    struct shrunk shrunk = {.result = *result};
+    const char *check = detail_of(result)->worst.check;
+    struct shrunk shrunk = {0};
 
-    if (result->from_valgrind || result->outcome == OUTCOME_LEAK)
+    if (result->pass == PASS_VALGRIND || result->outcome == OUTCOME_LEAK)
         return false;
     if (!program) {
         const struct strings programs = split(
@@ -93,12 +106,12 @@ static bool write_single_file(struct subject *s)
                 : ask_tool("from-case", result->id, NULL),
             "\n");
 
-        if (!shrink(&job, &programs, result, "/dev/null", &shrunk))
+        if (!shrink(&job, &programs, &detail_of(result)->worst, "/dev/null", &shrunk))
             return false;
-        program = shrunk.result.detail->program;
+        program = shrunk.seen.account->program;
+        check = main_failure(&shrunk.seen)->check;
     }
-    folder_write(&s->reproducer, "repro.c",
-                 ask_tool("source", program, or_else(detail_of(&shrunk.result)->check, ""), NULL));
+    folder_write(&s->reproducer, "repro.c", ask_tool("source", program, or_else(check, ""), NULL));
     s->reproducer.build = "-o repro repro.c";
     s->reproducer.arguments = "";
     s->reproducer.np = (int)strtol(program + strlen("ranks="), NULL, 10);
@@ -108,8 +121,7 @@ static bool write_single_file(struct subject *s)
 static void write_test(struct subject *s)
 {
     const char *test = test_of(s->result->id);
-    const bool is_rma = path_exists(format("%s/onesided/%s", home()->root, test));
-    const char *program = format("%s/%s", is_rma ? "onesided" : "init_finalize", test);
+    const char *program = program_of(s->result->id);
     const char *text = detail_of(s->result)->program;
     folder_copy_test(&s->reproducer, program);
     if (text)
@@ -166,13 +178,14 @@ static bool confirm(struct subject *s)
     struct strings words = command_prefix(&s->site, NULL, r->np, false);
     bool failed = false;
 
-    if (s->result->from_valgrind)
+    if (s->result->pass == PASS_VALGRIND)
         command_add_valgrind(&words, &s->site, NULL);
     r->command = format("%s ./repro%s", shell_join(&words), r->arguments);
     build(s);
     for (int attempt = 0; attempt < ATTEMPTS && !failed && !interrupted(); attempt++) {
         struct launch launch = {&s->site, .directory = format("%s/attempt-%d", s->scratch, attempt),
-                                .np = r->np, .valgrind = s->result->from_valgrind, .foreign = true};
+                                .np = r->np, .valgrind = s->result->pass == PASS_VALGRIND,
+                                .foreign = true};
 
         shell_split(format("./repro%s", r->arguments), &launch.program);
         launch_run(&launch);
@@ -210,11 +223,12 @@ enum status command_repro(struct options *options)
     if (options->operands.count != 2)
         die(STATUS_USAGE, "repro needs a run directory and a case id");
 
-    const struct run run = run_load(options->operands.items[0]);
+    const struct run run = stored_results(options->operands.items[0]);
     struct subject s = {
         &run, .result = find_failure(&run, options->operands.items[1], &options->transports)};
 
-    s.site = site_of(run_stack(&run, s.result->transport), options, s.result->from_valgrind);
+    s.site =
+        site_of(run_stack(&run, s.result->transport), options, s.result->pass == PASS_VALGRIND);
     s.reproducer.directory = make_folder(options, &s);
     s.scratch = path_join(s.reproducer.directory, ".logs");
     if (chdir(s.reproducer.directory) != 0)

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/process.h"
 #include "harness/detect/probe.h"
+#include "harness/detect/transport.h"
 #include "harness/report/reports.h"
 
 #include <errno.h>
@@ -63,7 +64,7 @@ enum status command_transports(struct options *options)
         const struct stack stack = probe_stack(&site, &transports.items[i], directory);
         summary_write_stack(&stack, stdout);
         print_settings(&transports.items[i]);
-        broken = broken || equal(stack.state, "broken");
+        broken = broken || stack.state == STACK_BROKEN;
         usable = usable || stack_is_usable(&stack);
     }
     remove_tree(directory);

@@ -1,10 +1,15 @@
 #include "harness/detect/library.h"
 
+#include "common/pattern.h"
 #include "harness/base/definitions.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 
+#include "harness/base/files.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct library library_identify(const char *version_text)
 {
@@ -42,4 +47,34 @@ struct library library_detect(const struct strings *environment)
             printable(output));
     free(command.items);
     return library_identify(output);
+}
+
+static uint64_t hash_file(const char *path)
+{
+    static uint64_t words[1 << 13];
+    FILE *file = fopen(path, "re");
+    uint64_t hash = 0;
+
+    for (size_t bytes; file && (bytes = fread(words, 1, sizeof words, file)) > 0;) {
+        memset((char *)words + bytes, 0, sizeof words - bytes);
+        for (size_t i = 0; i < COUNT(words); i++)
+            hash = ((hash ^ hash >> 29) + words[i] + bytes) * 0x9e3779b97f4a7c15U;
+    }
+    if (file)
+        fclose(file);
+    return hash;
+}
+
+const char *library_hash(const struct strings *objects, const char *library_path)
+{
+    /* Objects that the machine brings, such as an accelerator's driver, differ between the nodes
+     * that share a run. */
+    static const char parts[] = "{libmpi,libopen-,libmca_,mca_,libfabric,libuc,libpmix}*";
+    uint64_t sum = 0;
+
+    FOR_EACH (path, objects)
+        if (rc_pattern_matches(parts, base_name(*path)) ||
+            equal(absolute_path(*path), library_path))
+            sum += hash_file(*path);
+    return format("%016" PRIx64, sum);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-static void refuse(struct stack *stack, const char *state, const char *problem)
+static void refuse(struct stack *stack, enum stack_state state, const char *problem)
 {
     stack->state = state;
     stack->problem = problem;
@@ -95,9 +95,9 @@ static void explain_failed_start(struct stack *stack, const struct site *site,
         if (!cause && equal(field->key, "absent"))
             cause = regex_first(field->value, output);
     if (cause)
-        refuse(stack, "absent", format("%s says: %s", stack->title, cause));
+        refuse(stack, STACK_ABSENT, format("%s says: %s", stack->title, cause));
     else
-        refuse(stack, "broken", format("MPI does not start: %s", launch_ending(launch)));
+        refuse(stack, STACK_BROKEN, format("MPI does not start: %s", launch_ending(launch)));
 }
 
 /* Returns false, with the stack refused, unless one job of the right size started. */
@@ -106,7 +106,7 @@ static bool check_start(struct stack *stack, const struct site *site, const stru
     const char *mismatch = launch_size_problem(launch);
 
     if (mismatch) {
-        refuse(stack, "broken", mismatch);
+        refuse(stack, STACK_BROKEN, mismatch);
         return false;
     }
     for (int rank = 0; rank < launch->np; rank++) {
@@ -116,7 +116,8 @@ static bool check_start(struct stack *stack, const struct site *site, const stru
         }
         if (!equal(version_seen_by(stream_rank(&launch->stream, rank)),
                    version_seen_by(stream_rank(&launch->stream, 0)))) {
-            refuse(stack, "broken", format("ranks 0 and %d load different MPI libraries", rank));
+            refuse(stack, STACK_BROKEN,
+                   format("ranks 0 and %d load different MPI libraries", rank));
             return false;
         }
     }
@@ -170,8 +171,9 @@ static void assign_paths(struct stack *stack, const struct site *site,
 {
     for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
         struct carrier *carrier = &stack->carriers[i];
+        carrier->probed = true;
         carrier->path = carrier->problem
-                            ? "unproved"
+                            ? PATH_UNPROVED
                             : path_for(site->library.family, transport, carrier->facts);
     }
 }
@@ -184,7 +186,7 @@ static void refuse_if_unused(struct stack *stack)
     /* Shared windows say nothing about a transport. */
     for (size_t i = 0; i < FLAVOUR_COUNT - 1; i++) {
         const struct carrier *carrier = &stack->carriers[i];
-        if (!carrier->problem && !equal(carrier->path, "bypassed")) {
+        if (!carrier->problem && carrier->path != PATH_BYPASSED) {
             free(fates.items);
             return;
         }
@@ -194,7 +196,7 @@ static void refuse_if_unused(struct stack *stack)
                  ? format("%s windows fail with %s", flavour_names[i], carrier->problem)
                  : format("%s windows use %s", flavour_names[i], describe_facts(carrier->facts)));
     }
-    refuse(stack, fails ? "broken" : "absent",
+    refuse(stack, fails ? STACK_BROKEN : STACK_ABSENT,
            format("no RMA goes through this transport: %s%s", join(&fates, "; "),
                   fails ? ". \"rmacheck transports\" lists flags that work" : ""));
     free(fates.items);
@@ -243,6 +245,9 @@ static void launch_probe(struct stack *stack, const struct site *site,
         set_library(stack, &loaded);
         stack->library_path =
             remark_of(first, "library") ? absolute_path(remark_of(first, "library")) : NULL;
+        struct strings objects = remarks_of(first, "object");
+        stack->library_hash = library_hash(&objects, stack->library_path);
+        free(objects.items);
         record_placement(stack, &launch.stream);
         record_carriers(stack, site, transport, &launch);
         judge_transport(stack, site, transport);
@@ -254,7 +259,6 @@ struct stack probe_stack(const struct site *site, const struct transport *transp
                          const char *directory)
 {
     struct stack stack = {.transport = transport->name,
-                          .state = "usable",
                           .np = (uint64_t)site->np,
                           .nodes = 1,
                           .valgrind = site->valgrind_version,
@@ -266,10 +270,10 @@ struct stack probe_stack(const struct site *site, const struct transport *transp
     stack.command = command_for_people(site, transport);
     set_library(&stack, &site->library);
     if (missing_device(transport))
-        refuse(&stack, "absent",
+        refuse(&stack, STACK_ABSENT,
                format("no such hardware: nothing matches %s", missing_device(transport)));
     else if (transport->one_node && site->host_count > 1)
-        refuse(&stack, "absent", "this transport cannot span nodes");
+        refuse(&stack, STACK_ABSENT, "this transport cannot span nodes");
     else
         launch_probe(&stack, site, transport, directory);
     return stack;

@@ -3,7 +3,7 @@
 #define HARNESS_PROBE_H
 
 #include "harness/launch/command.h"
-#include "harness/model/run.h"
+#include "harness/model/stack.h"
 
 /* `directory` takes the probe's log. A hand-typed transport may come back under another name. */
 struct stack probe_stack(const struct site *site, const struct transport *transport,

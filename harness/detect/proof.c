@@ -71,7 +71,7 @@ static enum evidence weigh(const char *facts, const struct strings *wanted)
     return weakest;
 }
 
-bool facts_show(const char *facts, const struct strings *wanted)
+static bool facts_show(const char *facts, const struct strings *wanted)
 {
     return weigh(facts, wanted) == SHOWN;
 }
@@ -89,14 +89,13 @@ static bool went_through_shared_memory(const struct block *family, const char *f
     return bypassed;
 }
 
-const char *path_for(const struct block *family, const struct transport *transport,
-                     const char *facts)
+enum path path_for(const struct block *family, const struct transport *transport, const char *facts)
 {
-    static const char *const paths[] = {
-        [CONTRADICTED] = "bypassed", [UNKNOWN] = "unproved", [SHOWN] = "proved"};
+    static const enum path paths[] = {
+        [CONTRADICTED] = PATH_BYPASSED, [UNKNOWN] = PATH_UNPROVED, [SHOWN] = PATH_PROVED};
 
     if (went_through_shared_memory(family, facts))
-        return transport->shared_memory ? "proved" : "bypassed";
+        return transport->shared_memory ? PATH_PROVED : PATH_BYPASSED;
     return paths[transport->shows.count > 0 ? weigh(facts, &transport->shows) : UNKNOWN];
 }
 
@@ -107,7 +106,7 @@ const struct transport *same_stack(const struct transports *named, const struct 
 
     FOR_EACH (candidate, named) {
         const bool proved = candidate->shows.count > 0 && facts_show(facts, &candidate->shows) &&
-                            equal(path_for(family, candidate, facts), "proved");
+                            path_for(family, candidate, facts) == PATH_PROVED;
         if (proved && (!best || candidate->shows.count > best->shows.count))
             best = candidate;
     }

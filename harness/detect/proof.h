@@ -3,18 +3,14 @@
 #define HARNESS_PROOF_H
 
 #include "harness/detect/transport.h"
-#include "harness/model/run.h"
 
 /* Facts are "key=value"; a key may have several values, and one with none is unknown. */
 struct strings facts_from_output(const struct block *family, const char *output,
                                  const struct settings *settings);
 
-/* Whether every one of `wanted` ("key=value" or "key=one|other") is among the facts. */
-bool facts_show(const char *facts, const struct strings *wanted);
-
-/* "proved", "bypassed" or "unproved", for the facts of one window flavour. */
-const char *path_for(const struct block *family, const struct transport *transport,
-                     const char *facts);
+/* For the facts of one window flavour. */
+enum path path_for(const struct block *family, const struct transport *transport,
+                   const char *facts);
 
 /* The named transport that these facts prove most closely, or NULL. */
 const struct transport *same_stack(const struct transports *named, const struct block *family,

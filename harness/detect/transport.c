@@ -6,32 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char **find_setting(const struct strings *settings, const char *key)
-{
-    const size_t length = strcspn(key, "=");
-
-    FOR_EACH (setting, settings)
-        if (strncmp(*setting, key, length) == 0 && (*setting)[length] == '=')
-            return setting;
-    return NULL;
-}
-
-const char *setting_value(const struct strings *settings, const char *key)
-{
-    const char **setting = find_setting(settings, key);
-    return setting ? strchr(*setting, '=') + 1 : NULL;
-}
-
-void setting_put(struct strings *settings, const char *assignment)
-{
-    const char **setting = find_setting(settings, assignment);
-
-    if (setting)
-        *setting = assignment;
-    else
-        PUSH(settings, assignment);
-}
-
 /* In a block named like "ofi-*", $provider stands for what the * matched. */
 static const char *substitute(const char *text, const char *provider)
 {

@@ -4,39 +4,43 @@
 #include "harness/base/process.h"
 #include "harness/detect/probe.h"
 #include "harness/drive/foreign.h"
+#include "harness/drive/pass.h"
+#include "harness/drive/steering.h"
 #include "harness/drive/workers.h"
-#include "harness/report/reports.h"
 #include "harness/store/directory.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 
-static const char *stack_difference(const struct stack *old, const struct stack *new)
+/* Format 1 has no hash of the library, so there its file's time has to do. */
+static bool is_newer_than_run(const struct stack *stack, const struct run *run)
 {
-    if (!equal(old->library, printable(new->library)) ||
-        !equal(old->library_path, printable(new->library_path)))
-        return format("the library was %s %s (%s)", old->title, old->version,
-                      or_else(old->library_path, "?"));
-    if (old->np != new->np || old->nodes != new->nodes)
-        return format("it had %" PRIu64 " ranks on %" PRIu64 " node%s", old->np, old->nodes,
-                      plural(old->nodes));
-    if (!equal(old->valgrind, new->valgrind))
-        return format("Valgrind was %s", or_else(old->valgrind, "off"));
-    if (!equal(old->options, printable(new->options)))
-        return format("its settings were \"%s\"", or_else(old->options, ""));
-    for (size_t i = 0; i < FLAVOUR_COUNT; i++)
-        if (!equal(old->carriers[i].path, new->carriers[i].path))
-            return format("%s windows were %s", flavour_names[i],
-                          or_else(old->carriers[i].path, "not reached"));
-    return NULL;
+    struct tm started = {0};
+    struct stat info;
+
+    return stack->library_path && stat(stack->library_path, &info) == 0 &&
+           strptime(or_else(run->started, ""), "%Y-%m-%dT%H:%M:%SZ", &started) &&
+           info.st_mtime > timegm(&started);
+}
+
+static const char *change_in(const struct campaign *campaign, const struct stack *old)
+{
+    if (!stack_is_usable(old))
+        return NULL;
+    if (!old->library_hash && is_newer_than_run(old, &campaign->run))
+        return "the library has been written since the run began";
+    FOR_EACH (job, &campaign->pending)
+        if (equal(job->stack.transport, old->transport))
+            return stack_difference(old, &job->stack);
+    return "it is not among the transports now";
 }
 
 static void check_same_stacks(const struct campaign *campaign)
 {
     FOR_EACH (old, &campaign->run.stacks) {
-        const char *difference = stack_is_usable(old) ? "it is not among the transports now" : NULL;
-        FOR_EACH (job, &campaign->pending)
-            if (difference && equal(job->stack.transport, old->transport))
-                difference = stack_difference(old, &job->stack);
+        const char *difference = change_in(campaign, old);
         if (difference)
             die(STATUS_USAGE, "cannot resume %s: the stack of %s has changed: %s",
                 campaign->run.directory, old->transport, difference);
@@ -47,7 +51,6 @@ static struct stack find_stack(const struct campaign *campaign, const struct tra
 {
     const struct site *site = &campaign->site;
     struct stack stack = {.transport = transport->name,
-                          .state = "usable",
                           .mpi = "none",
                           .title = "no MPI",
                           .version = "0",
@@ -77,10 +80,11 @@ static void probe_all(struct campaign *campaign)
             is_repeat = is_repeat || job->stack.transport == stack.transport;
         if (!is_repeat)
             PUSH(&campaign->pending,
-                 (struct job){&campaign->site, transport, &campaign->plan, campaign->options,
-                              &campaign->journal, &campaign->run, stack,
-                              .entries =
-                                  expected_load(&campaign->expected, stack.mpi, stack.transport)});
+                 (struct job){
+                     &campaign->site, transport, &campaign->plan, campaign->options,
+                     &campaign->journal, &campaign->run, stack,
+                     .rules = rules_for(
+                         sources_load(&campaign->sources, stack.mpi, stack.transport), &stack)});
     }
 }
 
@@ -94,6 +98,12 @@ static void open_journal(struct campaign *campaign)
         if (!run_stack(&campaign->run, job->stack.transport))
             PUSH(&campaign->run.stacks, job->stack);
     }
+    FOR_EACH (each, &campaign->plan) {
+        const struct case_file *earlier = run_case(&campaign->run, each->id);
+        if (!earlier || !earlier->each.planned)
+            journal_case(&campaign->journal, each);
+        run_add_case(&campaign->run, each);
+    }
     journal_commit(&campaign->journal);
 }
 
@@ -104,13 +114,15 @@ static bool run_job(size_t index, void *context)
 
     if (!stack_is_usable(&job->stack))
         return true;
-    job->judge = judge_for(&job->entries, &job->stack);
+    FOR_EACH (each, job->plan)
+        if (!job->input && equal(base_name(each->program), "c_fuzz"))
+            job->input = input_write(job, steering_for(job));
     if (campaign->program)
         foreign_run(job, campaign->program);
     else if (campaign->fuzz)
         fuzz_run(job, campaign->fuzz);
     else
-        job_run(job);
+        passes_run(job);
     return !campaign->options.fail_fast || !job->stopped;
 }
 
@@ -128,13 +140,12 @@ static void close_journal(struct campaign *campaign, double seconds)
                          (campaign->jobs > 1 && run_stack(run, job->stack.transport)->finished));
     run->seconds += (uint64_t)(seconds + 0.5);
     journal_header(&campaign->journal, run);
-    journal_commit(&campaign->journal);
+    journal_close(&campaign->journal);
 }
 
-enum status campaign_run(struct campaign *campaign)
+bool campaign_run(struct campaign *campaign)
 {
     const double start = now();
-    const char *directory = campaign->run.directory;
 
     catch_interrupts();
     if (!campaign->resume)
@@ -144,26 +155,16 @@ enum status campaign_run(struct campaign *campaign)
         check_same_stacks(campaign);
         directory_claim(&campaign->run, true);
     } else if (campaign->resume) {
-        return STATUS_UNTRUSTED;
+        return false;
     }
     open_journal(campaign);
     workers_run(campaign->pending.count, campaign->site.local ? campaign->jobs : 1,
                 campaign->site.np, run_job, campaign);
     close_journal(campaign, now() - start);
 
-    /* A shard answers for its own share; the reports cover all shards that are there. */
-    struct run run = directory_publish(directory);
-    if (run.shards > 1) {
-        run = (struct run){.directory = directory};
-        journal_read(&run, campaign->journal.path);
-    }
-    summary_write(&run, stdout);
-    printf("results: %s\n", path_join(directory, "report.html"));
-    if (run_status(&run) == STATUS_NEW_FAILURE && !campaign->program)
-        printf("For a bug report: rmacheck repro %s CASE\n", shell_quote(directory));
-    if (run_status(&run) == STATUS_NEW_FAILURE && !campaign->program)
-        printf("If a failure is the library's, record it: rmacheck accept %s --expected DIR "
-               "--reason TEXT\n",
-               shell_quote(directory));
-    return run_status(&run);
+    FOR_EACH (job, &campaign->pending)
+        job_free(job);
+    free(campaign->pending.items);
+    run_free(&campaign->run);
+    return true;
 }

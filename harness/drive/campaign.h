@@ -1,14 +1,16 @@
-/* A whole run: probes each transport, runs a job on those that work, and publishes the results. */
+/* A whole run: probes each transport, runs a job on those that work, and journals all of it. */
 #ifndef HARNESS_CAMPAIGN_H
 #define HARNESS_CAMPAIGN_H
 
+#include "harness/bugs/sources.h"
+#include "harness/detect/transport.h"
 #include "harness/drive/fuzz.h"
 #include "harness/drive/job.h"
 
 struct campaign {
     struct site site;
     struct transports transports;
-    struct strings expected; /* directories, the shipped one first */
+    struct sources sources;
     struct plan plan;
     const struct strings *program;   /* a user's, to run in place of a plan */
     const struct fuzz_request *fuzz; /* likewise */
@@ -23,7 +25,7 @@ struct campaign {
     } pending;
 };
 
-/* Prints the summary, and returns the exit status. */
-enum status campaign_run(struct campaign *campaign);
+/* Returns false if it was interrupted before it had changed anything. It frees `run`. */
+bool campaign_run(struct campaign *campaign);
 
 #endif

@@ -1,9 +1,9 @@
 #include "harness/drive/confirm.h"
 
 #include "harness/base/files.h"
-#include "harness/base/process.h"
+#include "harness/bugs/causes.h"
+#include "harness/bugs/judge.h"
 #include "harness/drive/batch.h"
-#include "harness/report/groups.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +14,11 @@ enum { MOST_RERUNS = 10 };
 /* The cases of its launch up to and including the failed one. Returns NULL if it was the first. */
 static const char *write_history(const struct job *job, const struct result *result)
 {
-    const char *directory = path_join(job->run->directory, result->detail->log);
+    const char *directory = path_join(job->run->directory, or_else(result->detail->log, "."));
     struct text all = {0};
 
+    if (!path_exists(path_join(directory, "cases.txt")))
+        return NULL;
     read_input_file(path_join(directory, "cases.txt"), &all);
     const char *line = strstr(text_view(&all), format("\n%s\n", result->id));
     const size_t length = line ? (size_t)(line - all.items) + strlen(result->id) + 2 : 0;
@@ -30,41 +32,52 @@ static const char *write_history(const struct job *job, const struct result *res
     return path;
 }
 
-static void confirm(struct job *job, const struct planned_case *each, struct result result)
+static void confirm(struct job *job, const struct test_case *each, const struct result *result)
 {
-    const char *history = write_history(job, &result);
+    const char *history = write_history(job, result);
+    struct batch batch = {job, .pass = result->pass};
 
     if (!history)
         return;
-    struct batch batch = {job, {&each, 1, 1}, .valgrind = result.from_valgrind};
-    batch_launch(&batch, NULL);
-    if (batch.fate == BATCH_CLEAN && !is_failure(batch_result(&batch, 0).outcome)) {
-        result.detail->message = format(
-            "%s (it passed when run alone: it is intermittent, or needs the cases before it)",
-            result.detail->message);
-        result.detail->again =
-            job_command(job, "support/all_cases", format("--cases-from %s", shell_quote(history)),
-                        result.from_valgrind);
-        job_record(job, &result);
-        journal_commit(job->journal);
+    PUSH(&batch.cases, each);
+    batch_run(&batch);
+    if (batch.reached == 1) {
+        struct observation seen = batch_observation(&batch, batch.recorded++);
+        seen.rerun = true;
+        if (seen.outcome == OUTCOME_PASS)
+            account_for(&seen)->again = job_command(
+                job, each->holder, format("--cases-from %s", shell_quote(history)), result->pass);
+        job_observe(job, &seen);
     }
+    batch_record(&batch, batch_observed(&batch), true);
+    journal_commit(job->journal);
     batch_free(&batch);
 }
 
-void confirm_new_failures(struct job *job, const struct cases *cases, bool valgrind)
+static bool was_rerun(const struct job *job, const struct result *result)
 {
-    struct groups groups = groups_of(job->run);
-    size_t reruns = 0;
+    FOR_EACH_OBSERVATION (seen, job->run, run_case(job->run, result->id), result->transport)
+        if (seen->rerun && seen->pass == result->pass)
+            return true;
+    return false;
+}
 
-    FOR_EACH (group, &groups) {
-        const struct result result = *group->results.items[0];
-        if (result.verdict != VERDICT_NEW || result.transport != job->stack.transport ||
-            result.from_valgrind != valgrind)
+void confirm_new_failures(struct job *job, enum pass pass)
+{
+    struct stack stack = job->stack;
+    struct table causes = {0};
+
+    if (!job->saw_new)
+        return;
+    judge_stack(job->run, &stack, &job->rules);
+    FOR_EACH (each, job->plan) {
+        const struct result *result = run_result(job->run, stack.transport, each->id);
+        if (!result || result->verdict != VERDICT_NEW || result->pass != pass ||
+            rests_on_findings(result) || (*table_at(&causes, cause_key(result)))++ > 0)
             continue;
-        FOR_EACH (each, cases)
-            if ((*each)->id == result.id && !job->stopped && !interrupted() &&
-                reruns++ < MOST_RERUNS)
-                confirm(job, *each, result);
+        if (causes.count <= MOST_RERUNS && job_goes_on(job) && !was_rerun(job, result))
+            confirm(job, each, result);
     }
-    groups_free(&groups);
+    run_drop_results(job->run);
+    table_free(&causes);
 }

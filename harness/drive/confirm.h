@@ -4,6 +4,6 @@
 
 #include "harness/drive/job.h"
 
-void confirm_new_failures(struct job *job, const struct cases *cases, bool valgrind);
+void confirm_new_failures(struct job *job, enum pass pass);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "harness/base/files.h"
 #include "harness/base/process.h"
-#include "harness/drive/memory.h"
 #include "harness/memory/triage.h"
 
 #include <ctype.h>
@@ -40,54 +39,56 @@ static bool died_of_signal(const struct launch *launch)
            regex_first("EXIT STRING: .*signal|exited on signal", text_view(&launch->output));
 }
 
-static void describe_ending(struct result *result, const struct launch *launch)
+static void observe_ending(struct observation *seen, const struct launch *launch)
 {
+    struct failure failure = {died_of_signal(launch) ? OUTCOME_CRASH : OUTCOME_ERROR,
+                              .message = launch_ending(launch)};
+
     if (launch->ending == ENDED_STALLED)
-        result->outcome = OUTCOME_HANG;
-    else if (launch->status == STATUS_ABSENT)
-        result->outcome = OUTCOME_SKIP;
-    else if (launch->status != 0)
-        result->outcome = died_of_signal(launch) ? OUTCOME_CRASH : OUTCOME_ERROR;
-    if (result->outcome != OUTCOME_PASS)
-        detail_for(result)->message = launch_ending(launch);
+        failure.outcome = OUTCOME_HANG;
+    if (failure.outcome != OUTCOME_HANG && launch->status == STATUS_ABSENT) {
+        seen->outcome = OUTCOME_SKIP;
+        account_for(seen)->message = failure.message;
+    } else if (failure.outcome == OUTCOME_HANG || launch->status != 0) {
+        observation_add_failure(seen, &failure);
+    }
+    seen->ended_launch = seen->outcome >= OUTCOME_HANG;
 }
 
-static void add_findings(struct job *job, const struct launch *launch, struct result *result,
-                         const char *again)
+/* A library's own threads, and plug-ins that it has unloaded, are part of its start-up. That leaves
+ * up to a few dozen blocks from one place, where a leak would leave one for each call. */
+static bool is_setup(const struct finding *finding)
+{
+    enum { MOST_BLOCKS = 64 };
+
+    return (finding->phase == PHASE_THREAD || finding->phase == PHASE_UNKNOWN) &&
+           is_leak_kind(finding->kind) && !equal(finding->owner, "program") &&
+           finding->blocks < MOST_BLOCKS;
+}
+
+static void add_findings(struct job *job, const struct launch *launch, struct observation *seen)
 {
     struct triage triage = {.mpi = job->stack.library ? job->stack.mpi : NULL};
-    const struct finding *worst = NULL;
-    const char *problem = triage_read_launch(&triage, launch->directory, launch->np);
 
-    if (problem && result->outcome == OUTCOME_PASS)
-        job_give_up(job, problem);
+    seen->account->trouble = triage_read_launch(&triage, launch->directory, launch->np);
+    seen->leak_checked = !seen->account->trouble;
     FOR_EACH (finding, &triage.findings) {
-        finding->id = result->id;
-        finding->transport = result->transport;
-        finding->again = again;
-        /* A library's own threads, and plug-ins that it has unloaded, are part of its start-up. */
-        const bool is_setup = equal(finding->phase, "thread") || equal(finding->phase, "unknown");
-        if (is_setup && is_leak_kind(finding->kind) && !equal(finding->owner, "program") &&
-            finding->blocks < 64)
-            finding->nature = "one-time";
+        finding->id = seen->id;
+        finding->transport = seen->transport;
+        finding->again = seen->account->again;
+        finding->log = seen->account->log;
+        if (is_setup(finding))
+            finding->nature = NATURE_ONE_TIME;
     }
-    SORT(&triage.findings, compare_findings);
-    judge_findings(&job->judge, triage.findings.items, triage.findings.count);
-    FOR_EACH (finding, &triage.findings) {
-        worst = memory_outranks(finding, worst) ? finding : worst;
-        job_record_finding(job, finding);
-    }
-    memory_apply(result, worst);
-    result->valgrind_checked = !problem;
+    job_add_findings(job, &triage.findings);
     triage_free(&triage);
 }
 
-static enum outcome run_once(struct job *job, const struct strings *program, bool valgrind)
+static enum outcome run_once(struct job *job, const struct strings *program, enum pass pass)
 {
-    const struct planned_case each = {id_for(program->items[0]), .flavour = "create"};
-    const char *log = job_next_log(job, valgrind ? "valgrind" : "native");
-    const char *again = command_for(job, program, valgrind);
-    struct result result = job_result(job, &each, valgrind);
+    const bool valgrind = pass == PASS_VALGRIND;
+    struct observation seen = {id_for(program->items[0]), job->stack.transport, .pass = pass};
+    const char *log = job_next_log(job, pass_names[pass]);
     struct launch launch = {.site = job->site,
                             .transport = job->transport,
                             .directory = path_join(job->run->directory, log),
@@ -98,29 +99,26 @@ static enum outcome run_once(struct job *job, const struct strings *program, boo
 
     add_all(&launch.program, program);
     launch_run(&launch);
-    describe_ending(&result, &launch);
     if (!interrupted()) {
-        judge_result(&job->judge, &result);
+        *account_for(&seen) =
+            (struct account){.again = command_for(job, program, valgrind), .log = log};
+        observe_ending(&seen, &launch);
         if (valgrind)
-            add_findings(job, &launch, &result, again);
-        if (is_failure(result.outcome)) {
-            result.detail->again = again;
-            result.detail->log = log;
-        }
-        job_record(job, &result);
+            add_findings(job, &launch, &seen);
+        job_observe(job, &seen);
     }
     launch_free(&launch);
-    return result.outcome;
+    return seen.outcome;
 }
 
 void foreign_run(struct job *job, const struct strings *program)
 {
+    job_add_case(job, &(struct test_case){id_for(program->items[0]), .planned = true,
+                                          .wants_valgrind = true});
+    const enum outcome native = run_once(job, program, PASS_NATIVE);
 
-    const enum outcome native = run_once(job, program, false);
     /* Valgrind often explains a crash, so unlike a case, a program that crashed goes on to it. */
     if (job->site->valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG && !interrupted())
-        run_once(job, program, true);
-    job->stack.finished = !interrupted() && !job->stack.problem;
-    journal_stack(job->journal, &job->stack);
-    journal_commit(job->journal);
+        run_once(job, program, PASS_VALGRIND);
+    job_finish(job, true);
 }

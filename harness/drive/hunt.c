@@ -1,10 +1,11 @@
 #include "harness/drive/hunt.h"
 
-#include "harness/base/process.h"
 #include "harness/drive/batch.h"
 #include "harness/drive/memory.h"
+#include "harness/store/directory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The batch comes first, so that a pointer to it is one to the whole. */
@@ -15,9 +16,12 @@ struct chase {
 
 static void count_passes(struct hunt *hunt, const struct stream *stream, size_t settled)
 {
-    for (; hunt->passed < settled && !is_failure(stream->cases[hunt->passed].outcome);
-         hunt->passed++)
-        hunt->skipped += stream->cases[hunt->passed].outcome == OUTCOME_SKIP;
+    for (; hunt->passed < settled; hunt->passed++) {
+        const struct case_log *log = &stream->cases[hunt->passed];
+        if (log->failures.count > 0 || log->trouble)
+            break;
+        hunt->skipped += log->skip != NULL;
+    }
 }
 
 static bool on_progress(struct launch *launch, void *context)
@@ -34,38 +38,50 @@ static bool on_progress(struct launch *launch, void *context)
     return !chase->batch.seen_enough;
 }
 
-static void record_findings(const struct batch *batch)
+static void take_failure(struct hunt *hunt, const struct batch *batch)
 {
-    struct findings findings = memory_findings(batch);
-
-    FOR_EACH (finding, &findings)
-        job_record_finding(batch->job, finding);
-    free(findings.items);
+    hunt->failure = batch_observation(batch, hunt->passed);
+    hunt->failure.id = intern(hunt->failure.id);
+    hunt->failed = rc_is_failure(hunt->failure.outcome);
+    if (hunt->failed)
+        return;
+    job_give_up(hunt->job, format("%s: %s", hunt->failure.id, account_of(&hunt->failure)->trouble));
+    observation_free(&hunt->failure);
 }
 
+/* A day has a hundred million programs, so nothing is kept of those that pass, not even their ids.
+ */
 void hunt_run(struct hunt *hunt)
 {
-    struct planned_case *cases = allocate(hunt->count, sizeof *cases);
-    struct chase chase = {{hunt->job, .valgrind = hunt->valgrind, .expects_hang = hunt->impatient},
+    struct numbered {
+        struct test_case each;
+        char id[32];
+    } *cases = allocate(hunt->count, sizeof *cases);
+    struct job *job = hunt->job;
+    struct chase chase = {{job, .pass = hunt->valgrind ? PASS_VALGRIND : PASS_NATIVE,
+                           .impatient = hunt->impatient, .on_progress = on_progress},
                           hunt};
     struct batch *batch = &chase.batch;
+    const size_t observed_before = job->run->observations.count + job->run->findings.count;
+    const size_t launches_before = job->launches;
 
     for (size_t i = 0; i < hunt->count; i++) {
-        cases[i] = (struct planned_case){format("c_fuzz/%" PRIu64, hunt->first + i),
-                                         "onesided/c_fuzz", .runner = "world", .flavour = "create"};
-        PUSH(&batch->cases, &cases[i]);
+        snprintf(cases[i].id, sizeof cases[i].id, "c_fuzz/%" PRIu64, hunt->first + i);
+        cases[i].each = (struct test_case){cases[i].id, .program = hunt->program,
+                                           .holder = hunt->program, .runner = "world"};
+        PUSH(&batch->cases, &cases[i].each);
     }
-    batch_launch(batch, on_progress);
-    if (batch->fate == BATCH_NEVER_STARTED)
-        job_give_up(hunt->job, format("not all ranks started: %s", launch_ending(&batch->launch)));
+    batch_run(batch);
     count_passes(hunt, &batch->launch.stream, batch->reached);
-    hunt->failed =
-        !interrupted() && (hunt->passed < batch->reached || batch->fate == BATCH_CASE_BROKE_IT);
-    if (hunt->failed)
-        hunt->failure = batch_result(batch, hunt->passed);
-    if (hunt->valgrind && !hunt->job->stopped && !interrupted())
-        record_findings(batch);
+    if (!interrupted() && (hunt->passed < batch->reached || batch->fate == BATCH_CASE_BROKE_IT))
+        take_failure(hunt, batch);
+    if (hunt->valgrind && job_goes_on(job))
+        hunt->leak_checked = memory_record(batch, false);
+    if (!hunt->failed && !job->stack.problem && job->launches == launches_before + 1 &&
+        job->run->observations.count + job->run->findings.count == observed_before) {
+        directory_drop_launch(job->run, batch->log);
+        job->launches = launches_before;
+    }
     batch_free(batch);
-    free(batch->cases.items);
     free(cases);
 }

@@ -6,6 +6,7 @@
 
 struct hunt {
     struct job *job;
+    const char *program; /* c_fuzz */
     uint64_t first;
     size_t count;
     double deadline; /* by now(); 0 for none */
@@ -14,8 +15,9 @@ struct hunt {
 
     size_t passed; /* or skipped, before the failure */
     size_t skipped;
+    bool leak_checked;
     bool failed;
-    struct result failure; /* not judged yet */
+    struct observation failure; /* the caller owns its account; it is not recorded */
 };
 
 void hunt_run(struct hunt *hunt);

@@ -1,44 +1,76 @@
 #include "harness/drive/job.h"
 
 #include "harness/base/files.h"
-#include "harness/base/home.h"
-#include "harness/base/process.h"
-#include "harness/drive/pass.h"
-#include "harness/drive/progress.h"
-#include "harness/drive/stale.h"
-#include "harness/drive/steering.h"
+#include "harness/bugs/findings.h"
+#include "harness/bugs/hints.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct result job_result(const struct job *job, const struct planned_case *each, bool valgrind)
+static void note_new(struct job *job, bool is_new)
 {
-    return (struct result){.id = each->id,
-                           .transport = job->stack.transport,
-                           .flavour = each->flavour,
-                           .from_valgrind = valgrind,
-                           .advisory = each->advisory,
-                           .at_startup = equal(each->runner, "own")};
+    job->saw_new = job->saw_new || is_new;
+    job->stopped = job->stopped || (is_new && job->options.fail_fast);
 }
 
-void job_record(struct job *job, const struct result *result)
+void job_add_case(struct job *job, const struct test_case *each)
 {
-    journal_result(job->journal, &job->stack, result);
-    run_add_result(job->run, result);
-    if (result->verdict == VERDICT_NEW && job->options.fail_fast)
-        job->stopped = true;
+    if (run_case(job->run, each->id))
+        return;
+    journal_case(job->journal, each);
+    run_add_case(job->run, each);
 }
 
-void job_record_finding(struct job *job, const struct finding *finding)
+void job_observe(struct job *job, const struct observation *seen)
 {
-    journal_finding(job->journal, finding);
-    PUSH(&job->run->findings, *finding);
+    journal_observation(job->journal, seen);
+    run_observe(job->run, seen);
+    note_new(job, hint_is_new(&job->rules, job->run, seen));
+}
+
+void job_add_findings(struct job *job, const struct findings *findings)
+{
+    struct findings judged = {0};
+    struct table shown = {0};
+
+    FOR_EACH (found, findings) {
+        struct finding finding = *found;
+        /* One stack speaks for the thousand cases that may share it. */
+        if ((*table_at(&shown, finding_signature(&finding)))++)
+            finding.backtrace = finding.suppression = NULL;
+        journal_finding(job->journal, &finding);
+        PUSH(&job->run->findings, finding);
+        PUSH(&judged, finding);
+    }
+    judge_findings(&job->rules, job->run, &judged);
+    FOR_EACH (finding, &judged)
+        note_new(job, finding->verdict == VERDICT_NEW);
+    free(judged.items);
+    table_free(&shown);
+}
+
+bool job_goes_on(const struct job *job)
+{
+    return !job->stopped && !interrupted();
 }
 
 void job_give_up(struct job *job, const char *problem)
 {
     job->stack.problem = or_else(job->stack.problem, problem);
     job->stopped = true;
+}
+
+void job_finish(struct job *job, bool finished)
+{
+    job->stack.finished = finished && !interrupted();
+    journal_stack(job->journal, &job->stack);
+    journal_commit(job->journal);
+}
+
+void job_free(struct job *job)
+{
+    rules_free(&job->rules);
+    free(job->tallies.items);
 }
 
 const char *job_next_log(struct job *job, const char *label)
@@ -53,13 +85,13 @@ const char *job_next_log(struct job *job, const char *label)
 }
 
 const char *job_command(const struct job *job, const char *program, const char *arguments,
-                        bool valgrind)
+                        enum pass pass)
 {
     struct strings words = {0};
 
-    if (valgrind)
+    if (pass == PASS_VALGRIND)
         command_add_valgrind(&words, job->site, NULL);
-    PUSH(&words, path_join(home()->root, program));
+    PUSH(&words, program);
     if (job->input && (ends_with(program, "/c_fuzz") || ends_with(program, "/all_cases"))) {
         PUSH(&words, "--input");
         PUSH(&words, job->input);
@@ -71,60 +103,7 @@ const char *job_command(const struct job *job, const char *program, const char *
     return command;
 }
 
-const char *job_case_command(const struct job *job, const struct planned_case *each, bool valgrind)
+const char *job_case_command(const struct job *job, const struct test_case *each, enum pass pass)
 {
-    return job_command(job, each->program, format("--case %s", shell_quote(each->id)), valgrind);
-}
-
-static const struct result *result_so_far(const struct job *job, const struct planned_case *each)
-{
-    return run_result(job->run, job->stack.transport, each->id);
-}
-
-/* A case that grew natively comes back, so that Valgrind can say whose blocks they are. */
-static bool wants_valgrind(const struct job *job, const struct planned_case *each)
-{
-    const struct result *native = result_so_far(job, each);
-
-    if (!native || native->valgrind_checked || native->from_valgrind)
-        return false;
-    if (native->outcome == OUTCOME_LEAK)
-        return true;
-    /* What passed by luck, under an entry for a crash, would only cost launches. */
-    const struct entry *hazard = judge_hazard(&job->judge, each->id, each->flavour, false);
-    return native->outcome == OUTCOME_PASS && !each->native_only && each->quick_under_valgrind &&
-           !(hazard && table_get(&job->hits, hazard->place));
-}
-
-static void run_pass(struct job *job, bool valgrind)
-{
-    struct cases pending = {0};
-
-    FOR_EACH (each, job->plan)
-        if (valgrind ? wants_valgrind(job, each) : !result_so_far(job, each))
-            PUSH(&pending, each);
-    job->done = 0;
-    job->total = pending.count;
-    if (pending.count > 0 && !job->stopped) {
-        const double start = now();
-        pass_run(job, &pending, valgrind);
-        progress_pass_over(job->stack.transport, valgrind, job->done, now() - start);
-    }
-    free(pending.items);
-}
-
-void job_run(struct job *job)
-{
-
-    FOR_EACH (each, job->plan)
-        if (!job->input && starts_with(each->id, "c_fuzz/"))
-            job->input = input_write(job, steering_for(&job->judge));
-    run_pass(job, false);
-    if (job->site->valgrind)
-        run_pass(job, true);
-    job->stack.finished = !interrupted() && !job->stopped;
-    if (job->stack.finished)
-        job->stack.stale = stale_entries(job);
-    journal_stack(job->journal, &job->stack);
-    journal_commit(job->journal);
+    return job_command(job, each->program, format("--case %s", shell_quote(each->id)), pass);
 }

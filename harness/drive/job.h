@@ -1,9 +1,8 @@
-/* Runs a plan over one transport, and journals judged results as they come. */
+/* A plan over one transport: what its parts share, and how they record what they observe. */
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
 
-#include "harness/bugs/judge.h"
-#include "harness/drive/plan.h"
+#include "harness/bugs/rules.h"
 #include "harness/launch/launch.h"
 #include "harness/store/journal.h"
 
@@ -11,7 +10,16 @@ struct job_options {
     bool full;
     bool fail_fast;
     bool no_sampling;
-    bool whole_plan; /* no pattern, shard or resumption, so that an entry without a hit is stale */
+};
+
+/* Breakdowns that have one cause. */
+struct tally {
+    const char *key;
+    const struct rule *rule; /* that describes them */
+    const char *condition;   /* or else, what their cases have in common */
+    const char *sample;      /* the id of the last */
+    enum outcome outcome;
+    size_t count;
 };
 
 struct job {
@@ -20,37 +28,46 @@ struct job {
     const struct plan *plan;
     struct job_options options;
     struct journal *journal;
-    struct run *run; /* what is known so far, from an earlier attempt too */
+    struct run *run; /* what has been observed, by an earlier attempt too */
     struct stack stack;
-    struct entries entries;
+    struct rules rules; /* for hints only */
 
-    struct judge judge;
-    struct table hits;    /* failures by entry, and by cause */
-    struct table startup; /* signatures of the findings of start-up cases */
-    struct strings sampled_patterns;
+    struct {
+        VECTOR_OF(struct tally);
+    } tallies;
     const char *input; /* the file that c_fuzz is given, or NULL */
     size_t launches;
     size_t done; /* in this pass */
     size_t total;
+    size_t unknown_instructions;
+    bool saw_new;
     bool stopped;
 };
 
-void job_run(struct job *job);
-
-/* For the parts of this folder. */
 struct cases {
-    VECTOR_OF(const struct planned_case *);
+    VECTOR_OF(const struct test_case *);
 };
 
-struct result job_result(const struct job *job, const struct planned_case *each, bool valgrind);
-void job_record(struct job *job, const struct result *result);
-void job_record_finding(struct job *job, const struct finding *finding);
+/* These go into the journal at its next commit. The job takes over the observation's account. */
+void job_add_case(struct job *job, const struct test_case *each);
+void job_observe(struct job *job, const struct observation *seen);
+void job_add_findings(struct job *job, const struct findings *findings);
+
+/* Whether more is to be launched. */
+bool job_goes_on(const struct job *job);
+
 /* The run cannot be trusted; no more is launched. */
 void job_give_up(struct job *job, const char *problem);
+
+void job_finish(struct job *job, bool finished);
+void job_free(struct job *job);
+
 /* A fresh directory for a launch, relative to the run's. */
 const char *job_next_log(struct job *job, const char *label);
+
+/* For people, to run a program of the suite as the job does. */
 const char *job_command(const struct job *job, const char *program, const char *arguments,
-                        bool valgrind);
-const char *job_case_command(const struct job *job, const struct planned_case *each, bool valgrind);
+                        enum pass pass);
+const char *job_case_command(const struct job *job, const struct test_case *each, enum pass pass);
 
 #endif

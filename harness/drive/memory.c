@@ -1,208 +1,151 @@
 #include "harness/drive/memory.h"
 
+#include "harness/drive/nature.h"
+#include "harness/launch/breakdown.h"
 #include "harness/memory/triage.h"
 
 #include <stdlib.h>
 
-/* The first run fills pools; a block that the last one adds too is growth. */
-enum { REPETITIONS = 3, MOST_SUSPECTS = 300 };
-
-static bool is_suspect(const struct finding *finding)
+/* A growth case's span has a block from a leak in most cycles, or at least a few bytes for each.
+ * What was merely in flight when the span ended has neither. */
+static bool was_in_flight(const struct finding *finding)
 {
-    return finding->id && is_leak_kind(finding->kind) && equal(finding->nature, "unknown");
+    enum { CYCLES_A_BLOCK = 4, BYTES_A_CYCLE = 4 };
+
+    return finding->cycles && finding->blocks < finding->cycles / CYCLES_A_BLOCK &&
+           finding->bytes / finding->cycles < BYTES_A_CYCLE;
 }
 
-/* A block changes kind when its neighbours do, so the kind is left out. */
-static const char *site_of(const struct finding *finding)
+/* A library's own threads allocate outside any case, so only their number tells growth from
+ * start-up: a dozen blocks or so are their tables, and a leak would follow the number of cases. */
+static bool is_too_few_to_grow(const struct finding *finding, size_t cases)
 {
-    return format("%s\t%s\t%s", finding->owner, finding->frames, or_else(finding->call, ""));
+    enum { TABLES = 16, CASES_A_BLOCK = 16 };
+
+    return finding->blocks < TABLES + cases / CASES_A_BLOCK;
 }
 
-static const struct planned_case *case_of(const struct batch *batch, const struct table *places,
-                                          const char *id)
+/* What start-up and shut-down do is judged once, in the cases that do nothing else. */
+static bool is_from_startup(const struct job *job, const struct finding *finding)
 {
-    const size_t place = id ? table_get(places, id) : 0;
-    return place ? batch->cases.items[place - 1] : NULL;
-}
-
-static void read_repetitions(const struct batch *repeat, struct table *growing)
-{
-    struct strings labels = {0};
-    struct triage triage = {.ids = &labels, .mpi = repeat->job->stack.mpi};
-    struct table seen = {0};
-
-    for (size_t i = 0; i < repeat->cases.count; i++)
-        PUSH(&labels, format("%zu %s", i % REPETITIONS, repeat->cases.items[i]->id));
-    const char *problem = triage_read_launch(&triage, repeat->launch.directory, repeat->launch.np);
-    if (problem)
-        job_give_up(repeat->job, problem);
-    FOR_EACH (finding, &triage.findings) {
-        if (!is_suspect(finding))
-            continue;
-        size_t *repetitions = table_at(&seen, format("%s\t%s", site_of(finding), finding->id + 2));
-        *repetitions |= 1U << (finding->id[0] - '0');
-        if (*repetitions >> 1 == (1U << (REPETITIONS - 1)) - 1)
-            *table_at(growing, site_of(finding)) = 1;
-    }
-    table_free(&seen);
-    triage_free(&triage);
-    free(labels.items);
-}
-
-/* One log cannot tell a leak in a case from a pool that the case happened to fill first, so the
- * last case to show each kind of block is run several times more. */
-static void find_natures(const struct batch *batch, const struct table *places,
-                         struct findings *findings)
-{
-    struct batch repeat = {batch->job, .valgrind = true};
-    struct table last_case = {0};
-    struct table chosen = {0};
-    struct table growing = {0};
-
-    FOR_EACH (finding, findings)
-        if (is_suspect(finding) &&
-            table_get(places, finding->id) > table_get(&last_case, site_of(finding)))
-            *table_at(&last_case, site_of(finding)) = table_get(places, finding->id);
-    FOR_EACH (finding, findings) {
-        const bool is_last = is_suspect(finding) && table_get(places, finding->id) ==
-                                                        table_get(&last_case, site_of(finding));
-        for (; is_last && chosen.count < MOST_SUSPECTS &&
-               table_get(&chosen, finding->id) < REPETITIONS;
-             ++*table_at(&chosen, finding->id))
-            PUSH(&repeat.cases, case_of(batch, places, finding->id));
-    }
-    if (repeat.cases.count > 0) {
-        batch_launch(&repeat, NULL);
-        if (repeat.fate == BATCH_CLEAN)
-            read_repetitions(&repeat, &growing);
-        FOR_EACH (finding, findings)
-            if (is_suspect(finding) && repeat.fate == BATCH_CLEAN && chosen.count < MOST_SUSPECTS)
-                finding->nature = table_get(&growing, site_of(finding)) ? "grows" : "one-time";
-        batch_free(&repeat);
-    }
-    free(repeat.cases.items);
-    table_free(&last_case);
-    table_free(&chosen);
-    table_free(&growing);
+    if (finding->nature == NATURE_ONE_TIME || finding->phase == PHASE_INIT ||
+        finding->phase == PHASE_LOAD)
+        return true;
+    FOR_EACH (other, &job->run->findings)
+        if (other->at_startup && equal(other->transport, job->stack.transport) &&
+            is_leak_kind(other->kind) == is_leak_kind(finding->kind) &&
+            equal(finding_site(other), finding_site(finding)))
+            return true;
+    return false;
 }
 
 /* Returns whether the finding belongs to this batch at all. */
 static bool attribute(const struct batch *batch, struct finding *finding)
 {
-    struct job *job = batch->job;
     const bool is_leak = is_leak_kind(finding->kind);
 
-    /* A growth case's span has many blocks from a leak, and a few from whatever was in flight. */
-    if (finding->cycles && finding->blocks < finding->cycles / 4 &&
-        finding->bytes / finding->cycles < 4)
-        return false;
-    if (batch->fate != BATCH_CLEAN && is_leak)
-        return false;
-    if (batch->launch.starts_mpi_itself) {
+    if (batch->cases.items[0]->at_startup) {
         finding->id = batch->cases.items[0]->id;
         finding->at_startup = true;
-        finding->nature = is_leak ? "one-time" : finding->nature;
-        *table_at(&job->startup, site_of(finding)) = 1;
+        finding->nature = is_leak ? NATURE_ONE_TIME : finding->nature;
         return true;
     }
     if (finding->id)
-        return batch->fate != BATCH_CASE_BROKE_IT ||
-               finding->id == batch->cases.items[batch->reached]->id;
-    /* What start-up and shut-down do is judged once, in the cases that do nothing else. */
-    if (table_get(&job->startup, site_of(finding)) ||
-        (equal(finding->nature, "one-time") && is_leak) || equal(finding->phase, "init") ||
-        equal(finding->phase, "load"))
+        return !was_in_flight(finding);
+    if (is_from_startup(batch->job, finding))
         return false;
-    finding->id = format("finalize/%s", batch->cases.items[0]->runner);
-    /* Other threads allocate outside any case, and only their number tells growth from start-up. */
-    if (is_leak && finding->blocks < 16 + batch->cases.count / 16)
-        finding->nature = "one-time";
+    finding->id = batch_add_finalize_case(batch);
+    if (is_leak && is_too_few_to_grow(finding, batch->cases.count))
+        finding->nature = NATURE_ONE_TIME;
     return true;
 }
 
-/* Which case first fills a pool is chance, so such blocks are kept as one finding. */
-static void merge_one_time(struct findings *findings)
+static const char *why_unchecked(const struct batch *batch)
 {
-    struct table places = {0};
-    size_t kept = 0;
+    const struct rank_log *crashed = stream_crashed_rank(&batch->launch.stream);
 
-    FOR_EACH (finding, findings) {
-        const bool merges = !finding->at_startup && equal(finding->nature, "one-time");
-        size_t *place = merges ? table_at(&places, finding_signature(finding)) : NULL;
-        if (place && *place) {
-            findings->items[*place - 1].bytes += finding->bytes;
-            findings->items[*place - 1].blocks += finding->blocks;
-            continue;
-        }
-        findings->items[kept++] = *finding;
-        if (place)
-            *place = kept;
-    }
-    findings->count = kept;
-    table_free(&places);
+    if (crashed && equal(crashed->signal, "SIGILL"))
+        return unknown_instruction;
+    return format("its launch did not end well: %s", launch_ending(&batch->launch));
 }
 
-static void complete(const struct batch *batch, const struct table *places,
-                     struct findings *findings)
-{
-    struct table shown = {0};
-
-    SORT(findings, compare_findings);
-    judge_findings(&batch->job->judge, findings->items, findings->count);
-    FOR_EACH (finding, findings) {
-        const struct planned_case *each = case_of(batch, places, finding->id);
-        finding->transport = batch->job->stack.transport;
-        finding->again = each ? job_case_command(batch->job, each, true) : NULL;
-        /* One stack speaks for the thousand cases that may share it. */
-        if ((*table_at(&shown, format("%s %d", finding_signature(finding), finding->verdict)))++)
-            finding->backtrace = finding->suppression = NULL;
-    }
-    table_free(&shown);
-}
-
-struct findings memory_findings(const struct batch *batch)
+/* Sets `*problem` to why there was no leak check, or to NULL. */
+static struct findings read_findings(const struct batch *batch, const char **problem)
 {
     struct strings ids = {0};
-    struct table places = {0};
     struct triage triage = {.ids = &ids, .mpi = batch->job->stack.mpi};
     struct findings findings = {0};
 
-    FOR_EACH (each, &batch->cases) {
+    FOR_EACH (each, &batch->cases)
         PUSH(&ids, (*each)->id);
-        *table_at(&places, (*each)->id) = ids.count;
-    }
-    const char *problem = triage_read_launch(&triage, batch->launch.directory, batch->launch.np);
-    if (problem && batch->fate == BATCH_CLEAN)
-        job_give_up(batch->job, problem);
+    *problem = triage_read_launch(&triage, batch->launch.directory, batch->launch.np);
+    if (batch->fate != BATCH_CLEAN)
+        *problem = why_unchecked(batch);
     FOR_EACH (finding, &triage.findings)
-        if (attribute(batch, finding))
+        if ((!*problem || !is_leak_kind(finding->kind)) && attribute(batch, finding))
             PUSH(&findings, *finding);
-    if (!batch->job->stopped)
-        find_natures(batch, &places, &findings);
-    merge_one_time(&findings);
-    complete(batch, &places, &findings);
     triage_free(&triage);
-    table_free(&places);
     free(ids.items);
     return findings;
 }
 
-bool memory_outranks(const struct finding *finding, const struct finding *other)
+/* Sets `has_findings` for each case that has. */
+static void complete_findings(const struct batch *batch, struct findings *findings,
+                              bool *has_findings)
 {
-    if (!finding->at_startup && equal(finding->nature, "one-time"))
-        return false;
-    return !other || finding->verdict > other->verdict;
+    struct table places = {0};
+
+    for (size_t i = 0; findings->count > 0 && i < batch->cases.count; i++)
+        *table_at(&places, batch->cases.items[i]->id) = i + 1;
+    FOR_EACH (finding, findings) {
+        const size_t place = table_get(&places, finding->id);
+        finding->id = intern(finding->id);
+        finding->transport = batch->job->stack.transport;
+        finding->log = batch->log;
+        if (!place)
+            continue;
+        finding->again = job_case_command(batch->job, batch->cases.items[place - 1], PASS_VALGRIND);
+        finding->usage = batch->launch.stream.cases[place - 1].usage;
+        has_findings[place - 1] = true;
+    }
+    table_free(&places);
 }
 
-void memory_apply(struct result *result, const struct finding *worst)
+static void record_case(const struct batch *batch, size_t index, const char *problem,
+                        bool has_findings)
 {
-    if (!worst || result->outcome != OUTCOME_PASS)
-        return;
-    result->outcome = is_leak_kind(worst->kind) ? OUTCOME_LEAK : OUTCOME_MEMORY;
-    result->verdict = worst->verdict;
-    *detail_for(result) = (struct detail){
-        .message = format("%s: %s", finding_owner(worst), finding_headline(worst)),
-        .again = worst->again,
-        .why = worst->why,
-    };
+    const struct text *traits = &batch->launch.stream.cases[index].traits;
+    struct observation seen = batch_observation(batch, index);
+
+    seen.id = intern(seen.id);
+    seen.leak_checked = !problem;
+    /* After a case has broken down, the others simply go again. */
+    if (problem && batch->fate != BATCH_CASE_BROKE_IT && !account_of(&seen)->trouble)
+        account_for(&seen)->trouble = problem;
+    if (has_findings && traits->count > 0)
+        account_for(&seen)->traits = printable(text_view(traits));
+    job_observe(batch->job, &seen);
+}
+
+bool memory_record(struct batch *batch, bool all)
+{
+    const char *problem = NULL;
+    struct findings findings = read_findings(batch, &problem);
+    bool *has_findings = allocate(batch->cases.count, sizeof *has_findings);
+
+    if (!problem)
+        problem = find_natures(batch, &findings);
+    complete_findings(batch, &findings, has_findings);
+    /* An interrupted launch is left to a resumed run, whole. */
+    if (!interrupted()) {
+        for (; batch->recorded < batch->reached; batch->recorded++)
+            if (all || has_findings[batch->recorded])
+                record_case(batch, batch->recorded, problem, has_findings[batch->recorded]);
+        if (all || batch->fate == BATCH_FAILED_AT_EXIT)
+            batch_record(batch, batch_observed(batch), false);
+        job_add_findings(batch->job, &findings);
+    }
+    free(has_findings);
+    free(findings.items);
+    return !problem;
 }

@@ -1,16 +1,14 @@
-/* What Valgrind's logs of a batch mean for its cases. */
+/* Records a launch under Valgrind: its cases, and what the logs mean for them. */
 #ifndef HARNESS_MEMORY_H
 #define HARNESS_MEMORY_H
 
 #include "harness/drive/batch.h"
 
-/* The judged findings of the batch, each with the id of a case. From a batch that did not end
- * cleanly, only memory errors count. Gives the job up if a log is missing. */
-struct findings memory_findings(const struct batch *batch);
+/* A hang in MPI_Finalize that strikes one launch in ten leaves one in a thousand unchecked. */
+enum { LEAK_CHECK_ATTEMPTS = 3 };
 
-/* Makes the outcome "leak" or "memory" if the case passed but has findings that fail it. */
-void memory_apply(struct result *result, const struct finding *worst);
-/* Whether `finding` says more about its case than `other`, which may be NULL. */
-bool memory_outranks(const struct finding *finding, const struct finding *other);
+/* Returns whether the leak check happened. Without it, only memory errors are recorded. If not
+ * `all`, cases that passed without a finding are left out. */
+bool memory_record(struct batch *batch, bool all);
 
 #endif

@@ -1,9 +1,10 @@
-/* Takes a list of cases through one pass, in as few launches as their failures allow. */
+/* Takes a job's plan through the native pass and then Valgrind's, until no case is owed anything.
+ */
 #ifndef HARNESS_PASS_H
 #define HARNESS_PASS_H
 
 #include "harness/drive/job.h"
 
-void pass_run(struct job *job, const struct cases *cases, bool valgrind);
+void passes_run(struct job *job);
 
 #endif

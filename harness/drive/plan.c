@@ -1,6 +1,7 @@
 #include "harness/drive/plan.h"
 
 #include "common/pattern.h"
+#include "common/traits.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 
@@ -9,66 +10,71 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *test_of(const char *id)
+static void add_case(struct plan *plan, const char *holder, char *line)
 {
-    return intern_part(id, strcspn(id, "/"));
-}
-
-static void add_case(struct plan *plan, const char *program, const char *line, size_t length)
-{
-    enum { ID, FOLDER, RUNNER, TIER, PASSES, STATUS, FLAVOUR, FIELDS };
-    char copy[512];
-    char *rest = copy;
+    enum { ID, FOLDER, RUNNER, TIER, PASSES, STATUS, FLAVOUR, TRAITS, FIELDS };
     const char *fields[FIELDS];
 
-    snprintf(copy, sizeof copy, "%.*s", (int)length, line);
     for (size_t i = 0; i < FIELDS; i++)
-        fields[i] = strsep(&rest, "\t");
-    /* Libraries may print warnings as they load. */
-    if (!fields[FLAVOUR] || !starts_with(fields[ID], "c_"))
+        fields[i] = strsep(&line, "\t");
+    const int flavour = name_index(flavour_names, FLAVOUR_COUNT, fields[FLAVOUR]);
+    /* A library may print a banner as it loads. */
+    if (!fields[TRAITS] || flavour < 0)
         return;
-    PUSH(plan,
-         (struct planned_case){
-             .id = intern(fields[ID]),
-             .program = program ? program : format("%s/%s", fields[FOLDER], test_of(fields[ID])),
-             .runner = intern(fields[RUNNER]),
-             .flavour = intern(fields[FLAVOUR]),
-             .native_only = equal(fields[PASSES], "native"),
-             .quick = !equal(fields[TIER], "full"),
-             .quick_under_valgrind = equal(fields[TIER], "quick"),
-             .advisory = equal(fields[STATUS], "advisory"),
-         });
+    struct test_case each = {
+        .id = intern(fields[ID]),
+        .traits = intern(fields[TRAITS]),
+        .flavour = (enum flavour)flavour,
+        .advisory = equal(fields[STATUS], "advisory"),
+        .at_startup = equal(fields[RUNNER], "own"),
+        .planned = true,
+        .wants_valgrind = equal(fields[TIER], "quick") && !equal(fields[PASSES], "native"),
+        .holder = holder,
+        .runner = intern(fields[RUNNER]),
+        .quick = !equal(fields[TIER], "full"),
+        .native_only = equal(fields[PASSES], "native"),
+    };
+    if (plan->count > 0 && test_of(LAST(plan)->id) == test_of(each.id))
+        each.program = LAST(plan)->program;
+    else
+        each.program = format("%s/%s/%s", home()->root, fields[FOLDER], test_of(each.id));
+    PUSH(plan, each);
 }
 
-static void add_program(struct plan *plan, const char *program, bool holds_all_tests, bool full)
+static void add_program(struct plan *plan, const char *program, bool full)
 {
-    struct strings command = {0};
-    const char *output = NULL;
+    const char *words[] = {home_program(program), "--describe",
+                           full ? "--level=full" : "--level=quick"};
+    const char *complaint = NULL;
     const size_t before = plan->count;
+    struct text answer = {0};
+    const bool listed =
+        process_answer(&(struct strings){words, COUNT(words), COUNT(words)}, &answer, &complaint);
 
-    PUSH(&command, home_program(program));
-    PUSH(&command, "--describe");
-    PUSH(&command, full ? "--level=full" : "--level=quick");
-    const bool listed = process_capture(&command, NULL, &output);
-    for (const char *line = output, *end; (end = strchr(line, '\n')); line = end + 1)
-        add_case(plan, holds_all_tests ? NULL : program, line, (size_t)(end - line));
+    for (char *rest = answer.items; rest;)
+        add_case(plan, words[0], strsep(&rest, "\n"));
+    text_clear(&answer);
     if (!listed || plan->count == before)
-        die(STATUS_UNTRUSTED, "%s does not list its cases:\n%.2000s", command.items[0],
-            printable(output));
-    free(command.items);
+        die(STATUS_UNTRUSTED, "%s does not list its cases:\n%s", words[0], printable(complaint));
 }
 
-struct plan plan_catalog(bool full)
+const struct plan *plan_catalog(bool full)
 {
     static struct plan catalogs[2];
     struct plan *plan = &catalogs[full];
 
     if (plan->count == 0) {
         FOR_EACH (program, &home()->own_programs)
-            add_program(plan, *program, false, full);
-        add_program(plan, "support/all_cases", true, full);
+            add_program(plan, *program, full);
+        add_program(plan, "support/all_cases", full);
     }
-    return *plan;
+    return plan;
+}
+
+struct test_case finalize_case(const char *runner)
+{
+    return (struct test_case){format("finalize/%s", runner),
+                              format("test=finalize runner=%s", runner), .runner = runner};
 }
 
 static bool selects_any(const struct plan *catalog, const char *pattern)
@@ -87,16 +93,21 @@ static const char *without_folder(const char *pattern)
                    pattern);
 }
 
-static bool selects(const char *pattern, const struct planned_case *each)
+static bool is_folder(const char *pattern)
 {
-    const size_t length = strlen(pattern) - ends_with(pattern, "/");
-    const bool is_folder =
-        strncmp(each->program, pattern, length) == 0 && each->program[length] == '/';
-
-    return is_folder || rc_pattern_selects(pattern, each->id);
+    return regex_first("^(onesided|init_finalize)/?$", pattern) != NULL;
 }
 
-static bool is_selected(const struct strings *patterns, const struct planned_case *each)
+static bool selects(const char *pattern, const struct test_case *each)
+{
+    const char *folder = each->program + strlen(home()->root) + 1;
+    const size_t length = strlen(pattern) - ends_with(pattern, "/");
+
+    return (strncmp(folder, pattern, length) == 0 && folder[length] == '/') ||
+           rc_pattern_selects(pattern, each->id);
+}
+
+static bool is_selected(const struct strings *patterns, const struct test_case *each)
 {
     FOR_EACH (pattern, patterns)
         if (selects(*pattern, each))
@@ -110,35 +121,101 @@ static void check_pattern(const char *pattern)
         die(STATUS_USAGE, "pattern \"%s\": %s", printable(pattern), rc_pattern_problem(pattern));
 }
 
-struct plan plan_select(bool full, const struct strings *patterns)
+/* The keys that cases have or, given one, its values. */
+static const char *vocabulary(const struct plan *catalog, const char *key)
 {
-    struct plan catalog = plan_catalog(full);
+    enum { MOST_SHOWN = 80 };
+    struct strings words = {0};
+    struct table seen = {0};
+    struct text word = {0};
+
+    FOR_EACH (each, catalog) {
+        for (const char *action = each->traits; action; action = rc_action_next(action)) {
+            for (struct rc_trait trait; rc_trait_next(&action, &trait);) {
+                if (key && !rc_trait_has_key(&trait, key))
+                    continue;
+                word.count = 0;
+                text_add_bytes(&word, key ? trait.value : trait.key,
+                               key ? trait.value_length : trait.key_length);
+                if ((*table_at(&seen, text_view(&word)))++ == 0 &&
+                    (!key || words.count < MOST_SHOWN))
+                    PUSH(&words, intern(text_view(&word)));
+            }
+        }
+    }
+    SORT(&words, compare_strings);
+    const char *list = join(&words, " ");
+    free(words.items);
+    table_free(&seen);
+    text_clear(&word);
+    return list;
+}
+
+static bool any_has(const struct plan *catalog, const char *condition)
+{
+    FOR_EACH (each, catalog)
+        if (rc_condition_holds(condition, each->traits))
+            return true;
+    return false;
+}
+
+/* A misspelt word would select nothing or, after !=, everything. */
+static void check_where(const struct plan *catalog, const char *where)
+{
+    if (rc_condition_problem(where))
+        die(STATUS_USAGE, "--where \"%s\": %s", printable(where), rc_condition_problem(where));
+    for (const char *part = where; part; part = rc_action_next(part)) {
+        for (struct rc_trait word; rc_trait_next(&part, &word);) {
+            const char *key = intern_part(word.key, word.key_length);
+            struct strings values = split(intern_part(word.value, word.value_length), "|");
+            if (!any_has(catalog, format("%s=*", key)))
+                die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
+                    printable(key), vocabulary(catalog, NULL));
+            FOR_EACH (value, &values)
+                if (!any_has(catalog, format("%s=%s", key, *value)))
+                    die(STATUS_USAGE, "--where: no case has %s=%s; the values are: %s", key,
+                        printable(*value), vocabulary(catalog, key));
+            free(values.items);
+        }
+    }
+}
+
+struct plan plan_select(const struct selection *selection)
+{
+    const bool full = selection->full || selection->where;
+    const struct plan *catalog = plan_catalog(full);
     struct strings at_level = {0};
     struct strings beyond = {0};
     struct plan plan = {0};
 
-    FOR_EACH (given, patterns) {
-        const char *pattern = without_folder(*given);
+    if (selection->where)
+        check_where(catalog, selection->where);
+    FOR_EACH (given, &selection->patterns) {
+        const char *pattern = is_folder(*given) ? *given : without_folder(*given);
         check_pattern(pattern);
-        const bool is_folder = regex_first("^(onesided|init_finalize)/?$", pattern) != NULL;
-        struct strings *list = is_folder || selects_any(&catalog, pattern) ? &at_level : &beyond;
+        struct strings *list =
+            is_folder(pattern) || selects_any(catalog, pattern) ? &at_level : &beyond;
         PUSH(list, pattern);
     }
     if (beyond.count > 0)
         catalog = plan_catalog(true);
     FOR_EACH (pattern, &beyond)
-        if (!selects_any(&catalog, *pattern))
+        if (!selects_any(catalog, *pattern))
             die(STATUS_USAGE, "no case matches \"%s\"; \"rmacheck list\" prints the ids",
                 printable(*pattern));
-    FOR_EACH (each, &catalog) {
-        if (patterns->count > 0 && !is_selected(&beyond, each) &&
+    FOR_EACH (each, catalog) {
+        if (selection->patterns.count > 0 && !is_selected(&beyond, each) &&
             !((full || each->quick) && is_selected(&at_level, each)))
+            continue;
+        if (selection->where && !rc_condition_holds(selection->where, each->traits))
             continue;
         PUSH(&plan, *each);
         /* A case that is asked for by its id gets both passes. */
-        if (full || contains(&at_level, each->id) || !each->quick)
-            LAST(&plan)->quick_under_valgrind = true;
+        if (selection->full || contains(&at_level, each->id) || !each->quick)
+            LAST(&plan)->wants_valgrind = !each->native_only;
     }
+    if (plan.count == 0 && selection->where)
+        die(STATUS_USAGE, "no case has all of \"%s\"", printable(selection->where));
     free(at_level.items);
     free(beyond.items);
     return plan;

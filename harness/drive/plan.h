@@ -2,35 +2,28 @@
 #ifndef HARNESS_PLAN_H
 #define HARNESS_PLAN_H
 
-#include "harness/base/text.h"
+#include "harness/model/case.h"
 
-struct planned_case {
-    const char *id;
-    const char *program; /* its own, relative to the home directory */
-    const char *runner;  /* "world" and "threads" cases share launches; "own" ones do not */
-    const char *flavour;
-    bool native_only;
-    bool quick;
-    bool quick_under_valgrind;
-    bool advisory;
+/* The catalog lasts until the command exits. */
+const struct plan *plan_catalog(bool full);
+
+struct selection {
+    bool full;
+    struct strings patterns;
+    const char *where; /* a condition on traits, or NULL */
 };
-
-struct plan {
-    VECTOR_OF(struct planned_case);
-};
-
-struct plan plan_catalog(bool full);
 
 /* The cases of the level that the patterns select, or all. A pattern that selects no quick case
- * reaches into the full level; one that selects nothing is rejected. */
-struct plan plan_select(bool full, const struct strings *patterns);
+ * reaches into the full level, and so does `where`. What selects nothing is rejected. */
+struct plan plan_select(const struct selection *selection);
 
 /* Equal for equal plans. */
 const char *plan_hash(const struct plan *plan);
+
 /* Keeps share `shard` (from 1) of `shards`. */
 void plan_keep_shard(struct plan *plan, uint64_t shard, uint64_t shards);
 
-/* "c_flush" from "c_flush/create/...". */
-const char *test_of(const char *id);
+/* Stands for what happens to a launch of that runner after its last case. */
+struct test_case finalize_case(const char *runner);
 
 #endif

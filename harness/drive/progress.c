@@ -11,23 +11,23 @@ static bool can_redraw(void)
     return isatty(STDERR_FILENO) && !equal(getenv("TERM"), "dumb");
 }
 
-static const char *pass_name(bool valgrind)
+static const char *pass_name(enum pass pass)
 {
-    return valgrind ? "under Valgrind" : "natively";
+    return pass == PASS_VALGRIND ? "under Valgrind" : "natively";
 }
 
-void progress_show(const char *transport, bool valgrind, size_t done, size_t total)
+void progress_show(const char *transport, enum pass pass, size_t done, size_t total)
 {
     static double last;
 
     if (now() - last < 0.1 || !can_redraw())
         return;
     last = now();
-    fprintf(stderr, "\r%s: %zu of %zu cases %s\033[K", transport, done, total, pass_name(valgrind));
+    fprintf(stderr, "\r%s: %zu of %zu cases %s\033[K", transport, done, total, pass_name(pass));
 }
 
-void progress_pass_over(const char *transport, bool valgrind, size_t done, double seconds)
+void progress_pass_over(const char *transport, enum pass pass, size_t done, double seconds)
 {
     fprintf(stderr, "%s%s: %s case%s %s in %.1f s\n", can_redraw() ? "\r\033[K" : "", transport,
-            with_commas(done), plural(done), pass_name(valgrind), seconds);
+            with_commas(done), plural(done), pass_name(pass), seconds);
 }

@@ -2,9 +2,9 @@
 #ifndef HARNESS_PROGRESS_H
 #define HARNESS_PROGRESS_H
 
-#include "harness/base/base.h"
+#include "harness/model/observation.h"
 
-void progress_show(const char *transport, bool valgrind, size_t done, size_t total);
-void progress_pass_over(const char *transport, bool valgrind, size_t done, double seconds);
+void progress_show(const char *transport, enum pass pass, size_t done, size_t total);
+void progress_pass_over(const char *transport, enum pass pass, size_t done, double seconds);
 
 #endif

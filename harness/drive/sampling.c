@@ -1,74 +1,81 @@
 #include "harness/drive/sampling.h"
 
-#include "common/pattern.h"
-#include "harness/bugs/compress.h"
+#include "common/traits.h"
+#include "harness/bugs/causes.h"
+#include "harness/bugs/debt.h"
 
-/* Without an entry, the group is only a guess, so it takes many more failures to leave cases out.
- */
+/* A known bug need only show that it is still there; a crash twice, since it costs little. Without
+ * an entry, the group is a guess from what the failures have in common, so it takes as many as half
+ * a minute buys. */
 enum { KNOWN_HANGS = 1, KNOWN_CRASHES = 2, NEW_HANGS = 3, NEW_CRASHES = 150 };
 
-struct group {
-    const struct entry *entry;
-    const char *pattern;
-};
-
-static bool is_in(const struct job *job, const struct group *group, const struct planned_case *each)
+static struct tally *tally_for(struct job *job, const char *key)
 {
-    if (group->entry)
-        return judge_expects(&job->judge, group->entry, each->id, each->flavour);
-    return rc_pattern_matches(group->pattern, each->id);
+    FOR_EACH (tally, &job->tallies)
+        if (equal(tally->key, key))
+            return tally;
+    PUSH(&job->tallies, (struct tally){.key = key});
+    return LAST(&job->tallies);
 }
 
-static void leave_out(struct job *job, const struct result *sample, const struct group *group,
-                      struct cases *rest)
+void sampling_count(struct job *job, const struct observation *seen)
+{
+    const struct ruling ruling = explain_breakdown(&job->rules, job->run, seen);
+    const struct test_case *each = &run_case(job->run, seen->id)->each;
+
+    if (ruling.verdict == VERDICT_OK || each->advisory || !each->planned || !each->traits)
+        return;
+    struct tally *tally =
+        tally_for(job, ruling.rule ? ruling.rule->entry->place
+                                   : format("%d %s", seen->outcome, test_of(seen->id)));
+    tally->rule = ruling.rule;
+    tally->condition = common_traits(or_else(tally->condition, each->traits), each->traits);
+    tally->sample = seen->id;
+    tally->outcome = seen->outcome;
+    tally->count++;
+}
+
+static bool stands_for(const struct tally *tally, const struct test_case *each, enum pass pass)
+{
+    const bool hang = tally->outcome == OUTCOME_HANG;
+
+    if (!tally->rule)
+        return tally->count >= (hang ? NEW_HANGS : NEW_CRASHES) &&
+               rc_condition_holds(tally->condition, each->traits);
+    return tally->count >= (hang ? KNOWN_HANGS : KNOWN_CRASHES) &&
+           tally->rule->entry->passes >> pass & 1 && rule_covers(tally->rule, each);
+}
+
+/* Nothing else checks start-up for leaks, so none of those cases stands for another. */
+static const struct tally *stand_in_for(const struct job *job, const struct test_case *each,
+                                        enum pass pass)
+{
+    if (job->options.full || job->options.no_sampling || each->at_startup)
+        return NULL;
+    FOR_EACH (tally, &job->tallies)
+        if (stands_for(tally, each, pass))
+            return tally;
+    return NULL;
+}
+
+void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass)
 {
     size_t kept = 0;
 
-    FOR_EACH (each, rest) {
-        if (!is_in(job, group, *each)) {
-            rest->items[kept++] = *each;
+    FOR_EACH (each, cases) {
+        const struct tally *tally = stand_in_for(job, *each, pass);
+        if (!tally) {
+            cases->items[kept++] = *each;
             continue;
         }
-        struct result result = job_result(job, *each, sample->from_valgrind);
-        result.outcome = OUTCOME_NOT_RUN;
-        detail_for(&result)->why = detail_of(sample)->why;
-        result.detail->message =
-            format("sampled: %s stands for it, with a %s; --no-sampling runs it", sample->id,
-                   outcome_names[sample->outcome]);
-        job_record(job, &result);
-        job->done++;
+        struct observation seen = {(*each)->id, job->stack.transport, .outcome = OUTCOME_NOT_RUN,
+                                   .pass = pass};
+        account_for(&seen)->stand_in = tally->sample;
+        seen.account->message =
+            format("sampled: %s stands for it, with the outcome %s; --no-sampling runs it",
+                   tally->sample, rc_outcome_names[tally->outcome]);
+        job_observe(job, &seen);
     }
-    rest->count = kept;
-}
-
-/* What all failures of this cause in this test have in common. */
-static const char *widen_pattern(struct job *job, const char *cause, const char *id)
-{
-    size_t *place = table_at(&job->hits, format("pattern %s", cause));
-
-    if (!*place) {
-        PUSH(&job->sampled_patterns, id);
-        *place = job->sampled_patterns.count;
-    }
-    const char **pattern = &job->sampled_patterns.items[*place - 1];
-    *pattern = common_pattern(*pattern, id);
-    return *pattern;
-}
-
-void sample_after(struct job *job, const struct result *result, const struct entry *entry,
-                  struct cases *rest)
-{
-    const bool hang = result->outcome == OUTCOME_HANG;
-    const char *cause = entry
-                            ? format("breakdowns %s", entry->place)
-                            : format("%s %s", outcome_names[result->outcome], test_of(result->id));
-    const size_t enough = entry  ? (hang ? KNOWN_HANGS : KNOWN_CRASHES)
-                          : hang ? NEW_HANGS
-                                 : NEW_CRASHES;
-
-    if (job->options.full || job->options.no_sampling || result->advisory)
-        return;
-    const struct group group = {entry, entry ? NULL : widen_pattern(job, cause, result->id)};
-    if (++*table_at(&job->hits, cause) >= enough)
-        leave_out(job, result, &group, rest);
+    cases->count = kept;
+    journal_commit(job->journal);
 }

@@ -3,31 +3,15 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
+#include "harness/bugs/hints.h"
+#include "harness/drive/plan.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 
-const char *steering_for(const struct judge *judge)
+const char *steering_for(const struct job *job)
 {
-    struct text text = {0};
-
-    FOR_EACH (ruling, &judge->rulings) {
-        const struct entry *entry = ruling->entry;
-        struct strings flavours = {0};
-
-        /* A leak changes no value, and is better tested than avoided. */
-        if (entry->kind != ENTRY_CASE || !ruling->this_version ||
-            contains(&entry->outcomes, "leak"))
-            continue;
-        for (size_t i = 0; i < FLAVOUR_COUNT; i++)
-            if (ruling->flavours[i])
-                PUSH(&flavours, flavour_names[i]);
-        if (flavours.count > 0)
-            text_add(&text, "avoid %s %s%s%s\n", join(&flavours, ","), join(&entry->cases, " "),
-                     entry->excepted.count ? " except " : "", join(&entry->excepted, " "));
-        free(flavours.items);
-    }
-    return text_finish(&text);
+    return hint_steering(&job->rules, plan_catalog(false));
 }
 
 const char *input_write(struct job *job, const char *text)
@@ -46,7 +30,8 @@ const char *input_write(struct job *job, const char *text)
 const char *ask_tool(const char *command, ...)
 {
     struct strings words = {0};
-    const char *output = NULL;
+    struct text answer = {0};
+    const char *complaint = NULL;
     va_list arguments;
 
     PUSH(&words, home_program("support/fuzz_tool"));
@@ -54,8 +39,9 @@ const char *ask_tool(const char *command, ...)
     for (const char *word = command; word; word = va_arg(arguments, const char *))
         PUSH(&words, word);
     va_end(arguments);
-    if (!process_capture(&words, NULL, &output) && !interrupted())
-        die(STATUS_UNTRUSTED, "%s %s failed: %.500s", words.items[0], command, printable(output));
+    if (!process_answer(&words, &answer, &complaint) && !interrupted())
+        die(STATUS_UNTRUSTED, "%s %s failed: %.500s", words.items[0], command,
+            printable(complaint));
     free(words.items);
-    return output;
+    return text_finish(&answer);
 }

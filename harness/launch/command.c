@@ -127,9 +127,11 @@ static const char *without_expansion(const char *path)
 void command_add_valgrind(struct strings *words, const struct site *site, const char *directory)
 {
     /* Valgrind cannot see what another process or a NIC writes, so it would take received data for
-     * undefined. Plug-ins are unloaded before the leak check, and their names must outlast them. */
-    static const char *const common[] = {"--leak-check=full", "--show-leak-kinds=all",
-                                         "--undef-value-errors=no", "--keep-debuginfo=yes"};
+     * undefined. Plug-ins are unloaded before the leak check, and their names must outlast them.
+     * VALGRIND_OPTS and .valgrindrc could suppress findings, and leave no trace in the run. */
+    static const char *const common[] = {"--command-line-only=yes", "--leak-check=full",
+                                         "--show-leak-kinds=all", "--undef-value-errors=no",
+                                         "--keep-debuginfo=yes"};
     static const char *const for_harness[] = {
         "--num-callers=64", "--error-limit=no", "--child-silent-after-fork=yes",
         "--vgdb=no",        "--fair-sched=try", "--quiet",

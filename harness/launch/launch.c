@@ -6,13 +6,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEPT_OUTPUT_BYTES = 1 << 19, VALGRIND_FACTOR = 6, START_FACTOR = 3, SLOW_FACTOR = 30 };
+enum { KEPT_OUTPUT_BYTES = 1 << 19 };
+
+/* What the time-out is multiplied by. */
+enum {
+    /* Valgrind slows single calls some tenfold, but the time-out has more room than that to spare.
+     */
+    VALGRIND_FACTOR = 6,
+    /* Loading a library from a cold shared file system and wiring up a job give no sign of life,
+     * and neither do the launcher's clean-up and Valgrind's leak check. */
+    START_FACTOR = 3,
+    /* For cases that say so: one call that moves 2 GiB over TCP on a busy node takes minutes. */
+    SLOW_FACTOR = 30,
+};
 
 /* A crashed rank needs a moment for its backtrace; the wait ends sooner once it is through. */
 static const double backtrace_seconds = 2;
 static const double poll_seconds = 0.02;
-/* Just long enough for the ranks to say where they wait. Too short a wait can only hide a fix. */
-static const double expected_hang_seconds = 1.3;
+
+/* A longer gap between two looks means that the harness itself was suspended, as by a batch system,
+ * and then the silence of the ranks says nothing about them. */
+static const double suspension_seconds = 2;
+
+/* Just long enough for the ranks to say where they wait, which they do after a second. */
+static const double impatient_seconds = 1.3;
 
 /* Keeps the first and the last of it, however much there is. */
 static void keep_output(struct text *output, char *bytes, size_t count)
@@ -36,99 +53,116 @@ static double patience(const struct launch *launch)
 
     if (launch->foreign)
         return launch->site->timeout_given ? seconds : 0;
-    if (launch->starts_mpi_itself || !stream_is_in_a_case(stream))
+    if (!stream_is_under_way(stream))
         seconds *= START_FACTOR;
-    else if (launch->expects_hang && seconds > expected_hang_seconds)
-        return expected_hang_seconds;
+    else if (launch->impatient && seconds > impatient_seconds)
+        return impatient_seconds;
     return stream_is_slow(stream) ? seconds * SLOW_FACTOR : seconds;
 }
 
-struct watch {
-    double last_progress;
-    double first_failure;
-    double last_poll;
-};
-
-static enum ending look_at(struct launch *launch, struct watch *watch)
+static enum ending look_at(struct launch *launch)
 {
     const double time = now();
 
     if (interrupted())
         return ENDED_INTERRUPTED;
-    /* Time in which the harness itself was suspended says nothing about the ranks. */
-    if (time - watch->last_poll > 2)
-        watch->last_progress = time;
-    watch->last_poll = time;
+    if (time - launch->last_look > suspension_seconds)
+        launch->last_progress = time;
+    launch->last_look = time;
     if (!launch->foreign && stream_poll(&launch->stream)) {
-        watch->last_progress = time;
+        launch->last_progress = time;
         if (launch->on_progress && !launch->on_progress(launch, launch->context))
             return ENDED_AFTER_FAILURE;
     }
-    if (launch->stream.broken && watch->first_failure == 0)
-        watch->first_failure = time;
+    if (launch->stream.broken && launch->first_failure == 0)
+        launch->first_failure = time;
     if (launch->stream.abandoned ||
-        (launch->stream.broken && time - watch->first_failure > backtrace_seconds))
+        (launch->stream.broken && time - launch->first_failure > backtrace_seconds))
         return ENDED_AFTER_FAILURE;
     launch->limit = patience(launch);
-    return launch->limit > 0 && time - watch->last_progress > launch->limit ? ENDED_STALLED
-                                                                            : ENDED_BY_ITSELF;
+    return launch->limit > 0 && time - launch->last_progress > launch->limit ? ENDED_STALLED
+                                                                             : ENDED_BY_ITSELF;
 }
 
-static void supervise(struct launch *launch, struct process *process)
-{
-    struct watch watch = {.last_progress = now(), .last_poll = now()};
-    char block[1 << 16];
-
-    while (!process->ended) {
-        const size_t count = process_read(process, block, sizeof block, poll_seconds);
-        if (launch->echoes)
-            fwrite(block, 1, count, stdout);
-        keep_output(&launch->output, block, count);
-        if (launch->ending != ENDED_BY_ITSELF || process->ended ||
-            now() - watch.last_poll < poll_seconds / 2)
-            continue;
-        launch->ending = look_at(launch, &watch);
-        if (launch->ending != ENDED_BY_ITSELF)
-            process_stop(process);
-    }
-    launch->status = process->status;
-    if (interrupted())
-        launch->ending = ENDED_INTERRUPTED;
-}
-
-static void write_log(const struct launch *launch, const struct strings *command)
+static void finish(struct launch *launch)
 {
     FILE *log = fopen(path_join(launch->directory, "output.log"), "we");
 
+    launch->status = launch->process.status;
+    if (interrupted())
+        launch->ending = ENDED_INTERRUPTED;
+    stream_finish(&launch->stream);
     if (log) {
-        fprintf(log, "$ %s\n%s", shell_join(command), text_view(&launch->output));
+        fprintf(log, "$ %s\n%s", shell_join(&launch->command), text_view(&launch->output));
         fclose(log);
     }
 }
 
-void launch_run(struct launch *launch)
+bool launch_step(struct launch *launch)
+{
+    char block[1 << 16];
+    const size_t count = process_read(&launch->process, block, sizeof block, poll_seconds);
+
+    if (launch->echoes)
+        fwrite(block, 1, count, stdout);
+    keep_output(&launch->output, block, count);
+    if (launch->process.ended) {
+        finish(launch);
+        return false;
+    }
+    if (launch->ending == ENDED_BY_ITSELF && now() - launch->last_look >= poll_seconds / 2) {
+        launch->ending = look_at(launch);
+        if (launch->ending != ENDED_BY_ITSELF)
+            process_stop(&launch->process);
+    }
+    return true;
+}
+
+void launch_start(struct launch *launch)
 {
     const struct site *site = launch->site;
-    struct strings command = command_prefix(site, launch->transport, launch->np, launch->probing);
     struct strings scratch_names = block_words(site->library.family, "scratch-env");
 
+    launch->command = command_prefix(site, launch->transport, launch->np, launch->probing);
     make_directories(launch->directory);
     if (launch->valgrind)
-        command_add_valgrind(&command, site, launch->directory);
-    add_all(&command, &launch->program);
+        command_add_valgrind(&launch->command, site, launch->directory);
+    add_all(&launch->command, &launch->program);
     if (!launch->foreign) {
-        PUSH(&command, "--stream");
-        PUSH(&command, launch->directory);
+        PUSH(&launch->command, "--stream");
+        PUSH(&launch->command, launch->directory);
     }
     launch->stream = stream_open(launch->directory, launch->case_count, launch->np);
-
-    struct process process = process_start(&(struct process_spec){
-        .command = &command, .scratch_names = &scratch_names, .remote = !site->local});
-    supervise(launch, &process);
-    stream_finish(&launch->stream);
-    write_log(launch, &command);
+    launch->process = process_start(&(struct process_spec){
+        .command = &launch->command, .scratch_names = &scratch_names, .remote = !site->local});
+    launch->last_progress = launch->last_look = now();
     free(scratch_names.items);
-    free(command.items);
+}
+
+void launch_run(struct launch *launch)
+{
+    launch_start(launch);
+    while (launch_step(launch))
+        continue;
+}
+
+void launch_cut_short(struct launch *launch)
+{
+    if (launch->ending == ENDED_BY_ITSELF)
+        launch->ending = ENDED_AFTER_FAILURE;
+    process_stop(&launch->process);
+}
+
+void launch_pause(const struct launch *launch)
+{
+    process_pause(&launch->process);
+}
+
+void launch_continue(struct launch *launch)
+{
+    launch->last_progress += now() - launch->last_look;
+    launch->last_look = now();
+    process_continue(&launch->process);
 }
 
 void launch_free(struct launch *launch)
@@ -136,6 +170,7 @@ void launch_free(struct launch *launch)
     stream_free(&launch->stream);
     text_clear(&launch->output);
     free(launch->program.items);
+    free(launch->command.items);
 }
 
 /* Launchers end with boilerplate, so a line that names a cause is preferred to the last one. */

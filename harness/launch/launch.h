@@ -2,6 +2,7 @@
 #ifndef HARNESS_LAUNCH_H
 #define HARNESS_LAUNCH_H
 
+#include "harness/base/process.h"
 #include "harness/launch/command.h"
 #include "harness/launch/stream.h"
 
@@ -16,10 +17,9 @@ struct launch {
     int np;
     bool probing;
     bool valgrind;
-    bool expects_hang;
-    bool starts_mpi_itself; /* so the case's time includes start-up */
-    bool foreign;           /* not a program of the suite: it has no stream */
-    bool echoes;            /* its output is passed on */
+    bool impatient; /* takes a short stall for a hang: for a search, never for a verdict */
+    bool foreign;   /* not a program of the suite: it has no stream */
+    bool echoes;    /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
     bool (*on_progress)(struct launch *launch, void *context);
     void *context;
@@ -29,9 +29,29 @@ struct launch {
     enum ending ending;
     double limit; /* seconds without progress that ended it */
     int status;
+
+    struct strings command;
+    struct process process;
+    double last_progress;
+    double first_failure;
+    double last_look;
 };
 
+void launch_start(struct launch *launch);
+
+/* Follows the launch for a moment. Returns false once it has ended. */
+bool launch_step(struct launch *launch);
+
+/* Both, to its end. */
 void launch_run(struct launch *launch);
+
+/* Has it ended as if after a failure. Go on stepping. */
+void launch_cut_short(struct launch *launch);
+
+/* Stops and continues all of its processes. The time between does not count towards a hang. */
+void launch_pause(const struct launch *launch);
+void launch_continue(struct launch *launch);
+
 void launch_free(struct launch *launch);
 
 /* How it ended, with the last thing that it printed. */

@@ -11,7 +11,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FEWEST_RANKS = 2, MOST_RANKS = 8, DEFAULT_TIMEOUT = 10 };
+enum { FEWEST_RANKS = 2, MOST_RANKS = 8 };
+
+/* Ranks report progress ten times a second, and the longest healthy call of the quick level takes
+ * about a second. Ten leaves room for a node that is several times oversubscribed. */
+enum { DEFAULT_TIMEOUT = 10 };
 
 int usable_cores(void)
 {
@@ -196,9 +200,9 @@ struct site site_find(const struct site_request *request, const struct library *
     return site;
 }
 
-struct site site_without_mpi(const struct site_request *request)
+struct site site_without_mpi(const struct site_request *request, const struct library *none)
 {
-    struct site site = {.library = library_identify(""),
+    struct site site = {.library = *none,
                         .launcher = definition_named("launcher", "generic"),
                         .timeout = request->timeout,
                         .timeout_given = request->timeout > 0,

@@ -2,7 +2,7 @@
 #ifndef HARNESS_SITE_H
 #define HARNESS_SITE_H
 
-#include "harness/detect/transport.h"
+#include "harness/model/stack.h"
 
 struct site_request {
     const char *mpiexec;
@@ -32,7 +32,7 @@ struct site {
 /* Ends the command, saying what to install or pass, if a tool is missing. */
 struct site site_find(const struct site_request *request, const struct library *library);
 /* For a program that uses no MPI. */
-struct site site_without_mpi(const struct site_request *request);
+struct site site_without_mpi(const struct site_request *request, const struct library *none);
 
 int usable_cores(void);
 

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,44 +39,71 @@ static void mark_broken(struct stream *stream, const struct rank_log *rank)
         stream->culprit = rank->begun - 1;
 }
 
-/* An error comes before the wrong values that follow from it, and writes outside the data before
- * both. Among equals the lowest rank speaks, so that the choice does not depend on timing. */
-static int weight_of(enum outcome outcome, const char *check)
+const char *rank_name(int rank)
 {
-    if (!is_failure(outcome))
-        return 0;
-    if (equal(check, "overrun") || equal(check, "stray"))
-        return equal(check, "overrun") ? 5 : 4;
-    return outcome == OUTCOME_ERROR ? 3 : outcome == OUTCOME_WRONG ? 2 : 1;
+    return rank < 0 ? "a rank" : format("rank %d", rank);
+}
+
+/* Sorted by rank, so that what is told first does not depend on timing. */
+static void add_failure(struct case_log *log, int rank, const struct failure *failure)
+{
+    size_t place = log->failures.count;
+
+    PUSH(&log->failures, *failure);
+    PUSH(&log->failed_ranks, rank);
+    for (; place > 0 && log->failed_ranks.items[place - 1] > rank; place--) {
+        log->failures.items[place] = log->failures.items[place - 1];
+        log->failed_ranks.items[place] = log->failed_ranks.items[place - 1];
+    }
+    log->failures.items[place] = *failure;
+    log->failed_ranks.items[place] = rank;
 }
 
 static void take_failure(struct stream *stream, struct rank_log *rank, char *rest)
 {
-    const int outcome = name_index(outcome_names, OUTCOME_COUNT, next_field(&rest));
-    const char *check = intern(next_field(&rest));
+    const int outcome = name_index(rc_outcome_names, OUTCOME_COUNT, next_field(&rest));
+    const char *check = printable(next_field(&rest));
     struct case_log *log = current_case(stream, rank);
+    struct failure failure = {
+        .outcome = outcome < (int)OUTCOME_LEAK ? OUTCOME_ERROR : (enum outcome)outcome,
+        .message = printable(format("%s, %s", rank_name(rank->rank), or_else(rest, ""))),
+    };
 
     if (!log) {
         rank->call = check;
         rank->signal = intern(or_else(rest, "an error"));
         return;
     }
-    const enum outcome failure = outcome < 0 ? OUTCOME_ERROR : (enum outcome)outcome;
-    const int lead = weight_of(failure, check) - weight_of(log->outcome, log->check);
-    if (lead > 0 || (lead == 0 && rank->rank < log->rank))
-        *log = (struct case_log){
-            failure, rank->rank, log->ended, check, printable(or_else(rest, "")), log->bytes};
-    if (equal(check, "overrun")) {
-        mark_broken(stream, rank);
-        stream->abandoned = true;
-    }
+    if (failure.outcome == OUTCOME_ERROR)
+        failure.call = check;
+    else
+        failure.check = check;
+    failure.class = failure.outcome == OUTCOME_ERROR ? rank->class : NULL;
+    failure.bytes = failure.outcome == OUTCOME_LEAK ? rank->growth : 0;
+    add_failure(log, rank->rank, &failure);
+}
+
+static void take_trouble(struct stream *stream, const struct rank_log *rank, const char *message)
+{
+    struct case_log *log = current_case(stream, rank);
+    const char **trouble = log ? &log->trouble : &stream->trouble;
+
+    if (!*trouble)
+        *trouble = printable(or_else(message, "the test program gave up"));
+}
+
+static void take_most(uint64_t *most, char **rest)
+{
+    uint64_t number = 0;
+
+    if (parse_number(next_field(rest), &number) && number > *most)
+        *most = number;
 }
 
 static void take_case_event(struct stream *stream, struct rank_log *rank, const char *kind,
                             char *rest)
 {
     struct case_log *log = current_case(stream, rank);
-    uint64_t bytes = 0;
 
     if (!log)
         return;
@@ -83,12 +111,18 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
         stream->ended += !log->ended;
         log->ended = true;
         rank->in_case = rank->slow = false;
-    } else if (equal(kind, "skip") && !is_failure(log->outcome)) {
-        log->outcome = OUTCOME_SKIP;
-        log->message = printable(rest);
-    } else if (equal(kind, "growth") && parse_number(next_field(&rest), &bytes) &&
-               bytes > log->bytes) {
-        log->bytes = bytes;
+    } else if (equal(kind, "skip")) {
+        log->skip = printable(or_else(rest, "skipped"));
+    } else if (equal(kind, "growth")) {
+        parse_number(next_field(&rest), &rank->growth);
+    } else if (equal(kind, "class")) {
+        rank->class = printable(rest);
+    } else if (equal(kind, "made")) {
+        take_most(&log->usage.calls, &rest);
+        take_most(&log->usage.windows, &rest);
+        take_most(&log->usage.attachments, &rest);
+    } else if (equal(kind, "action")) {
+        text_add(&log->traits, "%s%s", log->traits.count ? " + " : "", or_else(rest, ""));
     } else if (equal(kind, "slow")) {
         rank->slow = true;
     }
@@ -120,6 +154,10 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
         PUSH(&rank->remarks, intern(line));
 
     const char *kind = next_field(&line);
+    /* Any other line shows that the rank has left the call that it stalled in. */
+    if (rank->stalled)
+        rank->call = NULL;
+    rank->stalled = equal(kind, "stalled");
     if (equal(kind, "begin")) {
         const int number = number_field(&line);
         rank->in_case = number >= 0 && (size_t)number < stream->case_count;
@@ -127,6 +165,8 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
         rank->call = NULL;
     } else if (equal(kind, "fail")) {
         take_failure(stream, rank, line);
+    } else if (equal(kind, "trouble")) {
+        take_trouble(stream, rank, line);
     } else if (equal(kind, "process")) {
         rank->host = printable(next_field(&line));
     } else if (equal(kind, "rank")) {
@@ -173,18 +213,27 @@ static bool read_new_lines(struct stream *stream, struct rank_log *rank)
     return progressed;
 }
 
+static void add_rank_if_new(struct stream *stream, const char *name)
+{
+    struct text path = {0};
+
+    FOR_EACH (rank, &stream->ranks)
+        if (equal(base_name(rank->path), name))
+            return;
+    text_add(&path, "%s/%s", stream->directory, name);
+    PUSH(&stream->ranks, (struct rank_log){.path = path.items, .host = "unknown", .rank = -1});
+}
+
 static void find_new_ranks(struct stream *stream)
 {
-    struct strings paths = list_directory(stream->directory, ".stream");
+    DIR *listing = opendir(stream->directory);
 
-    FOR_EACH (path, &paths) {
-        bool known = false;
-        FOR_EACH (rank, &stream->ranks)
-            known = known || rank->path == *path;
-        if (!known)
-            PUSH(&stream->ranks, (struct rank_log){.path = *path, .host = "unknown", .rank = -1});
-    }
-    free(paths.items);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (ends_with(entry->d_name, ".stream"))
+            add_rank_if_new(stream, entry->d_name);
+    closedir(listing);
 }
 
 bool stream_poll(struct stream *stream)
@@ -211,6 +260,12 @@ void stream_free(struct stream *stream)
     FOR_EACH (rank, &stream->ranks) {
         text_clear(&rank->backtrace);
         free(rank->remarks.items);
+        free(rank->path);
+    }
+    for (size_t i = 0; i < stream->case_count; i++) {
+        free(stream->cases[i].failures.items);
+        free(stream->cases[i].failed_ranks.items);
+        text_clear(&stream->cases[i].traits);
     }
     free(stream->ranks.items);
     free(stream->cases);
@@ -235,12 +290,20 @@ const struct rank_log *stream_crashed_rank(const struct stream *stream)
     return first;
 }
 
-bool stream_is_in_a_case(const struct stream *stream)
+bool stream_is_under_way(const struct stream *stream)
 {
     FOR_EACH (log, &stream->ranks)
-        if (log->in_case)
-            return true;
-    return false;
+        if (log->rank < 0 || log->begun == 0 || log->done)
+            return false;
+    return stream->ranks.count >= (size_t)stream->np;
+}
+
+bool stream_has_stalled(const struct stream *stream)
+{
+    FOR_EACH (log, &stream->ranks)
+        if (!log->stalled)
+            return false;
+    return stream->ranks.count > 0;
 }
 
 bool stream_is_slow(const struct stream *stream)

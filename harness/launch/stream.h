@@ -2,10 +2,11 @@
 #ifndef HARNESS_STREAM_H
 #define HARNESS_STREAM_H
 
-#include "harness/model/run.h"
+#include "harness/model/finding.h"
+#include "harness/model/observation.h"
 
 struct rank_log {
-    const char *path;
+    char *path;
     const char *host;
     int rank; /* -1 until MPI has started */
     int size;
@@ -15,6 +16,12 @@ struct rank_log {
     bool done;
     const char *signal; /* that it died of; "exit" if the library called exit */
     const char *call;   /* that it crashed or stalled in */
+    bool stalled;
+
+    /* For the failure that follows. */
+    uint64_t growth;
+    const char *class;
+
     struct text backtrace;
     struct strings remarks; /* lines that only the probe writes */
     long long offset;
@@ -22,12 +29,15 @@ struct rank_log {
 
 /* What all ranks said about one case. */
 struct case_log {
-    enum outcome outcome;
-    int rank;
+    struct failures failures; /* in the order of their ranks */
+    struct {
+        VECTOR_OF(int);
+    } failed_ranks;
+    const char *skip;
+    const char *trouble;
+    struct text traits; /* that it told as it ran */
+    struct usage usage;
     bool ended;
-    const char *check;
-    const char *message;
-    uint64_t bytes;
 };
 
 struct stream {
@@ -40,8 +50,9 @@ struct stream {
     size_t case_count;
     size_t ended;   /* cases that some rank has ended */
     size_t culprit; /* the first case that broke the launch; case_count if that came after them */
-    bool broken;    /* a rank has crashed, given up, or found memory overwritten */
+    bool broken;    /* a rank has crashed or given up */
     bool abandoned; /* and has nothing more to say */
+    const char *trouble; /* the suite's own, outside any case */
 };
 
 struct stream stream_open(const char *directory, size_t case_count, int np);
@@ -52,10 +63,15 @@ void stream_finish(struct stream *stream);
 void stream_free(struct stream *stream);
 void stream_take_line(struct stream *stream, struct rank_log *rank, char *line);
 
+/* "rank 1" */
+const char *rank_name(int rank);
+
 const struct rank_log *stream_rank(const struct stream *stream, int rank);
 /* The lowest rank that crashed in the earliest case, or NULL. */
 const struct rank_log *stream_crashed_rank(const struct stream *stream);
-bool stream_is_in_a_case(const struct stream *stream);
+/* Whether MPI runs on every rank, and no more than the cases and MPI_Finalize are to come. */
+bool stream_is_under_way(const struct stream *stream);
+bool stream_has_stalled(const struct stream *stream);
 bool stream_is_slow(const struct stream *stream);
 bool stream_all_done(const struct stream *stream);
 

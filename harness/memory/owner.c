@@ -3,6 +3,7 @@
 #include "harness/base/definitions.h"
 #include "harness/base/files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Valgrind puts the executable below this address, and shared objects above. */
@@ -29,6 +30,7 @@ static struct rules rules_of(const char *kind)
         PUSH(&rules, (struct rule){block->head.value, block_value(block, "part"),
                                    block_words(block, "object"), block_words(block, "function"),
                                    block_words(block, "source")});
+    free(blocks.items);
     return rules;
 }
 

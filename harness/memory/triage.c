@@ -104,17 +104,17 @@ static struct stack_view view_stack(const struct record *record)
     return view;
 }
 
-static const char *phase_of(const struct stack_view *view)
+static enum phase phase_of(const struct stack_view *view)
 {
     if (view->marked)
-        return "case";
+        return PHASE_CASE;
     if (view->roles & (ROLE_INIT | ROLE_FINALIZE))
-        return view->roles & ROLE_FINALIZE ? "finalize" : "init";
+        return view->roles & ROLE_FINALIZE ? PHASE_FINALIZE : PHASE_INIT;
     if (view->roles & ROLE_LOAD)
-        return "load";
+        return PHASE_LOAD;
     if (view->roles & ROLE_THREAD)
-        return "thread";
-    return view->reaches_main ? "run" : "unknown";
+        return PHASE_THREAD;
+    return view->reaches_main ? PHASE_RUN : PHASE_UNKNOWN;
 }
 
 /* Without parameters and compiler suffixes, and with no blank, so that it is one word. */
@@ -203,12 +203,6 @@ static const char *suppression_of(const struct record *record, const struct stac
     return named > 0 ? suppression : NULL;
 }
 
-const char *finding_signature(const struct finding *finding)
-{
-    return format("%s\t%s\t%s\t%s\t%s", finding->kind, finding->owner, finding->phase,
-                  finding->frames, or_else(finding->call, ""));
-}
-
 static bool is_mpi(const char *owner)
 {
     return equal(owner, "mpi") || equal(owner, "mpich") || equal(owner, "openmpi");
@@ -225,13 +219,14 @@ static struct finding describe(const struct triage *triage, const struct record 
         .owner = triage->mpi && is_mpi(view->owner.owner) ? triage->mpi : view->owner.owner,
         .part = view->owner.part,
         .phase = phase_of(view),
-        .nature = record->cycles                       ? "grows"
-                  : once && is_leak_kind(record->kind) ? "one-time"
-                                                       : "unknown",
+        .nature = record->cycles                       ? NATURE_GROWS
+                  : once && is_leak_kind(record->kind) ? NATURE_ONE_TIME
+                                                       : NATURE_UNKNOWN,
         .frames = nearest_names(record, view),
         .call = view->call,
         .id = has_id ? triage->ids->items[view->case_number] : NULL,
         .cycles = record->cycles,
+        .stripped = view->asker < record->frame_count && !record->frames[view->asker].function,
     };
 }
 
@@ -260,9 +255,9 @@ static void take_record(const struct record *record, void *context)
     if (record->cycles && !view.in_growth_span)
         return;
     struct finding finding = describe(triage, record, &view);
-    const char *key =
-        format("%s\t%s\t%s", finding_signature(&finding), finding.nature, or_else(finding.id, ""));
-    size_t *place = table_at(&triage->places, key);
+    size_t *place =
+        table_at(&triage->places, text_set(&triage->key, "%s\t%d\t%s", finding_signature(&finding),
+                                           finding.nature, or_else(finding.id, "")));
     if (!*place) {
         finding.backtrace = backtrace_of(record, &view);
         finding.suppression = suppression_of(record, &view);
@@ -306,46 +301,5 @@ void triage_free(struct triage *triage)
     free(triage->findings.items);
     table_free(&triage->places);
     table_free(&triage->shares);
-}
-
-static int seriousness(const struct finding *finding)
-{
-    if (!is_leak_kind(finding->kind))
-        return 5;
-    if (equal(finding->nature, "grows"))
-        return 4;
-    if (equal(finding->nature, "one-time"))
-        return 0;
-    return is_lost_kind(finding->kind) ? 3 : equal(finding->kind, "possible") ? 2 : 1;
-}
-
-int compare_findings(const void *a, const void *b)
-{
-    const struct finding *x = a;
-    const struct finding *y = b;
-
-    if (seriousness(x) != seriousness(y))
-        return seriousness(y) - seriousness(x);
-    if (x->bytes != y->bytes)
-        return x->bytes < y->bytes ? 1 : -1;
-    const int order = strcmp(finding_signature(x), finding_signature(y));
-    return order ? order : strcmp(or_else(x->id, ""), or_else(y->id, ""));
-}
-
-const char *finding_headline(const struct finding *finding)
-{
-    if (!is_leak_kind(finding->kind))
-        return or_else(finding->message, finding->kind);
-    const char *state = equal(finding->kind, "reachable")  ? "still reachable"
-                        : equal(finding->kind, "possible") ? "possibly lost"
-                                                           : format("%sly lost", finding->kind);
-    if (finding->cycles > 1)
-        return format("%s bytes a cycle %s", with_commas(finding->bytes / finding->cycles), state);
-    return format("%s byte%s in %s block%s %s", with_commas(finding->bytes), plural(finding->bytes),
-                  with_commas(finding->blocks), plural(finding->blocks), state);
-}
-
-const char *finding_owner(const struct finding *finding)
-{
-    return finding->part ? format("%s (%s)", finding->owner, finding->part) : finding->owner;
+    text_clear(&triage->key);
 }

@@ -3,7 +3,7 @@
 #define HARNESS_TRIAGE_H
 
 #include "harness/memory/record.h"
-#include "harness/model/run.h"
+#include "harness/model/finding.h"
 
 struct triage {
     /* The ids of the launch's cases, by the numbers that support/mark.h spells. May be NULL. */
@@ -13,20 +13,12 @@ struct triage {
     struct findings findings;
     struct table places;
     struct table shares; /* of each finding in each process */
+    struct text key;
 };
 
 void triage_read(struct triage *triage, FILE *file);
 /* Reads valgrind.*.xml. Returns what is wrong unless there are `np` whole logs. */
 const char *triage_read_launch(struct triage *triage, const char *directory, int np);
 void triage_free(struct triage *triage);
-
-/* Equal for findings that mean the same, whatever their case and size. */
-const char *finding_signature(const struct finding *finding);
-/* For qsort: memory errors and real losses first, one-time blocks last. */
-int compare_findings(const void *a, const void *b);
-/* "24 bytes in 1 block still reachable", "Invalid read of size 1, 0 bytes after a block..." */
-const char *finding_headline(const struct finding *finding);
-/* "libfabric (usnic provider)" */
-const char *finding_owner(const struct finding *finding);
 
 #endif

@@ -97,8 +97,12 @@ static void take_direct_bytes(struct record *record, const char *sentence)
     const char *direct = strstr(sentence, " direct, ");
     const char *start = direct ? memrchr(sentence, '(', (size_t)(direct - sentence)) : NULL;
 
-    if (start)
-        parse_number(intern_part(start + 1, (size_t)(direct - start - 1)), &record->bytes);
+    char number[32] = "";
+
+    if (!start)
+        return;
+    snprintf(number, sizeof number, "%.*s", (int)(direct - start - 1), start + 1);
+    parse_number(number, &record->bytes);
 }
 
 static void end_error_part(struct xml *xml, const char *name, const char *text)

@@ -1,53 +1,7 @@
 #include "harness/model/run.h"
 
 #include <stdio.h>
-
-const char *const outcome_names[] = {"pass",  "skip",  "not-run", "leak", "memory",
-                                     "error", "wrong", "hang",    "crash"};
-const char *const verdict_names[] = {"ok", "fixed", "known", "flaky", "advisory", "new"};
-const char *const flavour_names[] = {"create", "allocate", "dynamic", "shared"};
-
-bool is_failure(enum outcome outcome)
-{
-    return outcome >= OUTCOME_LEAK;
-}
-
-bool is_lost_kind(const char *kind)
-{
-    return equal(kind, "definite") || equal(kind, "indirect");
-}
-
-bool is_leak_kind(const char *kind)
-{
-    return is_lost_kind(kind) || equal(kind, "possible") || equal(kind, "reachable");
-}
-
-bool rests_on_findings(const struct result *result)
-{
-    return result->from_valgrind &&
-           (result->outcome == OUTCOME_LEAK || result->outcome == OUTCOME_MEMORY);
-}
-
-const struct detail *detail_of(const struct result *result)
-{
-    static const struct detail none;
-    return result->detail ? result->detail : &none;
-}
-
-struct detail *detail_for(struct result *result)
-{
-    if (!result->detail)
-        result->detail = allocate(1, sizeof *result->detail);
-    return result->detail;
-}
-
-int name_index(const char *const *names, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (equal(names[i], name))
-            return (int)i;
-    return -1;
-}
+#include <stdlib.h>
 
 struct stack *run_stack(const struct run *run, const char *transport)
 {
@@ -55,6 +9,59 @@ struct stack *run_stack(const struct run *run, const char *transport)
         if (equal(stack->transport, transport))
             return stack;
     return NULL;
+}
+
+struct case_file *run_case(const struct run *run, const char *id)
+{
+    const size_t place = table_get(&run->case_places, id);
+    return place ? AT_PLACE(&run->cases, place) : NULL;
+}
+
+struct case_file *run_add_case(struct run *run, const struct test_case *each)
+{
+    size_t *place = table_at(&run->case_places, each->id);
+
+    if (!*place) {
+        PUSH(&run->cases, (struct case_file){.first = 0});
+        *place = run->cases.count;
+    }
+    struct case_file *file = AT_PLACE(&run->cases, *place);
+    file->each = *each;
+    return file;
+}
+
+void run_observe(struct run *run, const struct observation *observation)
+{
+    struct case_file *file = run_case(run, observation->id);
+
+    if (!file)
+        file = run_add_case(run, &(struct test_case){.id = observation->id});
+    PUSH(&run->observations, *observation);
+    LAST(&run->observations)->next = 0;
+    if (file->last)
+        AT_PLACE(&run->observations, file->last)->next = run->observations.count;
+    else
+        file->first = run->observations.count;
+    file->last = run->observations.count;
+}
+
+static const struct observation *observation_from(const struct run *run, size_t place,
+                                                  const char *transport)
+{
+    while (place && !equal(AT_PLACE(&run->observations, place)->transport, transport))
+        place = AT_PLACE(&run->observations, place)->next;
+    return place ? AT_PLACE(&run->observations, place) : NULL;
+}
+
+const struct observation *first_observation(const struct run *run, const struct case_file *file,
+                                            const char *transport)
+{
+    return observation_from(run, file ? file->first : 0, transport);
+}
+
+const struct observation *next_observation(const struct run *run, const struct observation *last)
+{
+    return observation_from(run, last->next, last->transport);
 }
 
 struct result_key {
@@ -70,56 +77,49 @@ static struct result_key key_of(const char *transport, const char *id)
 
 struct result *run_result(const struct run *run, const char *transport, const char *id)
 {
-    const size_t place = table_get(&run->places, key_of(transport, id).text);
+    const size_t place = table_get(&run->result_places, key_of(transport, id).text);
     return place ? &run->results.items[place - 1] : NULL;
 }
 
-/* A later record of the native pass corrects the earlier one. */
-static bool supersedes(const struct result *later, const struct result *earlier)
+void run_put_result(struct run *run, const struct result *result)
 {
-    if (!later->from_valgrind)
-        return true;
-    if (is_failure(earlier->outcome) && !earlier->from_valgrind)
-        return false;
-    return is_failure(later->outcome) || later->verdict == VERDICT_FIXED;
-}
+    size_t *place = table_at(&run->result_places, key_of(result->transport, result->id).text);
 
-void run_add_result(struct run *run, const struct result *result)
-{
-    size_t *place = table_at(&run->places, key_of(result->transport, result->id).text);
-
-    if (!*place) {
+    if (*place) {
+        result_free(AT_PLACE(&run->results, *place));
+        *AT_PLACE(&run->results, *place) = *result;
+    } else {
         PUSH(&run->results, *result);
         *place = run->results.count;
-        return;
     }
-    struct result *earlier = &run->results.items[*place - 1];
-    const bool checked = earlier->valgrind_checked || result->valgrind_checked;
-    if (supersedes(result, earlier))
-        *earlier = *result;
-    earlier->valgrind_checked = checked;
 }
 
-const struct carrier *stack_carrier(const struct stack *stack, const char *flavour)
+void run_drop_results(struct run *run)
 {
-    const int index = name_index(flavour_names, FLAVOUR_COUNT, flavour);
-    return &stack->carriers[index < 0 ? 0 : index];
+    FOR_EACH (result, &run->results)
+        result_free(result);
+    free(run->results.items);
+    run->results = (struct results){0};
+    table_free(&run->result_places);
 }
 
-const char *result_path(const struct stack *stack, const struct result *result)
+void run_free(struct run *run)
 {
-    return or_else(stack_carrier(stack, result->flavour)->path, "unproved");
-}
-
-bool stack_is_usable(const struct stack *stack)
-{
-    return equal(stack->state, "usable");
+    run_drop_results(run);
+    FOR_EACH (observation, &run->observations)
+        observation_free(observation);
+    free(run->observations.items);
+    free(run->cases.items);
+    free(run->stacks.items);
+    free(run->findings.items);
+    table_free(&run->case_places);
+    *run = (struct run){0};
 }
 
 static bool is_unproved(const struct stack *stack)
 {
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
-        if (equal(stack->carriers[i].path, "unproved"))
+        if (stack->carriers[i].probed && stack->carriers[i].path == PATH_UNPROVED)
             return stack_is_usable(stack);
     return false;
 }
@@ -148,11 +148,11 @@ enum status run_status(const struct run *run)
     if (!run->complete)
         return STATUS_UNTRUSTED;
     FOR_EACH (stack, &run->stacks) {
-        if (equal(stack->state, "broken") || (stack_is_usable(stack) && stack->problem))
+        if (stack->state == STACK_BROKEN || (stack_is_usable(stack) && stack->problem))
             return STATUS_UNTRUSTED;
         missed_request = missed_request || (stack->requested && !stack_is_usable(stack));
     }
     FOR_EACH (result, &run->results)
-        ran = ran || result->outcome == OUTCOME_PASS || is_failure(result->outcome);
+        ran = ran || result->outcome == OUTCOME_PASS || rc_is_failure(result->outcome);
     return missed_request || !ran ? STATUS_ABSENT : STATUS_OK;
 }

@@ -1,9 +1,6 @@
 /* What changed between two runs, short enough to mail. */
 #include "harness/report/reports.h"
 
-#include "harness/drive/plan.h"
-#include "harness/memory/triage.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,14 +11,41 @@ enum change { UNCHANGED, BROKE, STOPPED, FIXED, CHANGES };
 
 static bool has_run(const struct result *result)
 {
-    return result && (result->outcome == OUTCOME_PASS || is_failure(result->outcome));
+    return result && (result->outcome == OUTCOME_PASS || rc_is_failure(result->outcome));
 }
 
 /* Leaks are compared as findings. What comes and goes, or is only advice, is no news. */
 static bool counts_as_failed(const struct result *result)
 {
-    return result && is_failure(result->outcome) && !rests_on_findings(result) &&
+    return result && rc_is_failure(result->outcome) && !rests_on_findings(result) &&
            (result->verdict == VERDICT_NEW || result->verdict == VERDICT_KNOWN);
+}
+
+/* The call of a crash or hang varies from run to run, so it is not compared. */
+static bool is_alike(const struct failure *a, const struct failure *b)
+{
+    return a->outcome == b->outcome && equal(a->check, b->check) && equal(a->signal, b->signal) &&
+           (a->outcome != OUTCOME_ERROR || equal(a->call, b->call));
+}
+
+static bool had_symptom(const struct result *old, const struct failure *failure)
+{
+    FOR_EACH (other, &detail_of(old)->failures)
+        if (is_alike(other, failure))
+            return true;
+    return is_alike(&detail_of(old)->worst, failure);
+}
+
+/* Format 1 has one failure for a case, so there others are news only if they make it new. */
+static bool fails_in_a_new_way(const struct result *old, const struct result *new)
+{
+    const struct detail *detail = detail_of(new);
+    const bool comparable = detail_of(old)->failures.count > 0 || old->verdict != VERDICT_NEW;
+
+    FOR_EACH (failure, &detail->failures)
+        if (comparable && failure->verdict == VERDICT_NEW && !had_symptom(old, failure))
+            return true;
+    return new->verdict == VERDICT_NEW && !had_symptom(old, &detail->worst);
 }
 
 static enum change change_of(const struct result *old, const struct result *new)
@@ -34,9 +58,10 @@ static enum change change_of(const struct result *old, const struct result *new)
         return counts_as_failed(old) && new->verdict != VERDICT_FLAKY ? FIXED : UNCHANGED;
     if (!has_run(old))
         return new->verdict == VERDICT_NEW ? BROKE : UNCHANGED;
-    const bool grew = detail_of(new)->bytes > detail_of(old)->bytes + detail_of(old)->bytes / 4 + 8;
-    return !is_failure(old->outcome) || rests_on_findings(old) || old->outcome != new->outcome ||
-                   grew
+    const bool grew = detail_of(new)->worst.bytes >
+                      detail_of(old)->worst.bytes + detail_of(old)->worst.bytes / 4 + 8;
+    return !rc_is_failure(old->outcome) || rests_on_findings(old) || old->outcome != new->outcome ||
+                   grew || fails_in_a_new_way(old, new)
                ? BROKE
                : UNCHANGED;
 }
@@ -75,17 +100,18 @@ static struct strings describe_groups(const struct run *run, const struct run *o
                           run_result(new, (*result)->transport, (*result)->id)) == change)
                 group->results.items[kept++] = *result;
         group->results.count = kept;
-        if (kept == 0 || !is_failure(group->results.items[0]->outcome))
+        if (kept == 0 || !rc_is_failure(group->results.items[0]->outcome))
             continue;
         const struct result *first = group->results.items[0];
         if (change == BROKE)
-            PUSH(&lines,
-                 format("%s\n    %s%s: %s\n    again: %s", cases_line(group),
-                        outcome_names[first->outcome], kept > 1 ? format(" in %s", first->id) : "",
-                        or_else(detail_of(first)->message, ""),
-                        or_else(detail_of(first)->again, "?")));
+            PUSH(&lines, format("%s\n    %s%s: %s\n    again: %s", cases_line(group),
+                                rc_outcome_names[first->outcome],
+                                kept > 1 ? format(" in %s", first->id) : "",
+                                or_else(detail_of(first)->worst.message, ""),
+                                or_else(detail_of(first)->again, "?")));
         else
-            PUSH(&lines, format("%s (was %s)", cases_line(group), outcome_names[first->outcome]));
+            PUSH(&lines,
+                 format("%s (was %s)", cases_line(group), rc_outcome_names[first->outcome]));
     }
     groups_free(&groups);
     return lines;
@@ -120,7 +146,7 @@ static struct strings describe_stopped(const struct run *old, const struct run *
 /* Blocks change kind from run to run, and which case fills a pool first is chance. */
 static const char *leak_key(const struct finding *finding)
 {
-    const bool by_case = finding->at_startup || !equal(finding->nature, "one-time");
+    const bool by_case = finding->at_startup || finding->nature != NATURE_ONE_TIME;
     return format("%s\t%s\t%s\t%s\t%s", finding->transport,
                   is_leak_kind(finding->kind) ? "leak" : finding->kind, finding->owner,
                   finding->frames, by_case ? finding->id : "");
@@ -147,14 +173,14 @@ static struct strings describe_leaks(const struct run *old, const struct run *ne
         const uint64_t was = table_get(&before, leak_key(finding));
         const uint64_t is = table_get(&after, leak_key(finding));
         const bool comparable = earlier && earlier->valgrind_checked &&
-                                (finding->at_startup || !equal(finding->nature, "one-time"));
+                                (finding->at_startup || finding->nature != NATURE_ONE_TIME);
         const bool grew = was == 0 || is > was + was / 16 + 8;
         if (!grew || (!comparable && finding->verdict != VERDICT_NEW) ||
             (*table_at(&told, format("%s %s", finding->transport, finding_signature(finding))))++)
             continue;
         PUSH(&lines,
              format("%s: %s, %s in %s: %s (%s)", finding->transport, finding_owner(finding),
-                    or_else(finding->frames, finding->phase), finding->id,
+                    or_else(finding->frames, phase_names[finding->phase]), finding->id,
                     finding_headline(finding),
                     was ? format("%s bytes before", with_commas(was)) : "not there before"));
     }
@@ -172,21 +198,25 @@ static void note_change(struct strings *lines, const char *what, const char *old
 
 static void describe_stack(struct strings *lines, const struct stack *old, const struct stack *new)
 {
-    note_change(lines, new->transport, old->state, new->state);
+    note_change(lines, new->transport, stack_state_names[old->state],
+                stack_state_names[new->state]);
     if (!stack_is_usable(old) || !stack_is_usable(new))
         return;
     note_change(lines, "library", format("%s %s", old->title, old->version),
                 format("%s %s", new->title, new->version));
-    if (equal(old->version, new->version) && !equal(old->library, new->library))
+    if (equal(old->version, new->version) &&
+        (!equal(old->library, new->library) ||
+         (old->library_hash && new->library_hash && old->library_hash != new->library_hash)))
         add_once(lines, "library: another build of the same version");
     note_change(lines, "library file", old->library_path, new->library_path);
     note_change(lines, "Valgrind", old->valgrind, new->valgrind);
     note_change(lines, "placement", old->placement, new->placement);
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
         note_change(lines, format("%s, %s windows", new->transport, flavour_names[i]),
-                    old->carriers[i].path, new->carriers[i].path);
+                    path_names[old->carriers[i].path], path_names[new->carriers[i].path]);
     if (equal(old->version, new->version))
-        note_change(lines, new->transport, stack_headline(old, NULL), stack_headline(new, NULL));
+        note_change(lines, new->transport, stack_headline(old, FLAVOUR_CREATE),
+                    stack_headline(new, FLAVOUR_CREATE));
 }
 
 static struct strings describe_stacks(const struct run *old, const struct run *new)
@@ -199,7 +229,8 @@ static struct strings describe_stacks(const struct run *old, const struct run *n
         if (run_stack(old, stack->transport))
             describe_stack(&lines, run_stack(old, stack->transport), stack);
         else
-            PUSH(&lines, format("%s: added, %s", stack->transport, stack->state));
+            PUSH(&lines,
+                 format("%s: added, %s", stack->transport, stack_state_names[stack->state]));
     }
     note_change(&lines, "suite", old->suite, new->suite);
     note_change(&lines, "level", old->level, new->level);

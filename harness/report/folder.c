@@ -76,10 +76,10 @@ void folder_write_readme(const struct reproducer *reproducer, const struct run *
     const struct detail *detail = detail_of(result);
     struct text text = {0};
 
-    text_add(&text, "%s: %s\n%s\n", outcome_names[result->outcome], result->id,
+    text_add(&text, "%s: %s\n%s\n", rc_outcome_names[result->outcome], result->id,
              reproducer->verdict);
-    add_section(&text, "Expected and observed, in the suite", detail->message);
-    add_section(&text, "Backtrace", detail->backtrace);
+    add_section(&text, "Expected and observed, in the suite", detail->worst.message);
+    add_section(&text, "Backtrace", detail->worst.backtrace);
     add_section(&text, "Known as",
                 detail->why.reason
                     ? format("%s\n%s", detail->why.reason, or_else(detail->why.link, ""))
@@ -89,14 +89,16 @@ void folder_write_readme(const struct reproducer *reproducer, const struct run *
     add_section(&text, "Its output", printable(format("%.4000s", reproducer->output)));
     add_section(&text, "Transport",
                 format("%s: %s (%s)\n%" PRIu64 " ranks on %" PRIu64 " node%s, %s", stack->transport,
-                       stack_headline(stack, result->flavour), result_path(stack, result),
-                       stack->np, stack->nodes, plural(stack->nodes), or_else(stack->arch, "?")));
+                       stack_headline(stack, result->flavour),
+                       path_names[stack->carriers[result->flavour].path], stack->np, stack->nodes,
+                       plural(stack->nodes), or_else(stack->arch, "?")));
     add_section(&text, "Library",
                 format("%s\n%s", or_else(stack->library_path, ""), or_else(stack->library, "")));
     add_section(&text, "Environment", run->environment);
     add_section(&text, "Found by",
                 format("rmacheck %s, %s\n%s%s", or_else(run->suite, "?"),
-                       or_else(run->started, "?"), result->from_valgrind ? "under Valgrind " : "",
-                       result->from_valgrind ? or_else(stack->valgrind, "") : ""));
+                       or_else(run->started, "?"),
+                       result->pass == PASS_VALGRIND ? "under Valgrind " : "",
+                       result->pass == PASS_VALGRIND ? or_else(stack->valgrind, "") : ""));
     folder_write(reproducer, "README.txt", text_finish(&text));
 }

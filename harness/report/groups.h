@@ -1,4 +1,4 @@
-/* One cause, one line: sorts failures into groups that probably share a cause. */
+/* Results and findings in the groups that reports show. */
 #ifndef HARNESS_GROUPS_H
 #define HARNESS_GROUPS_H
 
@@ -22,7 +22,7 @@ struct groups {
 struct groups groups_of(const struct run *run);
 void groups_free(struct groups *groups);
 
-/* "all with bxor, int64, in c_accumulate, c_fetch_and_op" */
+/* "all with op=bxor width=8, in c_accumulate, c_fetch_and_op" */
 const char *group_extent(const struct group *group);
 
 /* Findings that differ only in their case. */
@@ -37,6 +37,7 @@ struct finding_groups {
 
 /* Worst first. */
 struct finding_groups finding_groups_of(const struct findings *findings);
+void finding_groups_free(struct finding_groups *groups);
 
 /* The minor findings of one transport, verdict and owner, each in the case that has most of it. */
 struct owner_total {

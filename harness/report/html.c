@@ -3,8 +3,6 @@
 #include "harness/report/reports.h"
 
 #include "harness/base/embedded.h"
-#include "harness/drive/plan.h"
-#include "harness/memory/triage.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>
@@ -44,7 +42,7 @@ static json_t *failing_since(const struct history *history, const struct stack *
         if (!result || result->outcome == OUTCOME_NOT_RUN ||
             (signature && !result->valgrind_checked))
             continue;
-        bool failed = !signature && is_failure(result->outcome) && !rests_on_findings(result);
+        bool failed = !signature && rc_is_failure(result->outcome) && !rests_on_findings(result);
         FOR_EACH (finding, &run->findings)
             failed = failed ||
                      (signature && finding->id == id && finding->transport == stack->transport &&
@@ -81,7 +79,7 @@ static json_t *group_json(const struct history *history, const struct stack *sta
 static json_t *finding_json(const struct history *history, const struct stack *stack,
                             const struct finding_group *group)
 {
-    json_t *object = encode_finding(group->first);
+    json_t *object = encode_judged_finding(group->first);
     struct strings tests = {0};
 
     FOR_EACH (id, &group->ids)
@@ -106,7 +104,7 @@ static void count_in(json_t *counts, const char *key)
 
 static const char *state_of(const struct result *result)
 {
-    return result->verdict == VERDICT_OK ? outcome_names[result->outcome]
+    return result->verdict == VERDICT_OK ? rc_outcome_names[result->outcome]
                                          : verdict_names[result->verdict];
 }
 
@@ -142,7 +140,7 @@ static json_t *run_json(const struct run *runs, size_t count, size_t index)
     const struct history history = {runs, index};
     const struct run *run = &runs[index];
     struct groups groups = groups_of(run);
-    const struct finding_groups findings = finding_groups_of(&run->findings);
+    struct finding_groups findings = finding_groups_of(&run->findings);
     json_t *stacks = json_array();
 
     FOR_EACH (stack, &run->stacks) {
@@ -157,14 +155,16 @@ static json_t *run_json(const struct run *runs, size_t count, size_t index)
             if (current && group->first->transport == stack->transport)
                 json_array_append_new(leaks, finding_json(&history, stack, group));
         json_t *more = json_pack("{sbsosososo}", "current", current, "headline",
-                                 text_or_null(stack_headline(stack, NULL)), "areas",
+                                 text_or_null(stack_headline(stack, FLAVOUR_CREATE)), "areas",
                                  areas_json(run, stack), "groups", failures, "findings", leaks);
+        json_object_set_new(more, "checked", text_or_null(valgrind_count(run, stack->transport)));
         json_object_update(object, more);
         json_decref(more);
         json_array_append_new(stacks, object);
     }
     groups_free(&groups);
-    json_t *object = encode_header(run);
+    finding_groups_free(&findings);
+    json_t *object = encode_header(run, RESULTS_FORMAT);
     json_object_set_new(object, "stacks", stacks);
     json_object_set_new(object, "incomplete", text_or_null(run_incompleteness(run)));
     return object;

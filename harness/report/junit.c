@@ -1,8 +1,6 @@
 #include "harness/report/reports.h"
 #include "harness/report/testcases.h"
 
-#include "harness/drive/plan.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,11 +52,12 @@ static void write_case(FILE *file, const struct stack *stack, const struct testc
 static void write_properties(FILE *file, const struct run *run, const struct stack *stack)
 {
     const char *const properties[][2] = {
-        {"stack", stack_headline(stack, NULL)},
+        {"stack", stack_headline(stack, FLAVOUR_CREATE)},
         {"library", stack->library_path},
         {"command", stack->command},
         {"placement", stack->placement},
         {"valgrind", stack->valgrind},
+        {"cases", valgrind_count(run, stack->transport)},
         {"suite", run->suite},
         {"level", run->level},
     };

@@ -5,13 +5,14 @@
  * @typedef {Record<string, number>} Counts  cases by state
  * @typedef {{run: string, began: boolean}} Since
  * @typedef {{id: string, verdict: string, message?: string, backtrace?: string, reason?: string,
- *     link?: string, note?: string, again?: string, since?: Since}} Failure
+ *     link?: string, note?: string, again?: string, since?: Since, avoid?: string, traits?: string,
+ *     failures?: {verdict: string, outcome: string, message?: string}[]}} Failure
  * @typedef {{cases: (Failure & {outcome: string})[], more: string[], notRun: number,
  *     extent: string}} Group
  * @typedef {Failure & {owner: string, part?: string, headline: string, phase: string,
  *     nature: string, frames: string, bytes: number, cases: number, tests: string}} Finding
  * @typedef {{transport: string, title: string, version: string, state: string, problem?: string,
- *     current: boolean, headline: string, np: number, placement?: string, command?: string,
+ *     current: boolean, headline: string, checked: string, np: number, placement?: string, command?: string,
  *     library_path?: string, valgrind?: string, windows: Record<string, {path: string}>,
  *     areas: Record<string, Counts>, groups: Group[], findings: Finding[], run: Run}} Stack
  * @typedef {{started: string, host: string, suite: string, level: string, command: string,
@@ -88,8 +89,12 @@ function sinceText(since) {
 function failureBody(failure) {
     return [
         failure.message && make("p", failure.message),
+        ...(failure.failures || []).filter(each => !failure.message?.startsWith(each.message || ""))
+            .map(each => make("p", tag(each.verdict, `${each.verdict} ${each.outcome}`), each.message)),
         failure.backtrace && make("pre", failure.backtrace),
         failure.reason && make("p", make("b", `${failure.note || "Reason"}: `), failure.reason),
+        failure.avoid && make("p", make("b", "Way around: "), failure.avoid),
+        failure.traits && make("p.faint", failure.traits),
         failure.link && make("p", link(failure.link)),
         failure.again && make("pre", failure.again),
     ];
@@ -254,7 +259,7 @@ function stackView(stack) {
     const facts = [["Windows", windows.join(", ")], ["Ranks", stack.placement], ["Library", stack.library_path], ["Valgrind", stack.valgrind],
                    ["Launcher", stack.command], ["Run", `${stack.run.command}, on ${stack.run.host} at ${night(stack.run.started)} UTC`],
                    ["Environment", stack.run.environment]];
-    return fold([`${stack.transport}: ${stack.state === "usable" ? stack.headline : `${stack.state}, ${stack.problem}`}`],
+    return fold([`${stack.transport}: ${stack.state === "usable" ? `${stack.headline}; ${stack.checked}` : `${stack.state}, ${stack.problem}`}`],
                 () => facts.map(([name, value]) => value && make("p", make("b", `${name}: `), make("code", value))));
 }
 

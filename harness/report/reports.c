@@ -1,6 +1,7 @@
 #include "harness/report/reports.h"
 
 #include "harness/base/files.h"
+#include "harness/store/directory.h"
 #include "harness/store/results.h"
 
 static void write_page(const struct run *run, FILE *file)
@@ -10,17 +11,16 @@ static void write_page(const struct run *run, FILE *file)
 
 void reports_write_all(const struct run *run, const char *directory)
 {
-    static const struct {
-        const char *name;
-        void (*write)(const struct run *run, FILE *file);
-    } reports[] = {{"results.json", results_write},
-                   {"junit.xml", junit_write},
-                   {"results.tap", tap_write},
-                   {"report.html", write_page}};
+    static void (*const writers[REPORT_FILE_COUNT])(const struct run *run,
+                                                    FILE *file) = {[REPORT_RESULTS] = results_write,
+                                                                   [REPORT_JUNIT] = junit_write,
+                                                                   [REPORT_TAP] = tap_write,
+                                                                   [REPORT_PAGE] = write_page};
 
-    for (size_t i = 0; i < COUNT(reports); i++) {
-        struct replacement replacement = replacement_begin(path_join(directory, reports[i].name));
-        reports[i].write(run, replacement.file);
+    for (size_t i = 0; i < COUNT(writers); i++) {
+        struct replacement replacement =
+            replacement_begin(path_join(directory, report_file_names[i]));
+        writers[i](run, replacement.file);
         replacement_commit(&replacement);
     }
 }

@@ -11,7 +11,10 @@ void summary_write(const struct run *run, FILE *file);
 void summary_write_stack(const struct stack *stack, FILE *file);
 void summary_write_finding(const struct finding_group *group, const char *label, FILE *file);
 /* "Open MPI 5.0.11, osc rdma over btl sm" */
-const char *stack_headline(const struct stack *stack, const char *flavour);
+const char *stack_headline(const struct stack *stack, enum flavour flavour);
+/* "3,412 checked by Valgrind", for the cases of one transport or, given NULL, of all. */
+const char *valgrind_count(const struct run *run, const char *transport);
+
 /* Why the run is not whole, or NULL. */
 const char *run_incompleteness(const struct run *run);
 

@@ -2,7 +2,6 @@
 
 #include "harness/base/files.h"
 #include "harness/detect/proof.h"
-#include "harness/memory/triage.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,24 +15,24 @@ enum {
     REASON_WIDTH = 96
 };
 
-const char *stack_headline(const struct stack *stack, const char *flavour)
+const char *stack_headline(const struct stack *stack, enum flavour flavour)
 {
     if (!stack->carriers[0].facts)
         return or_else(stack->library, NULL) ? format("%s %s", stack->title, stack->version)
                                              : "no MPI";
     return format("%s %s, %s", stack->title, stack->version,
-                  describe_facts(stack_carrier(stack, flavour)->facts));
+                  describe_facts(stack->carriers[flavour].facts));
 }
 
 static const char *carrier_fate(const struct carrier *carrier)
 {
     if (carrier->problem)
         return format("fail with %s", carrier->problem);
-    if (equal(carrier->path, "bypassed"))
+    if (carrier->path == PATH_BYPASSED)
         return format("bypassed (%s)", strstr(or_else(carrier->facts, ""), "memory=shared")
                                            ? "shared memory"
                                            : describe_facts(carrier->facts));
-    return equal(carrier->path, "proved") ? "proved" : "unproved (the library gives no evidence)";
+    return carrier->path == PATH_PROVED ? "proved" : "unproved (the library gives no evidence)";
 }
 
 static const char *window_fates(const struct stack *stack)
@@ -61,16 +60,16 @@ void summary_write_stack(const struct stack *stack, FILE *file)
 {
     if (!stack_is_usable(stack)) {
         fprintf(file, "%s: %s: %s\n", stack->transport,
-                equal(stack->state, "broken") ? "BROKEN" : stack->state,
+                stack->state == STACK_BROKEN ? "BROKEN" : stack_state_names[stack->state],
                 or_else(stack->problem, ""));
-        if (equal(stack->state, "broken") && stack->command)
+        if (stack->state == STACK_BROKEN && stack->command)
             fprintf(file, "  launched as: %s PROGRAM\n", stack->command);
         return;
     }
-    fprintf(file, "%s: %s, %" PRIu64 " rank%s%s\n", stack->transport, stack_headline(stack, NULL),
-            stack->np, plural(stack->np),
+    fprintf(file, "%s: %s, %" PRIu64 " rank%s%s\n", stack->transport,
+            stack_headline(stack, FLAVOUR_CREATE), stack->np, plural(stack->np),
             stack->nodes > 1 ? format(" on %s", stack->placement) : "");
-    if (stack->carriers[0].path)
+    if (stack->carriers[0].probed)
         fprintf(file, "  windows: %s\n", window_fates(stack));
     if (stack->problem)
         fprintf(file, "  NOT TRUSTED: %s\n", stack->problem);
@@ -94,16 +93,30 @@ static void write_explanation(FILE *file, const struct explanation *why)
                 or_else(why->link, ""));
 }
 
+static void write_other_failures(const struct detail *detail, FILE *file)
+{
+    struct strings others = {0};
+
+    FOR_EACH (failure, &detail->failures)
+        if (!same_symptom(failure, &detail->worst))
+            add_once(&others, format("%s%s", failure->verdict == VERDICT_NEW ? "" : "known ",
+                                     symptom_name(failure)));
+    if (others.count > 0)
+        fprintf(file, "  also: %s\n", join(&others, "; "));
+    free(others.items);
+}
+
 static void write_new_group(const struct run *run, const struct group *group, FILE *file)
 {
     const struct result *first = group->results.items[0];
     const struct detail *detail = detail_of(first);
 
-    fprintf(file, "\nNEW %-6s %s   %s%s\n", outcome_names[first->outcome], first->id,
+    fprintf(file, "\nNEW %-6s %s   %s%s\n", rc_outcome_names[first->outcome], first->id,
             stack_headline(run_stack(run, first->transport), first->flavour),
-            first->from_valgrind ? ", under Valgrind" : "");
-    write_lines(file, "  ", detail->message, MOST_FRAMES);
-    write_lines(file, "    ", detail->backtrace, MOST_FRAMES);
+            first->pass == PASS_VALGRIND ? ", under Valgrind" : "");
+    write_lines(file, "  ", detail->worst.message, MOST_FRAMES);
+    write_lines(file, "    ", detail->worst.backtrace, MOST_FRAMES);
+    write_other_failures(detail, file);
     if (group->results.count > 1)
         fprintf(file, "  and %s more like it, %s\n", with_commas(group->results.count - 1),
                 group_extent(group));
@@ -117,9 +130,9 @@ void summary_write_finding(const struct finding_group *group, const char *label,
     const struct finding *finding = group->first;
 
     fprintf(file, "\n%s%s: %s\n", label, finding_owner(finding), finding_headline(finding));
-    fprintf(file, "  phase: %s%s; nature: %s; on %" PRIu64 " rank%s", finding->phase,
-            finding->call ? format(", in %s", finding->call) : "", finding->nature, finding->ranks,
-            plural(finding->ranks));
+    fprintf(file, "  phase: %s%s; nature: %s; on %" PRIu64 " rank%s", phase_names[finding->phase],
+            finding->call ? format(", in %s", finding->call) : "", nature_names[finding->nature],
+            finding->ranks, plural(finding->ranks));
     fprintf(file, "%s\n",
             group->ids.count > 1 && finding->transport
                 ? format("; in %s cases", with_commas(group->ids.count))
@@ -136,7 +149,7 @@ static const char *cause_of(const struct finding *finding)
 {
     return format("%s %s %s", finding->transport, finding->owner,
                   is_leak_kind(finding->kind)
-                      ? finding->nature
+                      ? nature_names[finding->nature]
                       : format("%s %s", finding->kind, or_else(finding->call, finding->frames)));
 }
 
@@ -159,7 +172,8 @@ static size_t write_new_findings(const struct run *run, const struct finding_gro
             summary_write_finding(
                 group,
                 format("NEW %-6s %s   %s\n  ", is_leak_kind(finding->kind) ? "leak" : "memory",
-                       finding->id, stack_headline(run_stack(run, finding->transport), NULL)),
+                       finding->id,
+                       stack_headline(run_stack(run, finding->transport), FLAVOUR_CREATE)),
                 file);
             if (*untold > 1)
                 fprintf(file, "  and %zu more like it, of %s\n", *untold - 1, finding->owner);
@@ -204,12 +218,12 @@ static const char *other_line(const struct group *group)
     const struct detail *detail = detail_of(first);
     const char *what = detail->why.reason
                            ? brief(detail->why.reason)
-                           : format("%s: %s", first->id, brief(or_else(detail->message, "")));
+                           : format("%s: %s", first->id, brief(or_else(detail->worst.message, "")));
 
     if (first->verdict == VERDICT_FIXED)
         what = format("%s, which %s expects to fail", first->id, detail->why.entry);
     return format("  %-8s %5s %-5s  %s", verdict_names[first->verdict],
-                  with_commas(group->results.count), outcome_names[first->outcome], what);
+                  with_commas(group->results.count), rc_outcome_names[first->outcome], what);
 }
 
 static void write_others(const struct stack *stack, const struct groups *groups,
@@ -251,11 +265,20 @@ static void write_owners(const struct stack *stack, const struct owner_totals *t
                     verdict_names[total->verdict], "", "leak", total->owner,
                     with_commas(total->bytes), plural(total->bytes), with_commas(total->blocks),
                     plural(total->blocks),
-                    equal(total->largest->nature, "one-time") ? "once" : "which may not grow");
+                    total->largest->nature == NATURE_ONE_TIME ? "once" : "which may not grow");
     }
     if (known.count > 0)
         fprintf(file, "  known one-time bytes: %s\n", join(&known, "; "));
     free(known.items);
+}
+
+const char *valgrind_count(const struct run *run, const char *transport)
+{
+    uint64_t count = 0;
+
+    FOR_EACH (result, &run->results)
+        count += result->valgrind_checked && (!transport || equal(result->transport, transport));
+    return format("%s checked by Valgrind", with_commas(count));
 }
 
 const char *run_incompleteness(const struct run *run)
@@ -263,7 +286,7 @@ const char *run_incompleteness(const struct run *run)
     if (run->complete)
         return NULL;
     if (run->shards > 1)
-        return format("not all %" PRIu64 " shards have finished", run->shards);
+        return format("not all %" PRIu64 " shards have finished, on one stack", run->shards);
     return "the run did not finish; \"rmacheck run --resume --out DIR\" goes on with it";
 }
 
@@ -291,7 +314,7 @@ static void write_totals(const struct run *run, FILE *file)
         fprintf(file, ", %s not run (sampled)", with_commas(outcomes[OUTCOME_NOT_RUN]));
     if (new_findings)
         fprintf(file, "; %s new finding%s", with_commas(new_findings), plural(new_findings));
-    fprintf(file, "; %" PRIu64 " s\n", run->seconds);
+    fprintf(file, "; %s; %" PRIu64 " s\n", valgrind_count(run, NULL), run->seconds);
     if (run->results.count == outcomes[OUTCOME_SKIP])
         fputs("NOTHING WAS TESTED\n", file);
 }
@@ -299,7 +322,7 @@ static void write_totals(const struct run *run, FILE *file)
 void summary_write(const struct run *run, FILE *file)
 {
     struct groups groups = groups_of(run);
-    const struct finding_groups findings = finding_groups_of(&run->findings);
+    struct finding_groups findings = finding_groups_of(&run->findings);
     const struct owner_totals totals = owner_totals_of(&findings);
 
     write_new(run, &groups, &findings, file);
@@ -313,5 +336,7 @@ void summary_write(const struct run *run, FILE *file)
     write_totals(run, file);
     if (run_incompleteness(run))
         fprintf(file, "INCOMPLETE: %s\n", run_incompleteness(run));
+    free(totals.items);
+    finding_groups_free(&findings);
     groups_free(&groups);
 }

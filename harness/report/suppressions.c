@@ -1,7 +1,5 @@
 #include "harness/report/reports.h"
 
-#include "harness/memory/triage.h"
-
 #include <stdlib.h>
 
 size_t suppressions_write(const struct findings *findings, FILE *file)
@@ -12,13 +10,13 @@ size_t suppressions_write(const struct findings *findings, FILE *file)
           file);
     FOR_EACH (finding, findings) {
         const bool is_accounted_for =
-            finding->verdict == VERDICT_KNOWN || equal(finding->nature, "one-time");
+            finding->verdict == VERDICT_KNOWN || finding->nature == NATURE_ONE_TIME;
         if (!finding->suppression || finding->verdict == VERDICT_NEW || !is_accounted_for ||
             (*table_at(&written, finding->suppression))++)
             continue;
         struct strings lines = split(finding->suppression, "\n");
         fprintf(file, "{\n   rmacheck %zu: %s, %s\n", written.count, finding_owner(finding),
-                finding->phase);
+                phase_names[finding->phase]);
         FOR_EACH (line, &lines)
             fprintf(file, "   %s\n", *line);
         fputs("}\n", file);

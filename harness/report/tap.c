@@ -46,5 +46,5 @@ void tap_write(const struct run *run, FILE *file)
     }
     if (number == 0)
         fprintf(file, "not ok %zu - no case ran\n", ++number);
-    fprintf(file, "1..%zu\n", number);
+    fprintf(file, "# %s\n1..%zu\n", valgrind_count(run, NULL), number);
 }

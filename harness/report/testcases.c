@@ -1,6 +1,5 @@
 #include "harness/report/testcases.h"
 
-#include "harness/memory/triage.h"
 #include "harness/report/reports.h"
 
 static const char *details_of(const char *backtrace, const struct explanation *why,
@@ -23,12 +22,12 @@ static const char *details_of(const char *backtrace, const struct explanation *w
 static struct testcase from_result(const struct run *run, const struct result *result)
 {
     const struct detail *detail = detail_of(result);
-    struct testcase testcase = {result->id, CASE_PASSED, outcome_names[result->outcome],
-                                or_else(detail->message, ""), ""};
+    struct testcase testcase = {result->id, CASE_PASSED, rc_outcome_names[result->outcome],
+                                or_else(detail->worst.message, ""), ""};
 
     if (result->verdict == VERDICT_NEW || (result->verdict == VERDICT_FIXED && run->strict))
         testcase.state = CASE_FAILED;
-    else if (is_failure(result->outcome))
+    else if (rc_is_failure(result->outcome))
         testcase.state = CASE_EXPECTED;
     else if (result->outcome != OUTCOME_PASS)
         testcase.state = CASE_SKIPPED;
@@ -38,21 +37,21 @@ static struct testcase from_result(const struct run *run, const struct result *r
     if (result->verdict == VERDICT_FIXED)
         testcase.message = "fixed: it passes, but is expected to fail";
     if (testcase.state == CASE_FAILED)
-        testcase.details = details_of(detail->backtrace, &detail->why, detail->again);
+        testcase.details = details_of(detail->worst.backtrace, &detail->why, detail->again);
     return testcase;
 }
 
 static void add_stack_cases(struct testcases *cases, const struct run *run,
                             const struct stack *stack)
 {
-    const bool absent = equal(stack->state, "absent");
+    const bool absent = stack->state == STACK_ABSENT;
 
     if (stack->problem || !stack_is_usable(stack))
-        PUSH(cases, (struct testcase){"transport",
-                                      absent && !stack->requested ? CASE_SKIPPED : CASE_BROKEN,
-                                      stack->state, or_else(stack->problem, ""), ""});
+        PUSH(cases, (struct testcase){
+                        "transport", absent && !stack->requested ? CASE_SKIPPED : CASE_BROKEN,
+                        stack_state_names[stack->state], or_else(stack->problem, ""), ""});
     for (size_t i = 0; run->strict && stack_is_usable(stack) && i < FLAVOUR_COUNT; i++)
-        if (equal(stack->carriers[i].path, "unproved"))
+        if (stack->carriers[i].probed && stack->carriers[i].path == PATH_UNPROVED)
             PUSH(cases, (struct testcase){format("transport/%s", flavour_names[i]), CASE_FAILED,
                                           "unproved", "the transport is not proved", ""});
     if (stack == run->stacks.items && run_incompleteness(run))

@@ -1,194 +1,163 @@
 #include "harness/store/codec.h"
 
+#include "harness/store/members.h"
+
 #include <string.h>
 
-struct member {
-    const char *key;
-    enum { TEXT, NUMBER, OPTIONAL_NUMBER, FLAG } type;
-    size_t offset;
-};
-
 /* clang-format off */
-#define MEMBER(record, name, type) {#name, type, offsetof(struct record, name)}
-/* clang-format on */
-
 static const struct member header_members[] = {
-    MEMBER(run, complete, FLAG),
-    MEMBER(run, suite, TEXT),
-    MEMBER(run, host, TEXT),
-    MEMBER(run, started, TEXT),
-    MEMBER(run, seconds, NUMBER),
-    MEMBER(run, command, TEXT),
-    MEMBER(run, environment, TEXT),
-    MEMBER(run, level, TEXT),
-    MEMBER(run, plan, TEXT),
-    MEMBER(run, seed, TEXT),
-    MEMBER(run, shard, OPTIONAL_NUMBER),
-    MEMBER(run, shards, OPTIONAL_NUMBER),
-    MEMBER(run, strict, FLAG),
-    {0},
+    MEMBER(run, complete, FLAG),            MEMBER(run, suite, TEXT),
+    MEMBER(run, host, TEXT),                MEMBER(run, started, TEXT),
+    MEMBER(run, seconds, NUMBER),           MEMBER(run, command, TEXT),
+    MEMBER(run, environment, TEXT),         MEMBER(run, level, TEXT),
+    MEMBER(run, plan, TEXT),                MEMBER(run, seed, TEXT),
+    MEMBER(run, shard, OPTIONAL_NUMBER),    MEMBER(run, shards, OPTIONAL_NUMBER),
+    MEMBER(run, strict, FLAG),              MEMBER(run, expected, TEXT),
+    MEMBER(run, no_expected, OPTIONAL_FLAG), {0},
 };
 
 static const struct member stack_members[] = {
-    MEMBER(stack, transport, TEXT), MEMBER(stack, state, TEXT),
-    MEMBER(stack, problem, TEXT),   MEMBER(stack, mpi, TEXT),
-    MEMBER(stack, title, TEXT),     MEMBER(stack, version, TEXT),
-    MEMBER(stack, library, TEXT),   MEMBER(stack, library_path, TEXT),
-    MEMBER(stack, valgrind, TEXT),  MEMBER(stack, arch, TEXT),
-    MEMBER(stack, placement, TEXT), MEMBER(stack, command, TEXT),
-    MEMBER(stack, options, TEXT),   MEMBER(stack, stale, TEXT),
-    MEMBER(stack, np, NUMBER),      MEMBER(stack, nodes, NUMBER),
-    MEMBER(stack, planned, NUMBER), MEMBER(stack, requested, FLAG),
-    MEMBER(stack, finished, FLAG),  {0},
+    MEMBER(stack, transport, TEXT),         ENUM_MEMBER(stack, state, stack_state_names),
+    MEMBER(stack, problem, TEXT),           MEMBER(stack, mpi, TEXT),
+    MEMBER(stack, title, TEXT),             MEMBER(stack, version, TEXT),
+    MEMBER(stack, library, TEXT),           MEMBER(stack, library_path, TEXT),
+    MEMBER(stack, library_hash, TEXT),      MEMBER(stack, valgrind, TEXT),
+    MEMBER(stack, arch, TEXT),              MEMBER(stack, placement, TEXT),
+    MEMBER(stack, command, TEXT),           MEMBER(stack, options, TEXT),
+    MEMBER(stack, stale, TEXT),             MEMBER(stack, np, NUMBER),
+    MEMBER(stack, nodes, NUMBER),           MEMBER(stack, planned, NUMBER),
+    MEMBER(stack, valgrind_checked, NUMBER), MEMBER(stack, requested, FLAG),
+    MEMBER(stack, finished, FLAG),          {0},
 };
 
 static const struct member carrier_members[] = {
-    MEMBER(carrier, path, TEXT),
-    MEMBER(carrier, facts, TEXT),
-    MEMBER(carrier, problem, TEXT),
-    {0},
+    ENUM_MEMBER(carrier, path, path_names), MEMBER(carrier, facts, TEXT),
+    MEMBER(carrier, problem, TEXT),         {0},
+};
+
+static const struct member case_members[] = {
+    MEMBER(test_case, id, TEXT),                  ENUM_MEMBER(test_case, flavour, flavour_names),
+    MEMBER(test_case, advisory, OPTIONAL_FLAG),   MEMBER(test_case, at_startup, OPTIONAL_FLAG),
+    MEMBER(test_case, planned, OPTIONAL_FLAG),    MEMBER(test_case, wants_valgrind, OPTIONAL_FLAG),
+    MEMBER(test_case, traits, TEXT),              {0},
+};
+
+/* A result has all but the first as keys of its own, from its worst failure. */
+static const struct member failure_members[] = {
+    ENUM_MEMBER(failure, outcome, rc_outcome_names), MEMBER(failure, message, TEXT),
+    MEMBER(failure, check, TEXT),           MEMBER(failure, call, TEXT),
+    MEMBER(failure, calls, TEXT),           MEMBER(failure, signal, TEXT),
+    MEMBER(failure, backtrace, TEXT),       MEMBER(failure, bytes, OPTIONAL_NUMBER),
+    MEMBER(failure, class, TEXT),           {0},
+};
+
+static const struct member judged_failure_members[] = {
+    ENUM_MEMBER(failure, pass, pass_names), ENUM_MEMBER(failure, verdict, verdict_names),
+    MEMBER(failure, entry, TEXT),           {0},
+};
+
+static const struct member observation_members[] = {
+    MEMBER(observation, id, TEXT),              MEMBER(observation, transport, TEXT),
+    ENUM_MEMBER(observation, pass, pass_names), ENUM_MEMBER(observation, outcome, rc_outcome_names),
+    MEMBER(observation, leak_checked, OPTIONAL_FLAG),
+    MEMBER(observation, ended_launch, OPTIONAL_FLAG),
+    MEMBER(observation, rerun, OPTIONAL_FLAG),  {0},
+};
+
+static const struct member account_members[] = {
+    MEMBER(account, message, TEXT),         MEMBER(account, trouble, TEXT),
+    MEMBER(account, stand_in, TEXT),        MEMBER(account, traits, TEXT),
+    MEMBER(account, program, TEXT),         MEMBER(account, again, TEXT),
+    MEMBER(account, log, TEXT),             {0},
 };
 
 static const struct member result_members[] = {
-    MEMBER(result, id, TEXT),
-    MEMBER(result, transport, TEXT),
-    MEMBER(result, flavour, TEXT),
-    MEMBER(result, valgrind_checked, FLAG),
-    MEMBER(result, advisory, FLAG),
-    MEMBER(result, at_startup, FLAG),
-    {0},
+    MEMBER(result, id, TEXT),                   MEMBER(result, transport, TEXT),
+    ENUM_MEMBER(result, flavour, flavour_names), MEMBER(result, valgrind_checked, FLAG),
+    MEMBER(result, advisory, FLAG),             MEMBER(result, at_startup, FLAG),
+    ENUM_MEMBER(result, pass, pass_names),      ENUM_MEMBER(result, outcome, rc_outcome_names),
+    ENUM_MEMBER(result, verdict, verdict_names), {0},
 };
 
 static const struct member detail_members[] = {
-    MEMBER(detail, message, TEXT),
-    MEMBER(detail, check, TEXT),
-    MEMBER(detail, call, TEXT),
-    MEMBER(detail, signal, TEXT),
-    MEMBER(detail, backtrace, TEXT),
-    MEMBER(detail, again, TEXT),
-    MEMBER(detail, log, TEXT),
-    MEMBER(detail, program, TEXT),
-    MEMBER(detail, bytes, OPTIONAL_NUMBER),
-    {0},
+    MEMBER(detail, again, TEXT),            MEMBER(detail, log, TEXT),
+    MEMBER(detail, program, TEXT),          MEMBER(detail, traits, TEXT),
+    MEMBER(detail, cause, TEXT),            {0},
 };
 
 static const struct member explanation_members[] = {
-    MEMBER(explanation, reason, TEXT),
-    MEMBER(explanation, link, TEXT),
-    MEMBER(explanation, entry, TEXT),
-    MEMBER(explanation, note, TEXT),
+    MEMBER(explanation, reason, TEXT),      MEMBER(explanation, link, TEXT),
+    MEMBER(explanation, entry, TEXT),       MEMBER(explanation, name, TEXT),
+    MEMBER(explanation, avoid, TEXT),       MEMBER(explanation, note, TEXT),
     {0},
 };
 
 static const struct member finding_members[] = {
-    MEMBER(finding, kind, TEXT),
-    MEMBER(finding, bytes, NUMBER),
-    MEMBER(finding, blocks, NUMBER),
-    MEMBER(finding, owner, TEXT),
-    MEMBER(finding, part, TEXT),
-    MEMBER(finding, phase, TEXT),
-    MEMBER(finding, nature, TEXT),
-    MEMBER(finding, frames, TEXT),
-    MEMBER(finding, call, TEXT),
-    MEMBER(finding, transport, TEXT),
-    MEMBER(finding, id, TEXT),
-    MEMBER(finding, ranks, NUMBER),
-    MEMBER(finding, cycles, OPTIONAL_NUMBER),
-    MEMBER(finding, at_startup, FLAG),
-    MEMBER(finding, message, TEXT),
-    MEMBER(finding, backtrace, TEXT),
-    MEMBER(finding, suppression, TEXT),
-    MEMBER(finding, again, TEXT),
+    MEMBER(finding, kind, TEXT),            MEMBER(finding, bytes, NUMBER),
+    MEMBER(finding, blocks, NUMBER),        MEMBER(finding, owner, TEXT),
+    MEMBER(finding, part, TEXT),            ENUM_MEMBER(finding, phase, phase_names),
+    ENUM_MEMBER(finding, nature, nature_names), MEMBER(finding, frames, TEXT),
+    MEMBER(finding, call, TEXT),            MEMBER(finding, transport, TEXT),
+    MEMBER(finding, id, TEXT),              MEMBER(finding, ranks, NUMBER),
+    MEMBER(finding, cycles, OPTIONAL_NUMBER), MEMBER(finding, at_startup, FLAG),
+    MEMBER(finding, stripped, OPTIONAL_FLAG), MEMBER(finding, message, TEXT),
+    MEMBER(finding, backtrace, TEXT),       MEMBER(finding, suppression, TEXT),
+    MEMBER(finding, again, TEXT),           MEMBER(finding, log, TEXT),
     {0},
 };
 
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    if (text)
-        json_object_set_new(object, key, json_string(printable(text)));
-}
+static const struct member usage_members[] = {
+    MEMBER(usage, calls, OPTIONAL_NUMBER),       MEMBER(usage, windows, OPTIONAL_NUMBER),
+    MEMBER(usage, attachments, OPTIONAL_NUMBER), {0},
+};
 
-static json_t *encode(json_t *object, const struct member *member, const void *record)
-{
-    for (; member->key; member++) {
-        const void *value = (const char *)record + member->offset;
-        if (member->type == TEXT)
-            set_text(object, member->key, *(const char *const *)value);
-        else if (member->type == FLAG)
-            json_object_set_new(object, member->key, json_boolean(*(const bool *)value));
-        else if (member->type == NUMBER || *(const uint64_t *)value)
-            json_object_set_new(object, member->key,
-                                json_integer((json_int_t) * (const uint64_t *)value));
-    }
-    return object;
-}
+static const struct member verdict_members[] = {ENUM_MEMBER(finding, verdict, verdict_names), {0}};
+/* clang-format on */
 
-static const char *decode(const json_t *object, const struct member *member, void *record)
+json_t *encode_header(const struct run *run, int format)
 {
-    if (!json_is_object(object))
-        return "expected an object";
-    for (; member->key; member++) {
-        const json_t *json = json_object_get(object, member->key);
-        void *value = (char *)record + member->offset;
-        if (!json || json_is_null(json))
-            continue;
-        if (member->type == TEXT && json_is_string(json))
-            *(const char **)value = printable(json_string_value(json));
-        else if (member->type == FLAG && json_is_boolean(json))
-            *(bool *)value = json_is_true(json);
-        else if (member->type != TEXT && member->type != FLAG && json_is_integer(json) &&
-                 json_integer_value(json) >= 0)
-            *(uint64_t *)value = (uint64_t)json_integer_value(json);
-        else
-            return format("\"%s\" has a value of the wrong type", member->key);
-    }
-    return NULL;
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-json_t *encode_header(const struct run *run)
-{
-    return encode(json_pack("{si}", "format", RUN_FORMAT), header_members, run);
+    return encode_members(json_pack("{si}", "format", format), header_members, run);
 }
 
 const char *decode_header(struct run *run, const json_t *object)
 {
     const json_int_t version = json_integer_value(json_object_get(object, "format"));
 
-    if (version > RUN_FORMAT)
+    if (version > JOURNAL_FORMAT)
         return format("the run has format %lld; this rmacheck reads up to %d, so use a newer one",
-                      (long long)version, RUN_FORMAT);
-    return version < 1 ? "\"format\" is missing; this is not a stored run"
-                       : decode(object, header_members, run);
+                      (long long)version, JOURNAL_FORMAT);
+    if (version < 1)
+        return "\"format\" is missing; this is not a stored run";
+    run->format = (uint64_t)version;
+    run->expected = NULL;
+    run->no_expected = false;
+    return decode_members(object, header_members, run);
 }
 
 json_t *encode_stack(const struct stack *stack)
 {
-    json_t *object = encode(json_object(), stack_members, stack);
+    json_t *object = encode_members(json_object(), stack_members, stack);
     json_t *windows = json_object();
 
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
-        if (stack->carriers[i].path)
-            json_object_set_new(windows, flavour_names[i],
-                                encode(json_object(), carrier_members, &stack->carriers[i]));
+        if (stack->carriers[i].probed)
+            json_object_set_new(
+                windows, flavour_names[i],
+                encode_members(json_object(), carrier_members, &stack->carriers[i]));
     json_object_set_new(object, "windows", windows);
     return object;
 }
 
 const char *decode_stack(struct run *run, const json_t *object)
 {
-    struct stack stack = {
-        .state = "usable", .mpi = "unknown", .title = "unknown MPI", .version = "0"};
-    const char *problem = decode(object, stack_members, &stack);
+    struct stack stack = {.mpi = "unknown", .title = "unknown MPI", .version = "0"};
+    const char *problem = decode_members(object, stack_members, &stack);
 
     for (size_t i = 0; !problem && i < FLAVOUR_COUNT; i++) {
         const json_t *carrier =
             json_object_get(json_object_get(object, "windows"), flavour_names[i]);
-        problem = carrier ? decode(carrier, carrier_members, &stack.carriers[i]) : NULL;
+        stack.carriers[i].probed = carrier != NULL;
+        problem = carrier ? decode_members(carrier, carrier_members, &stack.carriers[i]) : NULL;
     }
     if (problem || !stack.transport)
         return or_else(problem, "a stack has no \"transport\"");
@@ -200,78 +169,148 @@ const char *decode_stack(struct run *run, const json_t *object)
     return NULL;
 }
 
-json_t *encode_result(const struct stack *stack, const struct result *result)
+json_t *encode_case(const struct test_case *each)
 {
-    json_t *object = encode(json_object(), result_members, result);
-
-    json_object_set_new(object, "np", json_integer((json_int_t)stack->np));
-    set_text(object, "pass", result->from_valgrind ? "valgrind" : "native");
-    set_text(object, "path", result_path(stack, result));
-    set_text(object, "outcome", outcome_names[result->outcome]);
-    set_text(object, "verdict", verdict_names[result->verdict]);
-    set_text(object, "message", "");
-    if (result->detail)
-        encode(encode(object, detail_members, result->detail), explanation_members,
-               &result->detail->why);
-    return object;
+    return encode_members(json_object(), case_members, each);
 }
 
-static const char *decode_detail(struct result *result, const json_t *object)
+const char *decode_case(struct run *run, const json_t *object)
 {
-    static const struct detail none;
-    struct detail detail = none;
-    const char *problem = or_else(decode(object, detail_members, &detail),
-                                  decode(object, explanation_members, &detail.why));
+    struct test_case each = {0};
+    const char *problem = decode_members(object, case_members, &each);
 
-    detail.message = or_else(detail.message, NULL);
-    if (memcmp(&detail, &none, sizeof none) != 0)
-        *detail_for(result) = detail;
-    return problem;
+    if (problem || !each.id)
+        return or_else(problem, "a case has no \"id\"");
+    run_add_case(run, &each);
+    return NULL;
 }
 
-const char *decode_result(struct run *run, const json_t *object)
+static void encode_failures(json_t *object, const struct failures *failures, bool judged)
 {
-    const int outcome = name_index(outcome_names, OUTCOME_COUNT, text_at(object, "outcome"));
-    const int verdict = name_index(verdict_names, VERDICT_COUNT, text_at(object, "verdict"));
-    struct result result = {.from_valgrind = equal(text_at(object, "pass"), "valgrind")};
-    const char *problem =
-        or_else(decode(object, result_members, &result), decode_detail(&result, object));
+    if (failures->count == 0)
+        return;
+    json_t *list = json_array();
+    FOR_EACH (failure, failures) {
+        json_t *item = encode_members(json_object(), failure_members, failure);
+        json_array_append_new(list, judged ? encode_members(item, judged_failure_members, failure)
+                                           : item);
+    }
+    json_object_set_new(object, "failures", list);
+}
+
+static const char *decode_failures(const json_t *object, struct failures *failures)
+{
+    const json_t *list = json_object_get(object, "failures");
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct failure failure = {0};
+        const char *problem =
+            or_else(decode_members(json_array_get(list, i), failure_members, &failure),
+                    decode_members(json_array_get(list, i), judged_failure_members, &failure));
+        if (problem || !rc_is_failure(failure.outcome))
+            return or_else(problem, "a failure needs an \"outcome\" that is one");
+        PUSH(failures, failure);
+    }
+    return NULL;
+}
+
+json_t *encode_observation(const struct observation *observation)
+{
+    json_t *object = encode_members(json_object(), observation_members, observation);
+
+    encode_failures(object, &account_of(observation)->failures, false);
+    return encode_members(object, account_members, account_of(observation));
+}
+
+const char *decode_observation(struct run *run, const json_t *object)
+{
+    static const struct account none;
+    struct observation observation = {0};
+    struct account account = none;
+    const char *problem = or_else(decode_members(object, observation_members, &observation),
+                                  or_else(decode_members(object, account_members, &account),
+                                          decode_failures(object, &account.failures)));
 
     if (problem)
         return problem;
-    if (!result.id || outcome < 0 || verdict < 0)
-        return "a result needs an \"id\", and a known \"outcome\" and \"verdict\"";
-    if (!run_stack(run, result.transport))
+    if (!observation.id || !json_object_get(object, "outcome") ||
+        !run_stack(run, observation.transport) ||
+        rc_is_failure(observation.outcome) != (account.failures.count > 0))
+        return "an observation needs an \"id\", a known \"transport\", and an \"outcome\" that "
+               "agrees with its \"failures\"";
+    if (memcmp(&account, &none, sizeof none) != 0)
+        *account_for(&observation) = account;
+    run_observe(run, &observation);
+    return NULL;
+}
+
+json_t *encode_result(const struct stack *stack, const struct result *result)
+{
+    const struct detail *detail = detail_of(result);
+    json_t *object = encode_members(json_object(), result_members, result);
+
+    json_object_set_new(object, "np", json_integer((json_int_t)stack->np));
+    json_object_set_new(object, "path",
+                        json_string(path_names[stack->carriers[result->flavour].path]));
+    json_object_set_new(object, "message", json_string(""));
+    if (!result->detail)
+        return object;
+    encode_members(object, failure_members + 1, &detail->worst);
+    encode_members(encode_members(object, detail_members, detail), explanation_members,
+                   &detail->why);
+    encode_failures(object, &detail->failures, true);
+    return object;
+}
+
+const char *decode_result(const struct run *run, const json_t *object, struct result *result)
+{
+    static const struct detail none;
+    struct detail detail = none;
+    const char *problem = decode_members(object, result_members, result);
+
+    problem = or_else(problem, decode_members(object, failure_members + 1, &detail.worst));
+    problem = or_else(problem, decode_members(object, detail_members, &detail));
+    problem = or_else(problem, decode_members(object, explanation_members, &detail.why));
+    problem = or_else(problem, decode_failures(object, &detail.failures));
+    if (problem)
+        return problem;
+    if (!result->id || !json_object_get(object, "outcome") || !json_object_get(object, "verdict"))
+        return "a result needs an \"id\", an \"outcome\" and a \"verdict\"";
+    if (!run_stack(run, result->transport))
         return format("the result of %s names a transport that \"stacks\" does not list",
-                      result.id);
-    result.outcome = (enum outcome)outcome;
-    result.verdict = (enum verdict)verdict;
-    run_add_result(run, &result);
+                      result->id);
+    detail.worst.message = or_else(detail.worst.message, NULL);
+    if (rc_is_failure(result->outcome) || memcmp(&detail, &none, sizeof none) != 0) {
+        detail.worst.outcome = result->outcome;
+        *detail_for(result) = detail;
+    }
     return NULL;
 }
 
 json_t *encode_finding(const struct finding *finding)
 {
-    json_t *object = encode(json_object(), finding_members, finding);
+    return encode_members(encode_members(json_object(), finding_members, finding), usage_members,
+                          &finding->usage);
+}
 
-    set_text(object, "verdict", verdict_names[finding->verdict]);
-    return encode(object, explanation_members, &finding->why);
+json_t *encode_judged_finding(const struct finding *finding)
+{
+    return encode_members(encode_members(encode_finding(finding), verdict_members, finding),
+                          explanation_members, &finding->why);
 }
 
 const char *decode_finding(struct run *run, const json_t *object)
 {
-    const int verdict = name_index(verdict_names, VERDICT_COUNT, text_at(object, "verdict"));
-    struct finding finding = {.frames = "", .phase = "unknown", .nature = "unknown"};
-    const char *problem = or_else(decode(object, finding_members, &finding),
-                                  decode(object, explanation_members, &finding.why));
+    struct finding finding = {.frames = "", .verdict = VERDICT_NEW};
+    const char *problem = decode_members(object, finding_members, &finding);
 
+    problem = or_else(problem, decode_members(object, usage_members, &finding.usage));
+    problem = or_else(problem, decode_members(object, verdict_members, &finding));
+    problem = or_else(problem, decode_members(object, explanation_members, &finding.why));
     if (problem)
         return problem;
-    if (!finding.kind || !finding.owner || !finding.id || verdict < 0 ||
-        !run_stack(run, finding.transport))
-        return "a finding needs a \"kind\", \"owner\" and \"id\", and a known \"verdict\" and "
-               "\"transport\"";
-    finding.verdict = (enum verdict)verdict;
+    if (!finding.kind || !finding.owner || !finding.id || !run_stack(run, finding.transport))
+        return "a finding needs a \"kind\", \"owner\" and \"id\", and a known \"transport\"";
     PUSH(&run->findings, finding);
     return NULL;
 }

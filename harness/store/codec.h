@@ -6,17 +6,24 @@
 
 #include <jansson.h>
 
-json_t *encode_header(const struct run *run);
+json_t *encode_header(const struct run *run, int format);
 json_t *encode_stack(const struct stack *stack);
+json_t *encode_case(const struct test_case *each);
+json_t *encode_observation(const struct observation *observation);
 json_t *encode_result(const struct stack *stack, const struct result *result);
 json_t *encode_finding(const struct finding *finding);
+json_t *encode_judged_finding(const struct finding *finding);
 
 /* Each adds to the run, and returns what is wrong with the object, or NULL. Unknown keys are left
  * alone, so that later releases can add some. */
 const char *decode_header(struct run *run, const json_t *object);
 const char *decode_stack(struct run *run, const json_t *object);
-const char *decode_result(struct run *run, const json_t *object);
+const char *decode_case(struct run *run, const json_t *object);
+const char *decode_observation(struct run *run, const json_t *object);
 const char *decode_finding(struct run *run, const json_t *object);
+
+/* Likewise, but it leaves the result to the caller, who owns its detail. */
+const char *decode_result(const struct run *run, const json_t *object, struct result *result);
 
 /* Appends the object as one line, without a newline, and releases it. */
 void add_json(struct text *text, json_t *object);

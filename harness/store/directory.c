@@ -3,10 +3,9 @@
 #include "config.h"
 
 #include "harness/base/files.h"
-#include "harness/report/reports.h"
 #include "harness/store/journal.h"
-#include "harness/store/results.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char *const reports[] = {"results.json", "junit.xml", "results.tap", "report.html"};
+const char *const report_file_names[] = {"results.json", "junit.xml", "results.tap", "report.html"};
 
 static const char *time_now(bool for_a_file_name)
 {
@@ -46,47 +45,212 @@ const char *directory_create(const char *name)
     }
 }
 
-static void move_into(const char *directory, const char *path)
+static bool has_mark(const char *directory, enum report_file report)
 {
-    const char *destination = path_join(directory, base_name(path));
+    static const char *const marks[] = {
+        [REPORT_RESULTS] = "^\\{\"format\": [0-9]+, \"complete\": ",
+        [REPORT_JUNIT] = "^<testsuites name=\"rmacheck\"",
+        [REPORT_TAP] = "^(not )?ok 1 - ",
+        [REPORT_PAGE] = "^<title>rmacheck report</title>",
+    };
 
-    if (!path_exists(path))
-        return;
-    make_directories(directory);
-    remove_tree(destination);
-    if (rename(path, destination) != 0)
-        die(STATUS_UNTRUSTED, "cannot move %s aside: %s", path, strerror(errno));
+    return regex_first(marks[report], file_start(path_join(directory, report_file_names[report])));
 }
 
-/* A directory that never held a run may have files of the user's under any name. */
-static void set_earlier_run_aside(const struct run *run)
+/* Anyone's TAP starts like ours, but ours never comes alone. */
+static bool is_own_report(const char *directory, enum report_file report)
+{
+    return has_mark(directory, report) &&
+           (report != REPORT_TAP || has_mark(directory, REPORT_JUNIT));
+}
+
+static _Noreturn void refuse(const char *directory, const char *name)
+{
+    die(STATUS_USAGE,
+        "%s holds a %s that rmacheck did not write; move it, or name another directory with --out",
+        directory, name);
+}
+
+void directory_check_reports(const char *directory, const char *exempt)
+{
+    for (enum report_file report = 0; report < REPORT_FILE_COUNT; report++)
+        if (path_exists(path_join(directory, report_file_names[report])) &&
+            !equal(report_file_names[report], exempt) && !is_own_report(directory, report))
+            refuse(directory, report_file_names[report]);
+}
+
+/* Adds the entries of `folder` that a run writes, as paths relative to the run directory. */
+static void add_own_logs(struct strings *own, const char *directory, const char *folder)
+{
+    static const char layout[] =
+        "^logs/[^/]+/(probe(-[0-9]+)?|(shard[0-9]+-)?[0-9]{3,}-(native|valgrind|input\\.txt))"
+        "(/(output\\.log|cases\\.txt|first-[0-9]+-bytes\\.txt|valgrind\\.[0-9.]+xml|"
+        "[^/]+\\.[0-9]+\\.stream))?$";
+    struct strings entries = list_directory(path_join(directory, folder), "");
+
+    FOR_EACH (entry, &entries) {
+        const char *name = path_join(folder, base_name(*entry));
+        if (regex_first(layout, name))
+            PUSH(own, name);
+    }
+    free(entries.items);
+}
+
+/* The files of the run in a directory, and then the folders that held them, innermost first. */
+static struct strings own_logs(const char *directory)
+{
+    struct strings transports = list_directory(path_join(directory, "logs"), "");
+    struct strings own = {0};
+
+    FOR_EACH (transport, &transports) {
+        const char *folder = path_join("logs", base_name(*transport));
+        struct strings launches = {0};
+        add_own_logs(&launches, directory, folder);
+        FOR_EACH (launch, &launches) {
+            add_own_logs(&own, directory, *launch);
+            PUSH(&own, *launch);
+        }
+        if (launches.count > 0)
+            PUSH(&own, folder);
+        free(launches.items);
+    }
+    if (own.count > 0)
+        PUSH(&own, "logs");
+    free(transports.items);
+    return own;
+}
+
+static void add_own_reports(struct strings *own, const char *directory)
+{
+    for (enum report_file report = 0; report < REPORT_FILE_COUNT; report++)
+        if (is_own_report(directory, report))
+            PUSH(own, report_file_names[report]);
+}
+
+/* A folder that still holds a file of the user's stays. */
+static void remove_all(const char *directory, struct strings *names)
+{
+    FOR_EACH (name, names)
+        remove(path_join(directory, *name));
+    free(names->items);
+}
+
+void directory_drop_launch(const struct run *run, const char *log)
+{
+    remove_tree(path_join(run->directory, log));
+}
+
+static void remove_run(const char *directory)
+{
+    struct strings journals = journal_paths(directory);
+    struct strings own = own_logs(directory);
+
+    add_own_reports(&own, directory);
+    add_all(&own, &journals);
+    remove_all(directory, &own);
+    free(journals.items);
+}
+
+static void move_all(const char *directory, const char *destination, struct strings *names)
+{
+    FOR_EACH (name, names)
+        if (!is_directory(path_join(directory, *name)) &&
+            path_exists(path_join(destination, *name)))
+            refuse(destination, *name);
+    FOR_EACH (name, names) {
+        const char *path = path_join(directory, *name);
+        if (is_directory(path))
+            continue;
+        make_directories(directory_of(path_join(destination, *name)));
+        if (rename(path, path_join(destination, *name)) != 0)
+            die(STATUS_UNTRUSTED, "cannot move %s aside: %s", path, strerror(errno));
+    }
+    remove_all(directory, names);
+}
+
+static const char *lock_path(const char *journal)
+{
+    return format("%s/.%s.lock", directory_of(journal), base_name(journal));
+}
+
+/* The journals of the other harnesses that are at work in the directory, written yet or not. */
+static struct strings busy_journals(const struct run *run)
+{
+    DIR *listing = opendir(run->directory);
+    struct strings busy = {0};
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        const char *name = regex_first("^\\.((run|shard-[0-9]+)\\.journal)\\.lock$", entry->d_name);
+        const char *journal = name ? path_join(run->directory, name) : NULL;
+        if (!journal)
+            continue;
+        const int lock = lock_file(lock_path(journal), false);
+        if (lock < 0)
+            PUSH(&busy, journal);
+        else
+            close(lock);
+    }
+    if (listing)
+        closedir(listing);
+    return busy;
+}
+
+/* A shard joins the shards that are there, unless one of them has its number: then that was an
+ * earlier run, and none of its shards may pass for a part of this one. */
+static bool holds_earlier_run(const struct run *run, const struct strings *journals)
+{
+    return !run->shard || contains(journals, journal_path(run->directory, run->shard)) ||
+           contains(journals, journal_path(run->directory, 0));
+}
+
+static void set_earlier_run_aside(const struct run *run, const struct strings *busy)
 {
     const char *previous = path_join(run->directory, "previous");
-    const struct strings journals = journal_paths(run->directory);
+    struct strings journals = journal_paths(run->directory);
 
-    FOR_EACH (path, &journals)
-        if (!run->shard || equal(*path, journal_path(run->directory, run->shard)) ||
-            equal(*path, journal_path(run->directory, 0)))
-            move_into(previous, *path);
-    if (journals.count > 0 && !run->shard)
-        move_into(previous, path_join(run->directory, "logs"));
-    for (size_t i = 0; i < COUNT(reports); i++)
-        move_into(previous, path_join(run->directory, reports[i]));
+    if (holds_earlier_run(run, &journals)) {
+        /* The logs of a shard that is running are in use. */
+        struct strings own =
+            busy->count || !journals.count ? (struct strings){0} : own_logs(run->directory);
+        add_own_reports(&own, run->directory);
+        FOR_EACH (journal, &journals)
+            if (!contains(busy, *journal))
+                PUSH(&own, base_name(*journal));
+        if (own.count > 0)
+            remove_run(previous);
+        move_all(run->directory, previous, &own);
+    }
+    free(journals.items);
+}
+
+static void check_nobody_is_in_the_way(const struct run *run, const struct strings *busy)
+{
+    const char *journal = journal_path(run->directory, run->shard);
+    struct strings journals = journal_paths(run->directory);
+
+    if ((busy->count > 0 && holds_earlier_run(run, busy)) ||
+        lock_file(lock_path(journal), false) < 0)
+        die(STATUS_USAGE, "%s: another rmacheck is running there; give this one its own --out",
+            run->directory);
+    if (path_exists(journal) && !contains(&journals, journal))
+        refuse(run->directory, base_name(journal));
+    free(journals.items);
 }
 
 void directory_claim(const struct run *run, bool resume)
 {
-    const char *journal = journal_path(run->directory, run->shard);
-
-    if (lock_file(format("%s/.%s.lock", run->directory, base_name(journal)), false) < 0)
-        die(STATUS_USAGE, "%s: another rmacheck is running there; give this one its own --out",
-            run->directory);
     const int lock = lock_file(run->directory, true);
+    struct strings busy = busy_journals(run);
+    struct strings reports = {0};
+
+    check_nobody_is_in_the_way(run, &busy);
+    directory_check_reports(run->directory, NULL);
     if (!resume)
-        set_earlier_run_aside(run);
+        set_earlier_run_aside(run, &busy);
     /* Should this attempt be killed, readers must turn to the journal, and not to older reports. */
-    for (size_t i = 0; resume && i < COUNT(reports); i++)
-        unlink(path_join(run->directory, reports[i]));
+    add_own_reports(&reports, run->directory);
+    remove_all(run->directory, &reports);
+    free(busy.items);
     close(lock);
 }
 
@@ -106,7 +270,9 @@ static const char *mpi_environment(void)
             PUSH(&variables, *variable);
     }
     SORT(&variables, compare_strings);
-    return join(&variables, "\n");
+    const char *lines = join(&variables, "\n");
+    free(variables.items);
+    return lines;
 }
 
 void run_stamp(struct run *run)
@@ -119,14 +285,4 @@ void run_stamp(struct run *run)
     run->started = time_now(false);
     run->environment = mpi_environment();
     run->seed = "case-id";
-}
-
-struct run directory_publish(const char *directory)
-{
-    const int lock = lock_file(directory, true);
-    const struct run run = run_from_journals(directory);
-
-    reports_write_all(&run, directory);
-    close(lock);
-    return run;
 }

@@ -7,14 +7,22 @@
 /* Returns its absolute path. Without a name, it makes one from the time. */
 const char *directory_create(const char *name);
 
+enum report_file { REPORT_RESULTS, REPORT_JUNIT, REPORT_TAP, REPORT_PAGE, REPORT_FILE_COUNT };
+extern const char *const report_file_names[REPORT_FILE_COUNT];
+
+/* Refuses a directory in which a report would replace a file that rmacheck did not write.
+ * `exempt` names one that is known to be a report, though it may have been saved anew; or is NULL.
+ */
+void directory_check_reports(const char *directory, const char *exempt);
+
 /* Locks this run, or shard, against a second harness. Unless it resumes, what an earlier run left
- * is moved into previous/. */
+ * is moved into previous/. Nothing else is ever moved or removed. */
 void directory_claim(const struct run *run, bool resume);
+
+/* Removes the directory of a launch, which is relative to the run's. */
+void directory_drop_launch(const struct run *run, const char *log);
 
 /* Fills in the suite, host, time and environment. */
 void run_stamp(struct run *run);
-
-/* Makes results.json and the reports from the journals, and returns the whole run. */
-struct run directory_publish(const char *directory);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/store/codec.h"
+#include "harness/store/migration.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,17 @@ const char *journal_path(const char *directory, uint64_t shard)
 
 struct strings journal_paths(const char *directory)
 {
-    return list_directory(directory, ".journal");
+    struct strings paths = list_directory(directory, ".journal");
+    size_t kept = 0;
+
+    FOR_EACH (path, &paths) {
+        const char *start = file_start(*path);
+        if (regex_first("^(run|shard-[0-9]+)\\.journal$", base_name(*path)) &&
+            (!*start || starts_with(start + strspn(start, "\xef\xbb\xbf\r\n"), "{\"")))
+            paths.items[kept++] = *path;
+    }
+    paths.count = kept;
+    return paths;
 }
 
 struct journal journal_open(const char *path)
@@ -44,7 +55,7 @@ static void add_record(struct journal *journal, const char *kind, json_t *object
 
 void journal_header(struct journal *journal, const struct run *run)
 {
-    add_record(journal, "run", encode_header(run));
+    add_record(journal, "run", encode_header(run, JOURNAL_FORMAT));
 }
 
 void journal_stack(struct journal *journal, const struct stack *stack)
@@ -52,9 +63,14 @@ void journal_stack(struct journal *journal, const struct stack *stack)
     add_record(journal, "stack", encode_stack(stack));
 }
 
-void journal_result(struct journal *journal, const struct stack *stack, const struct result *result)
+void journal_case(struct journal *journal, const struct test_case *each)
 {
-    add_record(journal, "result", encode_result(stack, result));
+    add_record(journal, "case", encode_case(each));
+}
+
+void journal_observation(struct journal *journal, const struct observation *observation)
+{
+    add_record(journal, "result", encode_observation(observation));
 }
 
 void journal_finding(struct journal *journal, const struct finding *finding)
@@ -76,12 +92,32 @@ void journal_commit(struct journal *journal)
     text_clear(&journal->group);
 }
 
+void journal_close(struct journal *journal)
+{
+    journal_commit(journal);
+    close(journal->descriptor);
+}
+
+/* A resumed journal may hold both formats, and only the first has verdicts. */
+static const char *decode_either(struct run *run, const json_t *object)
+{
+    struct result result = {0};
+
+    if (!json_object_get(object, "verdict"))
+        return decode_observation(run, object);
+    const char *problem = decode_result(run, object, &result);
+    if (!problem)
+        take_journalled_result(run, &result);
+    return problem;
+}
+
 static const char *apply_record(struct run *run, const char *line)
 {
     static const struct {
         const char *kind;
         const char *(*decode)(struct run *run, const json_t *object);
-    } decoders[] = {{"result", decode_result},
+    } decoders[] = {{"result", decode_either},
+                    {"case", decode_case},
                     {"finding", decode_finding},
                     {"stack", decode_stack},
                     {"run", decode_header}};
@@ -132,6 +168,7 @@ void journal_read(struct run *run, const char *path)
             text_add_bytes(&group, line, strlen(line));
         }
     }
+    migrate_findings(&run->findings);
     text_clear(&group);
     free(line);
     fclose(file);

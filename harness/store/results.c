@@ -2,7 +2,6 @@
 
 #include "harness/base/files.h"
 #include "harness/store/codec.h"
-#include "harness/store/journal.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -23,7 +22,7 @@ void results_write(const struct run *run, FILE *file)
 {
     struct text header = {0};
 
-    add_json(&header, encode_header(run));
+    add_json(&header, encode_header(run, RESULTS_FORMAT));
     fprintf(file, "%.*s,\n \"stacks\": [", (int)header.count - 1, text_view(&header));
     text_clear(&header);
     FOR_EACH (stack, &run->stacks)
@@ -34,7 +33,7 @@ void results_write(const struct run *run, FILE *file)
                    encode_result(run_stack(run, result->transport), result));
     fputs("\n ],\n \"findings\": [", file);
     FOR_EACH (finding, &run->findings)
-        write_item(file, finding == run->findings.items, encode_finding(finding));
+        write_item(file, finding == run->findings.items, encode_judged_finding(finding));
     fputs("\n ]\n}\n", file);
 }
 
@@ -108,6 +107,16 @@ static json_t *read_value(struct reader *reader)
 
 typedef const char *decoder(struct run *run, const json_t *object);
 
+static const char *add_result(struct run *run, const json_t *object)
+{
+    struct result result = {0};
+    const char *problem = decode_result(run, object, &result);
+
+    if (!problem)
+        run_put_result(run, &result);
+    return problem;
+}
+
 /* Without a decoder, the items are only passed over. */
 static void read_array(struct reader *reader, struct run *run, decoder *decode)
 {
@@ -142,7 +151,7 @@ static bool read_members(struct reader *reader, struct run *run, json_t *header,
             whole = whole && *has_stacks;
             read_array(reader, run,
                        !whole                  ? NULL
-                       : equal(key, "results") ? decode_result
+                       : equal(key, "results") ? add_result
                                                : decode_finding);
         } else {
             json_object_set_new(header, key, read_value(reader));
@@ -154,7 +163,7 @@ static bool read_members(struct reader *reader, struct run *run, json_t *header,
     return whole;
 }
 
-static struct run read_results_file(const char *path)
+struct run results_read(const char *path)
 {
     struct reader reader = {.path = path, .file = fopen(path, "re")};
     struct run run = {.directory = directory_of(path)};
@@ -176,81 +185,9 @@ static struct run read_results_file(const char *path)
         or_else(decode_header(&run, header), has_stacks ? NULL : "\"stacks\" is missing");
     if (problem)
         reject(&reader, problem);
+    if (run.format > RESULTS_FORMAT)
+        reject(&reader, "these results have a later format; use a newer rmacheck");
     json_decref(header);
     fclose(reader.file);
     return run;
-}
-
-static void merge_stack(struct run *run, const struct stack *stack)
-{
-    struct stack *merged = run_stack(run, stack->transport);
-
-    if (!merged) {
-        PUSH(&run->stacks, *stack);
-        return;
-    }
-    if (!equal(merged->library, stack->library) || !equal(merged->state, stack->state))
-        merged->problem = "the shards did not all run on the same stack";
-    merged->problem = or_else(merged->problem, stack->problem);
-    merged->planned += stack->planned;
-    merged->finished = merged->finished && stack->finished;
-}
-
-struct run run_merge_shards(const struct run *shards, size_t count)
-{
-    struct run run = shards[0];
-
-    if (count == 1 && run.shards <= 1)
-        return run;
-    run.stacks.items = NULL;
-    run.results.items = NULL;
-    run.stacks.count = run.results.count = 0;
-    run.findings = (struct findings){0};
-    run.places = (struct table){0};
-    run.complete = count == run.shards;
-    run.shard = count == 1 ? run.shard : 0;
-    for (const struct run *shard = shards; shard < shards + count; shard++) {
-        if (shard->shards != run.shards || !equal(shard->plan, run.plan))
-            die(STATUS_USAGE, "%s: shards of different runs cannot be merged", shard->directory);
-        for (const struct run *earlier = shards; earlier < shard; earlier++)
-            if (earlier->shard == shard->shard)
-                die(STATUS_USAGE, "%s: the same shard is given twice", shard->directory);
-        run.complete = run.complete && shard->complete;
-        run.seconds = shard->seconds > run.seconds ? shard->seconds : run.seconds;
-        FOR_EACH (stack, &shard->stacks)
-            merge_stack(&run, stack);
-        FOR_EACH (result, &shard->results)
-            run_add_result(&run, result);
-        FOR_EACH (finding, &shard->findings)
-            PUSH(&run.findings, *finding);
-    }
-    return run;
-}
-
-struct run run_from_journals(const char *directory)
-{
-    const struct strings paths = journal_paths(directory);
-    struct run *shards = allocate(paths.count, sizeof *shards);
-    size_t count = 0;
-
-    FOR_EACH (path, &paths) {
-        shards[count] = (struct run){.directory = directory};
-        journal_read(&shards[count], *path);
-        /* A shard that is just starting has no header yet. */
-        count += shards[count].plan != NULL;
-    }
-    if (count == 0)
-        die(STATUS_USAGE, "%s: no results.json and no journal; this is not a run directory",
-            directory);
-    const struct run run = run_merge_shards(shards, count);
-    free(shards);
-    return run;
-}
-
-struct run run_load(const char *path)
-{
-    if (!is_directory(path))
-        return read_results_file(path);
-    const char *results = path_join(path, "results.json");
-    return path_exists(results) ? read_results_file(results) : run_from_journals(path);
 }

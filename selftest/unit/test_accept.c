@@ -15,7 +15,7 @@ static struct run random_run(uint64_t *seed)
             format("c_t%u/a%u/b%u%s", i % 2, i / 2 % 4, i / 8 % 3, i / 24 ? "/c" : ""),
             sample_stack.transport, .outcome = outcomes[draw(seed, COUNT(outcomes))]};
 
-        result.verdict = is_failure(result.outcome) ? VERDICT_NEW : VERDICT_OK;
+        result.verdict = rc_is_failure(result.outcome) ? VERDICT_NEW : VERDICT_OK;
         detail_for(&result)->check = checks[draw(seed, COUNT(checks))];
         run_add_result(&run, &result);
         PUSH(&run.findings, (struct finding){"definite", "lib x", .phase = "case",
@@ -41,7 +41,7 @@ static void accepted_run_is_green_and_no_wider(void **state)
         FOR_EACH (result, &run.results) {
             judge_result(&judge, result);
             assert_int_equal(result->verdict,
-                             is_failure(result->outcome) ? VERDICT_KNOWN : VERDICT_OK);
+                             rc_is_failure(result->outcome) ? VERDICT_KNOWN : VERDICT_OK);
         }
         judge_findings(&judge, run.findings.items, run.findings.count);
         FOR_EACH (finding, &run.findings)

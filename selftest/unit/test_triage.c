@@ -33,7 +33,7 @@ static void owner_lies_past_allocators_and_wrappers(void **state)
 
     (void)state;
     assert_string_equal(finding->owner, "ucx");
-    assert_string_equal(finding->phase, "init");
+    assert_string_finding->phase == PHASE_INIT;
     assert_int_equal(finding->bytes, 16);
 }
 
@@ -48,7 +48,7 @@ static void cxx_names_lose_their_parameters(void **state)
     (void)state;
     assert_string_equal(finding->owner, "libtable");
     assert_string_equal(finding->frames, "ns::Table::grow");
-    assert_string_equal(finding->nature, "unknown");
+    assert_string_finding->nature == NATURE_UNKNOWN;
 }
 
 static void nameless_frames_go_to_the_library_that_called_them(void **state)

@@ -60,11 +60,12 @@ static void check_and_wipe(const char *role, unsigned char *anchor, const struct
                            struct fz_form form, const struct fz_allowed *allowed, int gap)
 {
     const struct rc_type *type = &rc_types[region->type];
+    unsigned wrong = 0;
 
     for (unsigned i = 0; i < region->count; i++) {
         unsigned char *element = element_at(anchor, region, form, i);
         const unsigned row = i % RC_BOUNDARY_PAIRS;
-        if (!is_allowed(type, element, allowed, row) && !rc_tally().failed)
+        if (!is_allowed(type, element, allowed, row) && wrong++ == 0)
             rc_fail("wrong", role, "%s element %u of %u should be %s%s, found %s", role, i,
                     region->count, rc_element_text(type, allowed->tables[0].rows[row]).text,
                     allowed->count > 1 ? " or what another order gives" : "",
@@ -270,35 +271,28 @@ static void release(struct run *run, const struct fz_step *step)
     rc_buffer_free(call->result.memory, call->result.span.bytes, "result buffer");
 }
 
-static int mpi_asserts(unsigned asserts)
-{
-    return (asserts & FZ_NOCHECK ? MPI_MODE_NOCHECK : 0) |
-           (asserts & FZ_NOSTORE ? MPI_MODE_NOSTORE : 0) |
-           (asserts & FZ_NOPUT ? MPI_MODE_NOPUT : 0) |
-           (asserts & FZ_NOPRECEDE ? MPI_MODE_NOPRECEDE : 0);
-}
-
 /* `target` is what a single lock locks; -1 if this rank has nothing to do there. */
 static void open_epoch(const struct rc_window *window, unsigned mode, unsigned asserts, int target)
 {
+    const int opening = fz_mpi_asserts(asserts) & ~MPI_MODE_NOSUCCEED;
     MPI_Group everyone;
 
     if (mode < RC_FENCE)
         RC_MPI(MPI_Barrier(window->comm));
     if (mode == RC_FENCE) {
-        RC_MPI(MPI_Win_fence(mpi_asserts(asserts), window->win));
+        RC_MPI(MPI_Win_fence(opening, window->win));
     } else if (mode == RC_LOCK_ALL) {
-        RC_MPI(MPI_Win_lock_all(mpi_asserts(asserts), window->win));
+        RC_MPI(MPI_Win_lock_all(opening, window->win));
     } else if (mode == RC_PSCW) {
         RC_MPI(MPI_Win_get_group(window->win, &everyone));
-        RC_MPI(MPI_Win_post(everyone, mpi_asserts(asserts), window->win));
+        RC_MPI(MPI_Win_post(everyone, opening, window->win));
         if (asserts & FZ_NOCHECK)
             RC_MPI(MPI_Barrier(window->comm));
-        RC_MPI(MPI_Win_start(everyone, mpi_asserts(asserts & FZ_NOCHECK), window->win));
+        RC_MPI(MPI_Win_start(everyone, opening & MPI_MODE_NOCHECK, window->win));
         RC_MPI(MPI_Group_free(&everyone));
     } else if (target >= 0) {
-        RC_MPI(MPI_Win_lock(mode == RC_LOCK ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, target,
-                            mpi_asserts(asserts), window->win));
+        RC_MPI(MPI_Win_lock(mode == RC_LOCK ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, target, opening,
+                            window->win));
     }
 }
 

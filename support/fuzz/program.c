@@ -35,6 +35,15 @@ bool fz_is_passive(const struct fz_epoch *epoch)
     return rc_sync_is_passive(&rc_syncs[epoch->mode]);
 }
 
+int fz_mpi_asserts(unsigned asserts)
+{
+    return (asserts & FZ_NOCHECK ? MPI_MODE_NOCHECK : 0) |
+           (asserts & FZ_NOSTORE ? MPI_MODE_NOSTORE : 0) |
+           (asserts & FZ_NOPUT ? MPI_MODE_NOPUT : 0) |
+           (asserts & FZ_NOPRECEDE ? MPI_MODE_NOPRECEDE : 0) |
+           (asserts & FZ_NOSUCCEED ? MPI_MODE_NOSUCCEED : 0);
+}
+
 const struct rc_op *fz_op_of(const struct fz_step *step)
 {
     const enum rc_effect effect = rc_calls[step->call].effect;

@@ -159,6 +159,7 @@ void fz_remove_window(struct fz_program *program, unsigned window);
 bool fz_is_passive(const struct fz_epoch *epoch);
 const struct rc_op *fz_op_of(const struct fz_step *step);
 unsigned fz_true_asserts(const struct fz_program *program, unsigned epoch);
+int fz_mpi_asserts(unsigned asserts);
 /* The first or last epoch of a window, or NULL. */
 const struct fz_epoch *fz_outer_epoch(const struct fz_program *program, unsigned window, bool last);
 

@@ -54,6 +54,8 @@ static bool is_command(int argc, char **argv, const char *name, int operands)
 
 int main(int argc, char **argv)
 {
+    static struct rc_traits id;
+    static struct rc_traits traits;
     struct fz_program program;
 
     if (is_command(argc, argv, "generate", 3)) {
@@ -64,9 +66,14 @@ int main(int argc, char **argv)
     } else if (is_command(argc, argv, "reduce", 2)) {
         steering = fz_input_read(argv[3]);
         program = parse(argv[2]);
-        fz_print_name(&program, stdout);
-        putchar('\n');
+        fz_name(&program, &id, &traits);
+        puts(id.text);
+        puts(traits.text);
         fz_reduce(&program, print_unless_avoided);
+    } else if (is_command(argc, argv, "traits", 1)) {
+        program = parse(argv[2]);
+        fz_describe(&program, &traits);
+        puts(traits.text);
     } else if (is_command(argc, argv, "source", 2)) {
         program = parse(argv[2]);
         fz_write_source(&program, argv[3], stdout);
@@ -76,7 +83,8 @@ int main(int argc, char **argv)
         return check_legality(strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
     } else {
         rc_die("takes one of: generate NUMBER RANKS INPUT; reduce PROGRAM INPUT; "
-               "source PROGRAM CHECK; from-case ID; legal FIRST COUNT");
+               "traits PROGRAM; source PROGRAM CHECK; from-case ID; legal FIRST "
+               "COUNT");
     }
     return fflush(stdout) != 0;
 }

@@ -1,217 +1,134 @@
 #include "support/fuzz/traits.h"
 
-#include "support/record.h"
-
-#include <stdarg.h>
-
 const char *const fz_level_names[] = {"window", "epoch", "step"};
-
-RC_PRINTF(2) static void add(struct fz_words *words, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(words->items[words->count++], RC_MAX_ID, format, arguments);
-    va_end(arguments);
-}
 
 unsigned fz_items_at(const struct fz_program *program, enum fz_level level)
 {
     const unsigned counts[] = {program->window_count, program->epoch_count, program->step_count};
-
     return counts[level];
 }
 
-static struct fz_item parent_of(const struct fz_program *p, struct fz_item item)
+struct fz_item fz_parent_of(const struct fz_program *program, struct fz_item item)
 {
     if (item.level == FZ_STEP)
-        return (struct fz_item){FZ_EPOCH, p->steps[item.index].epoch};
-    return (struct fz_item){FZ_WINDOW, p->epochs[item.index].window};
+        return (struct fz_item){FZ_EPOCH, program->steps[item.index].epoch};
+    return (struct fz_item){FZ_WINDOW, program->epochs[item.index].window};
 }
 
 const struct fz_window *fz_window_of(const struct fz_program *program, struct fz_item item)
 {
     while (item.level != FZ_WINDOW)
-        item = parent_of(program, item);
+        item = fz_parent_of(program, item);
     return &program->windows[item.index];
 }
 
 /* Of the smaller sibling, if there are two. */
 static unsigned window_size(const struct fz_program *p, const struct fz_window *w)
 {
-    return w->comm == FZ_ONE_RANK || p->ranks == 1 ? 1
-           : w->comm == FZ_SIBLINGS                ? p->ranks / 2
-                                                   : p->ranks;
+    if (w->comm == FZ_ONE_RANK || p->ranks == 1)
+        return 1;
+    return w->comm == FZ_SIBLINGS ? p->ranks / 2 : p->ranks;
 }
 
-static bool is_to_self(const struct fz_program *p, struct fz_item item)
+unsigned fz_comm_of(const struct fz_program *program, const struct fz_window *window)
 {
-    const struct fz_window *w = fz_window_of(p, item);
-    const unsigned origin = p->steps[item.index].rank;
-    const unsigned target = p->regions[p->steps[item.index].region].rank;
+    return window_size(program, window) == 1 ? FZ_ONE_RANK : window->comm;
+}
+
+/* How many of the window's communicators, of which there may be two sizes, make it a step to self.
+ */
+static unsigned times_to_self(const struct fz_program *p, struct fz_item step)
+{
+    const struct fz_window *w = fz_window_of(p, step);
+    const unsigned origin = p->steps[step.index].rank;
+    const unsigned target = p->regions[p->steps[step.index].region].rank;
     const unsigned size = window_size(p, w);
     const unsigned other_size = size + (w->comm == FZ_SIBLINGS ? p->ranks % 2 : 0);
 
-    return origin % size == target % size || origin % other_size == target % other_size;
+    return (unsigned)(origin % size == target % size) +
+           (origin % other_size == target % other_size);
 }
 
-struct describer {
-    struct fz_words *words;
-    bool telling;
+bool fz_is_to_self(const struct fz_program *program, struct fz_item step)
+{
+    return times_to_self(program, step) > 0;
+}
+
+static void describe_window(struct rc_traits *traits, const struct fz_program *p,
+                            const struct fz_window *w)
+{
+    rc_traits_add(traits, "flavour", rc_flavours[w->flavour].name);
+    rc_traits_add(traits, "comm", fz_comms[fz_comm_of(p, w)].name);
+    rc_traits_add(traits, "unit", fz_units[w->unit].name);
+    rc_traits_add(traits, "base", w->skewed ? "skewed" : "aligned");
+    rc_traits_add(traits, "hint", fz_hints[w->hint].name);
+    rc_traits_add_number(traits, "windows", p->window_count);
+}
+
+static void describe_epoch(struct rc_traits *traits, const struct fz_program *p, unsigned epoch)
+{
+    const struct rc_sync sync = {.mode = p->epochs[epoch].mode,
+                                 .opening_assert = fz_mpi_asserts(fz_true_asserts(p, epoch))};
+    rc_describe_sync(traits, &sync);
+}
+
+struct sized_form {
+    struct fz_form form;
+    unsigned count;
 };
 
-static void trait(struct describer d, const char *key, const char *value, bool is_telling)
+static ptrdiff_t place_in(size_t i, const void *context)
 {
-    if (is_telling || !d.telling)
-        add(d.words, "%s=%s", key, value);
+    const struct sized_form *sized = context;
+    return fz_place(sized->form, sized->count, (unsigned)i);
 }
 
-static void describe_window(struct describer d, const struct fz_program *p,
-                            const struct fz_window *w, bool alone)
+static struct rc_outline outline_of(struct fz_form form, unsigned count)
 {
-    const unsigned comm = window_size(p, w) == 1 ? FZ_ONE_RANK : w->comm;
-
-    trait(d, "flavour", rc_flavours[w->flavour].name, w->flavour || alone);
-    trait(d, "comm", fz_comms[comm].name, comm);
-    trait(d, "unit", fz_units[w->unit].name, w->unit);
-    trait(d, "base", w->skewed ? "skewed" : "aligned", w->skewed);
-    trait(d, "hint", fz_hints[w->hint].name, w->hint);
+    return rc_outline_of(&rc_layouts[form.layout], count, place_in,
+                         &(struct sized_form){form, count});
 }
 
-static void describe_epoch(struct describer d, const struct fz_program *p, unsigned epoch,
-                           bool alone)
-{
-    static const char *const asserts[] = {"nocheck", "nostore", "noput", "noprecede", "nosucceed"};
-
-    trait(d, "sync", rc_syncs[p->epochs[epoch].mode].name, p->epochs[epoch].mode || alone);
-    for (size_t i = 0; i < RC_COUNT(asserts); i++)
-        if (fz_true_asserts(p, epoch) >> i & 1)
-            trait(d, "assert", asserts[i], true);
-}
-
-/* A step is over every size below its own; only the largest of them tells. */
-static void describe_size(struct describer d, const struct fz_region *region)
-{
-    static const struct rc_amount sizes[] = {
-        {"1m", 1 << 20}, {"64k", 1 << 16}, {"8k", 1 << 13}, {"1k", 1 << 10}, {"one", 0}};
-    bool largest = true;
-
-    for (size_t i = 0; i < RC_COUNT(sizes) && region->count > 1; i++) {
-        if (region->count * rc_types[region->type].extent > sizes[i].count) {
-            trait(d, "over", sizes[i].name, largest);
-            largest = false;
-        }
-    }
-}
-
-static void describe_step(struct describer d, const struct fz_program *p, struct fz_item item)
+static void describe_step(struct rc_traits *traits, const struct fz_program *p, struct fz_item item)
 {
     const struct fz_step *step = &p->steps[item.index];
     const struct fz_region *region = &p->regions[step->region];
-    const bool cells = region->form.cell || step->origin.cell || step->result.cell;
+    const struct rc_action action = {
+        .call = &rc_calls[step->call],
+        .op = fz_op_of(step),
+        .type = &rc_types[region->type],
+        .lengths = {region->count},
+        .length_count = 1,
+        .sides = {[RC_ORIGIN_SIDE] = outline_of(step->origin, region->count),
+                  [RC_TARGET_SIDE] = outline_of(region->form, region->count),
+                  [RC_RESULT_SIDE] = outline_of(step->result, region->count)},
+        .finish = fz_finishes[step->finish].name,
+    };
 
-    trait(d, "to", is_to_self(p, item) ? "self" : "peer", is_to_self(p, item));
-    trait(d, "call", rc_calls[step->call].name, step->call);
-    trait(d, "op", fz_op_of(step)->name, step->op);
-    trait(d, "type", rc_types[region->type].name, region->type);
-    describe_size(d, region);
-    trait(d, "origin", rc_layouts[step->origin.layout].name, step->origin.layout);
-    trait(d, "target", rc_layouts[region->form.layout].name, region->form.layout);
-    trait(d, "result", rc_layouts[step->result.layout].name, step->result.layout);
-    trait(d, "cells", cells ? "nested" : "single", cells);
-    trait(d, "finish", fz_finishes[step->finish].name, step->finish);
+    if (times_to_self(p, item) > 0)
+        rc_traits_add(traits, "target", rc_targets[RC_SELF].name);
+    if (times_to_self(p, item) < 2)
+        rc_traits_add(traits, "target", rc_targets[RC_PEER].name);
+    if (region->form.cell || step->origin.cell || step->result.cell)
+        rc_traits_add(traits, "cells", "nested");
+    rc_describe_action(traits, &action);
 }
 
-void fz_traits(const struct fz_program *program, struct fz_item item, bool telling,
-               struct fz_words *traits)
+void fz_describe(const struct fz_program *program, struct rc_traits *traits)
 {
-    const struct describer d = {traits, telling};
-
-    traits->count = 0;
-    describe_window(d, program, fz_window_of(program, item), item.level == FZ_WINDOW);
-    if (item.level == FZ_EPOCH)
-        describe_epoch(d, program, item.index, true);
-    if (item.level == FZ_STEP) {
-        describe_epoch(d, program, parent_of(program, item).index, false);
-        describe_step(d, program, item);
-    }
-}
-
-static void add_step_relatives(const struct fz_program *p, struct fz_item item,
-                               struct fz_words *ids)
-{
-    const struct fz_step *step = &p->steps[item.index];
-    const struct fz_region *region = &p->regions[step->region];
-    const struct rc_call *call =
-        &rc_calls[step->call >= RC_PUT_C ? step->call - RC_PUT_C : step->call];
-    const bool accumulates = call->effect == RC_ACCUMULATES;
-    const char *flavour = rc_flavours[fz_window_of(p, item)->flavour].name;
-    const char *target = is_to_self(p, item) ? "self" : "peer";
-    const char *type = rc_types[region->type].name;
-    const size_t bytes = region->count * rc_types[region->type].extent;
-    const char *amount = rc_amounts[(bytes > 1 << 10) + (bytes > 1 << 13)].name;
-    const char *const sides[] = {"origin", "target",
-                                 call->effect == RC_READS ? "origin" : "result"};
-    const unsigned layouts[] = {step->origin.layout, region->form.layout, step->result.layout};
-
-    add(ids, "c_%s/%s/lock/%s/%s%s%s", call->name, flavour, target,
-        accumulates ? rc_ops[step->op].name : "", accumulates ? "/" : "", type);
-    if (bytes > 1 << 13)
-        add(ids, "c_sizes/%s/%s/lock/%s/128k", call->name, flavour, type);
-    for (size_t i = 0; i < RC_COUNT(sides); i++) {
-        if (layouts[i] == RC_PLAIN)
-            continue;
-        add(ids, "c_layouts/%s/%s/lock/%s/%s/%s", call->name, flavour, sides[i],
-            rc_layouts[layouts[i]].name, amount);
-        add(ids, "c_layouts/types/%s/%s/%s/%s/%s/%s", call->name, flavour, target, sides[i], type,
-            amount);
-        if (step->finish == FZ_WAIT)
-            add(ids, "c_requests/%s/%s/lock/%s/wait/%s/vector/%s", call->name, flavour, target,
-                sides[i], amount);
-    }
-}
-
-void fz_relatives(const struct fz_program *program, struct fz_item item, struct fz_words *ids)
-{
-    const struct fz_window *w = fz_window_of(program, item);
-    const char *flavour = rc_flavours[w->flavour].name;
-
-    ids->count = 0;
-    if (item.level == FZ_STEP)
-        add_step_relatives(program, item, ids);
-    if (item.level == FZ_EPOCH && fz_is_passive(&program->epochs[item.index]) &&
-        fz_true_asserts(program, item.index))
-        add(ids, "c_asserts/passive/%s/%s_nocheck/self/put", flavour,
-            rc_syncs[program->epochs[item.index].mode].name);
-    if (item.level == FZ_WINDOW && window_size(program, w) == 1)
-        add(ids, "c_window_communicators/%s/one_rank/lock/put", flavour);
-    if (item.level == FZ_WINDOW && w->skewed)
-        add(ids, "c_window_shapes/%s/base_4/put/peer", flavour);
-}
-
-static bool is_innermost(const struct fz_program *p, struct fz_item item)
-{
-    for (unsigned i = 0; item.level != FZ_STEP && i < fz_items_at(p, item.level + 1); i++)
-        if (parent_of(p, (struct fz_item){item.level + 1, i}).index == item.index)
-            return false;
-    return true;
-}
-
-void fz_print_name(const struct fz_program *program, FILE *file)
-{
-    enum { MOST_NAMED = 4 };
-    struct fz_words traits;
-    unsigned named = 0;
-
-    fputs("c_fuzz/found", file);
+    rc_traits_clear(traits);
+    traits->complete = true;
     for (struct fz_item item = {FZ_WINDOW, 0}; item.level < FZ_LEVELS; item.level++) {
         for (item.index = 0; item.index < fz_items_at(program, item.level); item.index++) {
-            if (!is_innermost(program, item) || named++ >= MOST_NAMED)
-                continue;
-            fz_traits(program, item, true, &traits);
-            fprintf(file, "/%s", fz_level_names[item.level]);
-            for (size_t i = 0; i < traits.count; i++)
-                fprintf(file, "/%s", traits.items[i]);
+            rc_traits_next_action(traits);
+            rc_traits_add(traits, "item", fz_level_names[item.level]);
+            describe_window(traits, program, fz_window_of(program, item));
+            if (item.level == FZ_EPOCH)
+                describe_epoch(traits, program, item.index);
+            if (item.level == FZ_STEP) {
+                describe_epoch(traits, program, fz_parent_of(program, item).index);
+                describe_step(traits, program, item);
+            }
         }
     }
 }

@@ -1,7 +1,8 @@
-/* Words for what a window, epoch or step does, by which findings are named and avoided. */
+/* What the windows, epochs and steps of a program do. */
 #ifndef FZ_TRAITS_H
 #define FZ_TRAITS_H
 
+#include "support/action.h"
 #include "support/fuzz/program.h"
 
 enum fz_level { FZ_WINDOW, FZ_EPOCH, FZ_STEP, FZ_LEVELS };
@@ -12,22 +13,22 @@ struct fz_item {
     unsigned index;
 };
 
-enum { FZ_MAX_WORDS = 28 };
-
-struct fz_words {
-    size_t count;
-    char items[FZ_MAX_WORDS][RC_MAX_ID];
-};
-
 unsigned fz_items_at(const struct fz_program *program, enum fz_level level);
+struct fz_item fz_parent_of(const struct fz_program *program, struct fz_item item);
 const struct fz_window *fz_window_of(const struct fz_program *program, struct fz_item item);
-/* Like "op=bxor", with those of its epoch and window. If `telling`, only those that differ from
- * the simplest. */
-void fz_traits(const struct fz_program *program, struct fz_item item, bool telling,
-               struct fz_words *traits);
-/* The ids of the fixed cases that do much the same. */
-void fz_relatives(const struct fz_program *program, struct fz_item item, struct fz_words *ids);
-/* Prints "c_fuzz/found/step/call=get/...": the telling traits of each innermost item. */
-void fz_print_name(const struct fz_program *program, FILE *file);
+
+/* As the ranks make it: with one rank, any communicator is "one_rank". */
+unsigned fz_comm_of(const struct fz_program *program, const struct fz_window *window);
+bool fz_is_to_self(const struct fz_program *program, struct fz_item step);
+
+/* An action for each window, then each epoch, then each step, with the traits of what it is in. */
+void fz_describe(const struct fz_program *program, struct rc_traits *traits);
+
+/* name.c. The telling traits of a program are those of its innermost items that differ from the
+ * simplest. They make the id of a finding, "c_fuzz/found/step/call=get/...", and its trigger. */
+void fz_name(const struct fz_program *program, struct rc_traits *id, struct rc_traits *trigger);
+
+/* Adds to a condition what one word of such an id, like "over=8k" or "step", stands for. */
+void fz_add_id_word(struct rc_traits *condition, const char *word);
 
 #endif

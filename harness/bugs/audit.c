@@ -1,0 +1,121 @@
+#include "harness/bugs/audit.h"
+
+#include "common/traits.h"
+#include "harness/bugs/explain.h"
+#include "harness/bugs/findings.h"
+
+#include <stdlib.h>
+
+static struct audited *audited_for(struct audit *audit, const struct entry *entry)
+{
+    size_t *place = table_at(&audit->places, entry->place);
+
+    if (!*place) {
+        PUSH(audit, (struct audited){entry->place, entry->name, entry->intermittent,
+                                     entry->outcomes != 0, entry->unit,
+                                     .bound = entry->kind == ENTRY_BUG && entry->bytes != UINT64_MAX
+                                                  ? entry->bytes
+                                                  : 0});
+        *place = audit->count;
+    }
+    return AT_PLACE(audit, *place);
+}
+
+static void note_conditions(struct audited *audited, const struct rule *rule,
+                            const struct test_case *each)
+{
+    for (size_t i = 0; i < rule->conditions.count; i++)
+        if (rule->conditions.items[i] &&
+            rc_condition_holds(rule->conditions.items[i], each->traits))
+            add_once(&audited->met, rule->entry->conditions.items[i]);
+    FOR_EACH (pattern, &rule->entry->cases)
+        if (any_matches(&(struct strings){pattern, 1, 1}, each->id))
+            add_once(&audited->met, *pattern);
+}
+
+/* Returns whether the case ran so that the bug could show. */
+static bool note_result(struct audited *audited, const struct rule *rule,
+                        const struct test_case *each, const struct result *result)
+{
+    const struct failures *failures = &detail_of(result)->failures;
+    const bool could_show = rule_shows_in(rule, each, PASS_NATIVE) ||
+                            (result->valgrind_checked && rule_shows_in(rule, each, PASS_VALGRIND));
+    bool shown = false;
+
+    FOR_EACH (failure, failures) {
+        if (!equal(failure->entry, audited->place))
+            continue;
+        shown = true;
+        if ((double)failure->bytes > audited->most_bytes)
+            audited->most_bytes = (double)failure->bytes;
+    }
+    audited->failed += shown;
+    if (result->outcome == OUTCOME_SKIP || result->outcome == OUTCOME_NOT_RUN)
+        return false;
+    if (could_show && failures->count == 0 && audited->passed++ == 0)
+        audited->passed_example = format("%s on %s", result->id, result->transport);
+    return could_show || result->valgrind_checked;
+}
+
+static void note_findings(struct audited *audited, const struct rule *rule, const struct run *run,
+                          const struct stack *stack)
+{
+    struct table sums = {0};
+
+    FOR_EACH (finding, &run->findings) {
+        if (finding->verdict != VERDICT_KNOWN || !equal(finding->why.entry, audited->place) ||
+            !equal(finding->transport, stack->transport))
+            continue;
+        const struct test_case each = case_as_run(run, finding->transport, finding->id);
+        size_t *sum = table_at(
+            &sums, format("%d %s %s", finding->cycles > 0, finding->id, or_else(finding->log, "")));
+        *sum += (size_t)finding_share(rule->entry, finding, &each);
+        if ((double)*sum > audited->most_bytes)
+            audited->most_bytes = (double)*sum;
+    }
+    audited->failed += sums.count;
+    table_free(&sums);
+}
+
+static void audit_rule(struct audited *audited, const struct rule *rule, const struct run *run,
+                       const struct stack *stack)
+{
+    const uint64_t failed_before = audited->failed;
+    bool had_its_chance = false;
+
+    for (size_t i = 0; i < rule->conditions.count; i++)
+        if (rule->conditions.items[i])
+            add_once(&audited->conditions, rule->entry->conditions.items[i]);
+    FOR_EACH (pattern, &rule->entry->cases)
+        add_once(&audited->conditions, *pattern);
+    FOR_EACH (result, &run->results) {
+        if (!equal(result->transport, stack->transport))
+            continue;
+        const struct test_case each = case_as_run(run, result->transport, result->id);
+        if (!rule_covers(rule, &each))
+            continue;
+        note_conditions(audited, rule, &each);
+        had_its_chance = note_result(audited, rule, &each, result) || had_its_chance;
+    }
+    note_findings(audited, rule, run, stack);
+    audited->stacks += had_its_chance;
+    audited->stacks_shown += audited->failed > failed_before;
+}
+
+void audit_stack(struct audit *audit, const struct run *run, const struct stack *stack,
+                 const struct rules *rules)
+{
+    FOR_EACH (rule, rules)
+        if (rule->this_version && rule->entry->kind != ENTRY_BASELINE)
+            audit_rule(audited_for(audit, rule->entry), rule, run, stack);
+}
+
+void audit_free(struct audit *audit)
+{
+    FOR_EACH (audited, audit) {
+        free(audited->conditions.items);
+        free(audited->met.items);
+    }
+    free(audit->items);
+    table_free(&audit->places);
+}

@@ -1,0 +1,135 @@
+#include "harness/bugs/rules.h"
+
+#include "common/traits.h"
+#include "harness/base/ranges.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool patterns_allow(const struct strings *patterns, const char *text)
+{
+    return patterns->count == 0 || any_matches(patterns, lower_case(or_else(text, "")));
+}
+
+static bool holds_on(const struct entry *entry, const struct stack *stack)
+{
+    return patterns_allow(&entry->transports, stack->transport) &&
+           patterns_allow(&entry->arches, stack->arch) &&
+           ranges_include(&entry->np, format("%" PRIu64, stack->np)) &&
+           ranges_include(&entry->nodes, format("%" PRIu64, stack->nodes)) &&
+           (!entry->build || strcasestr(or_else(stack->library, ""), entry->build));
+}
+
+static const char *facts_of(const struct stack *stack, size_t flavour)
+{
+    return format("np=%" PRIu64 " transport=%s version=%s %s", stack->np, stack->transport,
+                  stack->version, or_else(stack->carriers[flavour].facts, ""));
+}
+
+static bool is_about_stack(const char *word, const struct stack *stack)
+{
+    const char *any_value = format("%.*s=*", (int)strcspn(word, "!="), word);
+
+    return !equal(any_value, "flavour=*") &&
+           rc_condition_holds(any_value, facts_of(stack, FLAVOUR_CREATE));
+}
+
+/* A case without a window counts as one with a created window, as it does for its path. */
+static const char *flavour_word(const bool allowed[FLAVOUR_COUNT])
+{
+    struct text word = {0};
+
+    for (size_t i = 1; i < FLAVOUR_COUNT; i++)
+        if (allowed[i] != allowed[FLAVOUR_CREATE])
+            text_add(&word, "%s%s",
+                     word.count                ? "|"
+                     : allowed[FLAVOUR_CREATE] ? " flavour!="
+                                               : " flavour=",
+                     flavour_names[i]);
+    return text_finish(&word);
+}
+
+/* What carries a window depends on its flavour, so words about the stack become one about that. */
+static const char *resolve(const struct rule *rule, const char *condition,
+                           const struct stack *stack)
+{
+    struct strings words = split(condition, " ");
+    struct text traits = {0};
+    bool allowed[FLAVOUR_COUNT];
+    bool any = false;
+
+    memcpy(allowed, rule->flavours, sizeof allowed);
+    FOR_EACH (word, &words) {
+        if (!is_about_stack(*word, stack))
+            text_add(&traits, "%s%s", traits.count ? " " : "", *word);
+        for (size_t i = 0; is_about_stack(*word, stack) && i < FLAVOUR_COUNT; i++)
+            allowed[i] = allowed[i] && rc_condition_holds(*word, facts_of(stack, i));
+    }
+    for (size_t i = 0; i < FLAVOUR_COUNT; i++)
+        any = any || allowed[i];
+    text_add(&traits, "%s", flavour_word(allowed));
+    free(words.items);
+    condition = text_finish(&traits);
+    return any ? condition : NULL;
+}
+
+struct rules rules_for(struct entries entries, const struct stack *stack)
+{
+    struct rules rules = {.entries = entries};
+
+    FOR_EACH (entry, &entries) {
+        struct rule rule = {entry,
+                            .this_version = ranges_include(&entry->versions, stack->version)};
+        bool applies = false;
+        for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
+            rule.flavours[i] =
+                holds_on(entry, stack) &&
+                rc_condition_holds(entry->component, or_else(stack->carriers[i].facts, ""));
+            applies = applies || rule.flavours[i];
+        }
+        if (!applies)
+            continue;
+        FOR_EACH (condition, &entry->conditions)
+            PUSH(&rule.conditions, resolve(&rule, *condition, stack));
+        PUSH(&rules, rule);
+    }
+    return rules;
+}
+
+void rules_free(struct rules *rules)
+{
+    FOR_EACH (rule, rules)
+        free(rule->conditions.items);
+    free(rules->items);
+    entries_free(&rules->entries);
+    *rules = (struct rules){0};
+}
+
+bool rule_covers(const struct rule *rule, const struct test_case *each)
+{
+    const struct entry *entry = rule->entry;
+    bool triggered = rule->conditions.count == 0 && rule->flavours[each->flavour];
+
+    FOR_EACH (condition, &rule->conditions)
+        triggered = triggered ||
+                    (*condition && each->traits && rc_condition_holds(*condition, each->traits));
+    return triggered && (entry->cases.count == 0 || any_matches(&entry->cases, each->id)) &&
+           !any_matches(&entry->excepted, each->id);
+}
+
+struct test_case case_as_run(const struct run *run, const char *transport, const char *id)
+{
+    const struct case_file *file = run_case(run, id);
+    struct test_case each = file ? file->each : (struct test_case){.id = id};
+
+    FOR_EACH_OBSERVATION (seen, run, file, transport)
+        each.traits = or_else(account_of(seen)->traits, each.traits);
+    return each;
+}
+
+struct explanation explanation_from(const struct entry *entry, const char *note)
+{
+    return (struct explanation){entry->reason, entry->link,  entry->place,
+                                entry->name,   entry->avoid, note};
+}

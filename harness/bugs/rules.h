@@ -1,0 +1,36 @@
+/* The entries that bear on one stack, and which cases they cover there. */
+#ifndef HARNESS_RULES_H
+#define HARNESS_RULES_H
+
+#include "harness/bugs/expected.h"
+
+struct rule {
+    const struct entry *entry;
+    bool this_version; /* if not, it only lends its reason to a new failure */
+    bool flavours[FLAVOUR_COUNT];
+
+    /* One for each of the entry's, with what it says of the stack worked out, so that it asks for
+     * traits alone. NULL where the stack does not meet it. */
+    struct strings conditions;
+};
+
+struct rules {
+    VECTOR_OF(struct rule);
+    struct entries entries;
+};
+
+/* Takes over the entries. */
+struct rules rules_for(struct entries entries, const struct stack *stack);
+void rules_free(struct rules *rules);
+
+bool rule_covers(const struct rule *rule, const struct test_case *each);
+
+/* The case as it ran over that transport: a generated program has the traits that it told. */
+struct test_case case_as_run(const struct run *run, const char *transport, const char *id);
+
+struct explanation explanation_from(const struct entry *entry, const char *note);
+
+/* An empty list allows anything. Letter case does not matter. */
+bool patterns_allow(const struct strings *patterns, const char *text);
+
+#endif

@@ -1,0 +1,22 @@
+/* Joins runs, the command line and expected files. */
+#ifndef HARNESS_EXPECTATIONS_H
+#define HARNESS_EXPECTATIONS_H
+
+#include "harness/bugs/sources.h"
+#include "harness/commands/options.h"
+
+struct sources sources_from(const struct options *options);
+
+void note_how_judged(struct run *run, const struct options *options, const struct sources *sources);
+
+/* Adds the directories that the run was made with, as far as they still exist. */
+void sources_add_stored(struct sources *sources, const struct run *run);
+
+/* Rejects malformed files, and names files and cancel blocks that have no effect. */
+void check_expected_files(const struct sources *sources, const char *mpi);
+
+/* Notes in each stack of a judged run which of the user's entries have lost their use. That an
+ * entry names no case is looked into only if the run had `whole_plan`. */
+void note_stale_entries(struct run *run, const struct sources *sources, bool whole_plan);
+
+#endif

@@ -1,0 +1,122 @@
+#include "harness/commands/testing.h"
+
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/bugs/judge.h"
+#include "harness/commands/expectations.h"
+#include "harness/commands/stored.h"
+#include "harness/drive/plan.h"
+#include "harness/report/reports.h"
+#include "harness/store/directory.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct campaign testing_prepare(const struct options *options, const char *command, bool uses_mpi)
+{
+    struct campaign campaign = {
+        .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling},
+        .jobs = options->jobs,
+        .run = {.command = format("rmacheck %s %s", command, shell_join(&options->words)),
+                .level = options->level,
+                .shard = options->shard,
+                .shards = options->shards},
+    };
+
+    /* A copy of the harness alone has no shipped files, and a program without MPI needs none. */
+    if (uses_mpi || home_exists())
+        campaign.sources = sources_from(options);
+    else if (!options->no_expected)
+        add_all(&campaign.sources.users, &options->expected);
+    options_load_definitions(options);
+    campaign.site.library =
+        uses_mpi ? library_detect(&options->site.settings.env) : library_identify("");
+    if (uses_mpi)
+        campaign.transports = transports_requested(&campaign.site.library, &options->transports,
+                                                   &options->site.settings);
+    else
+        PUSH(&campaign.transports,
+             (struct transport){.name = "none", .settings.env = options->site.settings.env});
+    check_expected_files(&campaign.sources, uses_mpi ? campaign.site.library.mpi : "none");
+    run_stamp(&campaign.run);
+    return campaign;
+}
+
+/* The reports cover all shards that are there. */
+static struct run publish(const char *directory, const struct sources *sources,
+                          const struct options *options, bool whole_plan)
+{
+    const int lock = lock_file(directory, true);
+    struct run run = stored_observations(directory);
+
+    note_how_judged(&run, options, sources);
+    judge_run(&run, sources);
+    note_stale_entries(&run, sources, whole_plan);
+    reports_write_all(&run, directory);
+    close(lock);
+    return run;
+}
+
+enum status testing_carry_out(struct campaign *campaign, const struct options *options)
+{
+    const char *directory = directory_create(options->out);
+    const bool whole_plan =
+        campaign->plan.count > 0 && campaign->plan.count >= plan_catalog(false)->count;
+
+    campaign->run.directory = directory;
+    note_how_judged(&campaign->run, options, &campaign->sources);
+    if (!campaign_run(campaign))
+        return STATUS_UNTRUSTED;
+    struct run run = publish(directory, &campaign->sources, options, whole_plan);
+
+    /* A shard answers for its own share. */
+    if (run.shards > 1) {
+        run_free(&run);
+        run.directory = directory;
+        journal_read(&run, journal_path(directory, options->shard));
+        judge_run(&run, &campaign->sources);
+    }
+    summary_write(&run, stdout);
+    printf("results: %s\n", path_join(directory, "report.html"));
+    if (run_status(&run) == STATUS_NEW_FAILURE && !campaign->program)
+        printf("For a bug report: rmacheck repro %s CASE\n"
+               "If a failure is the library's, record it: rmacheck accept %s --expected DIR "
+               "--reason TEXT\n",
+               shell_quote(directory), shell_quote(directory));
+    return run_status(&run);
+}
+
+/* A later release of the suite has more cases, so a run of format 1 may go on if its cases
+ * were asked for in the same words. */
+static bool has_same_cases(const struct run *earlier, const struct campaign *campaign,
+                           const struct options *options)
+{
+    if (!equal(earlier->level, options->level) || earlier->shards != options->shards)
+        return false;
+    return equal(earlier->plan, campaign->run.plan) ||
+           (earlier->format < JOURNAL_FORMAT && options->selects_as_before);
+}
+
+enum status testing_run_suite(const struct options *options, const char *command,
+                              const struct strings *patterns, const struct run *earlier)
+{
+    struct campaign campaign = testing_prepare(options, command, true);
+
+    campaign.plan =
+        plan_select(&(struct selection){campaign.options.full, *patterns, options->where});
+    campaign.run.plan = plan_hash(&campaign.plan);
+    if (options->shard)
+        plan_keep_shard(&campaign.plan, options->shard, options->shards);
+    if (earlier && !has_same_cases(earlier, &campaign, options))
+        die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
+            options->out, earlier->command);
+    campaign.site = site_find(&options->site, &campaign.site.library);
+    if (earlier) {
+        const char *plan = campaign.run.plan;
+        campaign.resume = true;
+        campaign.run = *earlier;
+        campaign.run.plan = plan;
+        run_drop_results(&campaign.run);
+    }
+    return testing_carry_out(&campaign, options);
+}

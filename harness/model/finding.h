@@ -1,0 +1,80 @@
+/* Valgrind's loss records or errors that mean the same, in one case of one launch. */
+#ifndef HARNESS_FINDING_H
+#define HARNESS_FINDING_H
+
+#include "harness/base/text.h"
+#include "harness/model/verdict.h"
+
+enum phase {
+    PHASE_UNKNOWN,
+    PHASE_LOAD,
+    PHASE_INIT,
+    PHASE_FINALIZE,
+    PHASE_CASE,
+    PHASE_RUN,
+    PHASE_THREAD,
+    PHASE_COUNT
+};
+extern const char *const phase_names[PHASE_COUNT];
+
+enum nature { NATURE_UNKNOWN, NATURE_ONE_TIME, NATURE_GROWS, NATURE_COUNT };
+extern const char *const nature_names[NATURE_COUNT];
+
+/* What a case did, on the rank that did most. All are 0 where that is not known. */
+struct usage {
+    uint64_t calls; /* that move data */
+    uint64_t windows;
+    uint64_t attachments;
+};
+
+struct finding {
+    const char *kind; /* of leak, or any of Valgrind's kinds of error */
+    const char *owner;
+    const char *part; /* of the owner, such as a libfabric provider */
+    enum phase phase;
+    enum nature nature;
+    const char *frames; /* the nearest named functions, innermost first */
+    const char *call;   /* the outermost MPI call */
+    const char *id;
+    const char *transport;
+    const char *log; /* of its launch */
+    const char *message;
+    const char *backtrace;
+    const char *suppression; /* the body of one, for Valgrind */
+    const char *again;
+    uint64_t bytes; /* on the rank that has most */
+    uint64_t blocks;
+    uint64_t ranks;
+    uint64_t cycles; /* over which a growing leak was measured */
+    struct usage usage;
+    bool at_startup; /* from a case that only starts and ends MPI */
+    bool stripped;   /* the function that asked for the memory, or touched it, has no name */
+
+    /* From judging. */
+    enum verdict verdict;
+    struct explanation why;
+};
+
+struct findings {
+    VECTOR_OF(struct finding);
+};
+
+bool is_leak_kind(const char *kind);
+bool is_lost_kind(const char *kind);
+
+/* Equal for findings that mean the same, whatever their case and size. */
+const char *finding_signature(const struct finding *finding);
+
+/* Equal for blocks from one place. A block changes kind when its neighbours do. */
+const char *finding_site(const struct finding *finding);
+
+/* For qsort: memory errors and real losses first, one-time blocks last. */
+int compare_findings(const void *a, const void *b);
+
+/* "24 bytes in 1 block still reachable", "Invalid read of size 1, 0 bytes after a block..." */
+const char *finding_headline(const struct finding *finding);
+
+/* "libfabric (usnic provider)" */
+const char *finding_owner(const struct finding *finding);
+
+#endif

@@ -1,0 +1,54 @@
+#include "harness/model/observation.h"
+
+#include <stdlib.h>
+
+const char *const pass_names[] = {"native", "valgrind"};
+
+int failure_weight(const struct failure *failure)
+{
+    static const int weights[OUTCOME_COUNT] = {
+        [OUTCOME_WRONG] = 1, [OUTCOME_ERROR] = 2, [OUTCOME_HANG] = 7, [OUTCOME_CRASH] = 8};
+    const enum check_kind kind = rc_check_kind(failure->check);
+
+    return weights[failure->outcome] + (kind >= CHECK_STRAY ? (int)kind : 0);
+}
+
+const struct account *account_of(const struct observation *observation)
+{
+    static const struct account none;
+    return observation->account ? observation->account : &none;
+}
+
+struct account *account_for(struct observation *observation)
+{
+    if (!observation->account)
+        observation->account = allocate(1, sizeof *observation->account);
+    return observation->account;
+}
+
+void observation_add_failure(struct observation *observation, const struct failure *failure)
+{
+    struct account *account = account_for(observation);
+
+    PUSH(&account->failures, *failure);
+    if (failure->outcome > observation->outcome)
+        observation->outcome = failure->outcome;
+}
+
+void observation_free(struct observation *observation)
+{
+    if (observation->account)
+        free(observation->account->failures.items);
+    free(observation->account);
+    observation->account = NULL;
+}
+
+const struct failure *main_failure(const struct observation *seen)
+{
+    const struct failure *worst = NULL;
+
+    FOR_EACH (failure, &account_of(seen)->failures)
+        if (!worst || failure_weight(failure) > failure_weight(worst))
+            worst = failure;
+    return worst;
+}

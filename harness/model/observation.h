@@ -1,0 +1,72 @@
+/* One case in one launch, whole. Observations are stored as they are, and never merged. */
+#ifndef HARNESS_OBSERVATION_H
+#define HARNESS_OBSERVATION_H
+
+#include "common/outcome.h"
+#include "harness/base/text.h"
+#include "harness/model/verdict.h"
+
+enum pass { PASS_NATIVE, PASS_VALGRIND, PASS_COUNT };
+extern const char *const pass_names[PASS_COUNT];
+
+/* One failed check on one rank, or the crash or hang that ended a launch. */
+struct failure {
+    enum outcome outcome;
+    const char *check; /* which assertion failed */
+    const char *call;  /* the MPI call that failed, crashed or hung */
+    const char *calls; /* of a crash or hang: the call of each rank in turn, or "-" */
+    const char *signal;
+    const char *class; /* of an error, such as MPI_ERR_RANK */
+    const char *message;
+    const char *backtrace;
+    uint64_t bytes; /* of growth in a cycle */
+
+    /* Only in results. */
+    enum pass pass;
+    enum verdict verdict;
+    const char *entry; /* that explains it */
+};
+
+struct failures {
+    VECTOR_OF(struct failure);
+};
+
+/* A crash says more than a write outside the data, that more than an error, and an error more than
+ * the wrong values that follow from it. From 0 to 9. */
+int failure_weight(const struct failure *failure);
+
+/* What there is to say about a case that did not simply pass. */
+struct account {
+    struct failures failures;
+    const char *message;  /* why it was skipped or not run */
+    const char *trouble;  /* the suite's own, by which the observation settles nothing */
+    const char *stand_in; /* the case whose failure it was left out for */
+    const char *traits;   /* of a generated program, which are known only once it runs */
+    const char *program;  /* of a fuzz finding, as text */
+    const char *again;    /* a command that reruns it */
+    const char *log;      /* the launch's directory, relative to the run's */
+};
+
+struct observation {
+    const char *id;
+    const char *transport;
+    struct account *account; /* its own; NULL for a plain pass */
+    enum outcome outcome;    /* the worst of its failures, if it has any */
+    enum pass pass;
+    bool leak_checked; /* Valgrind's leak check happened, on every rank */
+    bool ended_launch;
+    bool rerun;  /* made only to learn more about another observation */
+    size_t next; /* the place of the case's next observation in the run, or 0 */
+};
+
+/* Never NULL. */
+const struct account *account_of(const struct observation *observation);
+struct account *account_for(struct observation *observation);
+
+/* The one that weighs most, or NULL. */
+const struct failure *main_failure(const struct observation *seen);
+
+void observation_add_failure(struct observation *observation, const struct failure *failure);
+void observation_free(struct observation *observation);
+
+#endif

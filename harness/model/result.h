@@ -1,0 +1,51 @@
+/* The judgement on one case over one transport, from all of its observations and findings. */
+#ifndef HARNESS_RESULT_H
+#define HARNESS_RESULT_H
+
+#include "harness/model/case.h"
+#include "harness/model/observation.h"
+
+struct detail {
+    struct failure worst;     /* or only a message, if the case did not fail */
+    struct failures failures; /* all of them, once each */
+    const char *traits;
+    const char *cause; /* equal for new failures that probably share one: what sets them apart */
+    const char *again;
+    const char *log;
+    const char *program;
+    struct explanation why;
+};
+
+struct result {
+    const char *id;
+    const char *transport;
+    struct detail *detail; /* its own; NULL for a plain pass */
+    enum flavour flavour;
+    enum outcome outcome;
+    enum verdict verdict;
+    enum pass pass; /* that gave the outcome */
+    bool valgrind_checked;
+    bool advisory;
+    bool at_startup;
+};
+
+struct results {
+    VECTOR_OF(struct result);
+};
+
+/* Such a result has no verdict of its own, but the worst of its findings'. */
+bool rests_on_findings(const struct result *result);
+
+/* Never NULL. */
+const struct detail *detail_of(const struct result *result);
+struct detail *detail_for(struct result *result);
+
+void result_free(struct result *result);
+
+/* Whether they fail in the same way, on whichever rank and by however much. */
+bool same_symptom(const struct failure *a, const struct failure *b);
+
+/* "wrong target", "crash SIGSEGV in MPI_Put" */
+const char *symptom_name(const struct failure *failure);
+
+#endif

@@ -1,0 +1,62 @@
+#include "harness/model/stack.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *const path_names[] = {"unproved", "proved", "bypassed"};
+const char *const stack_state_names[] = {"usable", "absent", "broken"};
+
+static const char **find_setting(const struct strings *settings, const char *key)
+{
+    const size_t length = strcspn(key, "=");
+
+    FOR_EACH (setting, settings)
+        if (strncmp(*setting, key, length) == 0 && (*setting)[length] == '=')
+            return setting;
+    return NULL;
+}
+
+const char *setting_value(const struct strings *settings, const char *key)
+{
+    const char **setting = find_setting(settings, key);
+    return setting ? strchr(*setting, '=') + 1 : NULL;
+}
+
+void setting_put(struct strings *settings, const char *assignment)
+{
+    const char **setting = find_setting(settings, assignment);
+
+    if (setting)
+        *setting = assignment;
+    else
+        PUSH(settings, assignment);
+}
+
+bool stack_is_usable(const struct stack *stack)
+{
+    return stack->state == STACK_USABLE;
+}
+
+const char *stack_difference(const struct stack *old, const struct stack *new)
+{
+    if (old->state != new->state)
+        return format("it was %s", stack_state_names[old->state]);
+    if (!equal(old->library, printable(new->library)) ||
+        !equal(old->library_path, printable(new->library_path)))
+        return format("the library was %s %s (%s)", old->title, old->version,
+                      or_else(old->library_path, "?"));
+    if (old->library_hash && !equal(old->library_hash, new->library_hash))
+        return "the files of the library were others";
+    if (old->np != new->np || old->nodes != new->nodes)
+        return format("it had %" PRIu64 " ranks on %" PRIu64 " node%s", old->np, old->nodes,
+                      plural(old->nodes));
+    if (!equal(old->valgrind, new->valgrind))
+        return format("Valgrind was %s", or_else(old->valgrind, "off"));
+    if (!equal(old->options, printable(new->options)))
+        return format("its settings were \"%s\"", or_else(old->options, ""));
+    for (size_t i = 0; i < FLAVOUR_COUNT; i++)
+        if (old->carriers[i].path != new->carriers[i].path)
+            return format("%s windows were %s", flavour_names[i],
+                          path_names[old->carriers[i].path]);
+    return NULL;
+}

@@ -1,0 +1,84 @@
+/* A library over a transport: what is asked for, and what the probe found. */
+#ifndef HARNESS_STACK_H
+#define HARNESS_STACK_H
+
+#include "harness/base/blocks.h"
+#include "harness/model/case.h"
+
+struct library {
+    const char *mpi;
+    const char *title;
+    const char *version;
+    const char *text; /* MPI_Get_library_version */
+    const struct block *family;
+};
+
+/* Both are lists of KEY=VALUE. */
+struct settings {
+    struct strings mca;
+    struct strings env;
+};
+
+const char *setting_value(const struct strings *settings, const char *key);
+void setting_put(struct strings *settings, const char *assignment);
+
+struct transport {
+    const char *name;
+    const char *summary;
+    struct settings settings;
+    struct strings shows; /* facts, as "key=value" or "key=one|other" */
+    struct strings needs; /* paths, with wildcards, without which it is absent */
+    bool untested;
+    bool one_node;
+    bool shared_memory;
+    bool hand_typed; /* it takes the name of a named transport that proves to be the same stack */
+    bool requested;
+};
+
+enum path { PATH_UNPROVED, PATH_PROVED, PATH_BYPASSED, PATH_COUNT };
+extern const char *const path_names[PATH_COUNT];
+
+/* What carried the traffic of one flavour of window. */
+struct carrier {
+    bool probed;
+    enum path path;
+    const char *facts;   /* "osc=rdma btl=tcp ..." */
+    const char *problem; /* if no such window could be made */
+};
+
+enum stack_state { STACK_USABLE, STACK_ABSENT, STACK_BROKEN, STACK_STATE_COUNT };
+extern const char *const stack_state_names[STACK_STATE_COUNT];
+
+struct stack {
+    const char *transport;
+    enum stack_state state;
+    const char *problem; /* of a usable one: why its results cannot be trusted */
+    const char *mpi;     /* names the directory of expected files */
+    const char *title;
+    const char *version;
+    const char *library; /* MPI_Get_library_version */
+    const char *library_path;
+    const char *library_hash; /* of the contents of its files */
+    const char *valgrind;     /* its version, or NULL for a run without it */
+    const char *arch;
+    const char *placement;
+    const char *command; /* up to the program */
+    const char *options; /* the MCA parameters and variables that were set */
+    struct carrier carriers[FLAVOUR_COUNT];
+    uint64_t np;
+    uint64_t nodes;
+    uint64_t planned;
+    bool requested; /* by name or by flags, rather than as one of all */
+    bool finished;
+
+    /* From judging. */
+    const char *stale; /* entries that matched nothing, one a line */
+    uint64_t valgrind_checked;
+};
+
+bool stack_is_usable(const struct stack *stack);
+
+/* How `old` differs from `new`, so that their results must not be mixed; or NULL. */
+const char *stack_difference(const struct stack *old, const struct stack *new);
+
+#endif

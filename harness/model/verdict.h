@@ -1,0 +1,26 @@
+/* What the expected files make of a failure or finding. */
+#ifndef HARNESS_VERDICT_H
+#define HARNESS_VERDICT_H
+
+/* From harmless to worst. */
+enum verdict {
+    VERDICT_OK,
+    VERDICT_FIXED,
+    VERDICT_KNOWN,
+    VERDICT_FLAKY,
+    VERDICT_ADVISORY,
+    VERDICT_NEW,
+    VERDICT_COUNT
+};
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct explanation {
+    const char *reason;
+    const char *link;
+    const char *entry; /* file:line */
+    const char *name;  /* of the entry */
+    const char *avoid; /* a way around the bug */
+    const char *note;  /* why an entry that comes close does not cover it */
+};
+
+#endif

@@ -1,0 +1,14 @@
+/* Guard bytes behind the blocks that anyone, the library included, allocates during a case.
+ *
+ * A library that overruns a temporary buffer damages the allocator's records, and whichever later
+ * case trips over them would get the blame. With guards, the case that did it fails, and the launch
+ * ends there. Valgrind replaces these functions with its own, which see more. */
+#ifndef RC_HEAP_H
+#define RC_HEAP_H
+
+void rc_heap_guards_start(void);
+
+/* Checks the blocks that are still in use, and forgets them. */
+void rc_heap_guards_stop(void);
+
+#endif
