@@ -16,8 +16,11 @@ leak_check_was_missed() {
 
 test_known_hang_in_finalize_does_not_hide_a_leak() {
     needs_mpich 4.0.2
+    # The shipped entry names the call, which a rank under Valgrind reports only after 20 s.
+    mkdir -p site/mpich
+    printf 'case finalize/*\noutcome hang\nintermittent yes\nreason injected\n' >site/mpich/tcp.expected
     mishap leak=48:put,hang:finalize:valgrind
-    rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --out run "${fault[@]}" $put
+    rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --expected site --out run "${fault[@]}" $put
     leak_check_was_missed
 }
 
@@ -106,10 +109,10 @@ test_leak_of_one_component_is_new_on_another() {
     new_results '[["c_put/shared/lock/peer/int32", "leak"]]'
 }
 
-# A rank puts 6 times in the case, so only a launch that repeats it reaches the 7th.
+# A rank puts 12 times in the case, so only a launch that repeats it reaches the 13th.
 test_crash_in_the_launch_that_repeats_a_leak_is_new() {
     known_leak_in_put
-    mishap leak=48:put,segv:put:valgrind:7
+    mishap leak=48:put,segv:put:valgrind:13
     both_passes 1 --expected site "${fault[@]}" $put
     holds 'any(.findings[]; .owner == "faults" and .kind == "definite")'
     new_results "[[\"$put\", \"crash\"]]"

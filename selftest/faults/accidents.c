@@ -3,6 +3,7 @@
 #include "mishap.h"
 #include "scratch.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,12 +52,12 @@ static void overrun_and_free(const struct call *call, size_t bytes)
     free(last_block);
 }
 
+/* A real bad access would also be a finding of Valgrind's, which could stand in for the crash. */
 static void segv(const struct call *call, size_t amount)
 {
-    struct call copy = *call;
-
+    (void)call;
     (void)amount;
-    inject_segv(&copy);
+    raise(SIGSEGV);
 }
 
 static void abort_process(const struct call *call, size_t amount)
