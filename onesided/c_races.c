@@ -1,0 +1,126 @@
+/* Races that other tests meet only by chance. Each case sets up the traffic that opens one. Ranks
+ * work in pairs, and an odd one out only takes part in the collective calls. */
+#include "support/test.h"
+
+#include <sched.h>
+
+/* FLOOD cells are more than a transport's queues hold. */
+enum { FLOOD = 1 << 18, LAST = FLOOD - 1, REUSED = -1 };
+
+static bool has_partner(const struct rc_case *c)
+{
+    return (c->rank ^ 1) < c->size;
+}
+
+/* Without a flush, the end of the epoch completes the put. */
+static const struct ending {
+    const char *name;
+    enum rc_mode mode;
+    int (*flush)(MPI_Win win);
+} endings[] = {
+    {"unlock_all", RC_LOCK_ALL, NULL},
+    {"flush_all", RC_LOCK_ALL, MPI_Win_flush_all},
+    {"flush_local_all", RC_LOCK_ALL, MPI_Win_flush_local_all},
+    {"fence", RC_FENCE, NULL},
+    {"unlock", RC_LOCK_SHARED, NULL},
+    {"complete", RC_PSCW, NULL},
+};
+
+/* Some libraries look at one-sided traffic only in one of a hundred calls. */
+static void take_in_requests(MPI_Comm comm)
+{
+    int arrived = 0;
+
+    for (int i = 0; i < 300; i++)
+        RC_MPI(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &arrived, MPI_STATUS_IGNORE));
+}
+
+/* Lets incoming data pile up. No result depends on how long it takes. */
+static void stay_outside_mpi(void)
+{
+    for (const double end = MPI_Wtime() + 1e-3; MPI_Wtime() < end;)
+        sched_yield();
+}
+
+/* The odd rank puts while it is still answering its partner's long get, so the put has to
+ * queue. Once it is complete, its buffer is free all the same. */
+static void queued_put_completes(const struct rc_case *c)
+{
+    const struct ending *ending = c->row;
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2 * FLOOD));
+    const struct rc_epoch epoch = {&window, &rc_syncs[ending->mode], .count = c->size};
+    const bool gets = has_partner(c) && c->rank % 2 == 0;
+    const bool puts = c->rank % 2 == 1;
+    const int partner = c->rank ^ 1;
+    int64_t *data = rc_buffer_new(RC_CELLS(FLOOD));
+
+    for (int round = 1; round <= rc_rounds(10, 100); round++) {
+        rc_epoch_open(&epoch);
+        if (gets) {
+            RC_MPI(MPI_Get(data, FLOOD, MPI_INT64_T, partner, rc_cell(&window, partner, FLOOD),
+                           FLOOD, MPI_INT64_T, window.win));
+            rc_signal(c->comm, partner);
+            stay_outside_mpi();
+        } else if (puts) {
+            rc_await_signal(c->comm, partner);
+            take_in_requests(c->comm);
+            data[LAST] = round;
+            RC_MPI(MPI_Put(data, FLOOD, MPI_INT64_T, partner, rc_cell(&window, partner, 0), FLOOD,
+                           MPI_INT64_T, window.win));
+            if (ending->flush) {
+                RC_MPI(ending->flush(window.win));
+                data[LAST] = REUSED;
+            }
+        }
+        rc_epoch_close(&epoch);
+        data[LAST] = REUSED;
+        RC_CHECK_EQUAL("target", rc_cell_own(&window, epoch.sync, LAST), gets ? round : 0);
+    }
+    rc_window_close(&window);
+    rc_buffer_free(data, RC_CELLS(FLOOD), "origin buffer");
+}
+
+/* The partner's post for the next epoch is sent before the start on an empty group. */
+static void early_post_is_kept(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+    const int partner = c->rank ^ 1;
+    const int64_t value = 100 + c->rank;
+    MPI_Group everyone;
+    MPI_Group group;
+
+    RC_MPI(MPI_Comm_group(c->comm, &everyone));
+    RC_MPI(MPI_Group_incl(everyone, has_partner(c), &partner, &group));
+    RC_MPI(MPI_Win_post(group, 0, window.win));
+    RC_MPI(MPI_Barrier(c->comm));
+    take_in_requests(c->comm);
+    RC_MPI(MPI_Win_start(MPI_GROUP_EMPTY, 0, window.win));
+    RC_MPI(MPI_Win_complete(window.win));
+    RC_MPI(MPI_Win_start(group, 0, window.win));
+    if (has_partner(c))
+        RC_MPI(MPI_Put(&value, 1, MPI_INT64_T, partner, rc_cell(&window, partner, 0), 1,
+                       MPI_INT64_T, window.win));
+    RC_MPI(MPI_Win_complete(window.win));
+    RC_MPI(MPI_Win_wait(window.win));
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, &rc_syncs[RC_PSCW], 0),
+                   has_partner(c) ? 100 + partner : 0);
+    if (group != MPI_GROUP_EMPTY)
+        RC_MPI(MPI_Group_free(&group));
+    RC_MPI(MPI_Group_free(&everyone));
+    rc_window_close(&window);
+}
+
+RC_TEST(c_races,
+        {
+            .name = "queued_put",
+            .run = queued_put_completes,
+            .axes = {RC_AXIS("ending", row, endings)},
+            .min_ranks = 2,
+            .native_only = true,
+        },
+        {
+            .name = "early_post",
+            .run = early_post_is_kept,
+            .min_ranks = 2,
+            .native_only = true,
+        });
