@@ -80,6 +80,14 @@ static void queued_put_completes(const struct rc_case *c)
     rc_buffer_free(data, RC_CELLS(FLOOD), "origin buffer");
 }
 
+static void describe_queued_put(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct ending *ending = c->row;
+
+    rc_state(traits, "call=put type=int64 elements=%d queued=yes sync=%s finish=%s", FLOOD,
+             rc_syncs[ending->mode].name, ending->flush ? ending->name : "at_end");
+}
+
 /* The partner's post for the next epoch is sent before the start on an empty group. */
 static void early_post_is_kept(const struct rc_case *c)
 {
@@ -114,6 +122,7 @@ RC_TEST(c_races,
         {
             .name = "queued_put",
             .run = queued_put_completes,
+            .describe = describe_queued_put,
             .axes = {RC_AXIS("ending", row, endings)},
             .min_ranks = 2,
             .native_only = true,
@@ -121,6 +130,7 @@ RC_TEST(c_races,
         {
             .name = "early_post",
             .run = early_post_is_kept,
+            .traits = "group=empty post=early sync=pscw call=put" RC_ON_CELL,
             .min_ranks = 2,
             .native_only = true,
         });
