@@ -59,7 +59,9 @@ static bool counts_up(const struct race *race)
 static struct rc_value next_operand(const struct race *race)
 {
     const uint64_t odd = rc_mix(race->c->seed + (uint64_t)race->c->rank, race->steps) | 1;
-    const int64_t addend = counts_up(race) || odd & 2 ? 1 : -1;
+    /* With one odd step among even ones the sum is never 0, as it is if all updates are lost. */
+    const bool is_first = race->steps == 0 && race->c->rank == 0;
+    const int64_t addend = counts_up(race) || is_first ? 1 : odd & 2 ? 2 : -2;
 
     return (struct rc_value){{{race->op == &rc_ops[RC_SUM] ? (uint64_t)addend : odd, 1}}};
 }

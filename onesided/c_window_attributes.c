@@ -149,7 +149,10 @@ static void handle_converts_and_is_nulled(const struct rc_case *c)
 }
 
 RC_TEST(c_window_attributes,
-        {.name = "predefined", .run = predefined_attributes_are_true, .axes = {RC_FLAVOURS}},
+        {.name = "predefined",
+         .run = predefined_attributes_are_true,
+         .traits = "window_bytes=24",
+         .axes = {RC_FLAVOURS}},
         {.name = "user", .run = user_attributes_are_deleted_once, .axes = {RC_FLAVOURS}},
         {.name = "name", .run = name_is_kept, .axes = {RC_FLAVOURS}},
         {.name = "group", .run = group_is_the_communicators, .axes = {RC_FLAVOURS}},
