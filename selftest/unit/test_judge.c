@@ -3,14 +3,11 @@
 #define WRONG_PUT "case c_put/*\n outcome wrong\n reason r\n"
 #define LEAK "finding reachable\n owner ucx\n bytes 100\n reason r\n"
 
+static const struct test_case put = {.id = "c_put/create/x"};
+
 static enum verdict verdict_of(const char *expected, enum outcome outcome, const char *check)
 {
-    const struct judge judge = judge_from(expected);
-    struct result result = {"c_put/create/x", .flavour = "create", .outcome = outcome};
-
-    detail_for(&result)->check = check;
-    judge_result(&judge, &result);
-    return result.verdict;
+    return failure_verdict(expected, put, (struct failure){outcome, .check = check});
 }
 
 static void an_entry_covers_only_its_own_way_of_failing(void **state)
@@ -24,23 +21,17 @@ static void an_entry_covers_only_its_own_way_of_failing(void **state)
     assert_int_equal(verdict_of(WRONG_PUT, OUTCOME_SKIP, NULL), VERDICT_OK);
 }
 
-static enum verdict hang_verdict(const char *message)
+static enum verdict hang_verdict(const char *calls)
 {
-    const struct judge judge =
-        judge_from("case c_put/*\n outcome hang\n call MPI_Win_start\n reason r\n");
-    struct result result = {"c_put/create/x", .flavour = "create", .outcome = OUTCOME_HANG};
-
-    *detail_for(&result) = (struct detail){.call = "MPI_Win_free", .message = message};
-    judge_result(&judge, &result);
-    return result.verdict;
+    return failure_verdict("case c_put/*\n outcome hang\n call MPI_Win_start\n reason r\n", put,
+                           (struct failure){OUTCOME_HANG, .call = "MPI_Win_free", .calls = calls});
 }
 
 static void a_hang_is_known_if_any_rank_waits_in_the_call(void **state)
 {
     (void)state;
-    assert_int_equal(hang_verdict("rank 0 in MPI_Win_free, rank 1 in MPI_Win_start"),
-                     VERDICT_KNOWN);
-    assert_int_equal(hang_verdict("rank 0 in MPI_Win_free, rank 1 in MPI_Win_wait"), VERDICT_NEW);
+    assert_int_equal(hang_verdict("MPI_Win_free MPI_Win_start"), VERDICT_KNOWN);
+    assert_int_equal(hang_verdict("MPI_Win_free MPI_Win_wait"), VERDICT_NEW);
 }
 
 static void each_condition_limits_an_entry(void **state)
@@ -84,25 +75,20 @@ static void files_read_the_same_however_they_were_saved(void **state)
                      VERDICT_KNOWN);
 }
 
-static enum verdict leak_verdict(const char *expected, uint64_t bytes, const char *nature)
+static enum verdict leak_verdict(const char *expected, uint64_t bytes, enum nature nature)
 {
-    const struct judge judge = judge_from(expected);
-    struct finding finding = {"reachable",      "ucx",         .phase = "init",
-                              .nature = nature, .frames = "f", .id = "c_x",
-                              .bytes = bytes,   .blocks = 1,   .at_startup = true};
-
-    judge_findings(&judge, &finding, 1);
-    return finding.verdict;
+    return finding_verdict(expected, NULL,
+                           (struct finding){"reachable", "ucx", .phase = PHASE_INIT,
+                                            .nature = nature, .frames = "f", .bytes = bytes,
+                                            .blocks = 1, .at_startup = true});
 }
 
-static enum verdict verdict_with_stack(const char *expected, const char *backtrace)
+static enum verdict verdict_with_stack(const char *expected, bool stripped)
 {
-    const struct judge judge = judge_from(expected);
-    struct finding finding = {"definite",      "ucx",       .nature = "grows",
-                              .frames = "api", .id = "c_x", .backtrace = backtrace};
-
-    judge_findings(&judge, &finding, 1);
-    return finding.verdict;
+    return finding_verdict(expected, NULL,
+                           (struct finding){"definite", "ucx", .nature = NATURE_GROWS,
+                                            .frames = "api", .call = "MPI_Put",
+                                            .stripped = stripped});
 }
 
 #define INNER_LEAK \
@@ -110,29 +96,30 @@ static enum verdict verdict_with_stack(const char *expected, const char *backtra
 
 static void frames_are_waived_only_where_the_library_is_stripped(void **state)
 {
-    static const char stripped[] = "malloc (in v.so)\n??? (in libucp.so)\napi (in libucp.so)\n";
-    static const char named[] = "malloc (in v.so)\napi (in libucp.so)\n??? (in libmpi.so)\n";
-
     (void)state;
-    assert_int_equal(verdict_with_stack(INNER_LEAK "symbols yes", stripped), VERDICT_KNOWN);
-    assert_int_equal(verdict_with_stack(INNER_LEAK "symbols yes", named), VERDICT_NEW);
-    assert_int_equal(verdict_with_stack(INNER_LEAK, stripped), VERDICT_NEW);
+    assert_int_equal(verdict_with_stack(INNER_LEAK "call MPI_Put\nsymbols yes", true),
+                     VERDICT_KNOWN);
+    assert_int_equal(verdict_with_stack(INNER_LEAK "call MPI_Put\nsymbols yes", false),
+                     VERDICT_NEW);
+    assert_int_equal(verdict_with_stack(INNER_LEAK "call MPI_Put", true), VERDICT_NEW);
+    /* Without a call in their place, the entry would cover every leak of its owner. */
+    assert_int_equal(verdict_with_stack(INNER_LEAK "symbols yes", true), VERDICT_NEW);
 }
 
 static void start_up_leaks_are_advisory_without_a_baseline(void **state)
 {
     (void)state;
-    assert_int_equal(leak_verdict("", 8, "one-time"), VERDICT_ADVISORY);
-    assert_int_equal(leak_verdict("baseline", 8, "one-time"), VERDICT_NEW);
-    assert_int_equal(leak_verdict("", 8, "grows"), VERDICT_NEW);
+    assert_int_equal(leak_verdict("", 8, NATURE_ONE_TIME), VERDICT_ADVISORY);
+    assert_int_equal(leak_verdict("baseline", 8, NATURE_ONE_TIME), VERDICT_NEW);
+    assert_int_equal(leak_verdict("", 8, NATURE_GROWS), VERDICT_NEW);
 }
 
 static void a_known_leak_that_grows_is_new(void **state)
 {
     (void)state;
-    assert_int_equal(leak_verdict(LEAK "baseline", 100, "one-time"), VERDICT_KNOWN);
-    assert_int_equal(leak_verdict(LEAK "baseline", 101, "one-time"), VERDICT_NEW);
-    assert_int_equal(leak_verdict(LEAK, 8, "grows"), VERDICT_NEW);
+    assert_int_equal(leak_verdict(LEAK "baseline", 100, NATURE_ONE_TIME), VERDICT_KNOWN);
+    assert_int_equal(leak_verdict(LEAK "baseline", 101, NATURE_ONE_TIME), VERDICT_NEW);
+    assert_int_equal(leak_verdict(LEAK, 8, NATURE_GROWS), VERDICT_NEW);
 }
 
 int run_judge_tests(void)

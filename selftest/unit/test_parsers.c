@@ -8,7 +8,7 @@
 #include "harness/memory/triage.h"
 #include "harness/report/reports.h"
 #include "harness/store/journal.h"
-#include "harness/store/results.h"
+#include "harness/store/load.h"
 #include "selftest/unit/unit.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@ static void parse_expected(const char *path)
     struct text text = {0};
 
     read_input_file(path, &text);
-    judge_from(text_view(&text));
+    rules_from(text_view(&text));
 }
 
 static void parse_definitions(const char *path)
@@ -60,7 +60,7 @@ static void write_reports(const struct run *run)
 
 static void parse_results(const char *path)
 {
-    const struct run run = run_load(path);
+    const struct run run = run_load_results(path);
 
     write_reports(&run);
 }
@@ -70,6 +70,7 @@ static void parse_journal(const char *path)
     struct run run = {0};
 
     journal_read(&run, path);
+    judge_run(&run, &(struct sources){0});
     write_reports(&run);
 }
 
@@ -77,7 +78,7 @@ static void parse_stream(const char *path)
 {
     struct stream stream = stream_open("", 2, 1);
 
-    PUSH(&stream.ranks, (struct rank_log){.path = path});
+    PUSH(&stream.ranks, (struct rank_log){.path = strdup(path)});
     stream_poll(&stream);
 }
 
@@ -87,6 +88,9 @@ static void parse_stream(const char *path)
 #define RESULT                                                                               \
     "{\"id\": \"c/a\", \"transport\": \"t\", \"outcome\": \"wrong\", \"verdict\": \"new\", " \
     "\"message\": \"m\\n\"}"
+#define OBSERVATION                                                                           \
+    "{\"id\": \"c/a\", \"transport\": \"t\", \"outcome\": \"hang\", \"ended_launch\": true, " \
+    "\"failures\": [{\"outcome\": \"hang\", \"calls\": \"MPI_Put -\"}]}"
 #define FINDING                                                                          \
     "{\"kind\": \"definite\", \"owner\": \"o\", \"id\": \"c/a\", \"transport\": \"t\", " \
     "\"verdict\": \"new\", \"cycles\": 9}"
@@ -99,6 +103,9 @@ static const struct parser {
      "case c_{a,b}/*\n outcome wrong\n versions 4.1..5\n component osc=rdma\n reason r\n"
      "finding definite\n owner x\n frames a *\n bytes 1,000\n reason r\nbaseline exact\n in "
      "c_a\ncancel x\n"},
+    {parse_expected,
+     "bug b\n when op=max|min width=4..8k osc!=sm + call=get\n was a\n except c_a/*\n"
+     " outcome crash\n kind definite\n owner x\n bytes 8\n per piece\n reason r\n"},
     {parse_definitions,
      "transport a\n like ofi-*\n provider p\n mca btl self,tcp\n env A=$provider\n shows a=b\n"
      "launcher l\n identify (x)\nlibrary m\n like mpich\n identify M(P)\n"},
@@ -120,6 +127,10 @@ static const struct parser {
     {parse_journal, "{\"begin\": true}\n{\"run\": {\"format\": 1}}\n{\"stack\": " STACK
                     "}\n{\"result\": " RESULT "}\n"
                     "{\"finding\": " FINDING "}\n{\"commit\": true}\n"},
+    {parse_journal,
+     "{\"begin\": true}\n{\"run\": {\"format\": 2}}\n{\"stack\": " STACK "}\n"
+     "{\"case\": {\"id\": \"c/a\", \"planned\": true, \"traits\": \"a=1 + b=2\"}}\n"
+     "{\"result\": " OBSERVATION "}\n{\"finding\": " FINDING "}\n{\"commit\": true}\n"},
     {parse_stream, "rank\t0\t1\nbegin\t0\nfail\twrong\ttarget\tm\ngrowth\t5\nend\t0\nbegin\t1\ncras"
                    "h\tSIGSEGV\tMPI_Put\n/a/b(c+0x1)[0x2]\n"},
 };

@@ -3,6 +3,7 @@
 #include "harness/launch/hosts.h"
 #include "selftest/unit/unit.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void star_crosses_slashes_and_braces_take_whole_words(void **state)
@@ -25,6 +26,7 @@ static void ranges_compare_numbers_not_text(void **state)
     assert_true(ranges_include(&ranges, "4.10.7"));
     assert_false(ranges_include(&ranges, "4.11"));
     assert_false(ranges_include(&ranges, "5.0.20"));
+    free(ranges.items);
 }
 
 static void any_word_survives_quoting_for_a_shell(void **state)
@@ -42,6 +44,7 @@ static void any_word_survives_quoting_for_a_shell(void **state)
         assert_true(shell_split(shell_quote(word), &words));
         assert_int_equal(words.count, 1);
         assert_string_equal(words.items[0], word);
+        free(words.items);
     }
 }
 
@@ -60,6 +63,7 @@ static void ranks_are_dealt_out_over_all_hosts(void **state)
     (void)state;
     assert_string_equal(hosts_argument(&hosts, 2, true), "a:1,b:1");
     assert_string_equal(hosts_argument(&hosts, 4, true), "a:3,b:1");
+    free(hosts.items);
 }
 
 int run_text_tests(void)
