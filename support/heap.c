@@ -1,6 +1,7 @@
 #include "support/heap.h"
 
 #include "support/check.h"
+#include "support/valgrind.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -36,7 +37,7 @@ static void check_and_forget(struct block *block)
 
 void rc_heap_guards_start(void)
 {
-    guarding = true;
+    guarding = !RUNNING_ON_VALGRIND;
 }
 
 void rc_heap_guards_stop(void)

@@ -2,7 +2,8 @@
  *
  * A library that overruns a temporary buffer damages the allocator's records, and whichever later
  * case trips over them would get the blame. With guards, the case that did it fails, and the launch
- * ends there. Valgrind replaces these functions with its own, which see more. */
+ * ends there. There are none under Valgrind, which sees more: they would add to the size of each
+ * leak, and hide a short overrun from it. */
 #ifndef RC_HEAP_H
 #define RC_HEAP_H
 

@@ -29,6 +29,17 @@ static const char *mpi_call_name(const char *function)
     return is_call ? intern_part(function, strcspn(function, ".@")) : NULL;
 }
 
+/* The suite's programs pass each call of the allocator on, under the same name. That frame says
+ * nothing about who asked, and a user's program does not have it. */
+static bool only_forwards(const struct record *record, size_t index)
+{
+    const struct frame *frame = &record->frames[index];
+    const struct frame_class class = classify_frame(frame);
+
+    return index > 0 && class.roles & ROLE_WRAPPER && equal(class.owner, "program") &&
+           frame->function && equal(frame->function, frame[-1].function);
+}
+
 static void read_mark(struct stack_view *view, const struct record *record, size_t index)
 {
     size_t number = 0;
@@ -87,6 +98,8 @@ static struct stack_view view_stack(const struct record *record)
     for (size_t i = 0; i < record->frame_count; i++) {
         const char *function = or_else(record->frames[i].function, "");
         const struct frame_class class = classify_frame(&record->frames[i]);
+        if (only_forwards(record, i))
+            continue;
         if (view.asker == record->frame_count && !(class.roles & ROLE_WRAPPER)) {
             view.asker = i;
             view.owner = class.owner ? class : guess_owner(record, i);
@@ -159,6 +172,8 @@ static const char *backtrace_of(const struct record *record, const struct stack_
 
     for (size_t i = 0; i < view->end && i < view->asker + SHOWN_FRAMES; i++) {
         const struct frame *frame = &record->frames[i];
+        if (only_forwards(record, i))
+            continue;
         text_add(&text, "%.200s", or_else(frame->function, "???"));
         if (frame->source)
             text_add(&text, " (%s:%u)", frame->source, frame->line);
@@ -182,7 +197,9 @@ static const char *suppression_of(const struct record *record, const struct stac
     for (size_t i = 0; i < view->end && named < NAMED_FRAMES; i++) {
         const struct frame *frame = &record->frames[i];
         const bool is_c = frame->function && !strpbrk(frame->function, " :(<");
-        if (is_c)
+        if (only_forwards(record, i))
+            text_add(&text, "...\n");
+        else if (is_c)
             text_add(&text, "fun:%.*s%s\n", (int)strcspn(frame->function, "@"), frame->function,
                      strchr(frame->function, '@') ? "*" : "");
         else if (frame->object)
