@@ -28,8 +28,10 @@ static const double poll_seconds = 0.02;
  * and then the silence of the ranks says nothing about them. */
 static const double suspension_seconds = 2;
 
-/* Just long enough for the ranks to say where they wait, which they do after a second. */
-static const double impatient_seconds = 1.3;
+/* Just long enough for the ranks to say where they wait, which support/watchdog.c has them do after
+ * a second, or after twenty under Valgrind. No launch gets less, or its hang would have no call. */
+static const double least_seconds = 1.3;
+static const double least_seconds_under_valgrind = 22;
 
 /* Keeps the first and the last of it, however much there is. */
 static void keep_output(struct text *output, char *bytes, size_t count)
@@ -49,15 +51,18 @@ static void keep_output(struct text *output, char *bytes, size_t count)
 static double patience(const struct launch *launch)
 {
     const struct stream *stream = &launch->stream;
+    const double least = launch->valgrind ? least_seconds_under_valgrind : least_seconds;
     double seconds = launch->site->timeout * (launch->valgrind ? VALGRIND_FACTOR : 1);
 
     if (launch->foreign)
         return launch->site->timeout_given ? seconds : 0;
     if (!stream_is_under_way(stream))
         seconds *= START_FACTOR;
-    else if (launch->impatient && seconds > impatient_seconds)
-        return impatient_seconds;
-    return stream_is_slow(stream) ? seconds * SLOW_FACTOR : seconds;
+    else if (launch->impatient)
+        return least;
+    if (stream_is_slow(stream))
+        seconds *= SLOW_FACTOR;
+    return seconds > least ? seconds : least;
 }
 
 static enum ending look_at(struct launch *launch)

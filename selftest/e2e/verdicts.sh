@@ -16,12 +16,10 @@ leak_check_was_missed() {
 
 test_known_hang_in_finalize_does_not_hide_a_leak() {
     needs_mpich 4.0.2
-    # The shipped entry names the call, which a rank under Valgrind reports only after 20 s.
-    mkdir -p site/mpich
-    printf 'case finalize/*\noutcome hang\nintermittent yes\nreason injected\n' >site/mpich/tcp.expected
     mishap leak=48:put,hang:finalize:valgrind
-    rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --expected site --out run "${fault[@]}" $put
+    rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --out run "${fault[@]}" $put
     leak_check_was_missed
+    holds 'any(.results[]; .outcome == "hang" and .call == "MPI_Finalize" and .verdict != "new")'
 }
 
 test_instruction_that_valgrind_lacks_does_not_hide_a_leak() {
