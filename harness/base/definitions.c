@@ -3,6 +3,7 @@
 #include "harness/base/embedded.h"
 #include "harness/base/ranges.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct block_kind kinds[] = {
@@ -56,7 +57,7 @@ static void check_block(const struct block *block)
         check_shape(block, "mca", "^[^ ]+ +[^ ]", "btl self,tcp");
         check_shape(block, "env", "^[A-Za-z_][A-Za-z0-9_]*=", "FI_PROVIDER=tcp");
         check_shape(block, "shows", "^([^ =]+=[^ =]+ *)+$", "btl=tcp wire=tcp");
-        block_ranges(block, "versions");
+        free(block_ranges(block, "versions").items);
         block_flag(block, "untested");
         block_flag(block, "one-node");
         block_flag(block, "shared-memory");
@@ -69,9 +70,9 @@ static void check_block(const struct block *block)
         if (equal(field->key, "evidence"))
             check_regex(block, field->key, strchr(field->value, ' ') + 1);
     }
-    block_patterns(block, "object");
-    block_patterns(block, "function");
-    block_patterns(block, "source");
+    free(block_patterns(block, "object").items);
+    free(block_patterns(block, "function").items);
+    free(block_patterns(block, "source").items);
 }
 
 static void check_from(size_t first)

@@ -48,6 +48,7 @@ const struct home *home(void)
     found.mpiexec = or_else(block_value(blocks.items, "mpiexec"), "mpiexec");
     found.valgrind = or_else(block_value(blocks.items, "valgrind"), "valgrind");
     found.own_programs = block_words(blocks.items, "programs");
+    blocks_free(&blocks);
     return &found;
 }
 
