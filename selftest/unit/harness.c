@@ -91,11 +91,15 @@ size_t draw(uint64_t *state, size_t limit)
     return (size_t)(*state >> 33) % limit;
 }
 
-int main(void)
+int main(int count, char **words)
 {
-    /* The parsers first, because their tests fork, which is slow with a large heap. */
+    if (count > 1)
+        act(count, words);
+
+    /* First the tests that fork, which is slow with a large heap. */
     int failures = run_parser_tests();
 
+    failures += run_drive_tests();
     failures += run_text_tests();
     failures += run_trait_tests();
     failures += run_triage_tests();

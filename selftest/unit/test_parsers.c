@@ -156,6 +156,13 @@ static void write_mutation(const char *path, const char *sample, uint64_t *seed,
     fclose(file);
 }
 
+/* A refusal ends the command, so what the parser held then is no leak. */
+static void end_at_once(int status, void *unused)
+{
+    (void)unused;
+    _exit(status);
+}
+
 static int status_of(const struct parser *parser, const char *path)
 {
     int status = 0;
@@ -163,6 +170,7 @@ static int status_of(const struct parser *parser, const char *path)
     fflush(NULL);
     if (fork() == 0) {
         alarm(20);
+        on_exit(end_at_once, NULL);
         if (freopen("/dev/null", "w", stderr))
             parser->parse(path);
         _exit(0);

@@ -15,6 +15,9 @@ static const char expected[] =
     "bug leak\n kind definite\n owner ucx\n call MPI_Put\n bytes 64\n reason r\n"
     "bug old\n when bug=*\n outcome crash hang\n versions ..4\n reason r\n";
 
+/* Parsed once: that takes far longer than judging. */
+static struct rules rules;
+
 static const struct bug {
     const char *traits;
     struct failure failure;
@@ -105,7 +108,8 @@ static enum status status_of(struct run *run, uint64_t *seed)
         *other = *finding;
         *finding = swapped;
     }
-    judge_by(run, expected);
+    run_drop_results(run);
+    judge_stack(run, run->stacks.items, &rules);
     return run_status(run);
 }
 
@@ -218,6 +222,20 @@ static void results_do_not_depend_on_the_order(void **state)
     }
 }
 
+static int parse_rules(void **state)
+{
+    (void)state;
+    rules = rules_from(expected);
+    return 0;
+}
+
+static int free_rules(void **state)
+{
+    (void)state;
+    rules_free(&rules);
+    return 0;
+}
+
 int run_status_tests(void)
 {
     const struct CMUnitTest status_tests[] = {
@@ -227,5 +245,5 @@ int run_status_tests(void)
         cmocka_unit_test(results_do_not_depend_on_the_order),
     };
 
-    return cmocka_run_group_tests(status_tests, NULL, NULL);
+    return cmocka_run_group_tests(status_tests, parse_rules, free_rules);
 }

@@ -14,6 +14,7 @@
 /* Each returns its number of failures. */
 int run_accept_tests(void);
 int run_bug_tests(void);
+int run_drive_tests(void);
 int run_judge_tests(void);
 int run_merge_tests(void);
 int run_parser_tests(void);
@@ -21,6 +22,9 @@ int run_status_tests(void);
 int run_text_tests(void);
 int run_trait_tests(void);
 int run_triage_tests(void);
+
+/* What this program does when it is given arguments, as the tests of drive/ do. */
+_Noreturn void act(int count, char **words);
 
 /* MPICH 5.0.2 over tcp, on two ranks, without Valgrind. */
 extern const struct stack sample_stack;
