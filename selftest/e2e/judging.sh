@@ -37,14 +37,16 @@ test_misnamed_files_are_read_as_meant() {
 test_unread_files_and_idle_cancels_are_named() {
     entry 'cancel no-such-bug'
     mkdir site/lam
-    lost_put_is_known | tee "site/$(family)/sm.expectd" "site/$(family)/smm.expected" site/sm.expected >site/lam/sm.expected
+    lost_put_is_known | tee "site/$(family)/sm.expectd" "site/$(family)/smm.expected" >site/lam/sm.expected
     "$RMACHECK" run --transport sm -np 2 --no-valgrind --out run --expected site $put 2>errors
     cat errors
     says 'no-such-bug' errors
     says 'sm\.expectd' errors
     says 'smm\.expected' errors
-    says 'site/sm\.expected' errors
     says 'site/lam' errors
+    lost_put_is_known >site/sm.expected
+    native 2 --expected site $put
+    says 'site/sm\.expected.*would never be read'
 }
 
 test_missing_shipped_files_are_not_trusted() {
