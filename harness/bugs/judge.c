@@ -133,7 +133,7 @@ static void note_rerun(const struct bench *bench, const struct case_file *file,
         if (!seen->rerun || seen->outcome != OUTCOME_PASS || seen->pass != result->pass ||
             !account_of(seen)->again)
             continue;
-        result->detail->again = seen->account->again;
+        detail_for(result)->again = account_of(seen)->again;
         result->detail->worst.message = format(
             "%s (it passed when run alone: it is intermittent, or needs the cases before it)",
             or_else(result->detail->worst.message, ""));

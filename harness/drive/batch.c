@@ -173,7 +173,7 @@ struct observation batch_observation(const struct batch *batch, size_t index)
     if (index == batch->reached && batch_observed(batch) > index)
         observe_breakdown(&seen, &batch->launch);
     if (rc_is_failure(seen.outcome)) {
-        seen.account->log = batch->log;
+        account_for(&seen)->log = batch->log;
         seen.account->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
         seen.account->again =
             at_exit ? job_command(batch->job, first_case(batch)->holder,
@@ -182,7 +182,7 @@ struct observation batch_observation(const struct batch *batch, size_t index)
                     : job_case_command(batch->job, &each, batch->pass);
     } else if (account_of(&seen)->trouble) {
         seen.outcome = OUTCOME_NOT_RUN;
-        seen.account->log = batch->log;
+        account_for(&seen)->log = batch->log;
     } else if (log->skip) {
         seen.outcome = OUTCOME_SKIP;
         account_for(&seen)->message = log->skip;
