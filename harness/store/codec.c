@@ -280,6 +280,8 @@ const char *decode_result(const struct run *run, const json_t *object, struct re
         return format("the result of %s names a transport that \"stacks\" does not list",
                       result->id);
     detail.worst.message = or_else(detail.worst.message, NULL);
+    /* Padding that differs would only keep an empty detail. */
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
     if (rc_is_failure(result->outcome) || memcmp(&detail, &none, sizeof none) != 0) {
         detail.worst.outcome = result->outcome;
         *detail_for(result) = detail;
