@@ -98,6 +98,8 @@ static void open_journal(struct campaign *campaign)
         if (!run_stack(&campaign->run, job->stack.transport))
             PUSH(&campaign->run.stacks, job->stack);
     }
+    /* The cases may take megabytes. Should they not fit, --resume still learns what to run. */
+    journal_commit(&campaign->journal);
     FOR_EACH (each, &campaign->plan) {
         const struct case_file *earlier = run_case(&campaign->run, each->id);
         if (!earlier || !earlier->each.planned)
