@@ -100,6 +100,16 @@ test_no_expected_judges_by_the_standard_alone() {
     rmacheck 0 judge run
 }
 
+test_audit_lists_a_bug_that_covers_passing_cases_and_an_idle_condition() {
+    mishap nothing:put
+    entry 'bug too-wide' 'when call=put|get' 'when call=put width=3' 'outcome wrong'
+    native 0 --expected site "${fault[@]}" $put $get
+    rmacheck 1 audit run --expected site
+    grep -A 3 '^too-wide ' output >too-wide
+    says "covers 1 passing case.*$get" too-wide
+    says 'matches: call=put width=3' too-wide
+}
+
 test_where_selects_by_traits() {
     "$RMACHECK" list --where 'call=put type=int64' c_put c_get >ids
     says '^c_put/create/lock/peer/int64$' ids
