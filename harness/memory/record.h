@@ -23,8 +23,9 @@ struct record {
     const char *detail; /* "0 bytes after a block of size 16 alloc'd" */
     uint64_t bytes;     /* the blocks' own, without those that they point to */
     uint64_t blocks;
-    uint64_t process; /* tells the processes of all logs apart */
-    uint64_t cycles;  /* not 0 in the leak check that a growth case asks for */
+    uint64_t process;    /* tells the processes of all logs apart */
+    uint64_t cycles;     /* not 0 in the leak check that a growth case asks for */
+    size_t growth_check; /* which of its process's checks after a span, from 1 */
     size_t frame_count;
     struct frame frames[MAX_FRAMES];
 };

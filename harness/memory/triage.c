@@ -264,6 +264,17 @@ static void add_share(struct triage *triage, size_t index, const struct record *
     finding->bytes = *bytes > finding->bytes ? *bytes : finding->bytes;
 }
 
+/* The check after each span lists the blocks of the earlier spans again. */
+static bool is_repeated(struct triage *triage, size_t index, const struct record *record)
+{
+    size_t *first_check =
+        table_at(&triage->shares, text_set(&triage->key, "c%zu %" PRIu64, index, record->process));
+
+    if (!*first_check)
+        *first_check = record->growth_check;
+    return *first_check != record->growth_check;
+}
+
 static void take_record(const struct record *record, void *context)
 {
     struct triage *triage = context;
@@ -284,7 +295,8 @@ static void take_record(const struct record *record, void *context)
         PUSH(&triage->findings, finding);
         *place = triage->findings.count;
     }
-    add_share(triage, *place - 1, record);
+    if (!record->cycles || !is_repeated(triage, *place - 1, record))
+        add_share(triage, *place - 1, record);
 }
 
 void triage_read(struct triage *triage, FILE *file)

@@ -14,6 +14,7 @@ struct xml {
     struct record record;
     struct text text;
     uint64_t cycles;
+    size_t growth_checks;
     int depth;
     int stacks; /* an error's later stacks tell where the block was made or freed */
     bool in_error;
@@ -113,6 +114,7 @@ static void end_error_part(struct xml *xml, const char *name, const char *text)
         xml->in_error = false;
         record->process = xml->reader->processes;
         record->cycles = xml->cycles;
+        record->growth_check = xml->growth_checks;
         if (record->kind)
             xml->reader->take(record, xml->reader->context);
     } else if (equal(name, "kind")) {
@@ -138,10 +140,12 @@ static void XMLCALL on_end(void *context, const XML_Char *name)
     struct xml *xml = context;
     const char *text = text_view(&xml->text);
 
-    if (xml->in_error)
+    if (xml->in_error) {
         end_error_part(xml, name, text);
-    else if (equal(name, "text") && starts_with(text, growth))
+    } else if (equal(name, "text") && starts_with(text, growth)) {
         xml->cycles = strtoull(text + strcspn(text, "0123456789"), NULL, 10);
+        xml->growth_checks += xml->cycles > 0;
+    }
     xml->closed = --xml->depth == 0;
     xml->text.count = 0;
 }

@@ -74,6 +74,19 @@ static void only_a_nameless_allocating_frame_means_stripped(void **state)
                      .stripped);
 }
 
+#define GROWTH_CHECK                                                              \
+    "<clientmsg><text>rmacheck: growth over 9 cycles</text></clientmsg>"          \
+    "<error><kind>Leak_DefinitelyLost</kind><xwhat><leakedbytes>72</leakedbytes>" \
+    "<leakedblocks>9</leakedblocks></xwhat><stack><frame><ip>0x1</ip>"            \
+    "<fn>rc_growth_span</fn><obj>/a.so</obj></frame></stack></error>"
+
+static void span_counts_once_though_later_checks_list_it_again(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        finding_of("<valgrindoutput>" GROWTH_CHECK GROWTH_CHECK "</valgrindoutput>").bytes, 72);
+}
+
 int run_triage_tests(void)
 {
     const struct CMUnitTest triage[] = {
@@ -81,6 +94,7 @@ int run_triage_tests(void)
         cmocka_unit_test(cxx_names_lose_their_parameters),
         cmocka_unit_test(nameless_frames_go_to_the_library_that_called_them),
         cmocka_unit_test(only_a_nameless_allocating_frame_means_stripped),
+        cmocka_unit_test(span_counts_once_though_later_checks_list_it_again),
     };
 
     return cmocka_run_group_tests(triage, NULL, NULL);
