@@ -58,6 +58,8 @@ struct rc_traits;
 
 struct rc_claim {
     const char *name; /* follows the test's name in ids; one claim of a test may have none */
+    /* Where MPI 4.1 makes the promise, like "12.5.3". A failure cites it. */
+    const char *section;
     void (*run)(const struct rc_case *c);
     struct rc_axis axes[RC_MAX_AXES];
     struct rc_case fixed; /* rows that do not vary */

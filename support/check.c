@@ -13,6 +13,7 @@
 enum { MAX_CHECKS = 32, MAX_CHECK_NAME = 64 };
 
 static atomic_bool checked;
+static const char *cited_section;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char failed_checks[MAX_CHECKS][MAX_CHECK_NAME];
@@ -23,6 +24,11 @@ void rc_tally_reset(void)
 {
     checked = false;
     failed_count = 0;
+}
+
+void rc_tally_cite(const char *section)
+{
+    cited_section = section;
 }
 
 struct rc_tally rc_tally(void)
@@ -54,11 +60,13 @@ static bool note_failure(const char *check, const char *message)
 static void fail(const char *file, int line, const char *outcome, const char *check,
                  const char *format, va_list arguments)
 {
-    enum { PLACE_BYTES = 80 };
+    enum { SECTION_BYTES = 24, PLACE_BYTES = 80 };
     const char *slash = strrchr(file, '/');
     char message[RC_MAX_MESSAGE];
 
-    vsnprintf(message, sizeof message - PLACE_BYTES, format, arguments);
+    vsnprintf(message, sizeof message - SECTION_BYTES - PLACE_BYTES, format, arguments);
+    if (cited_section)
+        snprintf(message + strlen(message), SECTION_BYTES, " [MPI %s]", cited_section);
     snprintf(message + strlen(message), PLACE_BYTES, " (%s:%d)", slash ? slash + 1 : file, line);
     if (note_failure(check, message))
         rc_record("fail\t%s\t%s\t%s", outcome, check, message);

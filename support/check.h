@@ -58,6 +58,8 @@ struct rc_tally {
     char message[RC_MAX_MESSAGE];
 };
 void rc_tally_reset(void);
+/* From now on, failures cite this section of the standard; NULL for none. */
+void rc_tally_cite(const char *section);
 struct rc_tally rc_tally(void);
 
 #endif
