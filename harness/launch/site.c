@@ -200,6 +200,14 @@ struct site site_find(const struct site_request *request, const struct library *
     return site;
 }
 
+const char *site_refusal(const struct site *site, int np)
+{
+    if (np <= site->np || site->local || !equal(site->launcher->head.value, "generic"))
+        return NULL;
+    return format("needs %d ranks, and rmacheck does not know how %s starts more than it has slots",
+                  np, site->launcher_words.items[0]);
+}
+
 struct site site_without_mpi(const struct site_request *request, const struct library *none)
 {
     struct site site = {.library = *none,

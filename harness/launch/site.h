@@ -34,6 +34,9 @@ struct site site_find(const struct site_request *request, const struct library *
 /* For a program that uses no MPI. */
 struct site site_without_mpi(const struct site_request *request, const struct library *none);
 
+/* Why a launch of `np` ranks cannot be had here, or NULL. */
+const char *site_refusal(const struct site *site, int np);
+
 int usable_cores(void);
 
 #endif

@@ -1,6 +1,9 @@
 #include "harness/model/stack.h"
 
+#include "common/traits.h"
+
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const path_names[] = {"unproved", "proved", "bypassed"};
@@ -35,6 +38,28 @@ void setting_put(struct strings *settings, const char *assignment)
 bool stack_is_usable(const struct stack *stack)
 {
     return stack->state == STACK_USABLE;
+}
+
+const char *base_transport(const char *name)
+{
+    return intern_part(name, strcspn(name, "+"));
+}
+
+bool stack_is_variant(const struct stack *stack)
+{
+    return strchr(stack->transport, '+') != NULL;
+}
+
+bool stack_bears_on(const struct stack *stack, const struct test_case *each)
+{
+    if (!stack->condition || !each->traits)
+        return true;
+    struct strings conditions = split(stack->condition, "\n");
+    bool holds = false;
+    FOR_EACH (condition, &conditions)
+        holds = holds || rc_condition_holds(*condition, each->traits);
+    free(conditions.items);
+    return holds;
 }
 
 const char *stack_difference(const struct stack *old, const struct stack *new)

@@ -50,7 +50,8 @@ enum stack_state { STACK_USABLE, STACK_ABSENT, STACK_BROKEN, STACK_STATE_COUNT }
 extern const char *const stack_state_names[STACK_STATE_COUNT];
 
 struct stack {
-    const char *transport;
+    const char *transport; /* of a variant: "tcp+on-demand" */
+    const char *condition; /* of a variant: conditions, one a line, of which its cases meet one */
     enum stack_state state;
     const char *problem; /* of a usable one: why its results cannot be trusted */
     const char *mpi;     /* names the directory of expected files */
@@ -77,6 +78,12 @@ struct stack {
 };
 
 bool stack_is_usable(const struct stack *stack);
+
+/* "tcp" from "tcp+on-demand", and from "tcp". Its expected files hold for its variants. */
+const char *base_transport(const char *name);
+bool stack_is_variant(const struct stack *stack);
+/* False for a case that the stack's variant has no bearing on. */
+bool stack_bears_on(const struct stack *stack, const struct test_case *each);
 
 /* How `old` differs from `new`, so that their results must not be mixed; or NULL. */
 const char *stack_difference(const struct stack *old, const struct stack *new);

@@ -27,7 +27,8 @@ static const struct member stack_members[] = {
     MEMBER(stack, stale, TEXT),             MEMBER(stack, np, NUMBER),
     MEMBER(stack, nodes, NUMBER),           MEMBER(stack, planned, NUMBER),
     MEMBER(stack, valgrind_checked, NUMBER), MEMBER(stack, requested, FLAG),
-    MEMBER(stack, finished, FLAG),          {0},
+    MEMBER(stack, finished, FLAG),          MEMBER(stack, condition, TEXT),
+    {0},
 };
 
 static const struct member carrier_members[] = {
