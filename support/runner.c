@@ -22,6 +22,7 @@ struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number)
     for (const char *p = id; *p; p++)
         c.seed = (c.seed ^ (unsigned char)*p) * 0x100000001b3U;
     rc_tally_reset();
+    rc_tally_cite(entry->claim->section);
     rc_record("begin\t%zu", number);
     rc_watchdog_case(id);
     return c;

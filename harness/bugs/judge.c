@@ -196,8 +196,12 @@ static struct result judge_case(const struct bench *bench, const struct case_fil
     const struct test_case each = case_as_run(bench->run, bench->stack->transport, file->each.id);
     const size_t place = table_get(&bench->worst_findings, each.id);
     const struct finding *finding = place ? AT_PLACE(&bench->findings, place) : NULL;
-    struct result result = {each.id, bench->stack->transport, .flavour = each.flavour,
-                            .advisory = each.advisory, .at_startup = each.at_startup};
+    struct result result = {each.id,
+                            bench->stack->transport,
+                            .ranks = each.ranks,
+                            .flavour = each.flavour,
+                            .advisory = each.advisory,
+                            .at_startup = each.at_startup};
 
     FOR_EACH_OBSERVATION (seen, bench->run, file, result.transport) {
         take_failures(bench, &each, seen, &result);
@@ -275,7 +279,8 @@ void judge_run(struct run *run, const struct sources *sources)
 {
     run_drop_results(run);
     FOR_EACH (stack, &run->stacks) {
-        struct rules rules = rules_for(sources_load(sources, stack->mpi, stack->transport), stack);
+        struct rules rules =
+            rules_for(sources_load(sources, stack->mpi, base_transport(stack->transport)), stack);
         stack->stale = NULL;
         judge_stack(run, stack, &rules);
         rules_free(&rules);

@@ -11,6 +11,7 @@ struct test_case {
     const char *id;
     const char *traits; /* NULL if they are not known, as for a user's program */
     enum flavour flavour;
+    uint64_t ranks; /* of its launch, if it needs more than the run has; otherwise 0 */
     bool advisory;
     bool at_startup;     /* it starts and ends MPI itself, and so has a launch of its own */
     bool planned;        /* as opposed to one that came up, such as a failure at exit */

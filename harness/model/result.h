@@ -20,6 +20,7 @@ struct result {
     const char *id;
     const char *transport;
     struct detail *detail; /* its own; NULL for a plain pass */
+    uint64_t ranks;        /* as in its case */
     enum flavour flavour;
     enum outcome outcome;
     enum verdict verdict;
