@@ -4,10 +4,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { FLUSHES_A_SECOND = 5 };
 
 int rc_argc;
 char **rc_argv;
@@ -58,6 +62,29 @@ static bool write_line(int descriptor, const char *format, va_list arguments)
     return write(descriptor, line, length) == (ssize_t)length;
 }
 
+/* NFS keeps writes on the writing host until a descriptor of the file is closed, and a harness on
+ * another host would take the silence for a hang. Unlike a sync, this costs a local disk nothing.
+ */
+void rc_record_flush(void)
+{
+    if (rc_under_harness())
+        close(fcntl(stream, F_DUPFD_CLOEXEC, 0));
+}
+
+/* A flush is a round trip to the server, too dear for each of thousands of cases. The lines that
+ * follow the last one go out with the watchdog's line about a stall or crash, or at the exit. */
+static void flush_now_and_then(void)
+{
+    static _Atomic time_t last_tick = -1;
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    const time_t tick =
+        FLUSHES_A_SECOND * time.tv_sec + time.tv_nsec / (1000000000 / FLUSHES_A_SECOND);
+    if (atomic_exchange(&last_tick, tick) != tick)
+        rc_record_flush();
+}
+
 void rc_record(const char *format, ...)
 {
     if (!rc_under_harness())
@@ -68,6 +95,7 @@ void rc_record(const char *format, ...)
     va_end(arguments);
     if (!written)
         rc_die("cannot write the case stream; is the disk full?");
+    flush_now_and_then();
 }
 
 void rc_tap(const char *format, ...)

@@ -16,6 +16,8 @@ bool rc_under_harness(void);
 int rc_record_descriptor(void);
 /* Appends one line, whose fields the format separates with tabs. Does nothing when alone. */
 void rc_record(const char *format, ...) RC_PRINTF(1);
+/* Hands what has been written to a file system that would hold it back. Async-signal-safe. */
+void rc_record_flush(void);
 
 /* The program's arguments, for cases that hand them to MPI_Init. */
 void rc_record_arguments(int argc, char **argv);
