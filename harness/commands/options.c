@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, JOBS, NUMBER, SECONDS, SHARD };
+enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, PER_NODE, JOBS, NUMBER, SECONDS, SHARD };
 
 enum {
     LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS,
@@ -27,11 +27,16 @@ static const struct option {
     size_t offset;
     const char *help;
 } table[] = {
-    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO, AT(transports),
+    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO | FOR_BUGS, AT(transports),
      "a named transport, or all; repeatable"},
+    {"--variant", "NAME", LIST, LAUNCHING, AT(variants),
+     "also with settings that switch the library's code paths, or all; repeatable"},
+    {"--among-all", NULL, FLAG, FOR_RUN, AT(among_all),
+     "this is one of a run over every transport: skip what another covers"},
     {"-mca --mca", "KEY VALUE", MCA, LAUNCHING, 0,
      "as Open MPI takes them; OMPI_MCA_* and FI_PROVIDER count too"},
     {"-np -n --np", "N", RANKS, LAUNCHING, 0, "ranks; the default follows the cores, from 2 to 8"},
+    {"-N -ppn --ppn", "N", PER_NODE, LAUNCHING, 0, "ranks on each node"},
     {"--host -host -H", "A,B", TEXT, LAUNCHING, AT(site.hosts),
      "hosts, each with an optional :SLOTS"},
     {"--hostfile -hostfile", "FILE", TEXT, LAUNCHING, AT(site.hostfile),
@@ -46,8 +51,11 @@ static const struct option {
      "quick (the default), or full for nightly runs"},
     {"--where", "TRAITS", TEXT, FOR_RUN | FOR_LIST, AT(where),
      "the cases of any level with these traits, like 'call=put type=int64'"},
-    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT, AT(expected),
-     "a site's expected files and *.conf definitions; repeatable"},
+    {"--bug", "NAME", LIST, FOR_RUN | FOR_LIST, AT(bugs), "the cases of a known bug; repeatable"},
+    {"--bisect", NULL, FLAG, FOR_RUN | FOR_EXEC, AT(bisect),
+     "for git bisect run: --no-expected, and 125 where nothing could be tested"},
+    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT | FOR_BUGS,
+     AT(expected), "a site's expected files and *.conf definitions; repeatable"},
     {"--no-expected", NULL, FLAG, JUDGING, AT(no_expected), "judge by the standard alone"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
@@ -79,7 +87,7 @@ static const struct option {
     {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
-    {"--json", NULL, FLAG, FOR_LEAKS, AT(json), "the findings as JSON, worst first"},
+    {"--json", NULL, FLAG, FOR_LEAKS | FOR_BUGS, AT(json), "as JSON, worst first"},
     {"--suppressions", "FILE", TEXT, FOR_LEAKS | FOR_REPORT, AT(suppressions),
      "write Valgrind suppressions for known and one-time leaks"},
     {"--help -h", NULL, FLAG, EVERY, AT(help), "this text"},
@@ -169,6 +177,8 @@ static void set_option(struct options *options, const struct option *option, con
                     value);
     else if (option->type == RANKS)
         options->site.np = (int)count_from(name, value);
+    else if (option->type == PER_NODE)
+        options->site.per_node = (int)count_from(name, value);
     else if (option->type == JOBS)
         options->jobs = count_from(name, value);
     else if (option->type == SECONDS)

@@ -19,6 +19,7 @@ enum command_bit {
     FOR_REPRO = 1 << 9,
     FOR_JUDGE = 1 << 10,
     FOR_AUDIT = 1 << 11,
+    FOR_BUGS = 1 << 12,
 };
 
 struct options {
@@ -27,6 +28,8 @@ struct options {
     struct site_request site;
     struct fuzz_request fuzz;
     struct strings transports;
+    struct strings variants;
+    struct strings bugs;
     struct strings expected;
     struct strings definitions;
     const char *level;
@@ -39,6 +42,8 @@ struct options {
     uint64_t shard;
     uint64_t shards;
     bool fail_fast;
+    bool among_all;
+    bool bisect;
     bool strict;
     bool no_expected;
     bool resume;

@@ -188,6 +188,7 @@ struct site site_find(const struct site_request *request, const struct library *
     struct site site = {.library = *library, .timeout_given = request->timeout > 0};
 
     site.timeout = site.timeout_given ? request->timeout : DEFAULT_TIMEOUT;
+    site.np_given = request->np > 0;
     find_launcher(&site, request);
     find_valgrind(&site, request);
     place_ranks(&site, request);

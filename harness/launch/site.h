@@ -11,7 +11,8 @@ struct site_request {
     const char *valgrind;
     struct settings settings;
     double timeout;
-    int np; /* 0 follows the cores, hosts or allocation */
+    int np;       /* 0 follows the cores, hosts or allocation */
+    int per_node; /* 0 spreads the ranks evenly */
     bool no_valgrind;
 };
 
@@ -25,6 +26,7 @@ struct site {
     double timeout;
     bool timeout_given; /* a user's program shows no progress, so only then is its time limited */
     int np;
+    bool np_given;
     size_t host_count;
     bool local; /* every rank is a descendant of the harness */
 };

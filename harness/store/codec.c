@@ -40,7 +40,8 @@ static const struct member case_members[] = {
     MEMBER(test_case, id, TEXT),                  ENUM_MEMBER(test_case, flavour, flavour_names),
     MEMBER(test_case, advisory, OPTIONAL_FLAG),   MEMBER(test_case, at_startup, OPTIONAL_FLAG),
     MEMBER(test_case, planned, OPTIONAL_FLAG),    MEMBER(test_case, wants_valgrind, OPTIONAL_FLAG),
-    MEMBER(test_case, traits, TEXT),              {0},
+    MEMBER(test_case, traits, TEXT),              MEMBER(test_case, ranks, OPTIONAL_NUMBER),
+    {0},
 };
 
 /* A result has all but the first as keys of its own, from its worst failure. */
@@ -250,7 +251,8 @@ json_t *encode_result(const struct stack *stack, const struct result *result)
     const struct detail *detail = detail_of(result);
     json_t *object = encode_members(json_object(), result_members, result);
 
-    json_object_set_new(object, "np", json_integer((json_int_t)stack->np));
+    json_object_set_new(object, "np",
+                        json_integer((json_int_t)(result->ranks ? result->ranks : stack->np)));
     json_object_set_new(object, "path",
                         json_string(path_names[stack->carriers[result->flavour].path]));
     json_object_set_new(object, "message", json_string(""));
