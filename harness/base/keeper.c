@@ -245,11 +245,11 @@ static void end_everything(struct keeper *keeper, bool remote)
 }
 
 /* Locks and pipes of the harness must not live on in the keeper. */
-static void keep_only_output(int output, int errors)
+static void keep_only_streams(int input, int output, int errors)
 {
     dup2(output, STDOUT_FILENO);
     dup2(errors, STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(input ? input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     for (int descriptor = STDERR_FILENO + 1; descriptor < 256; descriptor++)
         close(descriptor);
 }
@@ -264,7 +264,7 @@ void keeper_run(const struct process_spec *spec, pid_t harness, int output, int 
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != harness)
         _exit(COMMAND_NOT_RUN);
-    keep_only_output(output, errors);
+    keep_only_streams(spec->input, output, errors);
     keeper.signals = open_signals();
     if (keeper.signals < 0)
         _exit(COMMAND_NOT_RUN);

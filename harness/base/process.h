@@ -22,6 +22,7 @@ struct process_spec {
     const struct strings *environment; /* NAME=VALUE, added to the harness's own */
     /* Variables to point at the scratch directory. NULL for a command that leaves no files. */
     const struct strings *scratch_names;
+    int input;   /* a descriptor for its standard input, or 0 for none */
     bool remote; /* the command has processes on other hosts, and needs time to end them */
 };
 

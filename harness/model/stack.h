@@ -73,7 +73,9 @@ struct stack {
     bool finished;
 
     /* From judging. */
-    const char *stale; /* entries that matched nothing, one a line */
+    const char *stale;        /* entries that matched nothing, one a line */
+    const char *touched_bugs; /* the names of those that a user's program can trigger */
+    const char *advice;       /* to the author of that program */
     uint64_t valgrind_checked;
 };
 

@@ -24,6 +24,7 @@ static const struct member stack_members[] = {
     MEMBER(stack, library_hash, TEXT),      MEMBER(stack, valgrind, TEXT),
     MEMBER(stack, arch, TEXT),              MEMBER(stack, placement, TEXT),
     MEMBER(stack, command, TEXT),           MEMBER(stack, options, TEXT),
+    MEMBER(stack, touched_bugs, TEXT),      MEMBER(stack, advice, TEXT),
     MEMBER(stack, stale, TEXT),             MEMBER(stack, np, NUMBER),
     MEMBER(stack, nodes, NUMBER),           MEMBER(stack, planned, NUMBER),
     MEMBER(stack, valgrind_checked, NUMBER), MEMBER(stack, requested, FLAG),
@@ -70,7 +71,8 @@ static const struct member account_members[] = {
     MEMBER(account, message, TEXT),         MEMBER(account, trouble, TEXT),
     MEMBER(account, stand_in, TEXT),        MEMBER(account, traits, TEXT),
     MEMBER(account, program, TEXT),         MEMBER(account, again, TEXT),
-    MEMBER(account, log, TEXT),             {0},
+    MEMBER(account, log, TEXT),             MEMBER(account, uses, TEXT),
+    {0},
 };
 
 static const struct member result_members[] = {
