@@ -20,6 +20,7 @@ struct rc_outline rc_outline_of(const struct rc_layout *layout, size_t count,
         if (start < lowest)
             lowest = start;
     }
+    outline.repeated = !layout->absolute && layout->recipe->instances((int)count) > 1;
     outline.shifted = lowest != 0 || layout->absolute;
     return outline;
 }
@@ -80,7 +81,7 @@ static const char *class_of(const struct rc_type *type)
     }
 }
 
-static void describe_type(struct rc_traits *traits, const struct rc_type *type)
+void rc_describe_type(struct rc_traits *traits, const struct rc_type *type)
 {
     rc_traits_add(traits, "type", type->name);
     rc_traits_add(traits, "class", class_of(type));
@@ -110,6 +111,8 @@ static void describe_side(struct rc_traits *traits, const struct rc_outline *out
     rc_traits_add(traits, keys[side], outline->layout->name);
     if (outline->pieces > 1)
         rc_traits_add(traits, "scattered", names[side]);
+    if (outline->repeated)
+        rc_traits_add(traits, "repeated", names[side]);
     if (outline->shifted)
         rc_traits_add(traits, "shifted", names[side]);
 }
@@ -143,6 +146,6 @@ static void describe_sizes(struct rc_traits *traits, const struct rc_action *act
 void rc_describe_action(struct rc_traits *traits, const struct rc_action *action)
 {
     describe_call(traits, action);
-    describe_type(traits, action->type);
+    rc_describe_type(traits, action->type);
     describe_sizes(traits, action);
 }

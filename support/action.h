@@ -11,6 +11,7 @@ struct rc_outline {
     const struct rc_layout *layout; /* NULL for plain elements */
     size_t pieces;                  /* contiguous runs, in the order of the elements */
     size_t shortest;                /* the elements of the shortest run */
+    bool repeated;                  /* the call has a count above 1 */
     bool shifted;                   /* the lowest element is not at the address that MPI is given */
 };
 
@@ -33,6 +34,7 @@ struct rc_action {
 };
 
 void rc_describe_sync(struct rc_traits *traits, const struct rc_sync *sync);
+void rc_describe_type(struct rc_traits *traits, const struct rc_type *type);
 void rc_describe_action(struct rc_traits *traits, const struct rc_action *action);
 
 /* For runners: the case's own transfer, changed by what is stated. */

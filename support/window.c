@@ -20,6 +20,11 @@ struct rc_window_place {
 
 static struct rc_window borrowed;
 
+bool rc_takes_memory(const struct rc_flavour *flavour)
+{
+    return flavour == &rc_flavours[RC_CREATE] || flavour == &rc_flavours[RC_DYNAMIC];
+}
+
 bool rc_on_any_rank(MPI_Comm comm, bool condition)
 {
     int any = condition;
@@ -78,19 +83,26 @@ static bool create_large(struct rc_window *w, MPI_Aint unit, MPI_Info info)
 #endif
 }
 
-static bool create(struct rc_window *w, int unit, bool large_count, MPI_Info info)
+bool rc_window_create(struct rc_window *w, int unit, MPI_Info info)
 {
     const MPI_Aint bytes = (MPI_Aint)w->bytes;
 
     if (w->flavour == &rc_flavours[RC_DYNAMIC])
         return RC_MPI_TRY(MPI_Win_create_dynamic(info, w->comm, &w->win));
-    if (large_count)
-        return create_large(w, unit, info);
     if (w->flavour == &rc_flavours[RC_CREATE])
         return RC_MPI_TRY(MPI_Win_create(w->base, bytes, unit, info, w->comm, &w->win));
     if (w->flavour == &rc_flavours[RC_ALLOCATE])
         return RC_MPI_TRY(MPI_Win_allocate(bytes, unit, info, w->comm, &w->base, &w->win));
     return RC_MPI_TRY(MPI_Win_allocate_shared(bytes, unit, info, w->comm, &w->base, &w->win));
+}
+
+static bool create(struct rc_window *w, const struct rc_window_spec *spec, int unit, MPI_Info info)
+{
+    if (spec->create)
+        return spec->create(w);
+    if (spec->large_count && w->flavour != &rc_flavours[RC_DYNAMIC])
+        return create_large(w, unit, info);
+    return rc_window_create(w, unit, info);
 }
 
 static void *map_sparse(size_t bytes)
@@ -147,9 +159,11 @@ struct rc_window rc_window_open(const struct rc_window_spec *spec)
 
     RC_MPI(MPI_Comm_rank(w.comm, &w.rank));
     RC_MPI(MPI_Comm_size(w.comm, &w.size));
-    if (w.flavour == &rc_flavours[RC_CREATE] || w.flavour == &rc_flavours[RC_DYNAMIC])
+    if (spec->memory)
+        w.base = spec->memory;
+    else if (rc_takes_memory(w.flavour))
         supply_memory(&w, spec);
-    const bool created = create(&w, (int)place.unit, spec->large_count, info);
+    const bool created = create(&w, spec, (int)place.unit, info);
     if (info != MPI_INFO_NULL)
         RC_MPI(MPI_Info_free(&info));
     rc_require_window(w.comm, created, &w.win);

@@ -14,6 +14,11 @@ extern const struct rc_flavour rc_flavours[RC_FLAVOUR_COUNT];
 
 #define RC_FLAVOURS RC_AXIS("flavour", flavour, rc_flavours)
 
+/* Whether the caller supplies the window's memory. */
+bool rc_takes_memory(const struct rc_flavour *flavour);
+
+struct rc_window;
+
 /* Sizes, units and skews may differ by rank. */
 struct rc_window_spec {
     const struct rc_flavour *flavour;
@@ -24,6 +29,9 @@ struct rc_window_spec {
     const char *hints; /* "key=value key=value" */
     bool sparse;       /* where the caller supplies the memory, only touched pages are backed */
     bool large_count;  /* create it with the _c form */
+    void *memory;      /* the test's own, to create the window on or attach to it */
+    /* Sets `win`, and `base` if MPI allocates, in place of the C call. Returns false on error. */
+    bool (*create)(struct rc_window *window);
 };
 
 struct rc_window {
@@ -42,6 +50,8 @@ struct rc_window {
 /* Collective. The memory is not initialised. If creation fails on every rank, the case ends. */
 struct rc_window rc_window_open(const struct rc_window_spec *spec);
 void rc_window_close(struct rc_window *window);
+/* The usual `create`: only the MPI call for the window's flavour. */
+bool rc_window_create(struct rc_window *w, int unit, MPI_Info info);
 
 /* A window of the case's flavour on its communicator, zeroed and ready for any epoch. */
 struct rc_window rc_window_zeroed(const struct rc_case *c, size_t bytes);

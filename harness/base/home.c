@@ -21,10 +21,10 @@ bool home_exists(void)
 
 const struct home *home(void)
 {
-    static const struct block_kind kinds[] = {{"build", "expected sources mpicc mpiexec valgrind",
-                                               "programs",
-                                               "expected sources mpicc mpiexec valgrind"},
-                                              {0}};
+    static const struct block_kind kinds[] = {
+        {"build", "expected sources mpicc mpifc mpiexec valgrind", "programs",
+         "expected sources mpicc mpifc mpiexec valgrind"},
+        {0}};
     static struct home found;
     struct blocks blocks = {0};
 
@@ -45,6 +45,7 @@ const struct home *home(void)
     found.sources =
         absolute_path(path_join(found.root, or_else(block_value(blocks.items, "sources"), "src")));
     found.mpicc = or_else(block_value(blocks.items, "mpicc"), "mpicc");
+    found.mpifc = block_value(blocks.items, "mpifc");
     found.mpiexec = or_else(block_value(blocks.items, "mpiexec"), "mpiexec");
     found.valgrind = or_else(block_value(blocks.items, "valgrind"), "valgrind");
     found.own_programs = block_words(blocks.items, "programs");

@@ -10,6 +10,7 @@ struct home {
     const char *expected;
     const char *sources; /* holds the sources of those three folders */
     const char *mpicc;   /* the command, with the flags that a program needs to run */
+    const char *mpifc;   /* likewise, with the Fortran sources that it can build; or NULL */
     const char *mpiexec;
     const char *valgrind;
     struct strings own_programs; /* that start MPI themselves, relative to the root */
