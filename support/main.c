@@ -93,7 +93,22 @@ static void select_from_file(struct rc_plan *plan, const char *path)
     fclose(file);
 }
 
-static void describe(const struct rc_entry *entry, enum rc_tier tier, void *context)
+/* The patterns of --case. Those of another program's cases are no mistake in a description. */
+static bool is_asked_for(const char *id, char *const *arguments)
+{
+    bool any = false;
+
+    for (; arguments[0] && arguments[1]; arguments++) {
+        if (strcmp(arguments[0], "--case") != 0)
+            continue;
+        if (rc_pattern_selects(arguments[1], id))
+            return true;
+        any = true;
+    }
+    return !any;
+}
+
+static void describe(const struct rc_entry *entry, enum rc_tier tier, void *arguments)
 {
     static const char *const tiers[] = {"quick", "quick-native", "full"};
     const char *folder =
@@ -101,12 +116,13 @@ static void describe(const struct rc_entry *entry, enum rc_tier tier, void *cont
     const struct rc_flavour *flavour = rc_entry_case(entry).flavour;
     char id[RC_MAX_ID];
 
-    (void)context;
     rc_entry_id(entry, id);
-    printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", id, folder, entry->test->runner->name, tiers[tier],
+    if (!is_asked_for(id, arguments))
+        return;
+    printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\n", id, folder, entry->test->runner->name, tiers[tier],
            entry->claim->native_only ? "native" : "both",
            entry->claim->advisory ? "advisory" : "required", flavour ? flavour->name : "create",
-           rc_entry_traits(entry));
+           rc_entry_traits(entry), entry->claim->min_ranks);
 }
 
 static int list(const struct rc_plan *plan)
@@ -193,7 +209,7 @@ int main(int argc, char **argv)
         return 0;
     }
     if (action == 'd') {
-        rc_catalog_walk(level_limit(), describe, NULL);
+        rc_catalog_walk(level_limit(), describe, argv);
         return 0;
     }
 

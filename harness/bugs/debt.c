@@ -51,7 +51,7 @@ static bool ends_the_matter(const struct rules *rules, const struct run *run,
 enum debt case_debt(const struct rules *rules, const struct run *run, const struct stack *stack,
                     const struct case_file *file)
 {
-    bool ran = !file->each.planned;
+    bool ran = !file->each.planned || !stack_bears_on(stack, &file->each);
     bool needs_check = false;
     bool checked = false;
 
@@ -68,5 +68,6 @@ enum debt case_debt(const struct rules *rules, const struct run *run, const stru
     }
     if (!ran)
         return DEBT_NATIVE_RUN;
-    return stack->valgrind && needs_check && !checked ? DEBT_LEAK_CHECK : DEBT_NONE;
+    /* A variant changes what a library does with the data, which the native pass shows. */
+    return stack->valgrind && needs_check && !checked && !stack_is_variant(stack) ? DEBT_LEAK_CHECK : DEBT_NONE;
 }

@@ -14,10 +14,11 @@ static bool is_hazard(const struct entry *entry)
 const struct rule *hint_hazard(const struct rules *rules, const struct test_case *each,
                                enum pass pass)
 {
+    const struct trait_bits bits = trait_bits_of(each->traits);
     const struct rule *elsewhere = NULL;
 
     FOR_EACH (rule, rules) {
-        if (!is_hazard(rule->entry) || !(rule->entry->passes >> pass & 1) ||
+        if (!rule_may_cover(rule, &bits) || !is_hazard(rule->entry) || !(rule->entry->passes >> pass & 1) ||
             !rule_covers(rule, each))
             continue;
         if (rule->this_version)

@@ -51,16 +51,21 @@ static const char *flavour_word(const bool allowed[FLAVOUR_COUNT])
 }
 
 /* What carries a window depends on its flavour, so words about the stack become one about that. */
-static const char *resolve(const struct rule *rule, const char *condition,
-                           const struct stack *stack)
+static struct trigger resolve(const struct rule *rule, const char *condition,
+                              const struct stack *stack)
 {
     struct strings words = split(condition, " ");
     struct text traits = {0};
+    struct text ranks = {0};
     bool allowed[FLAVOUR_COUNT];
     bool any = false;
 
     memcpy(allowed, rule->flavours, sizeof allowed);
     FOR_EACH (word, &words) {
+        if (starts_with(*word, "np=") || starts_with(*word, "np!=")) {
+            text_add(&ranks, " %s", *word);
+            continue;
+        }
         if (!is_about_stack(*word, stack))
             text_add(&traits, "%s%s", traits.count ? " " : "", *word);
         for (size_t i = 0; is_about_stack(*word, stack) && i < FLAVOUR_COUNT; i++)
@@ -71,7 +76,15 @@ static const char *resolve(const struct rule *rule, const char *condition,
     text_add(&traits, "%s", flavour_word(allowed));
     free(words.items);
     condition = text_finish(&traits);
-    return any ? condition : NULL;
+    const bool holds = rc_condition_holds(text_view(&ranks), facts_of(stack, FLAVOUR_CREATE));
+    return (struct trigger){any ? condition : NULL, text_finish(&ranks), holds, sieve_for(condition)};
+}
+
+static void add_trigger(struct rule *rule, struct trigger trigger)
+{
+    PUSH(&rule->conditions, trigger.at_stack_ranks ? trigger.traits : NULL);
+    if (trigger.traits)
+        PUSH(&rule->triggers, trigger);
 }
 
 struct rules rules_for(struct entries entries, const struct stack *stack)
@@ -91,7 +104,7 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
         if (!applies)
             continue;
         FOR_EACH (condition, &entry->conditions)
-            PUSH(&rule.conditions, resolve(&rule, *condition, stack));
+            add_trigger(&rule, resolve(&rule, *condition, stack));
         PUSH(&rules, rule);
     }
     return rules;
@@ -99,11 +112,29 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
 
 void rules_free(struct rules *rules)
 {
-    FOR_EACH (rule, rules)
+    FOR_EACH (rule, rules) {
         free(rule->conditions.items);
+        free(rule->triggers.items);
+    }
     free(rules->items);
     entries_free(&rules->entries);
     *rules = (struct rules){0};
+}
+
+static bool triggers(const struct trigger *trigger, const struct test_case *each)
+{
+    if (!each->traits || !rc_condition_holds(trigger->traits, each->traits))
+        return false;
+    return each->ranks ? rc_condition_holds(trigger->ranks, format("np=%" PRIu64, each->ranks))
+                       : trigger->at_stack_ranks;
+}
+
+bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits)
+{
+    FOR_EACH (trigger, &rule->triggers)
+        if (sieve_passes(&trigger->sieve, bits))
+            return true;
+    return rule->conditions.count == 0;
 }
 
 bool rule_covers(const struct rule *rule, const struct test_case *each)
@@ -111,9 +142,8 @@ bool rule_covers(const struct rule *rule, const struct test_case *each)
     const struct entry *entry = rule->entry;
     bool triggered = rule->conditions.count == 0 && rule->flavours[each->flavour];
 
-    FOR_EACH (condition, &rule->conditions)
-        triggered = triggered ||
-                    (*condition && each->traits && rc_condition_holds(*condition, each->traits));
+    FOR_EACH (trigger, &rule->triggers)
+        triggered = triggered || triggers(trigger, each);
     return triggered && (entry->cases.count == 0 || any_matches(&entry->cases, each->id)) &&
            !any_matches(&entry->excepted, each->id);
 }

@@ -3,6 +3,15 @@
 #define HARNESS_RULES_H
 
 #include "harness/bugs/expected.h"
+#include "harness/bugs/sieve.h"
+
+/* A condition that the stack meets, perhaps but for its number of ranks, which a case may raise. */
+struct trigger {
+    const char *traits;
+    const char *ranks; /* its words about np */
+    bool at_stack_ranks;
+    struct sieve sieve;
+};
 
 struct rule {
     const struct entry *entry;
@@ -12,6 +21,9 @@ struct rule {
     /* One for each of the entry's, with what it says of the stack worked out, so that it asks for
      * traits alone. NULL where the stack does not meet it. */
     struct strings conditions;
+    struct {
+        VECTOR_OF(struct trigger);
+    } triggers;
 };
 
 struct rules {
@@ -24,6 +36,9 @@ struct rules rules_for(struct entries entries, const struct stack *stack);
 void rules_free(struct rules *rules);
 
 bool rule_covers(const struct rule *rule, const struct test_case *each);
+
+/* Quick, for a caller that asks many rules about one case. False only if the rule does not cover it. */
+bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits);
 
 /* The case as it ran over that transport: a generated program has the traits that it told. */
 struct test_case case_as_run(const struct run *run, const char *transport, const char *id);

@@ -23,7 +23,7 @@ struct files {
 
 const char *expected_path(const char *directory, const char *mpi, const char *transport)
 {
-    return path_join(directory, format("%s/%s.expected", mpi, transport));
+    return path_join(directory, format("%s/%s.expected", mpi, base_transport(transport)));
 }
 
 static void add_file(struct files *files, const char *directory, const char *path)
@@ -117,7 +117,7 @@ static struct entries load_all(const struct sources *sources, const char *mpi,
 
 struct entries sources_load(const struct sources *sources, const char *mpi, const char *transport)
 {
-    struct entries entries = load_all(sources, mpi, transport);
+    struct entries entries = load_all(sources, mpi, base_transport(transport));
 
     entries_apply_cancels(&entries);
     return entries;

@@ -42,7 +42,7 @@ static void check_names(const struct stack *stack)
 {
     static const char plain[] = "^[a-z0-9][a-z0-9_.-]*$";
 
-    if (!regex_first(plain, stack->mpi) || !regex_first(plain, stack->transport))
+    if (!regex_first(plain, stack->mpi) || !regex_first(plain, base_transport(stack->transport)))
         die(STATUS_USAGE, "the run names a library or transport that cannot be a file name: %s/%s",
             stack->mpi, stack->transport);
 }

@@ -15,7 +15,7 @@
 struct campaign testing_prepare(const struct options *options, const char *command, bool uses_mpi)
 {
     struct campaign campaign = {
-        .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling},
+        .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling, options->among_all || contains(&options->transports, "all")},
         .jobs = options->jobs,
         .run = {.command = format("rmacheck %s %s", command, shell_join(&options->words)),
                 .level = options->level,
@@ -60,8 +60,8 @@ static struct run publish(const char *directory, const struct sources *sources,
 enum status testing_carry_out(struct campaign *campaign, const struct options *options)
 {
     const char *directory = directory_create(options->out);
-    const bool whole_plan =
-        campaign->plan.count > 0 && campaign->plan.count >= plan_catalog(false)->count;
+    const bool whole_plan = campaign->plan.count > 0 && options->operands.count == 0 &&
+                            !options->where && !options->shard;
 
     campaign->run.directory = directory;
     note_how_judged(&campaign->run, options, &campaign->sources);
@@ -111,6 +111,7 @@ enum status testing_run_suite(const struct options *options, const char *command
         die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
             options->out, earlier->command);
     campaign.site = site_find(&options->site, &campaign.site.library);
+    plan_fit_ranks(&campaign.plan, &campaign.site, campaign.options.full);
     if (earlier) {
         const char *plan = campaign.run.plan;
         campaign.resume = true;

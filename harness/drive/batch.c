@@ -18,13 +18,12 @@ static const char *cases_path(const struct batch *batch)
     return path_join(batch->launch.directory, "cases.txt");
 }
 
-static void write_cases(const struct batch *batch)
+static void write_cases(const struct batch *batch, size_t count)
 {
     FILE *file = fopen(cases_path(batch), "we");
 
-    FOR_EACH (each, &batch->cases)
-        if (file)
-            fprintf(file, "%s\n", (*each)->id);
+    for (size_t i = 0; file && i < count; i++)
+        fprintf(file, "%s\n", batch->cases.items[i]->id);
     if (!file || fclose(file) != 0)
         die(STATUS_UNTRUSTED, "cannot write %s: %s", cases_path(batch), strerror(errno));
 }
@@ -106,6 +105,9 @@ void batch_decide_fate(struct batch *batch)
         batch->fate =
             batch->reached < batch->cases.count ? BATCH_CASE_BROKE_IT : BATCH_FAILED_AT_EXIT;
     }
+    /* The rest are listed again by the next launch, a megabyte each time. */
+    if (batch->fate == BATCH_CASE_BROKE_IT)
+        write_cases(batch, batch->reached + 1);
 }
 
 void batch_start(struct batch *batch)
@@ -118,14 +120,14 @@ void batch_start(struct batch *batch)
         .transport = job->transport,
         .directory = path_join(job->run->directory, batch->log),
         .case_count = batch->cases.count,
-        .np = job->site->np,
+        .np = job_ranks(job, first_case(batch)),
         .valgrind = batch->pass == PASS_VALGRIND,
         .impatient = batch->impatient,
         .on_progress = batch->on_progress,
         .context = batch,
     };
     make_directories(batch->launch.directory);
-    write_cases(batch);
+    write_cases(batch, batch->cases.count);
     PUSH(&batch->launch.program, first_case(batch)->holder);
     PUSH(&batch->launch.program, "--cases-from");
     PUSH(&batch->launch.program, cases_path(batch));
@@ -176,9 +178,7 @@ struct observation batch_observation(const struct batch *batch, size_t index)
         account_for(&seen)->log = batch->log;
         seen.account->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
         seen.account->again =
-            at_exit ? job_command(batch->job, first_case(batch)->holder,
-                                  format("--cases-from %s", shell_quote(cases_path(batch))),
-                                  batch->pass)
+            at_exit ? job_list_command(batch->job, first_case(batch), cases_path(batch), batch->pass)
                     : job_case_command(batch->job, &each, batch->pass);
     } else if (account_of(&seen)->trouble) {
         seen.outcome = OUTCOME_NOT_RUN;

@@ -47,9 +47,9 @@ static void check_same_stacks(const struct campaign *campaign)
     }
 }
 
-static struct stack find_stack(const struct campaign *campaign, const struct transport *transport)
+static struct stack find_stack(struct campaign *campaign, const struct transport *transport)
 {
-    const struct site *site = &campaign->site;
+    struct site *site = &campaign->site;
     struct stack stack = {.transport = transport->name,
                           .mpi = "none",
                           .title = "no MPI",

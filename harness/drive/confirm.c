@@ -40,13 +40,20 @@ static void confirm(struct job *job, const struct test_case *each, const struct 
     if (!history)
         return;
     PUSH(&batch.cases, each);
-    batch_run(&batch);
+    batch_start(&batch);
+    /* That it hangs alone too is not worth another time-out. */
+    while (launch_step(&batch.launch)) {
+        if (result->outcome == OUTCOME_HANG && launch_seems_deadlocked(&batch.launch)) {
+            batch.seen_enough = true;
+            launch_cut_short(&batch.launch);
+        }
+    }
+    batch_decide_fate(&batch);
     if (batch.reached == 1) {
         struct observation seen = batch_observation(&batch, batch.recorded++);
         seen.rerun = true;
         if (seen.outcome == OUTCOME_PASS)
-            account_for(&seen)->again = job_command(
-                job, each->holder, format("--cases-from %s", shell_quote(history)), result->pass);
+            account_for(&seen)->again = job_list_command(job, each, history, result->pass);
         job_observe(job, &seen);
     }
     batch_record(&batch, batch_observed(&batch), true);

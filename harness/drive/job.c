@@ -71,6 +71,7 @@ void job_free(struct job *job)
 {
     rules_free(&job->rules);
     free(job->tallies.items);
+    free(job->suspicions.items);
 }
 
 const char *job_next_log(struct job *job, const char *label)
@@ -84,10 +85,15 @@ const char *job_next_log(struct job *job, const char *label)
     return log;
 }
 
-const char *job_command(const struct job *job, const char *program, const char *arguments,
-                        enum pass pass)
+int job_ranks(const struct job *job, const struct test_case *each)
 {
-    struct strings words = {0};
+    return (int)(each->ranks > job->stack.np ? each->ranks : job->stack.np);
+}
+
+static const char *command_on(const struct job *job, int np, const char *program,
+                              const char *arguments, enum pass pass)
+{
+    struct strings words = command_prefix(job->site, job->transport, np, false);
 
     if (pass == PASS_VALGRIND)
         command_add_valgrind(&words, job->site, NULL);
@@ -97,13 +103,27 @@ const char *job_command(const struct job *job, const char *program, const char *
         PUSH(&words, job->input);
     }
 
-    const char *command = format("%s %s %s%s", job->stack.command, shell_join(&words), arguments,
+    const char *command = format("%s %s%s", shell_join(&words), arguments,
                                  job->options.full ? " --level full" : "");
     free(words.items);
     return command;
 }
 
+const char *job_command(const struct job *job, const char *program, const char *arguments,
+                        enum pass pass)
+{
+    return command_on(job, (int)job->stack.np, program, arguments, pass);
+}
+
 const char *job_case_command(const struct job *job, const struct test_case *each, enum pass pass)
 {
-    return job_command(job, each->program, format("--case %s", shell_quote(each->id)), pass);
+    return command_on(job, job_ranks(job, each), each->program,
+                      format("--case %s", shell_quote(each->id)), pass);
+}
+
+const char *job_list_command(const struct job *job, const struct test_case *first, const char *path,
+                             enum pass pass)
+{
+    return command_on(job, job_ranks(job, first), first->holder,
+                      format("--cases-from %s", shell_quote(path)), pass);
 }

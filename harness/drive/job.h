@@ -10,6 +10,7 @@ struct job_options {
     bool full;
     bool fail_fast;
     bool no_sampling;
+    bool among_all; /* other jobs run the other transports of this node */
 };
 
 /* Breakdowns that have one cause. */
@@ -22,6 +23,10 @@ struct tally {
     size_t count;
 };
 
+struct tallies {
+    VECTOR_OF(struct tally);
+};
+
 struct job {
     const struct site *site;
     const struct transport *transport;
@@ -32,9 +37,8 @@ struct job {
     struct stack stack;
     struct rules rules; /* for hints only */
 
-    struct {
-        VECTOR_OF(struct tally);
-    } tallies;
+    struct tallies tallies;
+    struct tallies suspicions; /* what those would be if the launches that seem to hang did */
     const char *input; /* the file that c_fuzz is given, or NULL */
     size_t launches;
     size_t done; /* in this pass */
@@ -65,9 +69,14 @@ void job_free(struct job *job);
 /* A fresh directory for a launch, relative to the run's. */
 const char *job_next_log(struct job *job, const char *label);
 
+int job_ranks(const struct job *job, const struct test_case *each);
+
 /* For people, to run a program of the suite as the job does. */
 const char *job_command(const struct job *job, const char *program, const char *arguments,
                         enum pass pass);
 const char *job_case_command(const struct job *job, const struct test_case *each, enum pass pass);
+/* For the cases of a file, which are launched as `first` is. */
+const char *job_list_command(const struct job *job, const struct test_case *first, const char *path,
+                             enum pass pass);
 
 #endif

@@ -7,6 +7,7 @@
 #include "harness/launch/breakdown.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Well within what the marks in Valgrind's stacks can number. It also bounds the work that an
  * interrupted Valgrind launch loses. */
@@ -90,51 +91,52 @@ static void conclude(struct lane *lane, struct batch *batch)
     free(batch);
 }
 
-/* Processes on other hosts cannot be stopped. */
+/* Processes on other hosts cannot be stopped, and under Valgrind the cases before would lose their
+ * leak check. */
 static bool is_suspect(const struct lane *lane, const struct launch *launch)
 {
-    return lane->hazard && entry_lists(lane->hazard->entry, OUTCOME_HANG) &&
-           lane->pass == PASS_NATIVE && launch->site->local && launch->ending == ENDED_BY_ITSELF &&
-           stream_has_stalled(&launch->stream);
+    return lane->pass == PASS_NATIVE && launch->site->local && launch_seems_deadlocked(launch);
 }
 
-static struct batch *start_batch(struct lane *lane)
+static void leave_to_suspects(struct lane *lane, struct batch *batch, struct suspects *suspects)
+{
+    const size_t taken = suspects_add(suspects, batch, lane->hazard);
+
+    lane->cases.count -= taken;
+    memmove(lane->cases.items, lane->cases.items + taken,
+            lane->cases.count * sizeof(const struct test_case *));
+    lane->job->done += taken;
+}
+
+static void run_batch(struct lane *lane, size_t count, struct suspects *suspects)
 {
     struct batch *batch = allocate(1, sizeof *batch);
 
     *batch = (struct batch){lane->job, .pass = lane->pass, .on_progress = on_progress};
-    for (size_t i = 0; i < lane->cases.count && i < MOST_CASES_A_LAUNCH; i++)
+    for (size_t i = 0; i < count && i < MOST_CASES_A_LAUNCH; i++)
         PUSH(&batch->cases, lane->cases.items[i]);
     batch_start(batch);
-    return batch;
+    while (launch_step(&batch->launch)) {
+        if (is_suspect(lane, &batch->launch)) {
+            leave_to_suspects(lane, batch, suspects);
+            return;
+        }
+    }
+    conclude(lane, batch);
 }
 
-static bool has_work(struct lane *lane)
+static size_t ready_cases(struct lane *lane)
 {
     const size_t before = lane->cases.count;
 
     sampling_leave_out(lane->job, &lane->cases, lane->pass);
     lane->job->total -= before - lane->cases.count;
-    return lane->cases.count > 0;
+    return sampling_put_off(lane->job, &lane->cases, lane->pass);
 }
 
-void lane_run(struct lane *lane)
+void lane_run(struct lane *lane, struct suspects *suspects)
 {
-    while (job_goes_on(lane->job) && has_work(lane)) {
-        struct batch *batch = start_batch(lane);
-        while (launch_step(&batch->launch)) {
-            if (is_suspect(lane, &batch->launch)) {
-                launch_pause(&batch->launch);
-                lane->suspect = batch;
-                return;
-            }
-        }
-        conclude(lane, batch);
-    }
-}
-
-void lane_conclude_suspect(struct lane *lane)
-{
-    conclude(lane, lane->suspect);
-    lane->suspect = NULL;
+    for (size_t count;
+         job_goes_on(lane->job) && suspects_have_room(suspects) && (count = ready_cases(lane)) > 0;)
+        run_batch(lane, count, suspects);
 }

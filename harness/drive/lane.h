@@ -2,7 +2,7 @@
 #ifndef HARNESS_LANE_H
 #define HARNESS_LANE_H
 
-#include "harness/drive/batch.h"
+#include "harness/drive/suspects.h"
 
 struct lane {
     struct job *job;
@@ -11,16 +11,9 @@ struct lane {
     const struct rule *hazard; /* by which they may end their launch */
     size_t order;
     size_t missed_checks;
-
-    /* A launch that has stalled where a hang is expected. It is stopped while other lanes run, and
-     * then gets the whole time-out like any other, together with its like. */
-    struct batch *suspect;
 };
 
-/* Until no case is left, or a launch becomes a suspect. */
-void lane_run(struct lane *lane);
-
-/* Once the suspect's launch has ended. */
-void lane_conclude_suspect(struct lane *lane);
+/* Until no case is left but those that have to wait for the hearing of the suspects. */
+void lane_run(struct lane *lane, struct suspects *suspects);
 
 #endif

@@ -4,13 +4,11 @@
 #include "harness/bugs/hints.h"
 #include "harness/drive/confirm.h"
 #include "harness/drive/lane.h"
+#include "harness/drive/omissions.h"
 #include "harness/drive/progress.h"
 #include "harness/drive/sampling.h"
 
 #include <stdlib.h>
-
-/* They wait side by side, so each has this share of the cores, as on a loaded node. */
-enum { MOST_SUSPECTS = 5 };
 
 struct lanes {
     VECTOR_OF(struct lane);
@@ -24,20 +22,23 @@ static struct lane *lane_for(struct lanes *lanes, struct job *job, const struct 
     FOR_EACH (lane, lanes) {
         const struct test_case *first = lane->cases.items[0];
         if (!each->at_startup && lane->hazard == hazard && equal(first->runner, each->runner) &&
-            equal(first->holder, each->holder))
+            equal(first->holder, each->holder) && job_ranks(job, first) == job_ranks(job, each))
             return lane;
     }
     PUSH(lanes, (struct lane){job, .pass = pass, .hazard = hazard, .order = lanes->count});
     return LAST(lanes);
 }
 
-/* Natively, the cases that find most come first. Under Valgrind start-up does, so that its findings
- * are known when they turn up again. */
+/* Natively, expected hangs come first, so that their time-out passes while the rest runs, and then
+ * the cases that find most. Under Valgrind start-up does, so that its findings are known when they
+ * turn up again. */
 static int turn_of(const struct lane *lane)
 {
     if (lane->cases.items[0]->at_startup)
-        return lane->pass == PASS_VALGRIND ? 0 : 3;
-    return lane->hazard ? 2 : 1;
+        return lane->pass == PASS_VALGRIND ? 0 : 4;
+    if (!lane->hazard)
+        return 2;
+    return entry_lists(lane->hazard->entry, OUTCOME_HANG) ? 1 : 3;
 }
 
 static int compare_lanes(const void *a, const void *b)
@@ -67,39 +68,16 @@ static struct lanes lanes_of(struct job *job, enum pass pass)
     return lanes;
 }
 
-/* Gives all launches that were set aside the rest of their time, at once. */
-static void hear_suspects(const struct lanes *lanes)
-{
-    FOR_EACH (lane, lanes)
-        if (lane->suspect)
-            launch_continue(&lane->suspect->launch);
-    for (bool running = true; running;) {
-        running = false;
-        FOR_EACH (lane, lanes) {
-            struct launch *launch = lane->suspect ? &lane->suspect->launch : NULL;
-            if (launch && !launch->process.ended && lane->job->stopped)
-                launch_cut_short(launch);
-            if (launch && !launch->process.ended)
-                running = launch_step(launch) || running;
-        }
-    }
-    FOR_EACH (lane, lanes)
-        if (lane->suspect)
-            lane_conclude_suspect(lane);
-}
-
-static void run_lanes(const struct job *job, const struct lanes *lanes)
+static void run_lanes(struct job *job, const struct lanes *lanes)
 {
     for (bool more = true; more && job_goes_on(job);) {
-        size_t suspects = 0;
+        struct suspects suspects = {0};
         more = false;
         FOR_EACH (lane, lanes) {
-            if (suspects < MOST_SUSPECTS)
-                lane_run(lane);
-            suspects += lane->suspect != NULL;
+            lane_run(lane, &suspects);
             more = more || lane->cases.count > 0;
         }
-        hear_suspects(lanes);
+        suspects_hear(&suspects, job);
     }
 }
 
@@ -124,6 +102,7 @@ void passes_run(struct job *job)
     FOR_EACH (seen, &job->run->observations)
         if (seen->ended_launch && equal(seen->transport, job->stack.transport))
             sampling_count(job, seen);
+    omissions_record(job);
     run_pass(job, PASS_NATIVE);
     run_pass(job, PASS_VALGRIND);
     job_finish(job, !job->stopped);

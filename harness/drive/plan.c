@@ -12,7 +12,7 @@
 
 static void add_case(struct plan *plan, const char *holder, char *line)
 {
-    enum { ID, FOLDER, RUNNER, TIER, PASSES, STATUS, FLAVOUR, TRAITS, FIELDS };
+    enum { ID, FOLDER, RUNNER, TIER, PASSES, STATUS, FLAVOUR, TRAITS, RANKS, FIELDS };
     const char *fields[FIELDS];
 
     for (size_t i = 0; i < FIELDS; i++)
@@ -25,6 +25,7 @@ static void add_case(struct plan *plan, const char *holder, char *line)
         .id = intern(fields[ID]),
         .traits = intern(fields[TRAITS]),
         .flavour = (enum flavour)flavour,
+        .ranks = strtoull(or_else(fields[RANKS], "0"), NULL, 10),
         .advisory = equal(fields[STATUS], "advisory"),
         .at_startup = equal(fields[RUNNER], "own"),
         .planned = true,
@@ -38,37 +39,67 @@ static void add_case(struct plan *plan, const char *holder, char *line)
         each.program = LAST(plan)->program;
     else
         each.program = format("%s/%s/%s", home()->root, fields[FOLDER], test_of(each.id));
+    /* What the other tests link would add to the leaks of start-up. */
+    if (each.at_startup)
+        each.holder = each.program;
     PUSH(plan, each);
 }
 
-static void add_program(struct plan *plan, const char *program, bool full)
+static void add_program(struct plan *plan, const char *program, bool full,
+                        const struct strings *patterns)
 {
-    const char *words[] = {home_program(program), "--describe",
-                           full ? "--level=full" : "--level=quick"};
     const char *complaint = NULL;
     const size_t before = plan->count;
+    struct strings words = {0};
     struct text answer = {0};
-    const bool listed =
-        process_answer(&(struct strings){words, COUNT(words), COUNT(words)}, &answer, &complaint);
 
+    PUSH(&words, home_program(program));
+    PUSH(&words, "--describe");
+    PUSH(&words, full ? "--level=full" : "--level=quick");
+    FOR_EACH (pattern, patterns) {
+        PUSH(&words, "--case");
+        PUSH(&words, *pattern);
+    }
+    const bool listed = process_answer(&words, &answer, &complaint);
     for (char *rest = answer.items; rest;)
-        add_case(plan, words[0], strsep(&rest, "\n"));
+        add_case(plan, words.items[0], strsep(&rest, "\n"));
     text_clear(&answer);
-    if (!listed || plan->count == before)
-        die(STATUS_UNTRUSTED, "%s does not list its cases:\n%s", words[0], printable(complaint));
+    if (!listed || (plan->count == before && patterns->count == 0))
+        die(STATUS_UNTRUSTED, "%s does not list its cases:\n%s", words.items[0],
+            printable(complaint));
+    free(words.items);
+}
+
+/* Some libraries take half a second to load, so a program is asked only if it may have a case. */
+static bool may_have_cases(const char *program, const struct strings *patterns)
+{
+    const char *test = base_name(program);
+
+    FOR_EACH (pattern, patterns)
+        if (strncmp(*pattern, test, strcspn(*pattern, "*{/")) == 0)
+            return true;
+    return patterns->count == 0;
+}
+
+/* Without patterns, all cases. */
+static struct plan ask_programs(bool full, const struct strings *patterns)
+{
+    struct plan plan = {0};
+
+    FOR_EACH (program, &home()->own_programs)
+        if (may_have_cases(*program, patterns))
+            add_program(&plan, *program, full, patterns);
+    add_program(&plan, "support/all_cases", full, patterns);
+    return plan;
 }
 
 const struct plan *plan_catalog(bool full)
 {
     static struct plan catalogs[2];
-    struct plan *plan = &catalogs[full];
 
-    if (plan->count == 0) {
-        FOR_EACH (program, &home()->own_programs)
-            add_program(plan, *program, full);
-        add_program(plan, "support/all_cases", full);
-    }
-    return plan;
+    if (catalogs[full].count == 0)
+        catalogs[full] = ask_programs(full, &(struct strings){0});
+    return &catalogs[full];
 }
 
 struct test_case finalize_case(const char *runner)
@@ -180,10 +211,28 @@ static void check_where(const struct plan *catalog, const char *where)
     }
 }
 
+/* At least the cases that the selection may have. `own` holds them unless that is the whole level. */
+static const struct plan *candidates(const struct selection *selection, bool full, struct plan *own)
+{
+    struct strings patterns = {0};
+    bool narrow = selection->patterns.count > 0 && !selection->where;
+
+    FOR_EACH (given, &selection->patterns) {
+        narrow = narrow && !is_folder(*given);
+        PUSH(&patterns, is_folder(*given) ? *given : without_folder(*given));
+        check_pattern(*LAST(&patterns));
+    }
+    free(own->items);
+    *own = narrow ? ask_programs(full, &patterns) : (struct plan){0};
+    free(patterns.items);
+    return narrow ? own : plan_catalog(full);
+}
+
 struct plan plan_select(const struct selection *selection)
 {
     const bool full = selection->full || selection->where;
-    const struct plan *catalog = plan_catalog(full);
+    struct plan own = {0};
+    const struct plan *catalog = candidates(selection, full, &own);
     struct strings at_level = {0};
     struct strings beyond = {0};
     struct plan plan = {0};
@@ -192,13 +241,12 @@ struct plan plan_select(const struct selection *selection)
         check_where(catalog, selection->where);
     FOR_EACH (given, &selection->patterns) {
         const char *pattern = is_folder(*given) ? *given : without_folder(*given);
-        check_pattern(pattern);
         struct strings *list =
             is_folder(pattern) || selects_any(catalog, pattern) ? &at_level : &beyond;
         PUSH(list, pattern);
     }
     if (beyond.count > 0)
-        catalog = plan_catalog(true);
+        catalog = candidates(selection, true, &own);
     FOR_EACH (pattern, &beyond)
         if (!selects_any(catalog, *pattern))
             die(STATUS_USAGE, "no case matches \"%s\"; \"rmacheck list\" prints the ids",
@@ -218,7 +266,19 @@ struct plan plan_select(const struct selection *selection)
         die(STATUS_USAGE, "no case has all of \"%s\"", printable(selection->where));
     free(at_level.items);
     free(beyond.items);
+    free(own.items);
     return plan;
+}
+
+/* Under Valgrind, one more launch of more ranks would cost as much as all other cases together. */
+void plan_fit_ranks(struct plan *plan, const struct site *site, bool full)
+{
+    FOR_EACH (each, plan) {
+        if (each->ranks <= (uint64_t)site->np || site->np_given)
+            each->ranks = 0;
+        else if (!full && plan->count > 1)
+            each->wants_valgrind = false;
+    }
 }
 
 const char *plan_hash(const struct plan *plan)

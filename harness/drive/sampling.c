@@ -4,18 +4,45 @@
 #include "harness/bugs/causes.h"
 #include "harness/bugs/debt.h"
 
+#include <stdlib.h>
+
 /* A known bug need only show that it is still there; a crash twice, since it costs little. Without
  * an entry, the group is a guess from what the failures have in common, so it takes as many as half
- * a minute buys. */
-enum { KNOWN_HANGS = 1, KNOWN_CRASHES = 2, NEW_HANGS = 3, NEW_CRASHES = 150 };
+ * a minute buys. The full level has the time for more of each, though not for thousands. */
+enum { KNOWN_HANGS = 1, KNOWN_CRASHES = 2, NEW_HANGS = 3, NEW_CRASHES = 150, FULL_FACTOR = 10 };
 
-static struct tally *tally_for(struct job *job, const char *key)
+static const char *key_for(const struct test_case *each, const struct rule *rule,
+                           enum outcome outcome)
 {
-    FOR_EACH (tally, &job->tallies)
+    return rule ? rule->entry->place : format("%d %s", outcome, test_of(each->id));
+}
+
+static struct tally *find_tally(const struct tallies *tallies, const char *key)
+{
+    FOR_EACH (tally, tallies)
         if (equal(tally->key, key))
             return tally;
-    PUSH(&job->tallies, (struct tally){.key = key});
-    return LAST(&job->tallies);
+    return NULL;
+}
+
+static const struct tally *count_in(struct tallies *tallies, const struct test_case *each,
+                                    const struct rule *rule, enum outcome outcome)
+{
+    const char *key = key_for(each, rule, outcome);
+
+    if (!find_tally(tallies, key))
+        PUSH(tallies, (struct tally){key, rule, each->traits, .count = 0});
+    struct tally *tally = find_tally(tallies, key);
+    tally->condition = common_traits(tally->condition, each->traits);
+    tally->sample = each->id;
+    tally->outcome = outcome;
+    tally->count++;
+    return tally;
+}
+
+static bool can_stand_in(const struct test_case *each)
+{
+    return !each->advisory && each->planned && each->traits;
 }
 
 void sampling_count(struct job *job, const struct observation *seen)
@@ -23,37 +50,48 @@ void sampling_count(struct job *job, const struct observation *seen)
     const struct ruling ruling = explain_breakdown(&job->rules, job->run, seen);
     const struct test_case *each = &run_case(job->run, seen->id)->each;
 
-    if (ruling.verdict == VERDICT_OK || each->advisory || !each->planned || !each->traits)
-        return;
-    struct tally *tally =
-        tally_for(job, ruling.rule ? ruling.rule->entry->place
-                                   : format("%d %s", seen->outcome, test_of(seen->id)));
-    tally->rule = ruling.rule;
-    tally->condition = common_traits(or_else(tally->condition, each->traits), each->traits);
-    tally->sample = seen->id;
-    tally->outcome = seen->outcome;
-    tally->count++;
+    if (ruling.verdict != VERDICT_OK && can_stand_in(each))
+        count_in(&job->tallies, each, ruling.rule, seen->outcome);
 }
 
-static bool stands_for(const struct tally *tally, const struct test_case *each, enum pass pass)
+bool sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard)
 {
+    const struct rule *rule = hazard && entry_lists(hazard->entry, OUTCOME_HANG) ? hazard : NULL;
+    const char *key = key_for(each, rule, OUTCOME_HANG);
+
+    if (!can_stand_in(each))
+        return rule != NULL;
+    if (find_tally(&job->tallies, key) && !find_tally(&job->suspicions, key))
+        PUSH(&job->suspicions, *find_tally(&job->tallies, key));
+    return count_in(&job->suspicions, each, rule, OUTCOME_HANG)->count > 1 || rule;
+}
+
+void sampling_drop_suspicions(struct job *job)
+{
+    job->suspicions.count = 0;
+}
+
+static bool stands_for(const struct job *job, const struct tally *tally,
+                       const struct test_case *each, enum pass pass)
+{
+    const size_t samples = tally->count / (job->options.full ? FULL_FACTOR : 1);
     const bool hang = tally->outcome == OUTCOME_HANG;
 
     if (!tally->rule)
-        return tally->count >= (hang ? NEW_HANGS : NEW_CRASHES) &&
+        return samples >= (hang ? NEW_HANGS : NEW_CRASHES) &&
                rc_condition_holds(tally->condition, each->traits);
-    return tally->count >= (hang ? KNOWN_HANGS : KNOWN_CRASHES) &&
+    return samples >= (hang ? KNOWN_HANGS : KNOWN_CRASHES) &&
            tally->rule->entry->passes >> pass & 1 && rule_covers(tally->rule, each);
 }
 
 /* Nothing else checks start-up for leaks, so none of those cases stands for another. */
-static const struct tally *stand_in_for(const struct job *job, const struct test_case *each,
-                                        enum pass pass)
+static const struct tally *stand_in_for(const struct job *job, const struct tallies *tallies,
+                                        const struct test_case *each, enum pass pass)
 {
-    if (job->options.full || job->options.no_sampling || each->at_startup)
+    if (job->options.no_sampling || each->at_startup)
         return NULL;
-    FOR_EACH (tally, &job->tallies)
-        if (stands_for(tally, each, pass))
+    FOR_EACH (tally, tallies)
+        if (stands_for(job, tally, each, pass))
             return tally;
     return NULL;
 }
@@ -63,7 +101,7 @@ void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass)
     size_t kept = 0;
 
     FOR_EACH (each, cases) {
-        const struct tally *tally = stand_in_for(job, *each, pass);
+        const struct tally *tally = stand_in_for(job, &job->tallies, *each, pass);
         if (!tally) {
             cases->items[kept++] = *each;
             continue;
@@ -78,4 +116,21 @@ void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass)
     }
     cases->count = kept;
     journal_commit(job->journal);
+}
+
+size_t sampling_put_off(const struct job *job, struct cases *cases, enum pass pass)
+{
+    struct cases later = {0};
+    size_t ready = 0;
+
+    FOR_EACH (each, cases) {
+        if (stand_in_for(job, &job->suspicions, *each, pass))
+            PUSH(&later, *each);
+        else
+            cases->items[ready++] = *each;
+    }
+    for (size_t i = 0; i < later.count; i++)
+        cases->items[ready + i] = later.items[i];
+    free(later.items);
+    return ready;
 }

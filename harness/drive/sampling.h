@@ -1,13 +1,22 @@
-/* Each crash costs a launch and each hang a time-out. Once several with one cause have been seen,
- * the quick level leaves out the other cases that have it, and records them as not run. */
+/* Leaves out cases that would only repeat a crash or hang, since each of those costs a launch. */
 #ifndef HARNESS_SAMPLING_H
 #define HARNESS_SAMPLING_H
 
 #include "harness/drive/job.h"
 
-/* `seen` is in the run, and ended its launch. */
+/* Takes an observation that ended its launch. */
 void sampling_count(struct job *job, const struct observation *seen);
 
+/* Removes the cases that another stands for, and records each as not run. */
 void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass);
+
+/* Takes a case that seems to hang. Returns whether an entry or another case foretells that. */
+bool sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
+
+/* Moves the cases that would be left out, if the suspicions came true, behind the others. Returns
+ * the number of the others. */
+size_t sampling_put_off(const struct job *job, struct cases *cases, enum pass pass);
+
+void sampling_drop_suspicions(struct job *job);
 
 #endif

@@ -33,6 +33,22 @@ static const double suspension_seconds = 2;
 static const double least_seconds = 1.3;
 static const double least_seconds_under_valgrind = 22;
 
+/* A rank that gets anywhere says so ten times a second. After two such beats, its vitals are read
+ * at the same pace. */
+static const double quiet_seconds = 0.2;
+static const double reading_seconds = 0.1;
+static const double suspicious_seconds = 0.2;
+
+/* The ranks of a deadlock can be stopped for most of the time-out, but must have spun for this
+ * share of it. That is ten times what any healthy case was seen to; the first hang of its kind
+ * would be a new failure, and gets more still. */
+static const double proving_share = 0.1;
+static const double first_proving_share = 0.25;
+
+/* Time in which a rank waits for a core does not count, so that a crowded node is not taken for a
+ * hang. This much counts regardless, or a hang of many ranks on few cores would never end. */
+static const double least_attended_share = 0.25;
+
 /* Keeps the first and the last of it, however much there is. */
 static void keep_output(struct text *output, char *bytes, size_t count)
 {
@@ -65,28 +81,67 @@ static double patience(const struct launch *launch)
     return seconds > least ? seconds : least;
 }
 
+static void note_progress(struct launch *launch)
+{
+    launch->last_progress = now();
+    launch->attended = launch->starved = 0;
+    vitals_clear(&launch->vitals);
+}
+
+static void note_silence(struct launch *launch, double span)
+{
+    const double time = now();
+
+    if (span > suspension_seconds) {
+        launch->attended = launch->vitals.read_at = 0;
+        return;
+    }
+    if (time - launch->last_progress > quiet_seconds &&
+        time - launch->vitals.read_at > reading_seconds && stream_is_under_way(&launch->stream) &&
+        !stream_is_slow(&launch->stream))
+        launch->starved = vitals_read(&launch->vitals, &launch->stream);
+    launch->attended +=
+        span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
+                                                           : least_attended_share);
+}
+
+static bool hangs(const struct launch *launch)
+{
+    const double share = launch->has_precedent ? proving_share : first_proving_share;
+
+    if (launch->limit == 0 || now() - launch->last_progress < launch->limit)
+        return false;
+    return launch->attended > launch->limit ||
+           (launch->vitals.spun > share * launch->limit && stream_has_stalled(&launch->stream));
+}
+
+bool launch_seems_deadlocked(const struct launch *launch)
+{
+    return launch->ending == ENDED_BY_ITSELF && !launch->stream.broken &&
+           launch->vitals.spun > suspicious_seconds;
+}
+
 static enum ending look_at(struct launch *launch)
 {
     const double time = now();
 
     if (interrupted())
         return ENDED_INTERRUPTED;
-    if (time - launch->last_look > suspension_seconds)
-        launch->last_progress = time;
-    launch->last_look = time;
-    if (!launch->foreign && stream_poll(&launch->stream)) {
-        launch->last_progress = time;
+    if (launch->foreign || !stream_poll(&launch->stream)) {
+        note_silence(launch, time - launch->last_look);
+    } else {
+        note_progress(launch);
         if (launch->on_progress && !launch->on_progress(launch, launch->context))
             return ENDED_AFTER_FAILURE;
     }
+    launch->last_look = time;
     if (launch->stream.broken && launch->first_failure == 0)
         launch->first_failure = time;
     if (launch->stream.abandoned ||
         (launch->stream.broken && time - launch->first_failure > backtrace_seconds))
         return ENDED_AFTER_FAILURE;
     launch->limit = patience(launch);
-    return launch->limit > 0 && time - launch->last_progress > launch->limit ? ENDED_STALLED
-                                                                             : ENDED_BY_ITSELF;
+    return hangs(launch) ? ENDED_STALLED : ENDED_BY_ITSELF;
 }
 
 static void finish(struct launch *launch)
@@ -165,14 +220,15 @@ void launch_pause(const struct launch *launch)
 
 void launch_continue(struct launch *launch)
 {
-    launch->last_progress += now() - launch->last_look;
     launch->last_look = now();
+    launch->vitals.read_at = 0;
     process_continue(&launch->process);
 }
 
 void launch_free(struct launch *launch)
 {
     stream_free(&launch->stream);
+    vitals_clear(&launch->vitals);
     text_clear(&launch->output);
     free(launch->program.items);
     free(launch->command.items);

@@ -4,7 +4,7 @@
 
 #include "harness/base/process.h"
 #include "harness/launch/command.h"
-#include "harness/launch/stream.h"
+#include "harness/launch/vitals.h"
 
 enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRUPTED };
 
@@ -18,6 +18,7 @@ struct launch {
     bool probing;
     bool valgrind;
     bool impatient; /* takes a short stall for a hang: for a search, never for a verdict */
+    bool has_precedent; /* a hang is foretold, by an entry or by another case */
     bool foreign;   /* not a program of the suite: it has no stream */
     bool echoes;    /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
@@ -32,7 +33,10 @@ struct launch {
 
     struct strings command;
     struct process process;
+    struct vitals vitals;
     double last_progress;
+    double attended; /* of the time since then, what the ranks had their cores for */
+    double starved;  /* the share of the time that they lately had to wait for them */
     double first_failure;
     double last_look;
 };
@@ -48,7 +52,10 @@ void launch_run(struct launch *launch);
 /* Has it ended as if after a failure. Go on stepping. */
 void launch_cut_short(struct launch *launch);
 
-/* Stops and continues all of its processes. The time between does not count towards a hang. */
+/* Whether the ranks have only spun for longer than any healthy case makes them. It is no verdict. */
+bool launch_seems_deadlocked(const struct launch *launch);
+
+/* Stops and continues all of its processes. */
 void launch_pause(const struct launch *launch);
 void launch_continue(struct launch *launch);
 

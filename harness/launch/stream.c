@@ -169,6 +169,7 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
         take_trouble(stream, rank, line);
     } else if (equal(kind, "process")) {
         rank->host = printable(next_field(&line));
+        rank->pid = number_field(&line);
     } else if (equal(kind, "rank")) {
         rank->rank = number_field(&line);
         rank->size = number_field(&line);

@@ -5,9 +5,12 @@
 #include "harness/model/finding.h"
 #include "harness/model/observation.h"
 
+#include <sys/types.h>
+
 struct rank_log {
     char *path;
     const char *host;
+    pid_t pid; /* on that host */
     int rank; /* -1 until MPI has started */
     int size;
     size_t begun; /* how many cases it has begun */

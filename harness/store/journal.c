@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/store/codec.h"
+#include "harness/store/ditto.h"
 #include "harness/store/migration.h"
 
 #include <errno.h>
@@ -37,7 +38,7 @@ struct strings journal_paths(const char *directory)
 struct journal journal_open(const char *path)
 {
     const struct journal journal = {
-        path, open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), {0}};
+        .path = path, .descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)};
 
     if (journal.descriptor < 0)
         die(STATUS_UNTRUSTED, "cannot write %s: %s", path, strerror(errno));
@@ -65,7 +66,14 @@ void journal_stack(struct journal *journal, const struct stack *stack)
 
 void journal_case(struct journal *journal, const struct test_case *each)
 {
-    add_record(journal, "case", encode_case(each));
+    struct test_case brief = *each;
+    struct text traits = {0};
+
+    if (each->traits)
+        brief.traits = ditto_shorten(&traits, each->traits, journal->last_traits);
+    add_record(journal, "case", encode_case(&brief));
+    journal->last_traits = each->traits;
+    text_clear(&traits);
 }
 
 void journal_observation(struct journal *journal, const struct observation *observation)
@@ -90,6 +98,7 @@ void journal_commit(struct journal *journal)
         die(STATUS_UNTRUSTED, "cannot write %s: %s; make room, then add --resume", journal->path,
             strerror(errno));
     text_clear(&journal->group);
+    journal->last_traits = NULL;
 }
 
 void journal_close(struct journal *journal)
@@ -111,7 +120,18 @@ static const char *decode_either(struct run *run, const json_t *object)
     return problem;
 }
 
-static const char *apply_record(struct run *run, const char *line)
+static void spell_out_traits(json_t *each, struct text *last)
+{
+    const char *traits = json_string_value(json_object_get(each, "traits"));
+    struct text whole = {0};
+
+    if (traits)
+        json_object_set_new(each, "traits", json_string_nocheck(ditto_expand(&whole, traits, text_view(last))));
+    text_clear(last);
+    *last = whole;
+}
+
+static const char *apply_record(struct run *run, const char *line, struct text *last_traits)
 {
     static const struct {
         const char *kind;
@@ -125,6 +145,8 @@ static const char *apply_record(struct run *run, const char *line)
     json_t *record = json_loads(line, 0, &error);
     const char *problem = record ? NULL : intern(error.text);
 
+    if (json_object_get(record, "case"))
+        spell_out_traits(json_object_get(record, "case"), last_traits);
     for (size_t i = 0; record && i < COUNT(decoders); i++)
         if (json_object_get(record, decoders[i].kind))
             problem = decoders[i].decode(run, json_object_get(record, decoders[i].kind));
@@ -134,13 +156,16 @@ static const char *apply_record(struct run *run, const char *line)
 
 static void apply_group(struct run *run, struct text *group, const char *path, size_t line_number)
 {
+    struct text last_traits = {0};
+
     for (char *line = group->items, *end; line && (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
-        const char *problem = apply_record(run, line);
+        const char *problem = apply_record(run, line, &last_traits);
         if (problem)
             die(STATUS_USAGE, "%s:%zu: %s", path, line_number, printable(problem));
         line_number++;
     }
+    text_clear(&last_traits);
 }
 
 static bool is_line(const char *line, const char *wanted)

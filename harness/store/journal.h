@@ -8,6 +8,7 @@
 struct journal {
     const char *path;
     int descriptor;
+    const char *last_traits; /* of the group's last case */
     struct text group;
 };
 

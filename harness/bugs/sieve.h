@@ -1,0 +1,29 @@
+/* Rules out most pairs of a condition and a case in a few instructions, so that judging takes as
+ * long with a thousand entries as with a hundred. What passes it still has to be matched. */
+#ifndef HARNESS_SIEVE_H
+#define HARNESS_SIEVE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SIEVE_WORDS = 8, SIEVE_LAYERS = 4 };
+
+/* A bit for each key=value, by its hash. */
+struct trait_bits {
+    uint64_t words[SIEVE_WORDS];
+};
+
+/* Each layer stands for a word of the condition, and has the bits of the values that it allows. */
+struct sieve {
+    struct trait_bits layers[SIEVE_LAYERS];
+    size_t count;
+};
+
+/* Both take NULL for none. */
+struct trait_bits trait_bits_of(const char *traits);
+struct sieve sieve_for(const char *condition);
+
+bool sieve_passes(const struct sieve *sieve, const struct trait_bits *bits);
+
+#endif
