@@ -119,8 +119,8 @@ static void describe(const struct rc_entry *entry, enum rc_tier tier, void *argu
     rc_entry_id(entry, id);
     if (!is_asked_for(id, arguments))
         return;
-    printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\n", id, folder, entry->test->runner->name, tiers[tier],
-           entry->claim->native_only ? "native" : "both",
+    printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\n", id, folder, entry->test->runner->name,
+           tiers[tier], entry->claim->native_only ? "native" : "both",
            entry->claim->advisory ? "advisory" : "required", flavour ? flavour->name : "create",
            rc_entry_traits(entry), entry->claim->min_ranks);
 }

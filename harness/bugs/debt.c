@@ -69,5 +69,6 @@ enum debt case_debt(const struct rules *rules, const struct run *run, const stru
     if (!ran)
         return DEBT_NATIVE_RUN;
     /* A variant changes what a library does with the data, which the native pass shows. */
-    return stack->valgrind && needs_check && !checked && !stack_is_variant(stack) ? DEBT_LEAK_CHECK : DEBT_NONE;
+    return stack->valgrind && needs_check && !checked && !stack_is_variant(stack) ? DEBT_LEAK_CHECK
+                                                                                  : DEBT_NONE;
 }

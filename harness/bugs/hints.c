@@ -18,8 +18,8 @@ const struct rule *hint_hazard(const struct rules *rules, const struct test_case
     const struct rule *elsewhere = NULL;
 
     FOR_EACH (rule, rules) {
-        if (!rule_may_cover(rule, &bits) || !is_hazard(rule->entry) || !(rule->entry->passes >> pass & 1) ||
-            !rule_covers(rule, each))
+        if (!rule_may_cover(rule, &bits) || !is_hazard(rule->entry) ||
+            !(rule->entry->passes >> pass & 1) || !rule_covers(rule, each))
             continue;
         if (rule->this_version)
             return rule;

@@ -77,7 +77,8 @@ static struct trigger resolve(const struct rule *rule, const char *condition,
     free(words.items);
     condition = text_finish(&traits);
     const bool holds = rc_condition_holds(text_view(&ranks), facts_of(stack, FLAVOUR_CREATE));
-    return (struct trigger){any ? condition : NULL, text_finish(&ranks), holds, sieve_for(condition)};
+    return (struct trigger){any ? condition : NULL, text_finish(&ranks), holds,
+                            sieve_for(condition)};
 }
 
 static void add_trigger(struct rule *rule, struct trigger trigger)

@@ -37,7 +37,8 @@ void rules_free(struct rules *rules);
 
 bool rule_covers(const struct rule *rule, const struct test_case *each);
 
-/* Quick, for a caller that asks many rules about one case. False only if the rule does not cover it. */
+/* Quick, for a caller that asks many rules about one case. False only if the rule does not cover
+ * it. */
 bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits);
 
 /* The case as it ran over that transport: a generated program has the traits that it told. */

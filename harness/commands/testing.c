@@ -15,7 +15,8 @@
 struct campaign testing_prepare(const struct options *options, const char *command, bool uses_mpi)
 {
     struct campaign campaign = {
-        .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling, options->among_all || contains(&options->transports, "all")},
+        .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling,
+                    options->among_all || contains(&options->transports, "all")},
         .jobs = options->jobs,
         .run = {.command = format("rmacheck %s %s", command, shell_join(&options->words)),
                 .level = options->level,
@@ -111,7 +112,8 @@ enum status testing_run_suite(const struct options *options, const char *command
         die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
             options->out, earlier->command);
     campaign.site = site_find(&options->site, &campaign.site.library);
-    plan_fit_ranks(&campaign.plan, &campaign.site, campaign.options.full);
+    plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0,
+                   campaign.options.full);
     if (earlier) {
         const char *plan = campaign.run.plan;
         campaign.resume = true;

@@ -177,9 +177,9 @@ struct observation batch_observation(const struct batch *batch, size_t index)
     if (rc_is_failure(seen.outcome)) {
         account_for(&seen)->log = batch->log;
         seen.account->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
-        seen.account->again =
-            at_exit ? job_list_command(batch->job, first_case(batch), cases_path(batch), batch->pass)
-                    : job_case_command(batch->job, &each, batch->pass);
+        seen.account->again = at_exit ? job_list_command(batch->job, first_case(batch),
+                                                         cases_path(batch), batch->pass)
+                                      : job_case_command(batch->job, &each, batch->pass);
     } else if (account_of(&seen)->trouble) {
         seen.outcome = OUTCOME_NOT_RUN;
         account_for(&seen)->log = batch->log;

@@ -103,8 +103,8 @@ static const char *command_on(const struct job *job, int np, const char *program
         PUSH(&words, job->input);
     }
 
-    const char *command = format("%s %s%s", shell_join(&words), arguments,
-                                 job->options.full ? " --level full" : "");
+    const char *command =
+        format("%s %s%s", shell_join(&words), arguments, job->options.full ? " --level full" : "");
     free(words.items);
     return command;
 }

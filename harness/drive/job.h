@@ -39,7 +39,7 @@ struct job {
 
     struct tallies tallies;
     struct tallies suspicions; /* what those would be if the launches that seem to hang did */
-    const char *input; /* the file that c_fuzz is given, or NULL */
+    const char *input;         /* the file that c_fuzz is given, or NULL */
     size_t launches;
     size_t done; /* in this pass */
     size_t total;

@@ -27,8 +27,8 @@ void omissions_record(struct job *job)
 {
     FOR_EACH (each, job->plan) {
         const char *why = why_omitted(job, each);
-        if (!why ||
-            case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) == DEBT_NONE)
+        if (!why || case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) ==
+                        DEBT_NONE)
             continue;
         struct observation seen = {each->id, job->stack.transport, .outcome = OUTCOME_SKIP};
         account_for(&seen)->message = why;

@@ -2,6 +2,7 @@
 
 #include "common/pattern.h"
 #include "common/traits.h"
+#include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 
@@ -211,7 +212,8 @@ static void check_where(const struct plan *catalog, const char *where)
     }
 }
 
-/* At least the cases that the selection may have. `own` holds them unless that is the whole level. */
+/* At least the cases that the selection may have. `own` holds them unless that is the whole level.
+ */
 static const struct plan *candidates(const struct selection *selection, bool full, struct plan *own)
 {
     struct strings patterns = {0};
@@ -271,10 +273,10 @@ struct plan plan_select(const struct selection *selection)
 }
 
 /* Under Valgrind, one more launch of more ranks would cost as much as all other cases together. */
-void plan_fit_ranks(struct plan *plan, const struct site *site, bool full)
+void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given, bool full)
 {
     FOR_EACH (each, plan) {
-        if (each->ranks <= (uint64_t)site->np || site->np_given)
+        if (each->ranks <= np || np_given)
             each->ranks = 0;
         else if (!full && plan->count > 1)
             each->wants_valgrind = false;

@@ -2,7 +2,7 @@
 #ifndef HARNESS_PLAN_H
 #define HARNESS_PLAN_H
 
-#include "harness/launch/site.h"
+#include "harness/model/case.h"
 
 /* The catalog lasts until the command exits. */
 const struct plan *plan_catalog(bool full);
@@ -17,8 +17,8 @@ struct selection {
  * reaches into the full level, and so does `where`. What selects nothing is rejected. */
 struct plan plan_select(const struct selection *selection);
 
-/* Cases that need more ranks than the site has get them, unless the user has named a number. */
-void plan_fit_ranks(struct plan *plan, const struct site *site, bool full);
+/* Cases that need more ranks than `np` get them, unless the user has named a number. */
+void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given, bool full);
 
 /* Equal for equal plans. */
 const char *plan_hash(const struct plan *plan);

@@ -100,9 +100,8 @@ static void note_silence(struct launch *launch, double span)
         time - launch->vitals.read_at > reading_seconds && stream_is_under_way(&launch->stream) &&
         !stream_is_slow(&launch->stream))
         launch->starved = vitals_read(&launch->vitals, &launch->stream);
-    launch->attended +=
-        span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
-                                                           : least_attended_share);
+    launch->attended += span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
+                                                                           : least_attended_share);
 }
 
 static bool hangs(const struct launch *launch)

@@ -17,10 +17,10 @@ struct launch {
     int np;
     bool probing;
     bool valgrind;
-    bool impatient; /* takes a short stall for a hang: for a search, never for a verdict */
+    bool impatient;     /* takes a short stall for a hang: for a search, never for a verdict */
     bool has_precedent; /* a hang is foretold, by an entry or by another case */
-    bool foreign;   /* not a program of the suite: it has no stream */
-    bool echoes;    /* its output is passed on */
+    bool foreign;       /* not a program of the suite: it has no stream */
+    bool echoes;        /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
     bool (*on_progress)(struct launch *launch, void *context);
     void *context;
@@ -52,7 +52,8 @@ void launch_run(struct launch *launch);
 /* Has it ended as if after a failure. Go on stepping. */
 void launch_cut_short(struct launch *launch);
 
-/* Whether the ranks have only spun for longer than any healthy case makes them. It is no verdict. */
+/* Whether the ranks have only spun for longer than any healthy case makes them. It is no verdict.
+ */
 bool launch_seems_deadlocked(const struct launch *launch);
 
 /* Stops and continues all of its processes. */

@@ -11,7 +11,7 @@ struct rank_log {
     char *path;
     const char *host;
     pid_t pid; /* on that host */
-    int rank; /* -1 until MPI has started */
+    int rank;  /* -1 until MPI has started */
     int size;
     size_t begun; /* how many cases it has begun */
     bool in_case;

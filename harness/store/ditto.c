@@ -22,7 +22,8 @@ const char *ditto_shorten(struct text *text, const char *words, const char *befo
 {
     size_t same = 0;
 
-    for (before = or_else(before, ""); *words; words += word_span(words), before += word_span(before)) {
+    for (before = or_else(before, ""); *words;
+         words += word_span(words), before += word_span(before)) {
         if (word_span(words) == word_span(before) && memcmp(words, before, word_span(words)) == 0) {
             same++;
         } else {

@@ -126,7 +126,8 @@ static void spell_out_traits(json_t *each, struct text *last)
     struct text whole = {0};
 
     if (traits)
-        json_object_set_new(each, "traits", json_string_nocheck(ditto_expand(&whole, traits, text_view(last))));
+        json_object_set_new(each, "traits",
+                            json_string_nocheck(ditto_expand(&whole, traits, text_view(last))));
     text_clear(last);
     *last = whole;
 }
