@@ -108,7 +108,7 @@ static void leave_to_suspects(struct lane *lane, struct batch *batch, struct sus
     lane->job->done += taken;
 }
 
-static void run_batch(struct lane *lane, size_t count, struct suspects *suspects)
+static struct batch *start_batch(const struct lane *lane, size_t count)
 {
     struct batch *batch = allocate(1, sizeof *batch);
 
@@ -116,13 +116,7 @@ static void run_batch(struct lane *lane, size_t count, struct suspects *suspects
     for (size_t i = 0; i < count && i < MOST_CASES_A_LAUNCH; i++)
         PUSH(&batch->cases, lane->cases.items[i]);
     batch_start(batch);
-    while (launch_step(&batch->launch)) {
-        if (is_suspect(lane, &batch->launch)) {
-            leave_to_suspects(lane, batch, suspects);
-            return;
-        }
-    }
-    conclude(lane, batch);
+    return batch;
 }
 
 static size_t ready_cases(struct lane *lane)
@@ -134,9 +128,22 @@ static size_t ready_cases(struct lane *lane)
     return sampling_put_off(lane->job, &lane->cases, lane->pass);
 }
 
-void lane_run(struct lane *lane, struct suspects *suspects)
+bool lane_step(struct lane *lane, struct suspects *suspects)
 {
-    for (size_t count;
-         job_goes_on(lane->job) && suspects_have_room(suspects) && (count = ready_cases(lane)) > 0;)
-        run_batch(lane, count, suspects);
+    struct batch *batch = lane->batch;
+
+    if (!batch) {
+        const size_t count =
+            job_goes_on(lane->job) && suspects_have_room(suspects) ? ready_cases(lane) : 0;
+        lane->batch = count > 0 ? start_batch(lane, count) : NULL;
+        return count > 0;
+    }
+    if (!launch_step(&batch->launch)) {
+        lane->batch = NULL;
+        conclude(lane, batch);
+    } else if (is_suspect(lane, &batch->launch)) {
+        lane->batch = NULL;
+        leave_to_suspects(lane, batch, suspects);
+    }
+    return true;
 }

@@ -11,9 +11,11 @@ struct lane {
     const struct rule *hazard; /* by which they may end their launch */
     size_t order;
     size_t missed_checks;
+    struct batch *batch; /* under way, or NULL */
 };
 
-/* Until no case is left but those that have to wait for the hearing of the suspects. */
-void lane_run(struct lane *lane, struct suspects *suspects);
+/* Follows its launch for a moment, or starts the next. Returns false once no case is left but those
+ * that have to wait for the hearing of the suspects. */
+bool lane_step(struct lane *lane, struct suspects *suspects);
 
 #endif

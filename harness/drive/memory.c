@@ -1,10 +1,13 @@
 #include "harness/drive/memory.h"
 
+#include "harness/base/files.h"
 #include "harness/drive/nature.h"
 #include "harness/launch/breakdown.h"
 #include "harness/memory/triage.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* A growth case's span has a block from a leak in most cycles, or at least a few bytes for each.
  * What was merely in flight when the span ended has neither. */
@@ -69,6 +72,20 @@ static const char *why_unchecked(const struct batch *batch)
     return format("its launch did not end well: %s", launch_ending(&batch->launch));
 }
 
+void memory_drop_long_logs(const struct batch *batch)
+{
+    enum { LONGEST_LOG = 1 << 20 };
+    struct strings paths = list_directory(batch->launch.directory, ".xml");
+
+    FOR_EACH (path, &paths) {
+        struct stat info;
+        if (starts_with(base_name(*path), "valgrind.") && stat(*path, &info) == 0 &&
+            info.st_size > LONGEST_LOG)
+            unlink(*path);
+    }
+    free(paths.items);
+}
+
 /* Sets `*problem` to why there was no leak check, or to NULL. */
 static struct findings read_findings(const struct batch *batch, const char **problem)
 {
@@ -84,6 +101,8 @@ static struct findings read_findings(const struct batch *batch, const char **pro
     FOR_EACH (finding, &triage.findings)
         if ((!*problem || !is_leak_kind(finding->kind)) && attribute(batch, finding))
             PUSH(&findings, *finding);
+    if (!*problem)
+        memory_drop_long_logs(batch);
     triage_free(&triage);
     free(ids.items);
     return findings;

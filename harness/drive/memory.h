@@ -11,4 +11,8 @@ enum { LEAK_CHECK_ATTEMPTS = 3 };
  * `all`, cases that passed without a finding are left out. */
 bool memory_record(struct batch *batch, bool all);
 
+/* For logs that have been read whole. A known leak fills them with a stack for each case, and the
+ * journal has one of each kind. */
+void memory_drop_long_logs(const struct batch *batch);
+
 #endif

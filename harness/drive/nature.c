@@ -111,6 +111,8 @@ static const char *try_repeating(const struct batch *batch, struct findings *fin
         if (is_suspect(finding) && !problem)
             finding->nature =
                 table_get(&growing, finding_site(finding)) ? NATURE_GROWS : NATURE_ONE_TIME;
+    if (!problem)
+        memory_drop_long_logs(&repeat);
     batch_free(&repeat);
     table_free(&growing);
     return problem;

@@ -68,16 +68,44 @@ static struct lanes lanes_of(struct job *job, enum pass pass)
     return lanes;
 }
 
+/* Starting and ending MPI is mostly waiting, and has no race that a busy core could hide. */
+static size_t width_for(const struct lane *lane)
+{
+    enum { START_UPS_SIDE_BY_SIDE = 3 };
+
+    return lane->cases.count > 0 && lane->cases.items[0]->at_startup && lane->pass == PASS_NATIVE &&
+                   lane->job->site->local
+               ? START_UPS_SIDE_BY_SIDE
+               : 1;
+}
+
+static void run_round(const struct lanes *lanes, struct suspects *suspects)
+{
+    struct {
+        VECTOR_OF(struct lane *);
+    } busy = {0};
+
+    for (size_t next = 0; next < lanes->count || busy.count > 0;) {
+        if (next < lanes->count &&
+            (busy.count == 0 ||
+             (busy.count < width_for(&lanes->items[next]) && width_for(busy.items[0]) > 1)))
+            PUSH(&busy, &lanes->items[next++]);
+        for (size_t i = busy.count; i-- > 0;)
+            if (!lane_step(busy.items[i], suspects))
+                busy.items[i] = busy.items[--busy.count];
+    }
+    free(busy.items);
+}
+
 static void run_lanes(struct job *job, const struct lanes *lanes)
 {
     for (bool more = true; more && job_goes_on(job);) {
         struct suspects suspects = {0};
-        more = false;
-        FOR_EACH (lane, lanes) {
-            lane_run(lane, &suspects);
-            more = more || lane->cases.count > 0;
-        }
+        run_round(lanes, &suspects);
         suspects_hear(&suspects, job);
+        more = false;
+        FOR_EACH (lane, lanes)
+            more = more || lane->cases.count > 0;
     }
 }
 

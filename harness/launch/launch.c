@@ -40,8 +40,7 @@ static const double reading_seconds = 0.1;
 static const double suspicious_seconds = 0.2;
 
 /* The ranks of a deadlock can be stopped for most of the time-out, but must have spun for this
- * share of it. That is ten times what any healthy case was seen to; the first hang of its kind
- * would be a new failure, and gets more still. */
+ * share of it. The first hang of its kind would be a new failure, and gets more. */
 static const double proving_share = 0.1;
 static const double first_proving_share = 0.25;
 
