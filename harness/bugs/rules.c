@@ -162,5 +162,5 @@ struct test_case case_as_run(const struct run *run, const char *transport, const
 struct explanation explanation_from(const struct entry *entry, const char *note)
 {
     return (struct explanation){entry->reason, entry->link,  entry->place,
-                                entry->name,   entry->avoid, note};
+                                entry->name,   entry->avoid, .note = note};
 }

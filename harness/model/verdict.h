@@ -2,6 +2,8 @@
 #ifndef HARNESS_VERDICT_H
 #define HARNESS_VERDICT_H
 
+#include <stdbool.h>
+
 /* From harmless to worst. */
 enum verdict {
     VERDICT_OK,
@@ -20,7 +22,9 @@ struct explanation {
     const char *entry; /* file:line */
     const char *name;  /* of the entry */
     const char *avoid; /* a way around the bug */
+    const char *whose; /* fault it is, if not the library's */
     const char *note;  /* why an entry that comes close does not cover it */
+    bool presumed;     /* the bug was seen on other releases, and is not known to be fixed here */
 };
 
 #endif
