@@ -172,7 +172,7 @@ struct observation batch_observation(const struct batch *batch, size_t index)
         observation_add_failure(&seen, failure);
     if (log->trouble)
         account_for(&seen)->trouble = log->trouble;
-    if (index == batch->reached && batch_observed(batch) > index)
+    if (index == batch->reached && batch_observed(batch) > index && !log->attempt)
         observe_breakdown(&seen, &batch->launch);
     if (rc_is_failure(seen.outcome)) {
         account_for(&seen)->log = batch->log;
@@ -183,9 +183,9 @@ struct observation batch_observation(const struct batch *batch, size_t index)
     } else if (account_of(&seen)->trouble) {
         seen.outcome = OUTCOME_NOT_RUN;
         account_for(&seen)->log = batch->log;
-    } else if (log->skip) {
+    } else if (log->skip || log->attempt) {
         seen.outcome = OUTCOME_SKIP;
-        account_for(&seen)->message = log->skip;
+        account_for(&seen)->message = or_else(log->skip, log->attempt);
     }
     return seen;
 }

@@ -191,8 +191,10 @@ void launch_start(struct launch *launch)
         PUSH(&launch->command, launch->directory);
     }
     launch->stream = stream_open(launch->directory, launch->case_count, launch->np);
-    launch->process = process_start(&(struct process_spec){
-        .command = &launch->command, .scratch_names = &scratch_names, .remote = !site->local});
+    launch->process = process_start(&(struct process_spec){.command = &launch->command,
+                                                           .scratch_names = &scratch_names,
+                                                           .remote = !site->local,
+                                                           .input = launch->input});
     launch->last_progress = launch->last_look = now();
     free(scratch_names.items);
 }

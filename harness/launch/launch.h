@@ -15,6 +15,7 @@ struct launch {
     struct strings program; /* and its arguments */
     size_t case_count;
     int np;
+    int input; /* a descriptor for its standard input; 0 for none */
     bool probing;
     bool valgrind;
     bool impatient;     /* takes a short stall for a hang: for a search, never for a verdict */

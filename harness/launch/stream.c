@@ -113,6 +113,8 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
         rank->in_case = rank->slow = false;
     } else if (equal(kind, "skip")) {
         log->skip = printable(or_else(rest, "skipped"));
+    } else if (equal(kind, "attempt")) {
+        log->attempt = rest && *rest ? printable(rest) : NULL;
     } else if (equal(kind, "growth")) {
         parse_number(next_field(&rest), &rank->growth);
     } else if (equal(kind, "class")) {

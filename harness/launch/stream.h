@@ -37,6 +37,7 @@ struct case_log {
         VECTOR_OF(int);
     } failed_ranks;
     const char *skip;
+    const char *attempt; /* the reason to skip, should the launch break down now */
     const char *trouble;
     struct text traits; /* that it told as it ran */
     struct usage usage;
