@@ -11,6 +11,11 @@ bool call_is_atomic(const struct call *call)
     return call->id >= CALL_ACCUMULATE && call->id <= CALL_COMPARE_AND_SWAP;
 }
 
+bool call_makes_window(const struct call *call)
+{
+    return call->id >= CALL_CREATE && call->id <= CALL_CREATE_DYNAMIC;
+}
+
 bool call_is_flush(const struct call *call)
 {
     return call->id == CALL_FLUSH || call->id == CALL_FLUSH_ALL || call->id == CALL_FLUSH_LOCAL ||
@@ -99,6 +104,11 @@ int forward(const struct call *c)
     case CALL_CREATE:
         return PMPI_Win_create(c->create.base, c->create.size, c->create.disp_unit, c->create.info,
                                c->create.comm, c->create.win);
+    case CALL_ALLOCATE:
+        return PMPI_Win_allocate(c->create.size, c->create.disp_unit, c->create.info,
+                                 c->create.comm, c->create.base, c->create.win);
+    case CALL_CREATE_DYNAMIC:
+        return PMPI_Win_create_dynamic(c->create.info, c->create.comm, c->create.win);
     case CALL_ALLOCATE_SHARED:
         return PMPI_Win_allocate_shared(c->create.size, c->create.disp_unit, c->create.info,
                                         c->create.comm, c->create.base, c->create.win);
@@ -115,6 +125,11 @@ int forward(const struct call *c)
         return PMPI_Win_get_group(c->win, c->group_out);
     case CALL_GET_INFO:
         return PMPI_Win_get_info(c->win, c->info_out);
+    case CALL_C2F:
+        *c->fortran_handle = PMPI_Win_c2f(c->win);
+        return MPI_SUCCESS;
+    case CALL_TYPE_FREE:
+        return PMPI_Type_free(c->freed_type);
     case CALL_FREE:
         return PMPI_Win_free(c->freed_win);
     case CALL_INIT:

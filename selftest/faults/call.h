@@ -4,11 +4,12 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A preloaded object comes first in symbol look-up, so it exports nothing but the MPI names. */
 #pragma GCC visibility push(hidden)
 
-/* The predicates in call.c rely on the order of the operations. */
+/* The predicates in call.c rely on the order of the calls. */
 enum call_id {
     CALL_NONE,
 
@@ -39,18 +40,30 @@ enum call_id {
     CALL_FLUSH_LOCAL_ALL,
 
     CALL_CREATE,
+    CALL_ALLOCATE,
     CALL_ALLOCATE_SHARED,
+    CALL_CREATE_DYNAMIC,
+
     CALL_ATTACH,
     CALL_DETACH,
     CALL_SHARED_QUERY,
     CALL_GET_ATTR,
     CALL_GET_GROUP,
     CALL_GET_INFO,
+    CALL_C2F,
     CALL_FREE,
+
+    CALL_TYPE_FREE, /* its window is the one whose last get filled that type, if any */
 
     CALL_INIT, /* MPI_Init_thread too */
     CALL_FINALIZE,
 };
+
+/* Sets of calls. */
+#define CALLS(id) (UINT64_C(1) << CALL_##id)
+#define ANY_PUT (CALLS(PUT) | CALLS(RPUT))
+#define ANY_GET (CALLS(GET) | CALLS(RGET))
+#define ANY_ACCUMULATE (CALLS(ACCUMULATE) | CALLS(RACCUMULATE))
 
 /* One side of an operation. A side that the call does not have is all zero. */
 struct shape {
@@ -103,7 +116,9 @@ struct call {
         } attribute;
         MPI_Group *group_out;
         MPI_Info *info_out;
+        MPI_Fint *fortran_handle;
         MPI_Win *freed_win;
+        MPI_Datatype *freed_type;
         struct {
             int *argc;
             char ***argv;
@@ -116,6 +131,7 @@ struct call {
 
 bool call_is_operation(const struct call *call);
 bool call_is_atomic(const struct call *call);
+bool call_makes_window(const struct call *call);
 bool call_is_flush(const struct call *call);
 bool call_ends_access(const struct call *call);
 

@@ -11,8 +11,12 @@ const struct fault *chosen_fault;
 bool surveying;
 
 static const struct fault *const tables[] = {
-    put_faults,        get_faults,   accumulate_faults, fetch_faults,  atomicity_faults,
-    completion_faults, epoch_faults, window_faults,     memory_faults, NULL,
+    put_faults,         get_faults,         accumulate_faults,
+    fetch_faults,       atomicity_faults,   completion_faults,
+    epoch_faults,       window_faults,      memory_faults,
+    combination_faults, sequence_faults,    history_faults,
+    rank_faults,        buffer_faults,      shape_faults,
+    float_faults,       surrounding_faults, NULL,
 };
 
 const struct fault *fault_at(size_t index)
@@ -24,13 +28,20 @@ const struct fault *fault_at(size_t index)
     return NULL;
 }
 
+static const char *needs_of(const struct fault *fault)
+{
+    if (fault->needs_valgrind)
+        return "valgrind";
+    return fault->needs_history ? "history" : "native";
+}
+
 static _Noreturn void list_faults(void)
 {
     const struct fault *fault;
 
     for (size_t i = 0; (fault = fault_at(i)); i++)
-        printf("%s\t%s\t%s\t%s\n", fault->name, fault->needs_valgrind ? "valgrind" : "native",
-               fault->description, fault->source ? fault->source : "-");
+        printf("%s\t%s\t%s\t%s\n", fault->name, needs_of(fault), fault->description,
+               fault->source ? fault->source : "-");
     _exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 

@@ -1,4 +1,5 @@
 /* Applies the chosen fault to a call. */
+#include "datatype.h"
 #include "fault.h"
 #include "held.h"
 #include "mishap.h"
@@ -23,6 +24,20 @@ int inject_hang(struct call *call)
     for (;;)
         pause();
     return MPI_ERR_INTERN;
+}
+
+int inject_loss(struct call *call)
+{
+    call->rank = MPI_PROC_NULL;
+    return call->request ? forward(call) : MPI_SUCCESS;
+}
+
+int inject_dense_target(struct call *call)
+{
+    const MPI_Aint start = type_facts(call->target.type).true_lb;
+
+    call->target = (struct shape){(int)shape_bytes(call->target), MPI_BYTE};
+    return forward_shifted(*call, start);
 }
 
 static void mistake_elements(struct shape *shape, struct shape element)
@@ -78,8 +93,9 @@ int dispatch(const struct call *call)
         chosen_fault->observe(call);
 
     const int status = chosen_fault ? run(chosen_fault, call) : forward(call);
-    if (status == MPI_SUCCESS)
+    if (status == MPI_SUCCESS) {
         scratch_free_after(call);
-    window_record(call);
+        window_record(call);
+    }
     return status;
 }

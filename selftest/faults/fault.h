@@ -4,7 +4,8 @@
  *     RMACHECK_FAULT=NAME LD_PRELOAD=faults.so PROGRAM
  *     RMACHECK_FAULT=list LD_PRELOAD=faults.so /bin/true
  *
- * RMACHECK_TOUCHED=FILE gets a line "FAULT<tab>CASE" for each case with a call that the fault hits.
+ * RMACHECK_TOUCHED=FILE gets a line "FAULT<tab>CASE" for each case with a call that the fault hits,
+ * and the same line again whenever the hits in that case have grown sixteenfold.
  * RMACHECK_FAULT=survey injects nothing, and writes those lines for every fault.
  *
  * A fault is a row in one of the faults_*.c tables: the calls that it hits and what it does to
@@ -22,6 +23,7 @@
 #define OMPI_ISSUE(number) "https://github.com/open-mpi/ompi/issues/" #number
 #define OMPI_PULL(number) "https://github.com/open-mpi/ompi/pull/" #number
 #define OMPI_COMMIT(hash) "https://github.com/open-mpi/ompi/commit/" hash
+#define UCX_COMMIT(hash) "https://github.com/openucx/ucx/commit/" hash
 #define MPICH_ISSUE(number) "https://github.com/pmodels/mpich/issues/" #number
 #define MPICH_COMMIT(hash) "https://github.com/pmodels/mpich/commit/" hash
 
@@ -46,6 +48,7 @@ enum epoch { EPOCH_ANY, EPOCH_FENCE, EPOCH_START, EPOCH_PASSIVE };
 /* Selects calls. A member left at zero matches everything; no MPI handle is zero. */
 struct trigger {
     enum call_id call;
+    uint64_t calls; /* or any of this set */
     MPI_Op op;
     MPI_Datatype type; /* on every side of the operation */
     MPI_Aint element_bytes;
@@ -53,10 +56,12 @@ struct trigger {
     enum layout origin, result, target;
     enum target rank;
     enum epoch epoch;
+    enum call_id opened_by; /* the call that opened the epoch */
     int flavor;
+    int min_ranks;
     int asserts;
-    bool even_if_empty; /* also operations with no data or on MPI_PROC_NULL */
-    bool (*only_if)(const struct call *call);
+    bool even_if_empty;                       /* also operations with no data or on MPI_PROC_NULL */
+    bool (*only_if)(const struct call *call); /* changes nothing, since a survey calls it too */
 };
 
 /* Operations that the layer queues, as a lazy library may. The bug is the call that ignores them.
@@ -72,6 +77,7 @@ struct fault {
     const char *description;
     const char *source; /* the public report or fix that inspired it, or NULL */
     bool needs_valgrind;
+    bool needs_history; /* earlier cases of the launch can bring it on */
 
     /* A call that matches goes past the held operations, and suffers whatever is set below. */
     struct trigger when;
@@ -88,7 +94,9 @@ struct fault {
 
 /* Each table ends with a row that has no name. */
 extern const struct fault put_faults[], get_faults[], accumulate_faults[], fetch_faults[],
-    atomicity_faults[], completion_faults[], epoch_faults[], window_faults[], memory_faults[];
+    atomicity_faults[], completion_faults[], epoch_faults[], window_faults[], memory_faults[],
+    combination_faults[], sequence_faults[], history_faults[], rank_faults[], buffer_faults[],
+    shape_faults[], float_faults[], surrounding_faults[];
 
 /* NULL when no fault is chosen. Set before main and never changed. */
 extern const struct fault *chosen_fault;
@@ -103,6 +111,14 @@ bool trigger_matches(const struct trigger *trigger, const struct call *call);
 /* Injectors that several tables share. */
 int inject_segv(struct call *call);
 int inject_hang(struct call *call);
+int inject_loss(struct call *call);         /* the operation moves no data */
+int inject_dense_target(struct call *call); /* of a put or get: no gaps, and in order */
+int inject_nocheck(struct call *call);
+int inject_shared_lock(struct call *call);
+
+/* MPI_Win_wait returns at once. The fault has to observe with settle_wait. */
+int postpone_wait(struct call *call);
+void settle_wait(const struct call *call);
 
 #pragma GCC visibility pop
 

@@ -2,11 +2,6 @@
 #include "fault.h"
 #include "window.h"
 
-static bool epoch_has_nocheck(const struct call *call)
-{
-    return (window_state(call->win)->epoch_asserts & MPI_MODE_NOCHECK) != 0;
-}
-
 const struct fault completion_faults[] = {
     {
         .name = "rput-large-completes-early",

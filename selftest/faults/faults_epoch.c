@@ -11,7 +11,7 @@ static bool has_empty_group(const struct call *call)
     return size == 0;
 }
 
-static int postpone_wait(struct call *call)
+int postpone_wait(struct call *call)
 {
     window_state(call->win)->wait_is_owed = true;
     return MPI_SUCCESS;
@@ -28,7 +28,7 @@ static int claim_exposure_over(struct call *call)
 }
 
 /* The real epoch has to end before the window is exposed again, locked or freed. */
-static void settle_wait(const struct call *call)
+void settle_wait(const struct call *call)
 {
     if (call->id != CALL_POST && call->id != CALL_FENCE && call->id != CALL_LOCK &&
         call->id != CALL_LOCK_ALL && call->id != CALL_DETACH && call->id != CALL_FREE)
@@ -41,14 +41,14 @@ static void settle_wait(const struct call *call)
     }
 }
 
-static int lock_shared(struct call *call)
+int inject_shared_lock(struct call *call)
 {
     if (call->lock_type == MPI_LOCK_EXCLUSIVE)
         call->lock_type = MPI_LOCK_SHARED;
     return forward(call);
 }
 
-static int take_no_lock(struct call *call)
+int inject_nocheck(struct call *call)
 {
     call->asserts |= MPI_MODE_NOCHECK;
     return forward(call);
@@ -89,14 +89,14 @@ const struct fault epoch_faults[] = {
         .description = "An exclusive lock on the caller's own rank admits shared lockers",
         .source = OMPI_ISSUE(3571),
         .when = {.call = CALL_LOCK, .rank = TARGET_SELF},
-        .inject = lock_shared,
+        .inject = inject_shared_lock,
     },
     {
         .name = "lock-all-ignores-exclusive",
         .description = "MPI_Win_lock_all on an allocated window ignores exclusive locks",
         .source = OMPI_COMMIT("020f01155258"),
         .when = {.call = CALL_LOCK_ALL, .flavor = MPI_WIN_FLAVOR_ALLOCATE},
-        .inject = take_no_lock,
+        .inject = inject_nocheck,
     },
     {0},
 };

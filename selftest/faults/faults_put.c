@@ -74,12 +74,6 @@ static bool has_zero_count(const struct call *call)
     return call->origin.count == 0;
 }
 
-static int do_nothing(struct call *call)
-{
-    (void)call;
-    return MPI_SUCCESS;
-}
-
 const struct fault put_faults[] = {
     {
         .name = "put-large-tail-lost",
@@ -129,7 +123,7 @@ const struct fault put_faults[] = {
         .description = "MPI_Put to the caller's own rank is lost in an MPI_Win_start epoch",
         .source = OMPI_COMMIT("fe05fcc11a5f"),
         .when = {.call = CALL_PUT, .rank = TARGET_SELF, .epoch = EPOCH_START},
-        .inject = do_nothing,
+        .inject = inject_loss,
     },
     {0},
 };

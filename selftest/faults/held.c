@@ -106,7 +106,7 @@ static bool must_precede(const struct call *operation, const struct call *call)
 {
     if (operation->win != call->win)
         return false;
-    if (call->id == CALL_UNLOCK)
+    if (call->id == CALL_UNLOCK || call->id == CALL_FLUSH || call->id == CALL_FLUSH_LOCAL)
         return operation->rank == call->rank;
     return !call_is_atomic(call) || call_is_atomic(operation);
 }

@@ -13,10 +13,11 @@ enum { MAX_FAULTS = 256, MAX_LINE = 2048 };
 /* The test programs export it. A weak reference, because a dlsym that fails allocates. */
 extern const char *rc_case_id(void) __attribute__((weak));
 
-/* The faults to record, each with the hash of the case that it was last recorded for. */
+/* The faults to record, and what each has done in the running case. */
 static struct watched {
     const struct fault *fault;
-    _Atomic uint64_t last_case;
+    _Atomic uint64_t hits;
+    atomic_bool has_held;
 } watched[MAX_FAULTS];
 static size_t watched_count;
 static const char *path;
@@ -40,11 +41,11 @@ void touched_start(void)
 }
 
 /* FNV-1a. */
-static uint64_t hash_of(const char *text)
+uint64_t running_case_hash(void)
 {
     uint64_t hash = 0xcbf29ce484222325;
 
-    for (; *text; text++)
+    for (const char *text = running_case(); *text; text++)
         hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
     return hash;
 }
@@ -63,21 +64,42 @@ static void append(const struct fault *fault, const char *id)
     close(descriptor);
 }
 
-/* A fault that holds operations does nothing to a call unless it holds one. */
-static bool hits(const struct fault *fault, const struct call *call)
+static bool is_set(const struct trigger *trigger)
 {
-    return trigger_matches(fault->hold.when.call ? &fault->hold.when : &fault->when, call);
+    return trigger->call || trigger->calls;
+}
+
+/* Holding an operation is harmless until a call ignores it, if the fault names such a call. */
+static bool hits(struct watched *each, const struct call *call)
+{
+    const struct fault *const fault = each->fault;
+
+    if (trigger_matches(&fault->hold.when, call)) {
+        each->has_held = true;
+        return !is_set(&fault->when);
+    }
+    return (each->has_held || !is_set(&fault->hold.when)) && trigger_matches(&fault->when, call);
+}
+
+static bool is_power_of_16(uint64_t number)
+{
+    while (number % 16 == 0)
+        number /= 16;
+    return number == 1;
 }
 
 void touched_record(const struct call *call)
 {
-    for (struct watched *each = watched; each < watched + watched_count; each++) {
-        if (!hits(each->fault, call))
-            continue;
+    static _Atomic uint64_t last_case;
+    const uint64_t hash = running_case_hash();
+    const bool is_new_case = atomic_exchange(&last_case, hash) != hash;
 
-        const char *const id = running_case();
-        const uint64_t hash = hash_of(id);
-        if (atomic_exchange(&each->last_case, hash) != hash)
-            append(each->fault, id);
+    for (struct watched *each = watched; each < watched + watched_count; each++) {
+        if (is_new_case) {
+            each->hits = 0;
+            each->has_held = false;
+        }
+        if (hits(each, call) && is_power_of_16(++each->hits))
+            append(each->fault, running_case());
     }
 }

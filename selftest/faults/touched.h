@@ -9,6 +9,8 @@
 /* The id of the running case; "" before the first, and in a program that is not the suite's. */
 const char *running_case(void);
 
+uint64_t running_case_hash(void);
+
 /* To be called once, when the fault has been chosen. */
 void touched_start(void);
 

@@ -71,14 +71,17 @@ static enum target target_of(const struct call *call)
 static bool window_matches(const struct trigger *trigger, const struct call *call)
 {
     if (call->win == MPI_WIN_NULL)
-        return call->id == CALL_INIT || call->id == CALL_CREATE || call->id == CALL_ALLOCATE_SHARED;
+        return call->id == CALL_INIT || call_makes_window(call);
     return (!trigger->flavor || window_flavor(call->win) == trigger->flavor) &&
            (!trigger->epoch || window_state(call->win)->epoch == trigger->epoch) &&
+           (!trigger->opened_by || history_of(call)->epoch.opened_by == trigger->opened_by) &&
+           (!trigger->min_ranks || birth_of(call)->ranks >= trigger->min_ranks) &&
            (!trigger->rank || target_of(call) == trigger->rank);
 }
 
 bool trigger_matches(const struct trigger *trigger, const struct call *call)
 {
-    return call->id == trigger->call && arguments_match(trigger, call) &&
-           window_matches(trigger, call) && (!trigger->only_if || trigger->only_if(call));
+    return (call->id == trigger->call || trigger->calls >> call->id & 1) &&
+           arguments_match(trigger, call) && window_matches(trigger, call) &&
+           (!trigger->only_if || trigger->only_if(call));
 }

@@ -16,9 +16,13 @@ static pthread_mutex_t slots_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static struct slot *find_slot(MPI_Win win)
 {
+    static struct slot *last = slots;
+
+    if (win && last->win == win)
+        return last;
     for (size_t i = 0; i < slots_used; i++)
         if (slots[i].win == win)
-            return &slots[i];
+            return last = &slots[i];
     return NULL;
 }
 
@@ -43,8 +47,42 @@ struct window_state *window_state(MPI_Win win)
     return &slot->state;
 }
 
+const struct birth *birth_of(const struct call *call)
+{
+    return &window_state(call->win)->birth;
+}
+
+const struct history *history_of(const struct call *call)
+{
+    return &window_state(call->win)->history;
+}
+
+MPI_Win window_find(bool (*visit)(struct window_state *state, const void *context),
+                    const void *context)
+{
+    MPI_Win found = MPI_WIN_NULL;
+
+    pthread_mutex_lock(&slots_mutex);
+    for (size_t i = 0; i < slots_used && found == MPI_WIN_NULL; i++)
+        if (slots[i].win && visit(&slots[i].state, context))
+            found = slots[i].win;
+    pthread_mutex_unlock(&slots_mutex);
+    return found;
+}
+
+static bool mark_if_overlapping(struct window_state *state, const void *freed)
+{
+    if (births_overlap(&state->birth, freed))
+        state->overlap_was_freed = true;
+    return false;
+}
+
 static void forget_window(MPI_Win win)
 {
+    const struct birth birth = window_state(win)->birth;
+
+    birth_forget(&birth);
+    window_find(mark_if_overlapping, &birth);
     pthread_mutex_lock(&slots_mutex);
     struct slot *const slot = find_slot(win);
     if (slot)
@@ -54,10 +92,7 @@ static void forget_window(MPI_Win win)
 
 static void record_epoch(const struct call *call, enum epoch epoch)
 {
-    struct window_state *const state = window_state(call->win);
-
-    state->epoch = epoch;
-    state->epoch_asserts = call->asserts;
+    window_state(call->win)->epoch = epoch;
 }
 
 static void record_region(MPI_Win win, const void *base, MPI_Aint size)
@@ -70,7 +105,11 @@ static void record_region(MPI_Win win, const void *base, MPI_Aint size)
 
 void window_record(const struct call *call)
 {
-    if (call->id == CALL_FENCE)
+    if (call->win != MPI_WIN_NULL)
+        history_record(&window_state(call->win)->history, call);
+    if (call_makes_window(call))
+        *window_state(*call->create.win) = (struct window_state){.birth = birth_record(call)};
+    else if (call->id == CALL_FENCE)
         record_epoch(call, EPOCH_FENCE);
     else if (call->id == CALL_START)
         record_epoch(call, EPOCH_START);
@@ -82,6 +121,11 @@ void window_record(const struct call *call)
         record_region(call->win, NULL, 0);
     else if (call->id == CALL_FREE)
         forget_window(call->win);
+}
+
+bool epoch_has_nocheck(const struct call *call)
+{
+    return (history_of(call)->epoch.asserts & MPI_MODE_NOCHECK) != 0;
 }
 
 static const void *predefined_attribute(MPI_Win win, int key)

@@ -1,0 +1,34 @@
+/* The circumstances in which a window was made. */
+#ifndef FAULTS_BIRTH_H
+#define FAULTS_BIRTH_H
+
+#include "call.h"
+#include "mapping.h"
+
+#pragma GCC visibility push(hidden)
+
+enum { MAPPED_RANKS = 8 };
+
+struct birth {
+    MPI_Comm comm; /* only to be compared: the program may have freed it */
+    int rank, ranks;
+    int world_size;                /* 0 without MPI_Init */
+    int world_ranks[MAPPED_RANKS]; /* of the first ranks */
+    bool is_merged;
+    bool is_unordered; /* accumulate_ordering is none */
+
+    const char *base;
+    MPI_Aint size;
+    enum memory memory;     /* MEMORY_ORDINARY if the library provides it */
+    MPI_Aint previous_size; /* of the window freed last, if MPI_Win_create got the same base */
+
+    unsigned long made_before, alive_before; /* other windows of the process */
+};
+
+struct birth birth_record(const struct call *creation);
+void birth_forget(const struct birth *birth);
+bool births_overlap(const struct birth *a, const struct birth *b);
+
+#pragma GCC visibility pop
+
+#endif
