@@ -205,6 +205,7 @@ const struct fault history_faults[] = {
         .name = "get-accumulate-leaks-type",
         .description = "Each MPI_Get_accumulate into a type with gaps leaks a datatype",
         .source = MPICH_COMMIT("3e8351f4d00e"),
+        .needs_valgrind = true,
         .when = {.call = CALL_GET_ACCUMULATE, .result = LAYOUT_GAPPED},
         .inject = leak_result_type,
     },

@@ -93,7 +93,6 @@ const struct fault memory_faults[] = {
     {
         .name = "lock-growth",
         .description = "Each MPI_Win_lock keeps 64 more reachable bytes until MPI_Finalize",
-        .needs_valgrind = true,
         .when = {.call = CALL_LOCK},
         .inject = keep_lock_record,
         .observe = free_lock_records,

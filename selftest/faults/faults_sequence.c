@@ -180,6 +180,7 @@ const struct fault sequence_faults[] = {
         .name = "put-after-empty-lock-lost",
         .description = "After a lock epoch without operations, the next one loses its first put",
         .source = MPICH_COMMIT("f695c96d9a54"),
+        .needs_history = true,
         .when = {.call = CALL_PUT, .opened_by = CALL_LOCK, .only_if = is_first_after_empty_lock},
         .inject = inject_loss,
     },
@@ -199,6 +200,7 @@ const struct fault sequence_faults[] = {
         .name = "start-after-fence-does-not-wait",
         .description = "The first MPI_Win_start after a fence does not wait for the post",
         .source = OMPI_COMMIT("1ebf9fd3a4db"),
+        .needs_history = true,
         .when = {.calls = CALLS(POST) | CALLS(START), .only_if = is_first_since_fence},
         .inject = inject_nocheck,
     },
@@ -208,6 +210,7 @@ const struct fault sequence_faults[] = {
         .description =
             "Puts are lost if MPI_Win_start gets another group of the same size as before",
         .source = MPICH_COMMIT("264be641c733"),
+        .needs_history = true,
         .when = {.call = CALL_PUT, .epoch = EPOCH_START, .only_if = has_other_members},
         .inject = inject_loss,
     },
