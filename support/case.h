@@ -26,6 +26,7 @@ struct rc_case {
     const struct rc_amount *amount;
     const void *row; /* rows of the test's own tables */
     const void *second_row;
+    const void *third_row;
     uint64_t number;
 
     /* Set when the case runs, so not for `applies`. */
@@ -50,8 +51,9 @@ struct rc_axis {
 #define RC_AXIS_SLICE(name, field, first, count) \
     {name, offsetof(struct rc_case, field), first, sizeof(*(first)), count, false}
 #define RC_AXIS(name, field, table) RC_AXIS_SLICE(name, field, table, RC_COUNT(table))
-#define RC_LATER_AXIS(name, field, table) \
-    {name, offsetof(struct rc_case, field), table, sizeof(*(table)), RC_COUNT(table), true}
+#define RC_LATER_AXIS_SLICE(name, field, first, count) \
+    {name, offsetof(struct rc_case, field), first, sizeof(*(first)), count, true}
+#define RC_LATER_AXIS(name, field, table) RC_LATER_AXIS_SLICE(name, field, table, RC_COUNT(table))
 /* clang-format on */
 
 struct rc_traits;
@@ -76,6 +78,10 @@ struct rc_claim {
      * their defaults. Without any, it runs every case. */
     const char *quick[RC_MAX_PRODUCTS];
     const char *quick_native[RC_MAX_PRODUCTS]; /* likewise, but not under Valgrind */
+    /* To those, the quick level adds native cases until the rows of any two axes have met, and so
+     * have those of the axes that each string here names. "type:6" is the first 6 rows of "type".
+     */
+    const char *covered[RC_MAX_PRODUCTS];
     bool full_only;
     bool native_only; /* races and gigabytes gain nothing from Valgrind */
     bool advisory;    /* the standard does not promise it */

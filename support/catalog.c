@@ -1,6 +1,7 @@
 #include "support/catalog.h"
 
-#include "support/record.h"
+#include "support/check.h"
+#include "support/covering.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -47,16 +48,19 @@ const char *rc_entry_row_name(const struct rc_entry *entry, size_t axis)
     return row_name(&entry->claim->axes[axis], entry->rows[axis]);
 }
 
+static void set_row(struct rc_case *c, const struct rc_axis *axis, size_t index)
+{
+    const void *row = row_at(axis, index);
+    memcpy((char *)c + axis->field, &row, sizeof row);
+}
+
 struct rc_case rc_entry_case(const struct rc_entry *entry)
 {
     struct rc_case c = entry->claim->fixed;
 
     c.number = entry->number;
-    for (size_t i = 0; i < axis_count(entry->claim); i++) {
-        const struct rc_axis *axis = &entry->claim->axes[i];
-        const void *row = row_at(axis, entry->rows[i]);
-        memcpy((char *)&c + axis->field, &row, sizeof row);
-    }
+    for (size_t i = 0, count = axis_count(entry->claim); i < count; i++)
+        set_row(&c, &entry->claim->axes[i], entry->rows[i]);
     return c;
 }
 
@@ -92,59 +96,104 @@ static bool applies(const struct rc_entry *entry)
     return entry->claim->applies(&c);
 }
 
-static unsigned axis_bit(const struct rc_claim *claim, const char *name, size_t length)
+/* Reads a list of axes, like "sync op type:6". */
+static struct rc_meeting meeting_of(const struct rc_claim *claim, const char *names)
 {
-    for (size_t i = 0; i < axis_count(claim); i++)
-        if (strlen(claim->axes[i].name) == length && !strncmp(claim->axes[i].name, name, length))
-            return 1U << i;
-    rc_die("a quick product names no axis of its claim: %s", name);
+    struct rc_meeting meeting = {0};
+
+    for (const char *name = names; *name; name += strspn(name, " ")) {
+        const size_t length = strcspn(name, " :");
+        size_t i = 0;
+        while (i < axis_count(claim) && (strlen(claim->axes[i].name) != length ||
+                                         strncmp(claim->axes[i].name, name, length) != 0))
+            i++;
+        if (i == axis_count(claim))
+            rc_die("a quick product names no axis of its claim: %s", name);
+        meeting.rows[i] =
+            name[length] == ':' ? strtoul(name + length + 1, NULL, 10) : claim->axes[i].count;
+        if (meeting.rows[i] == 0 || meeting.rows[i] > claim->axes[i].count)
+            rc_die("a quick product asks for rows that its axis lacks: %s", name);
+        name += strcspn(name, " ");
+    }
+    return meeting;
 }
 
-/* For each set of axes that are off their defaults, lowers its tier if a product covers it. */
-static void mark_products(const struct rc_claim *claim, const char *const *products,
-                          enum rc_tier tier, enum rc_tier tiers[1 << RC_MAX_AXES])
+/* The marks of a claim's grid are tiers. */
+_Static_assert((int)RC_TIER_QUICK_NATIVE == RC_POINT_PICKED && (int)RC_TIER_FULL == RC_POINT_SPARE,
+               "covering moves cases from the full level to the native quick one");
+
+static void mark_products(const struct rc_grid *grid, const struct rc_claim *claim,
+                          const char *const *products, enum rc_tier tier)
 {
     for (size_t i = 0; i < RC_MAX_PRODUCTS && products[i]; i++) {
-        unsigned product = 0;
-        for (const char *name = products[i]; *name; name += strspn(name, " ")) {
-            const size_t length = strcspn(name, " ");
-            product |= axis_bit(claim, name, length);
-            name += length;
+        const struct rc_meeting meeting = meeting_of(claim, products[i]);
+        struct rc_grid product = {.axes = grid->axes};
+        uint8_t rows[RC_MAX_AXES] = {0};
+
+        memcpy(product.rows, meeting.rows, sizeof product.rows);
+        do {
+            uint8_t *mark = rc_grid_mark(grid, rows);
+            if (*mark != RC_POINT_ILLEGAL)
+                *mark = (uint8_t)tier;
+        } while (rc_grid_next(&product, rows));
+    }
+}
+
+/* Only the axes that have moved are set again, since there are half a million points. */
+static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *claim)
+{
+    struct rc_case c = rc_entry_case(&(struct rc_entry){.claim = claim});
+    uint8_t rows[RC_MAX_AXES] = {0};
+    uint8_t *mark = grid->marks;
+
+    do {
+        for (size_t i = grid->axes; i-- > 0;) {
+            set_row(&c, &claim->axes[i], rows[i]);
+            if (rows[i] != 0)
+                break;
         }
-        for (unsigned varied = 0; varied < 1 << RC_MAX_AXES; varied++)
-            if ((varied & ~product) == 0)
-                tiers[varied] = tier;
+        if (!claim->applies(&c))
+            *mark = RC_POINT_ILLEGAL;
+        mark++;
+    } while (rc_grid_next(grid, rows));
+}
+
+/* Tests with the same axes get different picks, and so cover more between them. */
+static void mark_covering(const struct rc_grid *grid, const struct rc_entry *entry)
+{
+    struct rc_meeting meetings[RC_MAX_PRODUCTS];
+    size_t count = 0;
+    uint64_t seed = 0;
+
+    for (; count < RC_MAX_PRODUCTS && entry->claim->covered[count]; count++)
+        meetings[count] = meeting_of(entry->claim, entry->claim->covered[count]);
+    for (const char *letter = entry->test->name; *letter; letter++)
+        seed = 31 * seed + (unsigned char)*letter;
+    rc_cover(grid, meetings, count, seed);
+}
+
+/* The caller frees the marks. */
+static struct rc_grid tiers_of(const struct rc_entry *entry)
+{
+    const struct rc_claim *claim = entry->claim;
+    const bool thinned = claim->quick[0] || claim->quick_native[0];
+    struct rc_grid grid = {.axes = axis_count(claim)};
+    size_t size = 1;
+
+    for (size_t i = 0; i < grid.axes; i++) {
+        grid.rows[i] = claim->axes[i].count;
+        size *= grid.rows[i];
     }
-}
-
-static void assign_tiers(const struct rc_claim *claim, enum rc_tier tiers[1 << RC_MAX_AXES])
-{
-    const bool thinned = claim->full_only || claim->quick[0] || claim->quick_native[0];
-    for (unsigned varied = 0; varied < 1 << RC_MAX_AXES; varied++)
-        tiers[varied] = thinned ? RC_TIER_FULL : RC_TIER_QUICK;
-    mark_products(claim, claim->quick_native, RC_TIER_QUICK_NATIVE, tiers);
-    mark_products(claim, claim->quick, RC_TIER_QUICK, tiers);
-}
-
-static unsigned varied_axes(const struct rc_entry *entry)
-{
-    unsigned varied = 0;
-    for (size_t i = 0; i < RC_MAX_AXES; i++)
-        if (entry->rows[i] != 0)
-            varied |= 1U << i;
-    return varied;
-}
-
-static bool advance(struct rc_entry *entry)
-{
-    if (entry->claim->numbered)
-        return ++entry->number < entry->claim->numbered;
-    for (size_t i = axis_count(entry->claim); i-- > 0;) {
-        if (++entry->rows[i] < entry->claim->axes[i].count)
-            return true;
-        entry->rows[i] = 0;
-    }
-    return false;
+    grid.marks = rc_alloc(size, 1);
+    memset(grid.marks, thinned || claim->full_only ? RC_TIER_FULL : RC_TIER_QUICK, size);
+    if (claim->applies && !claim->numbered)
+        mark_illegal(&grid, claim);
+    mark_products(&grid, claim, claim->quick_native, RC_TIER_QUICK_NATIVE);
+    mark_products(&grid, claim, claim->quick, RC_TIER_QUICK);
+    /* A case that starts MPI itself costs a launch, which a pair of rows is not worth. */
+    if (thinned && entry->test->runner != &rc_on_its_own)
+        mark_covering(&grid, entry);
+    return grid;
 }
 
 void rc_catalog_walk(enum rc_tier limit,
@@ -154,13 +203,15 @@ void rc_catalog_walk(enum rc_tier limit,
     for (size_t t = 0; t < test_count; t++) {
         for (size_t k = 0; k < RC_MAX_CLAIMS && tests[t]->claims[k].run; k++) {
             struct rc_entry entry = {.test = tests[t], .claim = &tests[t]->claims[k]};
-            enum rc_tier tiers[1 << RC_MAX_AXES];
-            assign_tiers(entry.claim, tiers);
+            const struct rc_grid grid = tiers_of(&entry);
+            const uint8_t *tier = grid.marks;
+            const uint64_t numbered = entry.claim->numbered;
             do {
-                const enum rc_tier tier = tiers[varied_axes(&entry)];
-                if (tier <= limit && applies(&entry))
-                    visit(&entry, tier, context);
-            } while (advance(&entry));
+                if (*tier <= limit && (!numbered || applies(&entry)))
+                    visit(&entry, (enum rc_tier) * tier, context);
+                tier += !numbered;
+            } while (numbered ? ++entry.number < numbered : rc_grid_next(&grid, entry.rows));
+            free(grid.marks);
         }
     }
 }

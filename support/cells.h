@@ -2,6 +2,7 @@
 #ifndef RC_CELLS_H
 #define RC_CELLS_H
 
+#include "support/call.h"
 #include "support/epoch.h"
 
 #define RC_CELLS(count) ((size_t)(count) * sizeof(int64_t))
@@ -24,6 +25,22 @@ int64_t rc_cell_swap_if(const struct rc_window *window, int rank, int cell, int6
                         int64_t value);
 /* Reads the cell atomically until it no longer holds `value`, and returns what it holds. */
 int64_t rc_cell_await_change(const struct rc_window *window, int rank, int cell, int64_t value);
+
+/* Any call on one int32 word, whose buffers must last until it is complete. It finds `expected` in
+ * the word, and unless it only reads, leaves `operand` there. */
+struct rc_visit {
+    const struct rc_call *call;
+    int32_t expected;
+    int32_t operand;
+    int32_t fetched;
+};
+#define RC_VISITS "op=replace elements=1"
+
+/* Makes the call, and waits for its request if it has one. */
+void rc_visit(struct rc_visit *visit, MPI_Win win, int rank, MPI_Aint displacement);
+/* For the origin once it is complete, and for the owner of the word. */
+void rc_visit_check_fetched(const struct rc_visit *visit, const char *check);
+void rc_visit_check_left(const struct rc_visit *visit, const char *check, int32_t found);
 
 /* The owner's view, between epochs of the given mode. */
 int64_t rc_cell_own(const struct rc_window *window, const struct rc_sync *sync, int cell);

@@ -14,6 +14,14 @@ const struct rc_sync rc_syncs[] = {
     [RC_PSCW] = {.name = "pscw", .mode = RC_PSCW},
 };
 
+const struct rc_sync rc_final_syncs[] = {
+    [RC_LOCK] = {.name = "lock", .mode = RC_LOCK},
+    [RC_LOCK_SHARED] = {.name = "lock_shared", .mode = RC_LOCK_SHARED},
+    [RC_LOCK_ALL] = {.name = "lock_all", .mode = RC_LOCK_ALL},
+    [RC_FENCE] = {.name = "fence", .mode = RC_FENCE, .closing_assert = MPI_MODE_NOSUCCEED},
+    [RC_PSCW] = {.name = "pscw", .mode = RC_PSCW},
+};
+
 const struct rc_target rc_targets[] = {
     [RC_PEER] = {"peer"},
     [RC_SELF] = {"self"},
@@ -79,8 +87,10 @@ static void post_and_start(const struct rc_epoch *epoch, int assertion)
     if (assertion & MPI_MODE_NOCHECK)
         RC_MPI(MPI_Barrier(epoch->window->comm));
     RC_MPI(MPI_Win_start(targets, assertion & MPI_MODE_NOCHECK, epoch->window->win));
-    RC_MPI(MPI_Group_free(&origins));
-    RC_MPI(MPI_Group_free(&targets));
+    if (epoch->count > 0) {
+        RC_MPI(MPI_Group_free(&origins));
+        RC_MPI(MPI_Group_free(&targets));
+    }
 }
 
 static void complete_and_wait(const struct rc_epoch *epoch)
@@ -105,16 +115,11 @@ static void settle_stores(const struct rc_epoch *epoch)
     }
 }
 
-void rc_epoch_open(const struct rc_epoch *epoch)
+void rc_epoch_enter(const struct rc_epoch *epoch)
 {
     const int assertion = epoch->sync->opening_assert;
     const enum rc_mode mode = epoch->sync->mode;
     MPI_Win win = epoch->window->win;
-
-    if (rc_sync_is_passive(epoch->sync))
-        RC_MPI(MPI_Barrier(epoch->window->comm));
-    else if (assertion & MPI_MODE_NOSTORE)
-        settle_stores(epoch);
 
     if (mode == RC_FENCE)
         RC_MPI(MPI_Win_fence(assertion, win));
@@ -128,7 +133,7 @@ void rc_epoch_open(const struct rc_epoch *epoch)
                                 rc_epoch_target(epoch, i), assertion, win));
 }
 
-void rc_epoch_close(const struct rc_epoch *epoch)
+void rc_epoch_leave(const struct rc_epoch *epoch)
 {
     const enum rc_mode mode = epoch->sync->mode;
     MPI_Win win = epoch->window->win;
@@ -142,7 +147,20 @@ void rc_epoch_close(const struct rc_epoch *epoch)
     else
         for (int i = 0; i < epoch->count; i++)
             RC_MPI(MPI_Win_unlock(rc_epoch_target(epoch, i), win));
+}
 
+void rc_epoch_open(const struct rc_epoch *epoch)
+{
+    if (rc_sync_is_passive(epoch->sync))
+        RC_MPI(MPI_Barrier(epoch->window->comm));
+    else if (epoch->sync->opening_assert & MPI_MODE_NOSTORE)
+        settle_stores(epoch);
+    rc_epoch_enter(epoch);
+}
+
+void rc_epoch_close(const struct rc_epoch *epoch)
+{
+    rc_epoch_leave(epoch);
     if (rc_sync_is_passive(epoch->sync))
         RC_MPI(MPI_Barrier(epoch->window->comm));
 }
@@ -175,4 +193,10 @@ void rc_yield(MPI_Comm comm)
     int arrived = 0;
     RC_MPI_POLL(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &arrived, MPI_STATUS_IGNORE));
     sched_yield();
+}
+
+void rc_linger(MPI_Comm comm)
+{
+    for (const double end = MPI_Wtime() + rc_rounds(1, 20) * 1e-3; MPI_Wtime() < end;)
+        rc_yield(comm);
 }

@@ -15,8 +15,13 @@ struct rc_sync {
 };
 extern const struct rc_sync rc_syncs[RC_MODE_COUNT];
 
+/* The same, except that the closing fence has MPI_MODE_NOSUCCEED, so that any mode may follow. */
+extern const struct rc_sync rc_final_syncs[RC_MODE_COUNT];
+
 #define RC_SYNCS RC_AXIS("sync", sync, rc_syncs)
 #define RC_PASSIVE_SYNCS RC_AXIS_SLICE("sync", sync, rc_syncs, RC_FENCE)
+/* The modes in which all ranks can have several targets at once. */
+#define RC_SHARING_SYNCS RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1)
 
 struct rc_target {
     const char *name;
@@ -53,6 +58,10 @@ struct rc_epoch rc_epoch_step(const struct rc_epoch *epoch, int step);
 void rc_epoch_open(const struct rc_epoch *epoch);
 void rc_epoch_close(const struct rc_epoch *epoch);
 
+/* The synchronisation calls of those two alone. In a passive mode, they wait for no other rank. */
+void rc_epoch_enter(const struct rc_epoch *epoch);
+void rc_epoch_leave(const struct rc_epoch *epoch);
+
 /* The owner's access between epochs of the given mode, legal in both memory models. */
 void rc_window_store(const struct rc_window *window, const struct rc_sync *sync, size_t offset,
                      const void *data, size_t bytes);
@@ -61,5 +70,8 @@ void rc_window_load(const struct rc_window *window, const struct rc_sync *sync, 
 
 /* One turn of a waiting loop: lets MPI progress and other ranks have the core. */
 void rc_yield(MPI_Comm comm);
+/* Yields for a while, in which other ranks can get past a call that should hold them back. A
+ * correct library passes however long this takes. */
+void rc_linger(MPI_Comm comm);
 
 #endif

@@ -5,26 +5,95 @@
 #include "support/valgrind.h"
 #include "support/window.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-/* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. The
- * allocator's smallest block takes 32 bytes, and the heap drifts by up to half of that a cycle.
- * Over a short span it drifts by more, so a slow leak gets further spans until it is evident. */
-enum { SPANS = 4, SMALLEST_LEAK = 16, EVIDENT_BYTES = 1 << 15 };
+/* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. */
+enum { SPANS = 4 };
 
-static size_t heap_in_use(void)
+struct heap {
+    size_t in_use;
+    size_t mapped;
+};
+
+static struct heap heap_now(void)
 {
 #if defined(HAVE_MALLINFO2)
     const struct mallinfo2 info = mallinfo2();
-    return info.uordblks + info.hblkhd;
+    return (struct heap){info.uordblks + info.hblkhd, info.arena + info.hblkhd};
 #elif defined(HAVE_MALLINFO)
     const struct mallinfo info = mallinfo();
-    return (size_t)(unsigned)info.uordblks + (unsigned)info.hblkhd;
+    return (struct heap){(size_t)(unsigned)info.uordblks + (unsigned)info.hblkhd,
+                         (size_t)(unsigned)info.arena + (unsigned)info.hblkhd};
 #else
-    return 0;
+    return (struct heap){0};
 #endif
 }
+
+static size_t heap_in_use(void)
+{
+    return heap_now().in_use;
+}
+
+/* Counted in bytes, because neighbouring mappings merge into one. */
+static size_t mapped_outside_heap(void)
+{
+    char text[64] = "";
+    const int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return 0;
+    const bool got = read(descriptor, text, sizeof text - 1) > 0;
+    close(descriptor);
+    return got ? strtoull(text, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) - heap_now().mapped : 0;
+}
+
+size_t rc_count_entries(const char *directory)
+{
+    DIR *listing = opendir(directory);
+    size_t count = 0;
+
+    while (listing && readdir(listing))
+        count++;
+    if (listing)
+        closedir(listing);
+    return count;
+}
+
+static size_t open_descriptors(void)
+{
+    return rc_count_entries("/proc/self/fd");
+}
+
+static size_t running_threads(void)
+{
+    return rc_count_entries("/proc/self/task");
+}
+
+/* The allocator's smallest block takes 32 bytes, and the heap drifts by up to half of that a cycle.
+ * Over a short span it drifts by more, so a slow leak gets further spans until it is evident. */
+static const struct gauge {
+    const char *check;
+    const char *unit;
+    size_t (*read)(void);
+    double smallest_leak; /* in a cycle */
+    size_t evident;       /* in a span */
+} gauges[] = {
+    {"growth", "bytes", heap_in_use, 16, 1 << 15},
+    {"mappings", "mapped bytes", mapped_outside_heap, 256, 1 << 17},
+    {"descriptors", "file descriptors", open_descriptors, 0.03, 6},
+    {"threads", "threads", running_threads, 0.03, 6},
+};
+enum { HEAP, GAUGES = RC_COUNT(gauges) };
+
+/* Of each gauge: its least growth in a cycle over the spans so far, and its growth in the last. */
+struct trend {
+    double slowest[GAUGES];
+    size_t grown[GAUGES];
+};
 
 const char *rc_needs_heap_statistics(const struct rc_case *c)
 {
@@ -47,48 +116,83 @@ __attribute__((noinline)) void rc_growth_span(int cycles, void (*cycle)(void *co
         cycle(context);
 }
 
-/* The harness comes back under Valgrind to a case that grew, to learn whose blocks they are. */
+/* The harness comes back under Valgrind to a case that grew, to learn whose blocks they are. The
+ * first check prints no block, and the second only what the span has added. */
 static void show_growth_to_valgrind(int cycles, void (*cycle)(void *context), void *context)
 {
+    VALGRIND_DO_QUICK_LEAK_CHECK;
     rc_growth_span(cycles, cycle, context);
     VALGRIND_PRINTF("rmacheck: growth over %d cycles\n", cycles);
-    VALGRIND_DO_LEAK_CHECK;
+    VALGRIND_DO_ADDED_LEAK_CHECK;
     VALGRIND_PRINTF("rmacheck: growth ends\n");
+}
+
+static void measure_span(struct trend *trend, MPI_Comm comm, int cycles,
+                         void (*cycle)(void *context), void *context)
+{
+    size_t before[GAUGES];
+
+    for (size_t i = GAUGES; i-- > 0;)
+        before[i] = gauges[i].read();
+    rc_growth_span(cycles, cycle, context);
+    RC_MPI(MPI_Barrier(comm));
+    for (size_t i = 0; i < GAUGES; i++) {
+        const size_t after = gauges[i].read();
+        trend->grown[i] = after > before[i] ? after - before[i] : 0;
+        const double rate = (double)trend->grown[i] / cycles;
+        trend->slowest[i] = rate < trend->slowest[i] ? rate : trend->slowest[i];
+    }
+}
+
+static bool is_undecided(const struct trend *trend, int spans)
+{
+    for (size_t i = 0; i < GAUGES; i++)
+        if (trend->slowest[i] >= gauges[i].smallest_leak &&
+            (spans < SPANS || trend->grown[i] < gauges[i].evident))
+            return true;
+    return false;
+}
+
+static void check_trend(const struct trend *trend, int cycles)
+{
+    if (trend->slowest[HEAP] >= gauges[HEAP].smallest_leak) {
+        rc_record("growth\t%zu", (size_t)trend->slowest[HEAP]);
+        rc_fail("leak", "growth",
+                "the heap grows by %zu bytes a cycle, and still does after %d cycles",
+                (size_t)trend->slowest[HEAP], cycles);
+    }
+    for (size_t i = HEAP + 1; i < GAUGES; i++)
+        RC_CHECK(gauges[i].check, trend->slowest[i] < gauges[i].smallest_leak,
+                 "the process gains %.4g %s a cycle, and still does after %d cycles",
+                 trend->slowest[i], gauges[i].unit, cycles);
 }
 
 void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
                          void *context)
 {
     int cycles = rc_rounds(first_span, 4 * first_span);
-    size_t slowest = SIZE_MAX;
-    size_t grown = 0;
+    struct trend trend = {0};
 
     /* Guard bytes would count as growth. */
     rc_heap_guards_stop();
     for (int i = 0; i < cycles; i++)
         cycle(context);
-    if (RUNNING_ON_VALGRIND) {
+    if (RUNNING_ON_VALGRIND)
         show_growth_to_valgrind(cycles, cycle, context);
-        slowest = 0;
-    }
-    for (int span = 0;; span++) {
-        const bool evident = span >= SPANS && grown >= EVIDENT_BYTES;
-        if (!rc_on_any_rank(c->comm, slowest >= SMALLEST_LEAK && !evident))
-            break;
-        const size_t before = heap_in_use();
-        rc_growth_span(cycles, cycle, context);
-        RC_MPI(MPI_Barrier(c->comm));
-        const size_t after = heap_in_use();
-        grown = after > before ? after - before : 0;
-        const size_t rate = grown / (size_t)cycles;
-        slowest = rate < slowest ? rate : slowest;
-        cycles *= 2;
-    }
-    if (slowest >= SMALLEST_LEAK) {
-        rc_record("growth\t%zu", slowest);
-        rc_fail("leak", "growth",
-                "the heap grows by %zu bytes a cycle, and still does after %d cycles", slowest,
-                cycles);
-    }
-    RC_CHECK("growth", slowest < SMALLEST_LEAK, "the heap grows");
+    else
+        for (size_t i = 0; i < GAUGES; i++)
+            trend.slowest[i] = (double)SIZE_MAX;
+    for (int span = 0; rc_on_any_rank(c->comm, is_undecided(&trend, span)); span++, cycles *= 2)
+        measure_span(&trend, c->comm, cycles, cycle, context);
+    check_trend(&trend, cycles);
+}
+
+bool rc_would_take_too_long(MPI_Comm comm, double start, size_t done, size_t all)
+{
+    /* A shorter time says more about the scheduler than about the transport. */
+    const double telling_seconds = 0.15;
+    const double seconds = MPI_Wtime() - start;
+
+    return rc_on_any_rank(comm, seconds > telling_seconds &&
+                                    seconds * (double)all > rc_rounds(2, 30) * (double)done);
 }

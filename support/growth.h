@@ -5,9 +5,18 @@
 #include "support/case.h"
 
 /* Collective. Repeats `cycle` in spans that double from `first_span`, after one span of warm-up.
- * The case fails if a rank's heap grows in every one of them. */
+ * The case fails if a rank's heap grows in every one of them, or its other mappings, its file
+ * descriptors or its threads do. */
 void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
                          void *context);
+
+/* Collective, in a loop that began at MPI_Wtime `start`. The cost of a round differs a thousandfold
+ * by transport, so a long loop ends early where `all` rounds would take over 2 seconds, or 30 at
+ * the full level. */
+bool rc_would_take_too_long(MPI_Comm comm, double start, size_t done, size_t all);
+
+/* Of a directory such as /proc/self/fd; 0 if it cannot be read. */
+size_t rc_count_entries(const char *directory);
 
 /* A precondition. */
 const char *rc_needs_heap_statistics(const struct rc_case *c);

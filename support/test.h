@@ -14,6 +14,7 @@
 #include "support/epoch.h"
 #include "support/growth.h"
 #include "support/layout.h"
+#include "support/ledger.h"
 #include "support/lifecycle.h"
 #include "support/model.h"
 #include "support/runner.h"

@@ -1,4 +1,5 @@
 /* Tests the reference model against values worked out by hand. MPI is never started. */
+#include "support/covering.h"
 #include "support/fuzz/outcomes.h"
 #include "support/test.h"
 
@@ -105,6 +106,73 @@ static void only_different_origins_may_come_in_either_order(void **state)
     assert_int_equal(outcome_count("rank=1"), 2);
 }
 
+enum { SIDE = 5, POINTS = SIDE * SIDE * SIDE * SIDE };
+
+/* Four axes, where the first two never have the same row, and one legal pair has a single point. */
+static struct rc_grid sample_grid(uint8_t marks[POINTS])
+{
+    const struct rc_grid grid = {4, {SIDE, SIDE, SIDE, SIDE}, marks};
+    uint8_t p[RC_MAX_AXES] = {0};
+
+    do {
+        const bool illegal = p[0] == p[1] || (p[2] == 4 && p[3] == 4 && (p[0] != 3 || p[1] != 2));
+        *rc_grid_mark(&grid, p) = illegal ? RC_POINT_ILLEGAL : RC_POINT_SPARE;
+    } while (rc_grid_next(&grid, p));
+    return grid;
+}
+
+/* Whether a picked point agrees with `point` on the axes in the mask. */
+static bool is_covered(const struct rc_grid *grid, const uint8_t *point, unsigned axes)
+{
+    uint8_t p[RC_MAX_AXES] = {0};
+
+    do {
+        bool agrees = *rc_grid_mark(grid, p) == RC_POINT_PICKED;
+        for (size_t axis = 0; axis < grid->axes; axis++)
+            agrees = agrees && (!(axes >> axis & 1) || p[axis] == point[axis]);
+        if (agrees)
+            return true;
+    } while (rc_grid_next(grid, p));
+    return false;
+}
+
+static void few_legal_points_cover_every_pair_and_meeting(void **state)
+{
+    static const unsigned pairs[] = {0x3, 0x5, 0x6, 0x9, 0xa, 0xc};
+    uint8_t marks[POINTS];
+    uint8_t before[POINTS];
+    const struct rc_grid grid = sample_grid(marks);
+    uint8_t p[RC_MAX_AXES] = {0};
+    size_t picked = 0;
+
+    (void)state;
+    memcpy(before, marks, sizeof marks);
+    rc_cover(&grid, &(struct rc_meeting){{SIDE, 0, 3, 2}}, 1, 7);
+    do {
+        const uint8_t *mark = rc_grid_mark(&grid, p);
+        assert_int_equal(*mark == RC_POINT_ILLEGAL, before[mark - marks] == RC_POINT_ILLEGAL);
+        for (size_t i = 0; *mark != RC_POINT_ILLEGAL && i < RC_COUNT(pairs); i++)
+            assert_true(is_covered(&grid, p, pairs[i]));
+        if (*mark != RC_POINT_ILLEGAL && p[2] < 3 && p[3] < 2)
+            assert_true(is_covered(&grid, p, 0xd));
+        picked += *mark == RC_POINT_PICKED;
+    } while (rc_grid_next(&grid, p));
+    assert_in_range(picked, 30, POINTS / 8);
+}
+
+static void a_covered_grid_gets_no_more_points(void **state)
+{
+    uint8_t marks[POINTS];
+    uint8_t once[POINTS];
+    const struct rc_grid grid = sample_grid(marks);
+
+    (void)state;
+    rc_cover(&grid, NULL, 0, 1);
+    memcpy(once, marks, sizeof marks);
+    rc_cover(&grid, NULL, 0, 2);
+    assert_memory_equal(once, marks, sizeof marks);
+}
+
 int main(void)
 {
     const struct CMUnitTest support[] = {
@@ -112,6 +180,8 @@ int main(void)
         cmocka_unit_test(pairs_and_complex_numbers_use_both_fields),
         cmocka_unit_test(signed_results_never_overflow),
         cmocka_unit_test(no_layout_puts_two_elements_in_one_place),
+        cmocka_unit_test(few_legal_points_cover_every_pair_and_meeting),
+        cmocka_unit_test(a_covered_grid_gets_no_more_points),
         cmocka_unit_test(a_program_survives_printing),
         cmocka_unit_test(only_different_origins_may_come_in_either_order),
     };
