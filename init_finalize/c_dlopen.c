@@ -46,5 +46,7 @@ static const char *needs_shared_library(const struct rc_case *c)
     return RC_MPI_LIBRARY[0] ? NULL : "configure found no shared MPI library";
 }
 
-RC_LIFECYCLE_TEST(c_dlopen,
-                  {.run = library_loads_and_unloads, .precondition = needs_shared_library});
+RC_LIFECYCLE_TEST(c_dlopen, {.section = "11.2.1",
+                             .run = library_loads_and_unloads,
+                             .traits = "carrier=none",
+                             .precondition = needs_shared_library});

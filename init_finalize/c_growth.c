@@ -1,4 +1,5 @@
-/* The heap stays level however often windows, attachments, epochs and calls are repeated. */
+/* The heap, the mappings and the descriptors stay level however often windows, attachments, epochs,
+ * flushes and calls are repeated. */
 #include "support/test.h"
 
 /* A window costs a hundred times what an epoch does. */
@@ -58,6 +59,61 @@ static void epochs_leave_nothing(const struct rc_case *c)
     repeat_on_one_window(c, run_an_epoch);
 }
 
+/* What a library sets up for a mode or call only on first use must go with the window too. */
+static void use_a_window_fully(void *context)
+{
+    const struct rc_case *c = context;
+    struct rc_window window = rc_window_zeroed(c, RC_MIX_BYTES);
+    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), RC_MIX_BYTES, c->seed);
+
+    for (size_t mode = 0; mode < RC_MODE_COUNT; mode++) {
+        ledger.epoch.sync = &rc_final_syncs[mode];
+        rc_epoch_open(&ledger.epoch);
+        rc_ledger_mix(&ledger, 0, mode);
+        rc_epoch_close(&ledger.epoch);
+        rc_ledger_settle(&ledger);
+    }
+    rc_ledger_close(&ledger);
+    rc_window_close(&window);
+}
+
+static void used_windows_leave_nothing(const struct rc_case *c)
+{
+    struct rc_case copy = *c;
+    rc_check_level_heap(c, WINDOW_SPAN / 2, use_a_window_fully, &copy);
+}
+
+struct long_epoch {
+    const struct rc_call *call;
+    struct rc_ledger ledger;
+};
+
+static void call_and_flush(void *context)
+{
+    struct long_epoch *loop = context;
+
+    rc_ledger_issue(&loop->ledger, (struct rc_step){loop->call, .count = 2});
+    RC_MPI(MPI_Win_flush(rc_epoch_target(&loop->ledger.epoch, 0), loop->ledger.epoch.window->win));
+    rc_ledger_settle(&loop->ledger);
+}
+
+/* Many programs never end their epoch, so what only its end frees is a leak to them. */
+static void flushed_calls_leave_nothing(const struct rc_case *c)
+{
+    struct long_epoch loop = {c->call, rc_ledger_of(c, RC_SLOT_GRANULE)};
+
+    rc_epoch_open(&loop.ledger.epoch);
+    rc_check_level_heap(c, SPAN, call_and_flush, &loop);
+    rc_epoch_close(&loop.ledger.epoch);
+    rc_ledger_close(&loop.ledger);
+}
+
+static void describe_used(const struct rc_case *c, struct rc_traits *traits)
+{
+    (void)c;
+    rc_state_mix(traits, "repeats=window");
+}
+
 static bool layout_fits(const struct rc_case *c)
 {
     return (!c->call->one_element || c->target_layout == rc_layouts) && rc_is_legal(c);
@@ -66,6 +122,7 @@ static bool layout_fits(const struct rc_case *c)
 RC_TEST(c_growth,
         {
             .name = "window",
+            .section = "12.2.5",
             .run = windows_leave_nothing,
             .traits = "repeats=window",
             .fixed.call = &rc_calls[RC_PUT],
@@ -75,6 +132,7 @@ RC_TEST(c_growth,
         },
         {
             .name = "attach",
+            .section = "12.2.4",
             .run = attachments_leave_nothing,
             .traits = "repeats=attachment call=none regions=2 detaches=yes",
             .fixed = {.flavour = &rc_flavours[RC_DYNAMIC],
@@ -86,6 +144,7 @@ RC_TEST(c_growth,
         },
         {
             .name = "epoch",
+            .section = "12.5",
             .run = epochs_leave_nothing,
             .traits = "repeats=epoch elements=12",
             .fixed.second_row = rc_placements,
@@ -94,5 +153,24 @@ RC_TEST(c_growth,
             .applies = layout_fits,
             .precondition = rc_needs_heap_statistics,
             .quick = {"flavour call", "sync layout", "call layout"},
+            .native_only = true,
+        },
+        {
+            .name = "used_window",
+            .section = "12.2.5",
+            .run = used_windows_leave_nothing,
+            .describe = describe_used,
+            .axes = {RC_FLAVOURS},
+            .precondition = rc_needs_heap_statistics,
+            .native_only = true,
+        },
+        {
+            .name = "flush",
+            .section = "12.5.4",
+            .run = flushed_calls_leave_nothing,
+            .traits = "repeats=flush elements=2 finish=flush",
+            .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_CALLS},
+            .precondition = rc_needs_heap_statistics,
+            .quick = {"call"},
             .native_only = true,
         });

@@ -49,5 +49,8 @@ static void with_null_arguments(const struct rc_case *c)
     check_version_queries();
 }
 
-RC_LIFECYCLE_TEST(c_init_finalize, {.name = "empty", .run = with_arguments},
-                  {.name = "null_arguments", .run = with_null_arguments, .quick_native = {""}});
+RC_LIFECYCLE_TEST(c_init_finalize, {.name = "empty", .section = "11.2", .run = with_arguments},
+                  {.name = "null_arguments",
+                   .section = "11.2",
+                   .run = with_null_arguments,
+                   .quick_native = {""}});

@@ -30,6 +30,7 @@ static void level_is_consistent(const struct rc_case *c)
 }
 
 RC_LIFECYCLE_TEST(c_init_thread, {
+                                     .section = "11.2.1",
                                      .run = level_is_consistent,
                                      .axes = {RC_AXIS("level", row, levels)},
                                      .quick = {""},

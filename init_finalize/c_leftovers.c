@@ -2,23 +2,10 @@
  * does not demand it, so this is advisory. */
 #include "support/test.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum { MAX_FILES = 64, MAX_PATH = 256 };
-
-static int count_entries(const char *directory)
-{
-    DIR *listing = opendir(directory);
-    int count = 0;
-
-    while (listing && readdir(listing))
-        count++;
-    if (listing)
-        closedir(listing);
-    return count;
-}
 
 /* Other jobs use /dev/shm too, so only files that this process maps count. */
 static int list_shared_files(char paths[MAX_FILES][MAX_PATH])
@@ -57,7 +44,7 @@ static void nothing_is_left(const struct rc_case *c)
 {
     static char paths[MAX_FILES][MAX_PATH];
     const struct resource *resource = c->row;
-    const int before = resource->directory ? count_entries(resource->directory) : 0;
+    const int before = resource->directory ? (int)rc_count_entries(resource->directory) : 0;
 
     RC_MPI(MPI_Init(NULL, NULL));
     rc_join_world();
@@ -67,7 +54,7 @@ static void nothing_is_left(const struct rc_case *c)
     rc_window_close(&window);
     RC_MPI(MPI_Finalize());
 
-    int left = resource->directory ? count_entries(resource->directory) - before : 0;
+    int left = resource->directory ? (int)rc_count_entries(resource->directory) - before : 0;
     for (int i = 0; !resource->directory && i < files; i++)
         left += !disappears(paths[i]);
     RC_CHECK(resource->name, left <= 0, "%s left after MPI_Finalize: %d", resource->name, left);
@@ -80,6 +67,7 @@ static const char *needs_proc(const struct rc_case *c)
 }
 
 RC_LIFECYCLE_TEST(c_leftovers, {
+                                   .section = "11.2.2",
                                    .run = nothing_is_left,
                                    .axes = {RC_AXIS("resource", row, resources)},
                                    .precondition = needs_proc,

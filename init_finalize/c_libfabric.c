@@ -61,6 +61,7 @@ static void provider_opens_and_closes(const struct rc_case *c)
 
 RC_LIFECYCLE_TEST(c_libfabric, {
                                    .run = provider_opens_and_closes,
+                                   .traits = "carrier=none",
                                    .axes = {RC_AXIS("provider", row, providers)},
                                    .precondition = needs_provider,
                                    .quick = {""},

@@ -115,11 +115,15 @@ static void memory_is_freed(const struct rc_case *c)
     RC_MPI(MPI_Free_mem(memory));
 }
 
-RC_TEST(c_objects, {.name = "window", .run = window_is_freed, .axes = {RC_FLAVOURS}},
-        {.name = "communicator", .run = communicator_is_freed},
-        {.name = "group", .run = group_is_freed},
-        {.name = "datatype", .run = datatype_is_freed, .axes = {RC_PLACED_LAYOUTS}},
-        {.name = "info", .run = info_is_freed}, {.name = "operator", .run = operator_is_freed},
-        {.name = "error_handler", .run = error_handler_is_freed},
-        {.name = "keyval", .run = keyval_is_freed}, {.name = "request", .run = request_is_freed},
-        {.name = "memory", .run = memory_is_freed});
+RC_TEST(
+    c_objects,
+    {.name = "window", .section = "12.2.5", .run = window_is_freed, .axes = {RC_FLAVOURS}},
+    {.name = "communicator", .section = "7.4.3", .run = communicator_is_freed},
+    {.name = "group", .section = "7.3.3", .run = group_is_freed},
+    {.name = "datatype", .section = "5.1.9", .run = datatype_is_freed, .axes = {RC_PLACED_LAYOUTS}},
+    {.name = "info", .section = "10", .run = info_is_freed},
+    {.name = "operator", .section = "6.9.5", .run = operator_is_freed},
+    {.name = "error_handler", .section = "9.3.5", .run = error_handler_is_freed},
+    {.name = "keyval", .section = "7.7", .run = keyval_is_freed},
+    {.name = "request", .section = "3.7.3", .run = request_is_freed},
+    {.name = "memory", .section = "9.2", .run = memory_is_freed});

@@ -34,4 +34,5 @@ static void callbacks_run_in_reverse(const struct rc_case *c)
     RC_CHECK_EQUAL("deletion", deletions, ATTRIBUTES);
 }
 
-RC_LIFECYCLE_TEST(c_self_attributes, {.run = callbacks_run_in_reverse, .quick_native = {""}});
+RC_LIFECYCLE_TEST(c_self_attributes,
+                  {.section = "11.2.4", .run = callbacks_run_in_reverse, .quick_native = {""}});

@@ -35,6 +35,7 @@ static void sessions_communicate(const struct rc_case *c)
 }
 
 RC_LIFECYCLE_TEST(c_sessions, {
+                                  .section = "11.3",
                                   .run = sessions_communicate,
                                   .traits = "sessions=yes",
                                   .axes = {RC_AXIS("history", row, histories)},

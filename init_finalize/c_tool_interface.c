@@ -43,8 +43,16 @@ static void interfaces_nest(const struct rc_case *c)
     }
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    if (!strchr(((const struct nesting *)c->row)->events, '['))
+        rc_state(traits, "carrier=none");
+}
+
 RC_LIFECYCLE_TEST(c_tool_interface, {
+                                        .section = "15.3.4",
                                         .run = interfaces_nest,
+                                        .describe = describe,
                                         .axes = {RC_AXIS("nesting", row, nestings)},
                                         .quick = {""},
                                         .quick_native = {"nesting"},

@@ -70,6 +70,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_accumulate_atomic,
         {
+            .section = "12.7.1",
             .run = no_update_is_lost,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_AXIS("length", amount, lengths)},

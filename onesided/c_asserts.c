@@ -59,6 +59,8 @@ static void asserts_change_no_result(const struct rc_case *c)
 
     sync.closing_assert = closing ? closing->assertion : 0;
     transfer.sync = &sync;
+    if (c->call->one_element)
+        transfer.count = 4;
     for (uint64_t round = 0; round < 2; round++) {
         transfer.seed = rc_mix(c->seed, round);
         rc_transfer_check_case(&transfer, c);
@@ -67,31 +69,45 @@ static void asserts_change_no_result(const struct rc_case *c)
 
 static bool asserts_are_true(const struct rc_case *c)
 {
-    return (c->call->effect == RC_READS || !(c->sync->opening_assert & NOPUT)) && rc_is_legal(c);
+    const bool is_plain = c->amount == rc_amounts && c->target_layout == rc_layouts;
+
+    return (c->call->effect == RC_READS || !(c->sync->opening_assert & NOPUT)) &&
+           (is_plain || !c->call->one_element) && rc_is_legal(c);
 }
+
+#define DATA                                     \
+    RC_LATER_AXIS("amount", amount, rc_amounts), \
+        RC_LATER_AXIS_SLICE("layout", target_layout, rc_layouts, 2)
 
 RC_TEST(c_asserts,
         {
             .name = "passive",
+            .section = "12.5.5",
             .run = asserts_change_no_result,
-            .axes = {RC_FLAVOURS, RC_AXIS("assert", sync, locks), RC_TARGETS, RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_AXIS("assert", sync, locks), RC_TARGETS, RC_CALLS, DATA},
+            .applies = asserts_are_true,
             .quick = {"flavour assert"},
-            .quick_native = {"flavour assert call", "assert target"},
+            .quick_native = {"flavour assert call", "assert target", "assert call:4 amount"},
+            .covered = {"assert call amount", "assert call layout"},
         },
         {
             .name = "post",
+            .section = "12.5.5",
             .run = asserts_change_no_result,
-            .axes = {RC_FLAVOURS, RC_AXIS("assert", sync, posts), RC_TARGETS, RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_AXIS("assert", sync, posts), RC_TARGETS, RC_CALLS, DATA},
             .applies = asserts_are_true,
             .quick = {"assert call"},
+            .covered = {"assert call:4 amount"},
             .quick_native = {"flavour assert call", "assert target"},
         },
         {
             .name = "fence",
+            .section = "12.5.5",
             .run = asserts_change_no_result,
             .axes = {RC_FLAVOURS, RC_AXIS("opening", sync, openings),
-                     RC_AXIS("closing", row, closings), RC_CALLS},
+                     RC_AXIS("closing", row, closings), RC_CALLS, DATA},
             .applies = asserts_are_true,
             .quick = {"opening call", "closing call"},
             .quick_native = {"opening closing call", "flavour opening call", "flavour closing"},
+            .covered = {"opening call:4 amount", "closing call:4 amount"},
         });

@@ -120,6 +120,7 @@ static bool fetches_wide_integer(const struct rc_case *c)
 RC_TEST(c_atomic_swaps,
         {
             .name = "compare_and_swap",
+            .section = "12.7.1",
             .run = each_comparand_wins_once,
             .traits = "target=all owner=first elements=1 finish=flush contended=yes",
             .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .call = &rc_calls[RC_COMPARE_AND_SWAP]},
@@ -130,6 +131,7 @@ RC_TEST(c_atomic_swaps,
         },
         {
             .name = "replace",
+            .section = "12.7.1",
             .run = tokens_are_conserved,
             .traits = "target=all owner=first elements=1 finish=flush contended=yes op=replace",
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],
@@ -141,6 +143,7 @@ RC_TEST(c_atomic_swaps,
         },
         {
             .name = "max",
+            .section = "12.7.1",
             .run = maximum_never_falls,
             .traits = "target=all owner=first elements=1 finish=flush contended=yes op=max",
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],

@@ -39,8 +39,9 @@ struct race {
     const struct rc_type *type;
     unsigned char *origin;
     unsigned char *result;
-    struct rc_value applied; /* all of this rank's operands, combined */
-    struct rc_value alone;   /* what the place holds if no other rank has come between */
+    /* All of this rank's operands, combined: for element 0, and for each of the others. */
+    struct rc_value applied[2];
+    struct rc_value alone; /* what the place holds if no other rank has come between */
     size_t steps;
     int64_t fetched_counts;
 };
@@ -66,6 +67,13 @@ static struct rc_value next_operand(const struct race *race)
     return (struct rc_value){{{race->op == &rc_ops[RC_SUM] ? (uint64_t)addend : odd, 1}}};
 }
 
+static void fill(struct race *race, size_t count, const struct rc_value *value)
+{
+    rc_value_store(race->type, race->origin, value);
+    for (size_t i = 1; i < count; i++)
+        memcpy(race->origin + i * race->type->extent, race->origin, race->type->extent);
+}
+
 static void update(struct race *race, const struct rc_call *call, MPI_Op op, size_t count)
 {
     const struct rc_operation operation = rc_plain_operation(
@@ -82,10 +90,12 @@ static bool step(void *context)
     const struct rc_call *call =
         &rc_calls[mix->calls[(race->steps + (size_t)race->c->rank) % mix->count]];
     const struct rc_value operand = next_operand(race);
+    const size_t count = call->one_element ? 1 : race->c->amount->count;
 
-    rc_value_store(race->type, race->origin, &operand);
-    update(race, call, race->op->mpi, call->one_element ? 1 : race->c->amount->count);
-    race->applied = rc_op_apply(race->op, race->type, &race->applied, &operand);
+    fill(race, count, &operand);
+    update(race, call, race->op->mpi, count);
+    for (int i = 0; i <= (count > 1); i++)
+        race->applied[i] = rc_op_apply(race->op, race->type, &race->applied[i], &operand);
     race->steps++;
     if (!call->fetches) {
         race->alone = rc_op_apply(race->op, race->type, &race->alone, &operand);
@@ -99,23 +109,26 @@ static bool step(void *context)
     return !rc_elements_equal(race->type, race->origin, race->result);
 }
 
-static void check_final_value(struct race *race)
+static void check_final_values(struct race *race)
 {
     const struct rc_case *c = race->c;
-    struct rc_value *applied = rc_alloc((size_t)c->size, sizeof *applied);
-    struct rc_value expected = identity(race);
+    struct rc_value *applied = rc_alloc((size_t)c->size, sizeof race->applied);
+    struct rc_value expected[2] = {identity(race), identity(race)};
 
-    RC_MPI(MPI_Allgather(&race->applied, sizeof expected, MPI_BYTE, applied, sizeof expected,
+    RC_MPI(MPI_Allgather(race->applied, sizeof expected, MPI_BYTE, applied, sizeof expected,
                          MPI_BYTE, c->comm));
-    for (int rank = 0; rank < c->size; rank++)
-        expected = rc_op_apply(race->op, race->type, &expected, &applied[rank]);
-    rc_value_store(race->type, race->origin, &expected);
-    rc_window_load(&race->window, c->sync, 0, race->result, race->type->extent);
-    if (c->rank == 0)
-        RC_CHECK("atomicity", rc_elements_equal(race->type, race->origin, race->result),
-                 "racing %s updates should leave %s, found %s", race->op->symbol,
-                 rc_element_text(race->type, race->origin).text,
-                 rc_element_text(race->type, race->result).text);
+    for (int i = 0; i < 2 * c->size; i++)
+        expected[i % 2] = rc_op_apply(race->op, race->type, &expected[i % 2], &applied[i]);
+    rc_window_load(&race->window, c->sync, 0, race->result, race->window.bytes);
+    for (size_t i = 0; c->rank == 0 && i < c->amount->count; i++) {
+        const unsigned char *found = race->result + i * race->type->extent;
+        rc_value_store(race->type, race->origin, &expected[i > 0]);
+        if (!rc_elements_equal(race->type, race->origin, found))
+            rc_fail("wrong", "atomicity",
+                    "element %zu: racing %s updates should leave %s, found %s", i, race->op->symbol,
+                    rc_element_text(race->type, race->origin).text,
+                    rc_element_text(race->type, found).text);
+    }
     free(applied);
 }
 
@@ -139,15 +152,15 @@ static void updates_are_atomic(const struct rc_case *c)
     race.window = rc_window_zeroed(c, bytes);
     race.origin = rc_buffer_new(bytes);
     race.result = rc_buffer_new(bytes);
-    race.applied = race.alone = identity(&race);
-    rc_value_store(race.type, race.origin, &race.applied);
+    race.applied[0] = race.applied[1] = race.alone = identity(&race);
+    fill(&race, c->amount->count, &race.alone);
     rc_window_store(&race.window, c->sync, 0, race.origin, bytes);
 
     const struct rc_epoch epoch = rc_epoch_of(c, &race.window);
     rc_epoch_open(&epoch);
     rc_contend(c->comm, step, &race);
     rc_epoch_close(&epoch);
-    check_final_value(&race);
+    check_final_values(&race);
     check_each_count_was_fetched_once(&race);
     rc_buffer_free(race.origin, bytes, "origin buffer");
     rc_buffer_free(race.result, bytes, "result buffer");
@@ -174,6 +187,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_atomic_updates,
         {
+            .section = "12.7.1",
             .run = updates_are_atomic,
             .describe = describe,
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],

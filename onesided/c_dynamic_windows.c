@@ -52,37 +52,47 @@ static MPI_Aint peer_address(const struct regions *r, const struct rc_epoch *epo
     return theirs;
 }
 
-static void access_last_cell(struct regions *r, int index, int64_t old)
+/* A call of one element takes the first or the last cell, and any other all of them. */
+static void access_region(struct regions *r, int index, int64_t round)
 {
     const struct rc_case *c = r->c;
     const struct rc_epoch epoch = rc_epoch_of(c, &r->window);
-    struct rc_window view = {r->window.win, .rank = c->rank,
-                             .base = (unsigned char *)region(r, index)};
+    const struct rc_window view = {r->window.win, .rank = c->rank,
+                                   .base = (unsigned char *)region(r, index)};
     const MPI_Aint start = peer_address(r, &epoch, region(r, index));
-    int64_t operand = 1000;
-    int64_t fetched = old;
-    struct rc_operation operation = rc_plain_operation(
-        &r->window, rc_epoch_target(&epoch, 0), 0, 1, MPI_INT64_T, MPI_REPLACE, &operand, &fetched);
+    const int count = c->call->one_element ? 1 : REGION_CELLS;
+    const int first = (index + round) % 2 ? 0 : REGION_CELLS - count;
+    int64_t old[REGION_CELLS];
+    int64_t operands[REGION_CELLS];
+    int64_t fetched[REGION_CELLS] = {0};
+    struct rc_operation operation =
+        rc_plain_operation(&r->window, rc_epoch_target(&epoch, 0), 0, count, MPI_INT64_T,
+                           MPI_REPLACE, operands + first, fetched + first);
 
-    operation.displacement = MPI_Aint_add(start, RC_CELLS(REGION_CELLS - 1));
-    operation.compare = &old;
-    RC_CHECK_EQUAL("address", MPI_Aint_diff(operation.displacement, start),
-                   RC_CELLS(REGION_CELLS - 1));
-    fetched = c->call->fetches ? -1 : old;
-    rc_window_store(&view, c->sync, RC_CELLS(REGION_CELLS - 1), &old, sizeof old);
+    for (int i = 0; i < REGION_CELLS; i++) {
+        old[i] = (round * REGIONS + index) * REGION_CELLS + i + 1;
+        operands[i] = -old[i];
+    }
+    operation.displacement = MPI_Aint_add(start, (MPI_Aint)RC_CELLS(first));
+    operation.compare = old + first;
+    RC_CHECK_EQUAL("address", MPI_Aint_diff(operation.displacement, start), RC_CELLS(first));
+    rc_window_store(&view, c->sync, 0, old, sizeof old);
     rc_epoch_open(&epoch);
     rc_call_and_wait(c->call, &operation);
     rc_epoch_close(&epoch);
-    RC_CHECK_EQUAL("result", fetched, old);
-    RC_CHECK_EQUAL("target", rc_cell_own(&view, c->sync, REGION_CELLS - 1),
-                   c->call->effect == RC_READS ? old : operand);
+    for (int i = 0; i < REGION_CELLS; i++) {
+        const bool reached = i >= first && i < first + count;
+        RC_CHECK_EQUAL("result", fetched[i], reached && c->call->fetches ? old[i] : 0);
+        RC_CHECK_EQUAL("target", rc_cell_own(&view, c->sync, i),
+                       reached && c->call->effect != RC_READS ? operands[i] : old[i]);
+    }
 }
 
 static void access_attached(struct regions *r, int64_t round)
 {
     for (int index = 0; index < REGIONS; index++)
         if (r->attached[index])
-            access_last_cell(r, index, round * REGIONS + index + 1);
+            access_region(r, index, round);
 }
 
 static void set_attached(struct regions *r, int index, bool attached)
@@ -124,12 +134,13 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
         attached += *event >= 'a' ? 1 : *event == '.' ? 0 : -1;
         most = attached > most ? attached : most;
     }
-    rc_state(traits, "op=replace" RC_ON_CELL " regions=%d detaches=%s", most,
+    rc_state(traits, "op=replace type=int64 elements=%d regions=%d detaches=%s", REGION_CELLS, most,
              strpbrk(events, "ABC") ? "yes" : "no");
 }
 
 RC_TEST(c_dynamic_windows,
         {
+            .section = "12.2.4",
             .run = attached_regions_are_reached,
             .describe = describe,
             .fixed.flavour = &rc_flavours[RC_DYNAMIC],

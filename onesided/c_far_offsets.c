@@ -119,6 +119,7 @@ static void describe_stride(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_far_offsets,
         {
+            .section = "12.3.1",
             .run = data_lands_far_away,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_CALLS, RC_AXIS("distance", row, distances),
@@ -130,6 +131,7 @@ RC_TEST(c_far_offsets,
         },
         {
             .name = "stride",
+            .section = "12.3.1",
             .run = stride_reaches_far,
             .describe = describe_stride,
             .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("distance", row, distances)},
@@ -141,6 +143,7 @@ RC_TEST(c_far_offsets,
         {
             /* The library may back all of such a window. */
             .name = "allocated",
+            .section = "12.3.1",
             .run = data_lands_far_away,
             .describe = describe,
             .fixed = {.row = distances, .second_row = units},

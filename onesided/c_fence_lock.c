@@ -1,7 +1,8 @@
 /* A window takes passive epochs after a fence, and fences again after those. */
 #include "support/test.h"
 
-/* A fence opens an epoch only if RMA calls follow it, so the assert is optional. */
+/* A fence opens an epoch only if RMA calls and then another fence follow it. So the last fence can
+ * do without the assert, and those before it cannot. */
 static const struct rc_sync fences[] = {
     {.name = "plain", .mode = RC_FENCE},
     {.name = "nosucceed", .mode = RC_FENCE, .closing_assert = MPI_MODE_NOSUCCEED},
@@ -13,7 +14,7 @@ static void modes_alternate(const struct rc_case *c)
     struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
 
     for (int round = 0; round < 4; round++) {
-        transfer.sync = round % 2 ? c->sync : c->row;
+        transfer.sync = round % 2 ? c->sync : round == 0 ? &rc_final_syncs[RC_FENCE] : c->row;
         transfer.seed = rc_mix(c->seed, (uint64_t)round);
         rc_transfer_check(&transfer, &window);
         /* The owner's own lock must not meet another rank's exposure epoch. */
@@ -23,6 +24,7 @@ static void modes_alternate(const struct rc_case *c)
 }
 
 RC_TEST(c_fence_lock, {
+                          .section = "12.5.1",
                           .run = modes_alternate,
                           .traits = "sync=fence + after=fence",
                           .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,

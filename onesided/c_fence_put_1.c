@@ -35,6 +35,7 @@ static void one_fence_serves_two_epochs(const struct rc_case *c)
 
 RC_TEST(c_fence_put_1,
         {
+            .section = "12.5.1",
             .run = each_epoch_delivers,
             .traits = "elements=1",
             .fixed = {.call = &rc_calls[RC_PUT], .sync = &rc_syncs[RC_FENCE]},
@@ -43,6 +44,7 @@ RC_TEST(c_fence_put_1,
         },
         {
             .name = "relay",
+            .section = "12.5.1",
             .run = one_fence_serves_two_epochs,
             .traits = "call=put window_bytes=56" RC_ON_CELL,
             .fixed.sync = &rc_syncs[RC_FENCE],

@@ -92,6 +92,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_flush,
         {
+            .section = "12.5.4",
             .run = flush_completes,
             .describe = describe,
             .fixed.second_row = rc_placements,
@@ -100,9 +101,12 @@ RC_TEST(c_flush,
             .applies = fits_the_call,
             .quick = {"flavour sync target flush", "flush call layout"},
             .quick_native = {"flavour flush call", "sync flush call", "flush call layout amount"},
+            .covered = {"sync flush amount", "flavour flush amount", "target flush call",
+                        "sync call amount"},
         },
         {
             .name = "order",
+            .section = "12.5.4",
             .run = flush_orders_two_puts,
             .traits = "call=put type=int64 finish=flush + " RC_CELL_GETS,
             .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_AMOUNTS},

@@ -74,6 +74,7 @@ static void grid_matches_serial_run(const struct rc_case *c)
 
 RC_TEST(c_halo_exchange,
         {
+            .section = "12.3.1",
             .run = grid_matches_serial_run,
             .traits = "call=put type=int64 elements=9 origin_layout=vector target_layout=vector",
             .fixed.target = &rc_targets[RC_ALL],

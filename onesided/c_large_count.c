@@ -93,6 +93,7 @@ static void describe_huge(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_large_count,
         {
+            .section = "12.3",
             .run = rc_check_values,
             .axes = {RC_LARGE_COUNT_CALLS, RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_OPS,
                      RC_SAMPLE_TYPES},
@@ -102,6 +103,7 @@ RC_TEST(c_large_count,
         },
         {
             .name = "layout",
+            .section = "12.3",
             .run = rc_check_placed_transfer,
             .axes = {RC_LARGE_COUNT_CALLS, RC_PLACEMENTS, RC_PLACED_LAYOUTS, RC_AMOUNTS},
             .applies = rc_placement_is_legal,
@@ -110,6 +112,7 @@ RC_TEST(c_large_count,
         },
         {
             .name = "window",
+            .section = "12.2",
             .run = window_works,
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
             .axes = {RC_FLAVOURS},
@@ -118,6 +121,7 @@ RC_TEST(c_large_count,
         },
         {
             .name = "huge",
+            .section = "12.3",
             .run = over_two_gib_arrive,
             .describe = describe_huge,
             .axes = {RC_AXIS("call", call, rc_calls)},

@@ -72,6 +72,7 @@ static void list_holds_every_node(const struct rc_case *c)
 
 RC_TEST(c_linked_list,
         {
+            .section = "12.2.4",
             .run = list_holds_every_node,
             .traits = "call=get_accumulate op=replace type=int64 elements=2 sync=lock target=all "
                       "regions=11 attaches=meanwhile + "

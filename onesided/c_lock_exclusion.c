@@ -1,7 +1,7 @@
 /* An exclusive lock excludes every other lock, in either order, and shared locks coexist. */
 #include "support/test.h"
 
-enum { HOLDER, RIVAL };
+enum { HOLDER, RIVAL, MARK = 100 };
 
 static const struct pairing {
     const char *name;
@@ -35,33 +35,30 @@ static void unlock(enum rc_mode mode, int rank, MPI_Win win)
         RC_MPI(MPI_Win_unlock(rank, win));
 }
 
-/* Gives the rival time to get through a lock that does not hold. A correct library passes
- * however long this takes. */
-static void linger(MPI_Comm comm)
-{
-    for (const double end = MPI_Wtime() + rc_rounds(5, 50) * 1e-3; MPI_Wtime() < end;)
-        rc_yield(comm);
-}
-
-/* A lock may be lazy; the completed operation shows that it is held. */
+/* A lock may be lazy; the completed operation shows that it is held. The holder lingers only once
+ * the rival says that its next call is the lock, and leaves a mark that the rival must find. */
 static void hold(const struct rc_window *window, enum rc_mode mode, int owner)
 {
     lock(mode, owner, window->win);
-    const int64_t before = rc_cell_fetch_op(window, owner, 0, MPI_NO_OP, 0);
+    rc_cell_fetch_op(window, owner, 0, MPI_NO_OP, 0);
     rc_signal(window->comm, RIVAL);
-    linger(window->comm);
-    const int64_t after = rc_cell_fetch_op(window, owner, 0, MPI_NO_OP, 0);
+    rc_await_signal(window->comm, RIVAL);
+    rc_linger(window->comm);
+    const int64_t found = rc_cell_fetch_op(window, owner, 0, MPI_SUM, MARK);
     unlock(mode, owner, window->win);
-    RC_CHECK("exclusion", before == after, "another rank wrote to rank %d while the lock was held",
+    RC_CHECK("exclusion", found == 0, "another rank wrote to rank %d while the lock was held",
              owner);
 }
 
 static void intrude(const struct rc_window *window, enum rc_mode mode, int owner)
 {
     rc_await_signal(window->comm, HOLDER);
+    rc_signal(window->comm, HOLDER);
     lock(mode, owner, window->win);
-    rc_cell_fetch_op(window, owner, 0, MPI_SUM, 1);
+    const int64_t found = rc_cell_fetch_op(window, owner, 0, MPI_SUM, 1);
     unlock(mode, owner, window->win);
+    RC_CHECK("exclusion", found == MARK, "the lock on rank %d was granted while another held it",
+             owner);
 }
 
 static void rival_waits_for_holder(const struct rc_case *c)
@@ -76,7 +73,7 @@ static void rival_waits_for_holder(const struct rc_case *c)
     if (c->rank == RIVAL)
         intrude(&window, pairing->wanted, owner);
     RC_MPI(MPI_Barrier(c->comm));
-    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0), c->rank == owner);
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0), c->rank == owner ? MARK + 1 : 0);
     rc_window_close(&window);
 }
 
@@ -119,6 +116,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_lock_exclusion,
         {
+            .section = "12.5.3",
             .run = rival_waits_for_holder,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_AXIS("pairing", row, pairings),
@@ -127,6 +125,7 @@ RC_TEST(c_lock_exclusion,
         },
         {
             .name = "coexist",
+            .section = "12.5.3",
             .run = shared_locks_coexist,
             .traits = RC_CELL_FETCHES " target=all owner=first",
             .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, 2)},
@@ -134,6 +133,7 @@ RC_TEST(c_lock_exclusion,
         },
         {
             .name = "counter",
+            .section = "12.5.3",
             .run = read_then_write_is_safe,
             .traits = RC_CELL_PUTS " target=all owner=first + " RC_CELL_GETS
                                    " target=all owner=first",

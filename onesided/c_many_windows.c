@@ -68,6 +68,7 @@ static void overlapping_windows_agree(const struct rc_case *c)
 
 RC_TEST(c_many_windows,
         {
+            .section = "12.5",
             .run = traffic_keeps_to_its_window,
             .traits = "call=put windows=18 window_bytes=8" RC_ON_CELL,
             .axes = {RC_FLAVOURS, RC_SYNCS},
@@ -76,6 +77,7 @@ RC_TEST(c_many_windows,
         },
         {
             .name = "overlapping",
+            .section = "12.2.1",
             .run = overlapping_windows_agree,
             .traits = "call=put flavour=create base=skewed" RC_ON_CELL " + call=get" RC_ON_CELL,
             .fixed.sync = &rc_syncs[RC_FENCE],

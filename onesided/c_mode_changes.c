@@ -28,11 +28,12 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 }
 
 RC_TEST(c_mode_changes, {
+                            .section = "12.5",
                             .run = second_mode_follows_first,
                             .describe = describe,
                             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
-                            .axes = {RC_FLAVOURS, RC_AXIS("from", sync, rc_syncs),
-                                     RC_AXIS("to", row, rc_syncs), RC_TARGETS},
+                            .axes = {RC_FLAVOURS, RC_AXIS("from", sync, rc_final_syncs),
+                                     RC_AXIS("to", row, rc_final_syncs), RC_TARGETS},
                             .applies = modes_differ,
                             .quick = {"from to"},
                             .quick_native = {"flavour from to"},

@@ -108,6 +108,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_ordering,
         {
+            .section = "12.7.2",
             .run = calls_keep_their_order,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS("first", row, steps),
@@ -115,4 +116,5 @@ RC_TEST(c_ordering,
             .applies = both_fit,
             .quick = {"first second", "sizes"},
             .quick_native = {"first second sizes", "flavour second sizes", "sync sizes"},
+            .covered = {"sync first second"},
         });

@@ -10,6 +10,7 @@ static void all_complete(const struct rc_case *c)
 }
 
 RC_TEST(c_outstanding, {
+                           .section = "12.3",
                            .run = all_complete,
                            .traits = "elements=1 outstanding=2100",
                            .axes = {RC_FLAVOURS, RC_SYNCS, RC_CALLS},

@@ -28,6 +28,36 @@ static const struct pastime {
     void (*wait)(MPI_Comm comm);
 } pastimes[] = {{"recv", receive}, {"probe", probe}, {"test", poll_a_request}};
 
+static void fill(int64_t *cells, size_t count, int64_t first)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] = first + (int64_t)i;
+}
+
+/* Cell i must hold first + i * step. */
+static void check_cells(const char *check, const int64_t *cells, size_t count, int64_t first,
+                        int64_t step)
+{
+    size_t i = 0;
+
+    while (i + 1 < count && cells[i] == first + (int64_t)i * step)
+        i++;
+    RC_CHECK(check, cells[i] == first + (int64_t)i * step,
+             "element %zu of %zu should be %" PRId64 ", found %" PRId64, i, count,
+             first + (int64_t)i * step, cells[i]);
+}
+
+static void check_target(const struct rc_case *c, const struct rc_window *window, int64_t first,
+                         int64_t step)
+{
+    int64_t *cells = rc_alloc(window->bytes, 1);
+
+    rc_window_load(window, c->sync, 0, cells, window->bytes);
+    check_cells("target", cells, c->call && c->call->one_element ? 1 : c->amount->count, first,
+                step);
+    free(cells);
+}
+
 static void access_target(const struct rc_case *c, const struct rc_window *window)
 {
     const size_t count = c->call->one_element ? 1 : c->amount->count;
@@ -36,13 +66,14 @@ static void access_target(const struct rc_case *c, const struct rc_window *windo
     struct rc_operation operation = rc_plain_operation(window, TARGET, 0, (MPI_Count)count,
                                                        MPI_INT64_T, MPI_SUM, origin, result);
 
-    origin[0] = result[0] = 7;
+    fill(origin, count, 7);
+    fill(result, count, 7);
     operation.compare = &(const int64_t){0};
     RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, TARGET, 0, window->win));
     rc_call_and_wait(c->call, &operation);
     RC_MPI(MPI_Win_unlock(TARGET, window->win));
     rc_signal(c->comm, TARGET);
-    RC_CHECK_EQUAL("result", result[0], c->call->fetches ? 0 : 7);
+    check_cells("result", result, count, c->call->fetches ? 0 : 7, !c->call->fetches);
     rc_buffer_free(origin, RC_CELLS(count), "origin buffer");
     rc_buffer_free(result, RC_CELLS(count), "result buffer");
 }
@@ -56,8 +87,7 @@ static void passive_epoch_ends(const struct rc_case *c)
         access_target(c, &window);
     if (c->rank == TARGET) {
         pastime->wait(c->comm);
-        RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0),
-                       c->call->effect == RC_READS ? 0 : 7);
+        check_target(c, &window, c->call->effect == RC_READS ? 0 : 7, c->call->effect != RC_READS);
     }
     rc_window_close(&window);
 }
@@ -71,7 +101,7 @@ static void complete_needs_no_wait(const struct rc_case *c)
     const int target = rc_epoch_target(&epoch, 0);
     int64_t *data = rc_buffer_new(RC_CELLS(count));
 
-    data[count - 1] = 7;
+    fill(data, c->amount->count, 7);
     rc_epoch_open(&epoch);
     RC_MPI(MPI_Put(data, count, MPI_INT64_T, target, rc_cell(&window, target, 0), count,
                    MPI_INT64_T, window.win));
@@ -79,7 +109,7 @@ static void complete_needs_no_wait(const struct rc_case *c)
     RC_MPI(MPI_Sendrecv(NULL, 0, MPI_BYTE, target, 0, NULL, 0, MPI_BYTE, rc_epoch_origin(&epoch, 0),
                         0, c->comm, MPI_STATUS_IGNORE));
     RC_MPI(MPI_Win_wait(window.win));
-    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, count - 1), 7);
+    check_target(c, &window, 7, 1);
     rc_buffer_free(data, RC_CELLS(count), "origin buffer");
     rc_window_close(&window);
 }
@@ -87,6 +117,7 @@ static void complete_needs_no_wait(const struct rc_case *c)
 RC_TEST(c_progress,
         {
             .name = "passive",
+            .section = "12.7.3",
             .run = passive_epoch_ends,
             .traits = "type=int64 owner=second",
             .axes = {RC_FLAVOURS, RC_AXIS("pastime", row, pastimes), RC_CALLS, RC_AMOUNTS},
@@ -96,6 +127,7 @@ RC_TEST(c_progress,
         },
         {
             .name = "pscw",
+            .section = "12.7.3",
             .run = complete_needs_no_wait,
             .traits = "call=put type=int64",
             .fixed.sync = &rc_syncs[RC_PSCW],

@@ -69,8 +69,7 @@ static void access_waits_for_post(const struct rc_case *c)
             put_to_first_rank(&window, round * c->rank);
             continue;
         }
-        for (const double end = MPI_Wtime() + 1e-3; MPI_Wtime() < end;)
-            rc_yield(c->comm);
+        rc_linger(c->comm);
         check_cells(c, &window, "early", round - 1);
         expose_to_the_others(&window);
         RC_MPI(MPI_Win_wait(window.win));
@@ -102,6 +101,7 @@ static void test_is_false_before_complete(const struct rc_case *c)
 RC_TEST(c_pscw,
         {
             .name = "test",
+            .section = "12.5.2",
             .run = rc_check_transfer,
             .fixed.sync = &polling,
             .axes = {RC_FLAVOURS, RC_TARGETS, RC_CALLS},
@@ -110,6 +110,7 @@ RC_TEST(c_pscw,
         },
         {
             .name = "empty_group",
+            .section = "12.5.2",
             .run = empty_groups_are_allowed,
             .traits = "group=empty",
             .fixed = {.sync = &rc_syncs[RC_PSCW], .call = &rc_calls[RC_PUT]},
@@ -117,6 +118,7 @@ RC_TEST(c_pscw,
         },
         {
             .name = "late_post",
+            .section = "12.5.2",
             .run = access_waits_for_post,
             .traits = "call=put owner=first" RC_ON_CELL,
             .fixed.sync = &rc_syncs[RC_PSCW],
@@ -125,6 +127,7 @@ RC_TEST(c_pscw,
         },
         {
             .name = "early_test",
+            .section = "12.5.2",
             .run = test_is_false_before_complete,
             .traits = "call=put owner=first" RC_ON_CELL,
             .fixed.sync = &rc_syncs[RC_PSCW],

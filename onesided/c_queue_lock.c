@@ -50,6 +50,7 @@ static void lock_protects_a_counter(const struct rc_case *c)
 }
 
 RC_TEST(c_queue_lock, {
+                          .section = "12.7.1",
                           .run = lock_protects_a_counter,
                           .traits = RC_CELL_SWAPS " target=all contended=yes + " RC_CELL_FETCHES
                                                   " op=replace target=all + " RC_CELL_PUTS

@@ -121,6 +121,7 @@ static void early_post_is_kept(const struct rc_case *c)
 RC_TEST(c_races,
         {
             .name = "queued_put",
+            .section = "12.3",
             .run = queued_put_completes,
             .describe = describe_queued_put,
             .axes = {RC_AXIS("ending", row, endings)},
@@ -129,6 +130,7 @@ RC_TEST(c_races,
         },
         {
             .name = "early_post",
+            .section = "12.5.2",
             .run = early_post_is_kept,
             .traits = "group=empty post=early sync=pscw call=put" RC_ON_CELL,
             .min_ranks = 2,

@@ -74,6 +74,7 @@ static bool takes_an_operator(const struct rc_case *c)
 
 RC_TEST(c_requests,
         {
+            .section = "12.3.5",
             .run = request_completes,
             .traits = "finish=wait",
             .fixed.type = &rc_types[RC_DOUBLE],
@@ -84,9 +85,11 @@ RC_TEST(c_requests,
             .quick = {"call way", "call side layout"},
             .quick_native = {"call flavour side layout", "call side layout amount",
                              "call way amount", "call sync target"},
+            .covered = {"call sync way", "call flavour way", "call sync amount", "call way layout"},
         },
         {
             .name = "operators",
+            .section = "12.3.5",
             .run = request_completes,
             .traits = "finish=wait",
             .fixed = {.row = ways,

@@ -66,6 +66,7 @@ static void matrix_is_transposed(const struct rc_case *c)
 RC_TEST(
     c_transpose,
     {
+        .section = "12.3",
         .run = matrix_is_transposed,
         .traits =
             "type=int64 elements=49 origin_layout=vector result_layout=vector target_layout=vector",

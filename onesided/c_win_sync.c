@@ -48,6 +48,7 @@ static void polled_flag_arrives_after_data(const struct rc_case *c)
 
 RC_TEST(c_win_sync,
         {
+            .section = "12.5.4",
             .run = stores_and_puts_become_visible,
             .traits = RC_CELL_PUTS " window_bytes=8 + " RC_CELL_GETS,
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],
@@ -55,6 +56,7 @@ RC_TEST(c_win_sync,
         },
         {
             .name = "unified",
+            .section = "12.7",
             .run = polled_flag_arrives_after_data,
             .traits = RC_CELL_PUTS,
             .fixed.sync = &rc_syncs[RC_LOCK_ALL],

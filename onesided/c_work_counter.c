@@ -33,6 +33,7 @@ static void each_task_is_done_once(const struct rc_case *c)
 
 RC_TEST(c_work_counter,
         {
+            .section = "12.7.1",
             .run = each_task_is_done_once,
             .traits = "call=fetch_and_op target=all owner=first" RC_ON_CELL
                       " + call=accumulate target=all window_bytes=488" RC_ON_CELL,

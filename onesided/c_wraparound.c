@@ -37,6 +37,7 @@ static void sum_wraps(const struct rc_case *c)
 }
 
 RC_TEST(c_wraparound, {
+                          .section = "12.3.4",
                           .run = sum_wraps,
                           .traits = "overflows=yes",
                           .axes = {RC_AXIS("type", row, widths)},
