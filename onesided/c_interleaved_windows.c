@@ -1,0 +1,90 @@
+/* Epochs on two windows are independent: they can be of any modes, overlap in any way, and take
+ * calls in turn. Completing one window neither completes nor forgets the calls of the other. */
+#include "support/test.h"
+
+enum { WINDOWS = 2, CALLS = 6 };
+
+/* The window that is finished first, and whether that is by a flush. */
+static const struct ending {
+    const char *name;
+    int first;
+    bool flushes;
+} endings[] = {{"nested", 1, false},
+               {"crossed", 0, false},
+               {"flush_older", 0, true},
+               {"flush_newer", 1, true}};
+
+static void issue(const struct rc_case *c, struct rc_ledger *ledger, size_t i)
+{
+    rc_ledger_issue(ledger, (struct rc_step){c->call, .at = 8 * i, .count = 2});
+}
+
+static void finish(struct rc_ledger *ledger, bool flushes)
+{
+    if (flushes) {
+        RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger->epoch, 0), ledger->epoch.window->win));
+        rc_ledger_settle(ledger);
+        rc_ledger_audit_inside(ledger, 0);
+    }
+    rc_epoch_close(&ledger->epoch);
+    rc_ledger_close(ledger);
+}
+
+/* The calls on both windows have the same target and displacements. */
+static void windows_keep_their_epochs(const struct rc_case *c)
+{
+    const struct ending *ending = c->second_row;
+    struct rc_window windows[WINDOWS];
+    struct rc_ledger ledgers[WINDOWS];
+    struct rc_case each = *c;
+
+    for (int w = 0; w < WINDOWS; w++) {
+        each.sync = w ? c->row : c->sync;
+        each.flavour = w ? c->third_row : c->flavour;
+        windows[w] = rc_window_zeroed(&each, RC_SLOT_GRANULE);
+        ledgers[w] = rc_ledger_open(rc_epoch_of(&each, &windows[w]), RC_SLOT_GRANULE,
+                                    rc_mix(c->seed, (uint64_t)w));
+    }
+    for (int w = 0; w < WINDOWS; w++)
+        rc_epoch_open(&ledgers[w].epoch);
+    for (size_t i = 0; i < CALLS; i++)
+        for (int w = 0; w < WINDOWS; w++)
+            issue(c, &ledgers[w], i);
+    finish(&ledgers[ending->first], ending->flushes);
+    rc_window_close(&windows[ending->first]);
+    if (!ending->flushes)
+        issue(c, &ledgers[!ending->first], CALLS);
+    finish(&ledgers[!ending->first], ending->flushes);
+    rc_window_close(&windows[!ending->first]);
+}
+
+static bool is_legal(const struct rc_case *c)
+{
+    const bool flushes = ((const struct ending *)c->second_row)->flushes;
+
+    return (rc_sync_is_passive(c->sync) && rc_sync_is_passive(c->row)) ||
+           (!c->call->has_request && !flushes);
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const char *finish = ((const struct ending *)c->second_row)->flushes ? "flush" : "at_end";
+
+    rc_state(traits, "elements=2 windows=2 finish=%s +", finish);
+    rc_state(traits, "elements=2 windows=2 finish=%s sync=%s flavour=%s", finish,
+             ((const struct rc_sync *)c->row)->name,
+             ((const struct rc_flavour *)c->third_row)->name);
+}
+
+RC_TEST(c_interleaved_windows,
+        {
+            .section = "12.5",
+            .run = windows_keep_their_epochs,
+            .describe = describe,
+            .axes = {RC_FLAVOURS, RC_AXIS_SLICE("other_flavour", third_row, rc_flavours, RC_SHARED),
+                     RC_AXIS("first", sync, rc_syncs), RC_AXIS("second", row, rc_syncs),
+                     RC_AXIS("ending", second_row, endings), RC_CALLS},
+            .applies = is_legal,
+            .quick = {"first", "ending"},
+            .covered = {"first second ending", "first second call:3"},
+        });

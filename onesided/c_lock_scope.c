@@ -1,0 +1,174 @@
+/* An exclusive lock holds off every access, the owner's loads and stores too, from MPI_Win_lock to
+ * MPI_Win_unlock: whatever the window has been through, and whatever the holder does meanwhile. */
+#include "support/test.h"
+
+enum { HOLDER, RIVAL, FIRST_MARK = 1, LAST_MARK = 2 };
+
+/* The empty epochs that both ranks have had on the window. */
+static const struct history {
+    const char *name;
+    struct rc_sync sync;
+    int epochs;
+} histories[] = {
+    {.name = "fresh"},
+    {"lock_shared", {.mode = RC_LOCK_SHARED}, 1},
+    {"lock_all", {.mode = RC_LOCK_ALL}, 1},
+    {"fence", {.mode = RC_FENCE, .closing_assert = MPI_MODE_NOSUCCEED}, 1},
+    {"pscw", {.mode = RC_PSCW}, 1},
+    {"many_locks", {.mode = RC_LOCK}, 260},
+    {"nocheck", {.mode = RC_LOCK_SHARED, .opening_assert = MPI_MODE_NOCHECK}, 1},
+    {"all_nocheck", {.mode = RC_LOCK_ALL, .opening_assert = MPI_MODE_NOCHECK}, 1},
+};
+
+static const struct pastime {
+    const char *name;
+} pastimes[] = {{"nothing"}, {"flush_all"}, {"flush_local_all"}, {"sync"}, {"other_lock"}};
+enum { FLUSH_ALL = 1, FLUSH_LOCAL_ALL, SYNC, OTHER_LOCK };
+
+static void pass_time(const struct pastime *pastime, MPI_Win win, int other_rank)
+{
+    if (pastime == &pastimes[FLUSH_ALL])
+        RC_MPI(MPI_Win_flush_all(win));
+    if (pastime == &pastimes[FLUSH_LOCAL_ALL])
+        RC_MPI(MPI_Win_flush_local_all(win));
+    if (pastime == &pastimes[SYNC])
+        RC_MPI(MPI_Win_sync(win));
+    if (pastime == &pastimes[OTHER_LOCK]) {
+        RC_MPI(MPI_Win_lock(MPI_LOCK_SHARED, other_rank, 0, win));
+        RC_MPI(MPI_Win_unlock(other_rank, win));
+    }
+}
+
+static const struct place {
+    const char *name;
+    int owner;
+    bool direct; /* the owner loads and stores */
+} places[] = {{"at_holder", HOLDER, false},
+              {"at_rival", RIVAL, false},
+              {"holder_stores", HOLDER, true},
+              {"rival_loads", RIVAL, true}};
+
+/* Replaces the word, and returns what it held. */
+static int32_t mark(const struct rc_window *window, const struct place *place, int32_t value)
+{
+    struct rc_visit visit = {&rc_calls[RC_FETCH_AND_OP], .operand = value};
+
+    if (place->direct && place->owner == window->rank) {
+        memcpy(&visit.fetched, window->base, sizeof value);
+        memcpy(window->base, &value, sizeof value);
+    } else {
+        rc_visit(&visit, window->win, place->owner, rc_displacement(window, place->owner, 0));
+        RC_MPI(MPI_Win_flush(place->owner, window->win));
+    }
+    return visit.fetched;
+}
+
+static void hold(const struct rc_case *c, const struct rc_window *window)
+{
+    const struct place *place = c->third_row;
+
+    RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, place->owner, 0, window->win));
+    mark(window, place, FIRST_MARK);
+    pass_time(c->second_row, window->win, !place->owner);
+    rc_signal(c->comm, RIVAL);
+    rc_await_signal(c->comm, RIVAL);
+    rc_linger(c->comm);
+    RC_CHECK_EQUAL("exclusion", mark(window, place, LAST_MARK), FIRST_MARK);
+    RC_MPI(MPI_Win_unlock(place->owner, window->win));
+}
+
+/* One call and no flush: the epoch that libraries like to fold into a single message. */
+static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struct rc_visit *visit)
+{
+    const struct place *place = c->third_row;
+    const struct rc_window *window = epoch->window;
+
+    rc_await_signal(c->comm, HOLDER);
+    rc_signal(c->comm, HOLDER);
+    rc_epoch_enter(epoch);
+    if (place->direct && place->owner == RIVAL)
+        RC_CHECK_EQUAL("exclusion", *(int32_t *)(void *)window->base, LAST_MARK);
+    rc_visit(visit, window->win, place->owner, rc_displacement(window, place->owner, 0));
+    rc_epoch_leave(epoch);
+    rc_visit_check_fetched(visit, "exclusion");
+}
+
+static void lock_holds(const struct rc_case *c)
+{
+    const struct history *history = c->row;
+    const int owner = ((const struct place *)c->third_row)->owner;
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
+    const struct rc_epoch epoch = {&window, c->sync, (owner + c->size - c->rank) % c->size, 1};
+    const bool passive = rc_sync_is_passive(&history->sync);
+    const struct rc_epoch earlier = {&window, &history->sync, passive ? epoch.first : 1, 1};
+    struct rc_visit visit = {c->call, .expected = LAST_MARK, .operand = 3};
+    int32_t left = 0;
+
+    for (int i = 0; i < history->epochs && (c->rank <= RIVAL || !passive); i++) {
+        rc_epoch_enter(&earlier);
+        rc_epoch_leave(&earlier);
+    }
+    RC_MPI(MPI_Barrier(c->comm));
+    if (c->rank == HOLDER)
+        hold(c, &window);
+    if (c->rank == RIVAL)
+        intrude(c, &epoch, &visit);
+    RC_MPI(MPI_Barrier(c->comm));
+    rc_window_load(&window, c->sync, 0, &left, sizeof left);
+    if (c->rank == owner)
+        rc_visit_check_left(&visit, "exclusion", left);
+    rc_window_close(&window);
+}
+
+/* The two ranks get past the barrier only if both hold their locks at once. */
+static void windows_have_their_own_locks(const struct rc_case *c)
+{
+    struct rc_window windows[] = {rc_window_zeroed(c, RC_CELLS(2)),
+                                  rc_window_zeroed(c, RC_CELLS(2))};
+    const struct rc_window *own = &windows[c->rank % 2];
+
+    if (c->rank <= RIVAL) {
+        RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, own->win));
+        rc_cell_put(own, 0, 0, 10 + c->rank);
+    }
+    RC_MPI(MPI_Barrier(c->comm));
+    if (c->rank <= RIVAL) {
+        RC_CHECK_EQUAL("result", rc_cell_get(own, 0, 0), 10 + c->rank);
+        RC_MPI(MPI_Win_unlock(0, own->win));
+    }
+    rc_window_close(&windows[0]);
+    rc_window_close(&windows[1]);
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct history *history = c->row;
+
+    rc_state(traits, RC_VISITS " target=all + call=fetch_and_op sync=lock target=all " RC_VISITS);
+    if (history->epochs > 0)
+        rc_state(traits, "after=%s + call=none target=all sync=%s%s",
+                 rc_syncs[history->sync.mode].name, rc_syncs[history->sync.mode].name,
+                 history->sync.opening_assert ? " assert=nocheck" : "");
+}
+
+RC_TEST(c_lock_scope,
+        {
+            .section = "12.5.3",
+            .run = lock_holds,
+            .describe = describe,
+            .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_AXIS("history", row, histories),
+                     RC_AXIS("meanwhile", second_row, pastimes),
+                     RC_AXIS("place", third_row, places),
+                     RC_AXIS_SLICE("call", call, rc_calls, RC_RGET + 1)},
+            .min_ranks = 2,
+            .quick = {"history"},
+            .native_only = true,
+        },
+        {
+            .name = "two_windows",
+            .section = "12.5.3",
+            .run = windows_have_their_own_locks,
+            .traits = RC_CELL_PUTS " target=all windows=2 + " RC_CELL_GETS " target=all windows=2",
+            .axes = {RC_FLAVOURS},
+            .min_ranks = 2,
+        });

@@ -1,0 +1,157 @@
+/* A window works on after more calls, flushes, requests and epochs than 8 or 16 bits can count.
+ * Each call has a place of its own, so one that is lost or late shows. */
+#include "support/test.h"
+
+enum { PAST_8_BITS = 530, PAST_16_BITS = 66000, BATCH = 100, ROUNDS_BETWEEN_LOOKS = 1000 };
+
+/* What is counted, and so what ends a round. */
+static const struct counter {
+    const char *name;
+    const char *finish;
+} counters[] = {{"calls", "at_end"}, {"batches", "flush"},       {"epochs", "at_end"},
+                {"flush", "flush"},  {"flush_all", "flush_all"}, {"flush_local", "flush_local"},
+                {"requests", "wait"}};
+enum { CALLS, BATCHES, EPOCHS, FLUSH, FLUSH_ALL, FLUSH_LOCAL, REQUESTS };
+
+static void end_round(struct rc_ledger *ledger, ptrdiff_t counter, size_t round)
+{
+    const int target = rc_epoch_target(&ledger->epoch, 0);
+    MPI_Win win = ledger->epoch.window->win;
+
+    if (counter == CALLS || (counter == BATCHES && round % BATCH != 0))
+        return;
+    if (counter == EPOCHS)
+        rc_epoch_leave(&ledger->epoch);
+    else if (counter == FLUSH_ALL)
+        RC_MPI(MPI_Win_flush_all(win));
+    else if (counter == FLUSH_LOCAL)
+        RC_MPI(MPI_Win_flush_local(target, win));
+    else if (counter == REQUESTS)
+        RC_MPI(MPI_Wait(ledger->requests, MPI_STATUS_IGNORE));
+    else
+        RC_MPI(MPI_Win_flush(target, win));
+    rc_ledger_settle(ledger);
+    if (counter == EPOCHS)
+        rc_epoch_enter(&ledger->epoch);
+}
+
+static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t counter,
+                 size_t rounds)
+{
+    struct rc_window window = rc_window_zeroed(c, rc_ledger_bytes(rounds * sizeof(int32_t), 1));
+    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), window.bytes, c->seed);
+    const double start = MPI_Wtime();
+
+    rc_epoch_open(&ledger.epoch);
+    for (size_t round = 1; round <= rounds; round++) {
+        rc_ledger_issue(&ledger, (struct rc_step){call, .at = (round - 1) * sizeof(int32_t)});
+        end_round(&ledger, counter, round);
+        if (round % ROUNDS_BETWEEN_LOOKS == 0 &&
+            rc_would_take_too_long(c->comm, start, round, rounds))
+            break;
+    }
+    rc_epoch_close(&ledger.epoch);
+    rc_ledger_close(&ledger);
+    rc_window_close(&window);
+}
+
+static void outlives_8_bits(const struct rc_case *c)
+{
+    live(c, c->call, (const struct counter *)c->row - counters, PAST_8_BITS);
+}
+
+static void outlives_16_bits(const struct rc_case *c)
+{
+    live(c, c->call, (const struct counter *)c->row - counters, PAST_16_BITS);
+}
+
+static bool is_legal(const struct rc_case *c)
+{
+    const ptrdiff_t counter = (const struct counter *)c->row - counters;
+
+    return (counter == EPOCHS || rc_sync_is_passive(c->sync)) &&
+           (counter != REQUESTS || c->call->has_request) && rc_is_legal(c);
+}
+
+/* A few lives for the quick level. Those that wait for the target in every round are on shared
+ * memory, where that is cheap; the full level has them on other windows. */
+static const struct life {
+    const char *name;
+    int counter;
+    enum rc_mode mode;
+    int call;
+} lives[] = {
+    {"puts", CALLS, RC_LOCK_ALL, RC_PUT},
+    {"accumulates", CALLS, RC_FENCE, RC_ACCUMULATE},
+    {"gets", BATCHES, RC_LOCK, RC_GET},
+    {"requests", REQUESTS, RC_LOCK_ALL, RC_RPUT},
+    {"fetches", FLUSH, RC_LOCK_ALL, RC_FETCH_AND_OP},
+    {"flushes", FLUSH, RC_LOCK_ALL, RC_PUT},
+    {"locks", EPOCHS, RC_LOCK, RC_PUT},
+    {"fences", EPOCHS, RC_FENCE, RC_PUT},
+    {"posts", EPOCHS, RC_PSCW, RC_PUT},
+};
+
+static bool has_its_flavour(const struct rc_case *c)
+{
+    const int counter = ((const struct life *)c->row)->counter;
+    return c->flavour ==
+           &rc_flavours[counter == FLUSH || counter == EPOCHS ? RC_SHARED : RC_CREATE];
+}
+
+static void life_is_long(const struct rc_case *c)
+{
+    const struct life *life = c->row;
+    struct rc_case own = *c;
+
+    own.sync = &rc_syncs[life->mode];
+    live(&own, &rc_calls[life->call], life->counter, PAST_16_BITS);
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "elements=1 finish=%s", ((const struct counter *)c->row)->finish);
+}
+
+static void describe_life(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct life *life = c->row;
+    const int outstanding = life->counter == CALLS     ? PAST_16_BITS
+                            : life->counter == BATCHES ? BATCH
+                                                       : 1;
+
+    rc_state(traits, "call=%s sync=%s elements=1 finish=%s outstanding=%d rounds=%d",
+             rc_calls[life->call].name, rc_syncs[life->mode].name, counters[life->counter].finish,
+             outstanding, PAST_16_BITS);
+}
+
+#define EVERY_COUNTER                                                                  \
+    .section = "12.5", .describe = describe, .applies = is_legal, .native_only = true, \
+    .axes = {RC_FLAVOURS, RC_SYNCS,                                                    \
+             RC_AXIS_SLICE("counted", row, counters + EPOCHS, REQUESTS + 1 - EPOCHS), RC_CALLS}
+
+RC_TEST(c_long_lives,
+        {EVERY_COUNTER, .name = "8_bits", .run = outlives_8_bits, .traits = "rounds=530",
+         .quick = {"sync counted:1 call:2"}},
+        {
+            .name = "16_bits",
+            .section = "12.5",
+            .run = life_is_long,
+            .describe = describe_life,
+            .axes = {RC_FLAVOURS, RC_AXIS("life", row, lives)},
+            .applies = has_its_flavour,
+            .native_only = true,
+        },
+        {
+            .name = "16_bits_nightly",
+            .section = "12.5",
+            .run = outlives_16_bits,
+            .traits = "rounds=66000",
+            .describe = describe,
+            .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC), RC_SYNCS,
+                     RC_AXIS_SLICE("counted", row, counters + EPOCHS, FLUSH_LOCAL + 1 - EPOCHS),
+                     RC_AXIS_SLICE("call", call, rc_calls + RC_GET_ACCUMULATE, 1)},
+            .applies = is_legal,
+            .full_only = true,
+            .native_only = true,
+        });

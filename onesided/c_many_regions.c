@@ -1,0 +1,140 @@
+/* Every region that MPI_Win_attach has accepted can be reached, however many there are and however
+ * often they have changed. A library may refuse a region, but then the window must still work. */
+#include "support/test.h"
+
+enum { PAGE = 4096, SPACING = 2 * PAGE };
+
+struct regions {
+    const struct rc_case *c;
+    struct rc_window window;
+    struct rc_epoch epoch;
+    size_t count;
+    unsigned char *memory;
+    MPI_Aint peer; /* the address of its memory */
+    int32_t visits;
+};
+
+static void open_regions(struct regions *r, const struct rc_case *c, size_t count)
+{
+    MPI_Aint own;
+
+    *r = (struct regions){c, rc_window_zeroed(c, 0), .count = count,
+                          .memory = rc_buffer_new(count * SPACING)};
+    r->epoch = rc_epoch_of(c, &r->window);
+    RC_MPI(MPI_Get_address(r->memory, &own));
+    RC_MPI(MPI_Sendrecv(&own, 1, MPI_AINT, rc_epoch_origin(&r->epoch, 0), 0, &r->peer, 1, MPI_AINT,
+                        rc_epoch_target(&r->epoch, 0), 0, c->comm, MPI_STATUS_IGNORE));
+}
+
+static void close_regions(struct regions *r)
+{
+    rc_window_close(&r->window);
+    rc_buffer_free(r->memory, r->count * SPACING, "attached memory");
+}
+
+static void visit_word(struct regions *r, size_t offset)
+{
+    const struct rc_window view = {r->window.win, .rank = r->c->rank, .base = r->memory};
+    struct rc_visit visit = {r->c->call, .expected = ++r->visits};
+    int32_t left = 0;
+
+    visit.operand = -visit.expected;
+    rc_window_store(&view, r->c->sync, offset, &visit.expected, sizeof left);
+    rc_epoch_open(&r->epoch);
+    rc_visit(&visit, view.win, rc_epoch_target(&r->epoch, 0),
+             MPI_Aint_add(r->peer, (MPI_Aint)offset));
+    rc_epoch_close(&r->epoch);
+    rc_window_load(&view, r->c->sync, offset, &left, sizeof left);
+    rc_visit_check_fetched(&visit, "result");
+    rc_visit_check_left(&visit, "target", left);
+}
+
+/* Attaches up to `r->count` regions, and returns how many every rank has. */
+static size_t attach_until_refused(struct regions *r)
+{
+    for (size_t i = 0; i < r->count; i++) {
+        rc_watchdog_call("MPI_Win_attach");
+        const bool refused =
+            MPI_Win_attach(r->window.win, r->memory + i * SPACING, 64) != MPI_SUCCESS;
+        if (!rc_on_any_rank(r->c->comm, refused))
+            continue;
+        if (!refused)
+            RC_MPI(MPI_Win_detach(r->window.win, r->memory + i * SPACING));
+        return i;
+    }
+    return r->count;
+}
+
+static const struct rc_amount numbers[] = {{"30", 30}, {"60", 60}, {"300", 300}, {"65", 65}};
+
+static void accepted_regions_are_reached(const struct rc_case *c)
+{
+    struct regions r;
+
+    open_regions(&r, c, c->amount->count);
+    const size_t count = attach_until_refused(&r);
+    RC_CHECK("attach", count > 0, "the window takes no region at all");
+    for (size_t i = 0; i < count; i++)
+        visit_word(&r, i * SPACING + i % 16 * sizeof(int32_t));
+    for (size_t i = 0; i < count; i++)
+        RC_MPI(MPI_Win_detach(r.window.win, r.memory + i * SPACING));
+    close_regions(&r);
+}
+
+/* After a refusal the trial window is only freed, with its regions still attached. */
+static const char *needs_room(const struct rc_case *c)
+{
+    struct regions r;
+
+    open_regions(&r, c, c->amount->count);
+    const size_t count = attach_until_refused(&r);
+    close_regions(&r);
+    return count == c->amount->count ? NULL : "the library does not attach so many regions";
+}
+
+/* A peer that tells by a counter whether its copy of the table is current could miss these. */
+static const struct rc_amount moves[] = {{"1", 1}, {"128", 128}, {"256", 256}, {"65536", 65536}};
+
+/* The region comes back at the same address with a greater size, and then at another. */
+static void changed_region_is_reached(const struct rc_case *c)
+{
+    static const struct {
+        size_t start;
+        size_t bytes;
+    } stages[] = {{0, 64}, {0, SPACING}, {2 * (size_t)SPACING, 64}, {PAGE, 2 * (size_t)SPACING}};
+    const double start = MPI_Wtime();
+    struct regions r;
+
+    open_regions(&r, c, 3);
+    for (size_t stage = 0; stage < RC_COUNT(stages); stage++) {
+        unsigned char *base = r.memory + stages[stage].start;
+        RC_MPI(MPI_Win_attach(r.window.win, base, (MPI_Aint)stages[stage].bytes));
+        for (size_t i = 1; stage == 2 && i < c->amount->count; i++) {
+            RC_MPI(MPI_Win_detach(r.window.win, base));
+            RC_MPI(MPI_Win_attach(r.window.win, base, (MPI_Aint)stages[stage].bytes));
+            if (i % 1000 == 0 && rc_would_take_too_long(c->comm, start, i, c->amount->count))
+                break;
+        }
+        visit_word(&r, stages[stage].start + stages[stage].bytes - sizeof(int32_t));
+        RC_MPI(MPI_Win_detach(r.window.win, base));
+    }
+    close_regions(&r);
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, RC_VISITS " regions=%zu", c->amount->count);
+}
+
+#define DYNAMIC .section = "12.2.4", .fixed.flavour = &rc_flavours[RC_DYNAMIC], .native_only = true
+#define PUT_AND_GET RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)
+
+RC_TEST(c_many_regions,
+        {DYNAMIC, .run = accepted_regions_are_reached, .describe = describe,
+         .axes = {RC_AXIS_SLICE("number", amount, numbers, 3), PUT_AND_GET},
+         .precondition = needs_room},
+        {DYNAMIC, .name = "refused", .run = accepted_regions_are_reached, .describe = describe,
+         .fixed.call = &rc_calls[RC_PUT], .fixed.amount = &numbers[3], .advisory = true},
+        {DYNAMIC, .name = "changed", .run = changed_region_is_reached,
+         .traits = RC_VISITS " regions=1 detaches=yes",
+         .axes = {RC_AXIS("moves", amount, moves), PUT_AND_GET}});

@@ -1,0 +1,142 @@
+/* Memory that is given back, and comes again at the same address with other pages behind it, is new
+ * memory. A library that caches registrations or mappings must not reach the old pages. */
+#include "support/test.h"
+
+#include <sys/mman.h>
+
+enum { ROUNDS = 3 };
+
+static void *map(void *address, size_t bytes, int flags)
+{
+    void *memory =
+        mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+    if (memory == MAP_FAILED)
+        rc_die("cannot map %zu bytes", bytes);
+    return memory;
+}
+
+static void *unmap_and_map(void *memory, size_t bytes)
+{
+    munmap(memory, bytes);
+    return map(memory, bytes, 0);
+}
+
+static void *map_over(void *memory, size_t bytes)
+{
+    return map(memory, bytes, MAP_FIXED);
+}
+
+static void *discard(void *memory, size_t bytes)
+{
+    madvise(memory, bytes, MADV_DONTNEED);
+    return memory;
+}
+
+static const struct way {
+    const char *name;
+    void *(*recycle)(void *memory, size_t bytes);
+} ways[] = {{"munmap", unmap_and_map}, {"map_over", map_over}, {"madvise", discard}};
+
+static const struct rc_amount sizes[] = {{"page", 1024}, {"large", 1 << 16}};
+
+/* The pages hold the origin, the result and the window's memory, in that order. */
+enum { ORIGIN, RESULT, TARGET, PARTS };
+
+static int32_t first_value(int round, int rank, int part)
+{
+    return (int32_t)((uint32_t)rc_mix((uint64_t)round << 32 | (uint64_t)rank, (uint64_t)part) / 4);
+}
+
+static void check_part(const char *check, const int32_t *found, size_t count, int32_t first)
+{
+    size_t i = 0;
+
+    while (i + 1 < count && found[i] == first + (int32_t)i)
+        i++;
+    RC_CHECK(check, found[i] == first + (int32_t)i,
+             "element %zu of %zu should be %" PRId32 ", found %" PRId32, i, count,
+             first + (int32_t)i, found[i]);
+}
+
+static void run_round(const struct rc_case *c, MPI_Win win, int32_t *memory, int round)
+{
+    const size_t count = c->amount->count;
+    const int next = (c->rank + 1) % c->size;
+    const int previous = (c->rank + c->size - 1) % c->size;
+    struct rc_operation operation = {{memory + ORIGIN * count, (MPI_Count)count, MPI_INT32_T},
+                                     {memory + RESULT * count, (MPI_Count)count, MPI_INT32_T},
+                                     {NULL, (MPI_Count)count, MPI_INT32_T},
+                                     .rank = next,
+                                     .op = MPI_REPLACE,
+                                     .win = win};
+    MPI_Aint own = 0;
+
+    if (c->flavour == &rc_flavours[RC_DYNAMIC])
+        RC_MPI(MPI_Get_address(memory + TARGET * count, &own));
+    RC_MPI(MPI_Sendrecv(&own, 1, MPI_AINT, previous, 0, &operation.displacement, 1, MPI_AINT, next,
+                        0, c->comm, MPI_STATUS_IGNORE));
+    for (int part = 0; part < PARTS; part++) {
+        const int32_t first = first_value(round, c->rank, part);
+        for (size_t i = 0; i < count; i++)
+            memory[(size_t)part * count + i] = first + (int32_t)i;
+    }
+    RC_MPI(MPI_Win_fence(MPI_MODE_NOPRECEDE, win));
+    rc_call_and_wait(c->call, &operation);
+    RC_MPI(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
+    if (c->call->fetches)
+        check_part("result", memory + RESULT * count, count, first_value(round, next, TARGET));
+    if (c->call->effect != RC_READS)
+        check_part("target", memory + TARGET * count, count, first_value(round, previous, ORIGIN));
+}
+
+/* A dynamic window lasts through all rounds; the other is made anew for each. */
+static void new_pages_are_used(const struct rc_case *c)
+{
+    const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
+    const size_t bytes = c->amount->count * sizeof(int32_t);
+    int32_t *memory = map(NULL, PARTS * bytes, 0);
+    MPI_Win win;
+
+    if (dynamic)
+        rc_require_window(c->comm, RC_MPI_TRY(MPI_Win_create_dynamic(MPI_INFO_NULL, c->comm, &win)),
+                          &win);
+    for (int round = 0; round < ROUNDS; round++) {
+        int32_t *base = memory + TARGET * c->amount->count;
+        if (dynamic)
+            RC_MPI(MPI_Win_attach(win, base, (MPI_Aint)bytes));
+        else
+            rc_require_window(
+                c->comm,
+                RC_MPI_TRY(MPI_Win_create(base, (MPI_Aint)bytes, 1, MPI_INFO_NULL, c->comm, &win)),
+                &win);
+        run_round(c, win, memory, round);
+        if (dynamic)
+            RC_MPI(MPI_Win_detach(win, base));
+        else
+            RC_MPI(MPI_Win_free(&win));
+        memory = ((const struct way *)c->row)->recycle(memory, PARTS * bytes);
+    }
+    if (dynamic)
+        RC_MPI(MPI_Win_free(&win));
+    munmap(memory, PARTS * bytes);
+}
+
+static bool takes_own_memory(const struct rc_case *c)
+{
+    return c->flavour != &rc_flavours[RC_ALLOCATE];
+}
+
+RC_TEST(c_recycled_memory,
+        {
+            .section = "12.2",
+            .run = new_pages_are_used,
+            .traits = "op=replace",
+            .fixed.sync = &rc_syncs[RC_FENCE],
+            .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_SHARED),
+                     RC_AXIS("recycled", row, ways), RC_AXIS("size", amount, sizes),
+                     RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
+            .applies = takes_own_memory,
+            .quick = {"flavour size call:2"},
+            .native_only = true,
+        });

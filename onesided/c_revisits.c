@@ -1,0 +1,92 @@
+/* Once a call is complete, any other call to the same place sees its effect, and that of the
+ * owner's stores. Nothing is served from an earlier visit. */
+#include "support/test.h"
+
+static void flush(struct rc_ledger *ledger)
+{
+    RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger->epoch, 0), ledger->epoch.window->win));
+    rc_ledger_settle(ledger);
+}
+
+static void flush_all(struct rc_ledger *ledger)
+{
+    RC_MPI(MPI_Win_flush_all(ledger->epoch.window->win));
+    rc_ledger_settle(ledger);
+}
+
+/* No rank waits for another here, beyond what the mode itself demands. */
+static void next_epoch(struct rc_ledger *ledger)
+{
+    rc_epoch_leave(&ledger->epoch);
+    rc_ledger_settle(ledger);
+    rc_epoch_enter(&ledger->epoch);
+}
+
+static void owner_stores(struct rc_ledger *ledger)
+{
+    rc_epoch_close(&ledger->epoch);
+    rc_ledger_settle(ledger);
+    rc_ledger_audit(ledger);
+    rc_ledger_renew(ledger, (struct rc_step){.count = ledger->slot_bytes / sizeof(int32_t)});
+    rc_ledger_publish(ledger);
+    rc_epoch_open(&ledger->epoch);
+}
+
+static const struct pause {
+    const char *name;
+    void (*run)(struct rc_ledger *ledger);
+    const char *finish;
+} pauses[] = {{"flush", flush, "flush"},
+              {"flush_all", flush_all, "flush_all"},
+              {"epoch", next_epoch, "at_end"},
+              {"store", owner_stores, "at_end"}};
+
+static const struct rc_amount lengths[] = {{"single", 1}, {"few", 12}, {"long", 2100}};
+
+/* Every call has the same local buffers. The last two overlap the others only in part. */
+static void later_call_sees_earlier(const struct rc_case *c)
+{
+    const struct pause *pause = c->second_row;
+    struct rc_ledger ledger = rc_ledger_of(c, (c->amount->count + 1) * sizeof(int32_t));
+
+    rc_epoch_open(&ledger.epoch);
+    for (size_t i = 0; i < 5; i++) {
+        rc_ledger_issue(&ledger, (struct rc_step){i % 2 ? c->row : c->call,
+                                                  .at = i == 3 ? sizeof(int32_t) : 0,
+                                                  .count = c->amount->count});
+        pause->run(&ledger);
+    }
+    rc_epoch_close(&ledger.epoch);
+    rc_ledger_close(&ledger);
+}
+
+static bool is_legal(const struct rc_case *c)
+{
+    const struct rc_call *second = c->row;
+    const struct pause *pause = c->second_row;
+
+    return rc_sync_is_passive(c->sync) || (!c->call->has_request && !second->has_request &&
+                                           pause->run != flush && pause->run != flush_all);
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const char *finish = ((const struct pause *)c->second_row)->finish;
+
+    rc_state(traits, "finish=%s + call=%s finish=%s", finish,
+             ((const struct rc_call *)c->row)->name, finish);
+}
+
+RC_TEST(c_revisits,
+        {
+            .section = "12.7",
+            .run = later_call_sees_earlier,
+            .describe = describe,
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS_SLICE("target", target, rc_targets, RC_ALL),
+                     RC_AXIS_SLICE("first", call, rc_calls, RC_PUT_C),
+                     RC_AXIS_SLICE("second", row, rc_calls, RC_PUT_C),
+                     RC_AXIS("between", second_row, pauses), RC_AXIS("length", amount, lengths)},
+            .applies = is_legal,
+            .quick = {"first:4 second:4"},
+            .covered = {"first second between", "first:4 second:4 sync between"},
+        });

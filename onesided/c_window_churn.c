@@ -1,0 +1,105 @@
+/* Windows come and go by the hundred. One that gets the handle and memory of a freed window has
+ * nothing of its size, unit, flavour or ranks, and older windows are none the worse. */
+#include "support/test.h"
+
+struct tenant {
+    struct rc_window window;
+    struct rc_ledger ledger;
+};
+
+/* How many windows are made, and how many of them are alive at a time. */
+static const struct churn {
+    const char *name;
+    size_t windows;
+    size_t alive;
+} churns[] = {{"few", 5, 1}, {"overlapping", 9, 3}, {"succession", 270, 2}, {"at_once", 270, 270}};
+
+static const struct change {
+    const char *name;
+} changes[] = {{"size_and_unit"}, {"flavour"}, {"ranks"}};
+
+static void use(struct tenant *tenant, size_t round)
+{
+    struct rc_ledger *ledger = &tenant->ledger;
+
+    rc_epoch_open(&ledger->epoch);
+    rc_ledger_mix(ledger, 0, round);
+    rc_ledger_issue(ledger, (struct rc_step){&rc_calls[RC_PUT], .at = ledger->slot_bytes - 16, 4});
+    rc_epoch_close(&ledger->epoch);
+    rc_ledger_settle(ledger);
+}
+
+static void move_in(struct tenant *tenant, const struct rc_case *c, MPI_Comm reversed, size_t i)
+{
+    const bool changes_flavour = c->second_row == &changes[1] && i % 2 == 1;
+    const struct rc_window_spec spec = {
+        changes_flavour ? &rc_flavours[i / 2 % RC_SHARED] : c->flavour,
+        c->second_row == &changes[2] && i % 2 == 1 ? reversed : c->comm,
+        .bytes = (2 + i * 2 % 5) * RC_MIX_BYTES,
+        .unit = 1 << (i + (size_t)c->rank) % 4,
+    };
+
+    tenant->window = rc_window_open(&spec);
+    tenant->ledger = rc_ledger_open(rc_epoch_of(c, &tenant->window), spec.bytes, c->seed + i);
+    use(tenant, 0);
+}
+
+static void move_out(struct tenant *tenant)
+{
+    if (!tenant->window.places)
+        return;
+    use(tenant, 1);
+    rc_ledger_close(&tenant->ledger);
+    rc_window_close(&tenant->window);
+}
+
+/* The first window outlives all the others. */
+static void windows_come_and_go(const struct rc_case *c)
+{
+    const struct churn *churn = c->row;
+    struct tenant *tenants = rc_alloc(churn->alive + 1, sizeof *tenants);
+    const double start = MPI_Wtime();
+    MPI_Comm reversed;
+
+    RC_MPI(MPI_Comm_split(c->comm, 0, -c->rank, &reversed));
+    move_in(&tenants[churn->alive], c, reversed, 0);
+    for (size_t i = 1; i < churn->windows; i++) {
+        move_out(&tenants[i % churn->alive]);
+        move_in(&tenants[i % churn->alive], c, reversed, i);
+        if (i % 10 == 0 && rc_would_take_too_long(c->comm, start, i, churn->windows))
+            break;
+    }
+    for (size_t i = 0; i <= churn->alive; i++)
+        move_out(&tenants[i]);
+    RC_MPI(MPI_Comm_free(&reversed));
+    free(tenants);
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct churn *churn = c->row;
+
+    rc_state_mix(traits, churn->alive > 3 ? "windows=270" : "windows=2");
+    for (int i = 0; c->second_row == &changes[1] && i < RC_SHARED; i++)
+        rc_state(traits, "+ call=get_accumulate elements=3 windows=2 flavour=%s",
+                 rc_flavours[i].name);
+}
+
+RC_TEST(c_window_churn,
+        {
+            .section = "12.2",
+            .run = windows_come_and_go,
+            .describe = describe,
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS_SLICE("churn", row, churns, 2),
+                     RC_AXIS("change", second_row, changes)},
+            .quick = {"change"},
+        },
+        {
+            .name = "hundreds",
+            .section = "12.2",
+            .run = windows_come_and_go,
+            .describe = describe,
+            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .second_row = changes},
+            .axes = {RC_AXIS_SLICE("churn", row, churns + 2, 2)},
+            .native_only = true,
+        });
