@@ -12,6 +12,7 @@ void rc_traits_clear(struct rc_traits *traits)
 {
     traits->length = traits->action = 0;
     traits->complete = false;
+    memset(traits->added, 0, sizeof traits->added);
     traits->text[0] = '\0';
 }
 
@@ -35,6 +36,7 @@ void rc_state(struct rc_traits *traits, const char *format, ...)
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
     append(traits, words, strlen(words));
+    memset(traits->added, 0xff, sizeof traits->added);
 }
 
 static bool action_has(const struct rc_traits *traits, const char *word, size_t length)
@@ -47,23 +49,38 @@ static bool action_has(const struct rc_traits *traits, const char *word, size_t 
     return false;
 }
 
+/* The search for the same word took most of the time of --describe. A word whose bit is not set
+ * among those of its action is new, and needs none. */
 void rc_traits_add(struct rc_traits *traits, const char *key, const char *value)
 {
+    const size_t key_length = strlen(key);
+    const size_t value_length = strlen(value);
+    const size_t length = key_length + 1 + value_length;
     char word[2 * RC_MAX_ID];
 
-    if (strlen(key) >= RC_MAX_ID || strlen(value) >= RC_MAX_ID)
+    if (key_length >= RC_MAX_ID || value_length >= RC_MAX_ID)
         rc_die("a trait is too long: %s=%s", key, value);
-    const size_t length = (size_t)(stpcpy(stpcpy(stpcpy(word, key), "="), value) - word);
-    if (!action_has(traits, word, length))
+    memcpy(word, key, key_length + 1);
+    word[key_length] = '=';
+    memcpy(word + key_length + 1, value, value_length + 1);
+    const size_t hash =
+        7 * length + 13 * key_length + 3 * (size_t)word[0] + (size_t)word[length - 1];
+    const uint64_t bit = UINT64_C(1) << hash % 64;
+    uint64_t *bits = &traits->added[hash / 64 % RC_COUNT(traits->added)];
+    if (!(*bits & bit) || !action_has(traits, word, length))
         append(traits, word, length);
+    *bits |= bit;
 }
 
 void rc_traits_add_number(struct rc_traits *traits, const char *key, size_t number)
 {
-    char digits[24];
+    char digits[24] = "";
+    char *first = digits + sizeof digits - 1;
 
-    snprintf(digits, sizeof digits, "%zu", number);
-    rc_traits_add(traits, key, digits);
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    rc_traits_add(traits, key, first);
 }
 
 void rc_traits_add_flag(struct rc_traits *traits, const char *key, bool flag)
@@ -76,6 +93,7 @@ void rc_traits_next_action(struct rc_traits *traits)
     if (traits->length > 0)
         append(traits, "+", 1);
     traits->action = traits->length;
+    memset(traits->added, 0, sizeof traits->added);
 }
 
 void rc_traits_record(const struct rc_traits *traits)

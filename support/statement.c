@@ -54,8 +54,10 @@ static void take_statement(struct rc_traits *traits, struct rc_case *c, struct r
     char value[RC_MAX_ID];
 
     for (struct rc_trait word; rc_trait_next(&stated, &word);) {
-        snprintf(key, sizeof key, "%.*s", (int)word.key_length, word.key);
-        snprintf(value, sizeof value, "%.*s", (int)word.value_length, word.value);
+        if (word.key_length >= sizeof key || word.value_length >= sizeof value)
+            rc_die("a stated trait is too long: %.80s", word.key);
+        *(char *)mempcpy(key, word.key, word.key_length) = '\0';
+        *(char *)mempcpy(value, word.value, word.value_length) = '\0';
         if (strcmp(key, "finish") == 0)
             action->finish = memcpy(finish, value, sizeof finish);
         if (!take_word(c, action, key, value))
@@ -82,13 +84,13 @@ static ptrdiff_t place_in(size_t i, const void *context)
     return sized->layout->recipe->place((ptrdiff_t)i, (ptrdiff_t)sized->count);
 }
 
-/* Thousands of cases share a few dozen outlines, some of 20,000 elements. */
+/* Thousands of cases share a few hundred outlines, some of 20,000 elements. */
 static struct rc_outline outline_of(const struct rc_layout *layout, size_t count)
 {
     static struct known {
         struct sized_layout sized;
         struct rc_outline outline;
-    } known[128];
+    } known[512];
     static size_t known_count;
     const struct sized_layout sized = {layout, count};
 
