@@ -1,3 +1,6 @@
+dnl A filter that leaves the library's name and version of what RC_MPI_PROGRAM prints.
+m4_define([RC_MPI_HEADLINE], [[sed -n '1{s/,.*//;s/ Version:[[:space:]]*/ /;p;}']])
+
 dnl Finds MPICC, a launcher that belongs to it, and what it takes to make the wrapper work.
 AC_DEFUN([RC_FIND_MPI], [
 AC_ARG_VAR([MPICC], [the MPI C compiler wrapper @<:@default: beside MPIEXEC, or mpicc on PATH@:>@])
@@ -38,7 +41,10 @@ rc_plain_cc=$CC
 rc_plain_ldflags=$LDFLAGS
 AC_MSG_CHECKING([whether $MPICC links an MPI-3 program])
 rc_links=no
-for MPICC_ENV in "" "env MPICH_CC=${CC%% *} OMPI_CC=${CC%% *}"; do
+dnl Of "ccache gcc -m64" they get gcc: the last word before the flags.
+rc_compiler=${CC%% -*}
+rc_compiler=${rc_compiler##* }
+for MPICC_ENV in "" "env MPICH_CC=$rc_compiler OMPI_CC=$rc_compiler"; do
     CC="$MPICC_ENV $MPICC"
     AC_LINK_IFELSE([RC_MPI_PROGRAM], [rc_links=yes])
     test $rc_links = yes && break
@@ -61,7 +67,7 @@ LDFLAGS="$LDFLAGS $MPI_LDFLAGS"
 rc_mpi_version=unknown
 rc_mpi_library=
 AC_LINK_IFELSE([RC_MPI_PROGRAM], [
-    rc_mpi_version=`./conftest$EXEEXT 2>&AS_MESSAGE_LOG_FD | sed -n '1{s/,.*//;s/ Version:[[[:space:]]]*/ /;p;}'`
+    rc_mpi_version=`./conftest$EXEEXT 2>&AS_MESSAGE_LOG_FD | RC_MPI_HEADLINE`
     rc_mpi_library=`ldd ./conftest$EXEEXT 2>/dev/null | sed -n 's/^.*libmpi[[a-z_0-9]]*\.so[[.0-9]]* => \(\/.*\) (0x.*/\1/p' | sed 1q`])
 AC_DEFINE_UNQUOTED([RC_MPI_LIBRARY], ["$rc_mpi_library"], [The shared MPI library, or an empty string.])
 CC=$rc_plain_cc
@@ -85,6 +91,11 @@ CC="$MPICC_ENV $MPICC"
 LDFLAGS="$LDFLAGS $MPI_LDFLAGS"
 RC_MPI_FUNCTION([MPI_Put_c])
 RC_MPI_FUNCTION([MPI_Session_init])
+
+dnl musl has neither the header nor, without libexecinfo, the function.
+AC_CHECK_HEADER([execinfo.h],
+    [AC_SEARCH_LIBS([backtrace], [execinfo],
+                    [AC_DEFINE([HAVE_BACKTRACE], [1], [A crash can print its backtrace.])])])
 
 dnl Through the wrapper, so that it is the libfabric in MPI's own prefix if there is one.
 rc_plain_libs=$LIBS
