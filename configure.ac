@@ -15,9 +15,10 @@ AM_PROG_AR
 CPPFLAGS="$CPPFLAGS -D_GNU_SOURCE"
 AC_SEARCH_LIBS([dlopen], [dl])
 
-RC_WARNINGS
 RC_FIND_MPI
+RC_WARNINGS
 RC_MPI_FEATURES
+RC_FIND_FORTRAN
 RC_HARNESS_LIBRARIES
 
 AC_ARG_VAR([VALGRIND], [the Valgrind to use @<:@default: the one on PATH@:>@])
@@ -42,6 +43,7 @@ cat <<SUMMARY
 rmacheck $PACKAGE_VERSION
   MPI library       $rc_mpi_version
   MPI compiler      $MPICC
+  Fortran           $rc_fortran
   launcher          ${MPIEXEC:-none found: pass MPIEXEC=..., or --mpiexec to rmacheck}
   large counts      $rc_cv_have_MPI_Put_c
   sessions          $rc_cv_have_MPI_Session_init
