@@ -42,11 +42,50 @@ static bool is_possible(const struct rc_case *c)
     return (!c->call->one_element || nothing->kind == NO_TARGET) && rc_is_legal(c);
 }
 
-RC_TEST(c_empty, {
-                     .run = nothing_changes,
-                     .traits = "type=int64 elements=0",
-                     .axes = {RC_AXIS("nothing", row, nothings), RC_CALLS, RC_FLAVOURS, RC_SYNCS},
-                     .applies = is_possible,
-                     .quick = {"nothing call"},
-                     .quick_native = {"nothing call flavour", "nothing sync"},
-                 });
+/* As `malloc(0)` gives them, and as a loop leaves the displacement after the last element. A
+ * dynamic window has no end, only addresses that are not attached. */
+static void no_elements_need_no_buffers(const struct rc_case *c)
+{
+    const size_t end = c->flavour == &rc_flavours[RC_DYNAMIC] ? 0 : RC_CELLS(2);
+    const bool has_target = !c->call->one_element;
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    const struct rc_operation operation =
+        rc_plain_operation(&window, has_target ? rc_epoch_target(&epoch, 0) : MPI_PROC_NULL, end, 0,
+                           MPI_INT64_T, MPI_SUM, NULL, NULL);
+
+    rc_epoch_open(&epoch);
+    rc_call_and_wait(c->call, &operation);
+    rc_epoch_close(&epoch);
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 1), 0);
+    rc_window_close(&window);
+}
+
+RC_TEST(c_empty,
+        {
+            .section = "12.3",
+            .run = nothing_changes,
+            .traits = "type=int64 elements=0",
+            .axes = {RC_AXIS("nothing", row, nothings), RC_CALLS, RC_FLAVOURS, RC_SYNCS},
+            .applies = is_possible,
+            .quick = {"nothing call"},
+            .quick_native = {"nothing call flavour", "nothing sync"},
+        },
+        {
+            .name = "null_buffers",
+            .section = "12.3",
+            .run = no_elements_need_no_buffers,
+            .traits = "type=int64 elements=0 nothing=zero_count buffers=null",
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS},
+            .quick_native = {"call", "flavour"},
+        },
+        {
+            /* These calls have no count to say that the buffers are empty. */
+            .name = "null_atomics",
+            .section = "12.3",
+            .run = no_elements_need_no_buffers,
+            .traits = "type=int64 nothing=proc_null buffers=null",
+            .axes = {RC_AXIS_SLICE("call", call, rc_calls + RC_FETCH_AND_OP, 2)},
+            .advisory = true,
+            .native_only = true,
+        });

@@ -119,6 +119,7 @@ static void mistake_is_named(const struct rc_case *c)
 }
 
 RC_TEST(c_errors, {
+                      .section = "12.6.2",
                       .run = mistake_is_named,
                       .axes = {RC_AXIS("mistake", row, mistakes)},
                       .advisory = true,

@@ -31,6 +31,7 @@ static void window_works_in_a_session(const struct rc_case *c)
 }
 
 RC_LIFECYCLE_TEST(c_session_windows, {
+                                         .section = "11.3",
                                          .run = window_works_in_a_session,
                                          .traits = "sessions=yes",
                                          .fixed.call = &rc_calls[RC_GET_ACCUMULATE],

@@ -83,6 +83,7 @@ static void describe_large(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_sizes,
         {
+            .section = "12.3",
             .run = sizes_around_limit_arrive,
             .describe = describe_around,
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SYNCS, RC_SAMPLE_TYPES,
@@ -93,6 +94,7 @@ RC_TEST(c_sizes,
         },
         {
             .name = "large",
+            .section = "12.3",
             .run = large_sizes_arrive,
             .describe = describe_large,
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES,
@@ -102,6 +104,7 @@ RC_TEST(c_sizes,
         },
         {
             .name = "small",
+            .section = "12.3",
             .run = smallest_sizes_arrive,
             .traits = "elements=0 elements=1 elements=16",
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_SAMPLE_TYPES},
@@ -110,6 +113,7 @@ RC_TEST(c_sizes,
         },
         {
             .name = "unaligned",
+            .section = "12.3",
             .run = any_alignment_arrives,
             .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_AXIS("alignment", row, alignments),
                      RC_AXIS_SLICE("type", type, rc_types, RC_INT64), RC_AMOUNTS},

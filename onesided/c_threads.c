@@ -87,6 +87,7 @@ static void threads_have_a_window_each(const struct rc_case *c)
 RC_THREADS_TEST(c_threads,
                 {
                     .name = "one_window",
+                    .section = "11.6",
                     .run = threads_share_an_epoch,
                     .traits = RC_CELL_PUTS " threads=one_window + " RC_CELL_GETS
                                            " threads=one_window + " RC_CELL_FETCHES
@@ -97,6 +98,7 @@ RC_THREADS_TEST(c_threads,
                 },
                 {
                     .name = "window_each",
+                    .section = "11.6",
                     .run = threads_have_a_window_each,
                     .traits = RC_CELL_PUTS " threads=window_each + " RC_CELL_GETS
                                            " threads=window_each + " RC_CELL_FETCHES

@@ -50,6 +50,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_window_communicators,
         {
+            .section = "12.2",
             .run = window_follows_communicator,
             .describe = describe,
             .fixed.target = &rc_targets[RC_ALL],
@@ -60,6 +61,7 @@ RC_TEST(c_window_communicators,
         },
         {
             .name = "comm_self",
+            .section = "12.2",
             .run = window_on_self_works,
             .traits = "comm=one_rank target=self",
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
@@ -68,6 +70,7 @@ RC_TEST(c_window_communicators,
         },
         {
             .name = "freed",
+            .section = "12.2",
             .run = window_outlives_communicator,
             .traits = "comm=freed",
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],

@@ -1,4 +1,5 @@
-/* Hints that are true change no result, and a window reports none that it was not given. */
+/* Hints that are true change no result, and a window reports none that it was not given.
+ * c_window_hints has the promises that a hint leaves standing. */
 #include "support/test.h"
 
 static const struct hint {
@@ -43,18 +44,28 @@ static void hint_set_later_changes_no_result(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-/* A library may leave a key out, but a value that it reports must be one of these. */
-static void check_reported(MPI_Win win, const char *key, const char *value, const char *alternative)
+/* Returns "" for a key that the library leaves out. */
+static const char *reported(MPI_Win win, const char *key, char value[MPI_MAX_INFO_VAL + 1])
 {
-    char found[MPI_MAX_INFO_VAL + 1] = "";
     MPI_Info info = MPI_INFO_NULL;
     int present = 0;
 
     RC_MPI(MPI_Win_get_info(win, &info));
-    RC_MPI(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, found, &present));
-    RC_CHECK("hint", !present || !strcmp(found, value) || !strcmp(found, alternative),
-             "%s should be \"%s\", found \"%s\"", key, value, found);
+    RC_MPI(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value, &present));
+    /* The object is the caller's own, so this must not reach the window. */
+    RC_MPI(MPI_Info_set(info, key, "changed"));
     RC_MPI(MPI_Info_free(&info));
+    return present ? value : "";
+}
+
+/* A library may leave a key out, but a value that it reports must be one of these. */
+static void check_reported(MPI_Win win, const char *key, const char *value, const char *alternative)
+{
+    char room[MPI_MAX_INFO_VAL + 1];
+    const char *found = reported(win, key, room);
+
+    RC_CHECK("hint", !*found || !strcmp(found, value) || !strcmp(found, alternative),
+             "%s should be \"%s\", found \"%s\"", key, value, found);
 }
 
 static void reported_hints_are_true(const struct rc_case *c)
@@ -65,9 +76,26 @@ static void reported_hints_are_true(const struct rc_case *c)
 
     check_reported(plain.win, "no_locks", "false", "false");
     check_reported(plain.win, "accumulate_ops", "same_op_no_op", "same_op_no_op");
+    check_reported(plain.win, "same_size", "false", "false");
     check_reported(hinted.win, "no_locks", "true", "false");
     rc_window_close(&hinted);
     rc_window_close(&plain);
+}
+
+static void other_hints_stay(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_open(&(struct rc_window_spec){
+        c->flavour, c->comm, RC_CELLS(2), .hints = "no_locks=true accumulate_ordering=none"});
+    MPI_Info info = rc_info_from("accumulate_ops=same_op");
+    char rooms[3][MPI_MAX_INFO_VAL + 1];
+    const char *no_locks = reported(window.win, "no_locks", rooms[0]);
+    const char *ordering = reported(window.win, "accumulate_ordering", rooms[1]);
+
+    RC_MPI(MPI_Win_set_info(window.win, info));
+    RC_CHECK_TEXT("hint", reported(window.win, "no_locks", rooms[2]), no_locks);
+    RC_CHECK_TEXT("hint", reported(window.win, "accumulate_ordering", rooms[2]), ordering);
+    RC_MPI(MPI_Info_free(&info));
+    rc_window_close(&window);
 }
 
 static void alignment_is_honoured(const struct rc_case *c)
@@ -92,6 +120,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_window_info,
         {
+            .section = "12.2.1",
             .run = hint_changes_no_result,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints), RC_CALLS},
@@ -101,6 +130,7 @@ RC_TEST(c_window_info,
         },
         {
             .name = "set_later",
+            .section = "12.2.7",
             .run = hint_set_later_changes_no_result,
             .traits = "hinted=later",
             .fixed = {.call = &rc_calls[RC_GET_ACCUMULATE], .sync = &rc_syncs[RC_FENCE]},
@@ -109,12 +139,20 @@ RC_TEST(c_window_info,
         },
         {
             .name = "reported",
+            .section = "12.2.7",
             .run = reported_hints_are_true,
+            .axes = {RC_FLAVOURS},
+        },
+        {
+            .name = "updated",
+            .section = "12.2.7",
+            .run = other_hints_stay,
             .axes = {RC_FLAVOURS},
         },
         {
             /* It is only a hint. */
             .name = "alignment",
+            .section = "12.2.2",
             .run = alignment_is_honoured,
             .fixed.flavour = &rc_flavours[RC_ALLOCATE],
             .precondition = needs_mpi_4,

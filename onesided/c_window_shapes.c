@@ -65,6 +65,40 @@ static bool has_unit(const struct rc_case *c)
     return c->flavour != &rc_flavours[RC_DYNAMIC];
 }
 
+static const struct unit huge_units[] = {
+    {"256", 256}, {"4096", 4096}, {"65536", 65536}, {"65552", 65552}, {"1m", 1 << 20}};
+
+/* The odd ranks have a unit of 1, so that no rank can take its own unit for its target's. */
+static void unit_can_be_large(const struct rc_case *c)
+{
+    const int unit = ((const struct unit *)c->row)->bytes;
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.tight = true;
+    transfer.offset = 2 * (size_t)unit;
+    transfer.count = c->call->one_element ? 1 : transfer.count;
+    rc_transfer_check_new(&transfer, (struct rc_window_spec){c->flavour, c->comm,
+                                                             c->call->one_element ? 12 : 0,
+                                                             .unit = c->rank % 2 ? 1 : unit});
+}
+
+static const struct unit skews[] = {{"1", 1}, {"2", 2}, {"7", 7}};
+
+/* The displacement makes up for the base, so the elements themselves are aligned. */
+static void base_can_be_odd(const struct rc_case *c)
+{
+    const size_t skew = (size_t)((const struct unit *)c->row)->bytes;
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.offset = 16 - skew;
+    rc_transfer_check_new(&transfer, (struct rc_window_spec){c->flavour, c->comm, .skew = skew});
+}
+
+static bool takes_memory(const struct rc_case *c)
+{
+    return rc_takes_memory(c->flavour);
+}
+
 /* Only the data has to lie inside the window, and not a type's padding or its markers. */
 static void layout_may_touch_both_ends(const struct rc_case *c)
 {
@@ -128,6 +162,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_window_shapes,
         {
+            .section = "12.2.1",
             .run = target_shape_is_followed,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_AXIS("shape", row, shapes), RC_CALLS, RC_TARGETS},
@@ -137,6 +172,7 @@ RC_TEST(c_window_shapes,
         },
         {
             .name = "unit",
+            .section = "12.2.1",
             .run = unit_need_not_be_a_type_size,
             .axes = {RC_FLAVOURS, RC_AXIS("unit", row, large_units), RC_CALLS},
             .applies = has_unit,
@@ -144,7 +180,25 @@ RC_TEST(c_window_shapes,
             .quick_native = {"unit call"},
         },
         {
+            .name = "large_unit",
+            .section = "12.2.1",
+            .run = unit_can_be_large,
+            .axes = {RC_FLAVOURS, RC_AXIS("unit", row, huge_units), RC_CALLS},
+            .applies = has_unit,
+            .quick_native = {"flavour unit"},
+        },
+        {
+            .name = "odd_base",
+            .section = "12.2.1",
+            .run = base_can_be_odd,
+            .traits = "base=skewed",
+            .axes = {RC_FLAVOURS, RC_AXIS("skew", row, skews), RC_CALLS},
+            .applies = takes_memory,
+            .quick_native = {"call"},
+        },
+        {
             .name = "padding",
+            .section = "12.3.1",
             .run = layout_may_touch_both_ends,
             .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_PLACED_LAYOUTS},
             .applies = has_room_to_spare,
@@ -153,6 +207,7 @@ RC_TEST(c_window_shapes,
         },
         {
             .name = "some_empty",
+            .section = "12.2.1",
             .run = empty_ranks_take_part,
             .traits = "call=accumulate" RC_ON_CELL,
             .fixed.target = &rc_targets[RC_ALL],
@@ -163,6 +218,7 @@ RC_TEST(c_window_shapes,
         },
         {
             .name = "all_empty",
+            .section = "12.2.1",
             .run = empty_window_synchronises,
             .axes = {RC_FLAVOURS, RC_SYNCS},
         });

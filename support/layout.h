@@ -4,7 +4,7 @@
 
 #include "support/types.h"
 
-/* A multiple of this many elements suits every layout. */
+/* A multiple of this many elements suits every usual layout. */
 enum { RC_LAYOUT_GRANULE = 12 };
 
 /* An uncommitted datatype, and how many of it hold the elements. */
@@ -31,18 +31,22 @@ struct rc_layout {
     bool absolute;                  /* passed with MPI_BOTTOM, so not for targets */
 };
 
-enum { RC_PLAIN, RC_VECTOR, RC_LAYOUT_COUNT = 20 };
-extern const struct rc_layout rc_layouts[RC_LAYOUT_COUNT];
+/* The usual layouts come first. The rare ones after them are not tried against each other. */
+enum { RC_PLAIN, RC_VECTOR, RC_LAYOUT_COUNT = 20, RC_RARE_LAYOUT_COUNT = 25 };
+extern const struct rc_layout rc_layouts[RC_LAYOUT_COUNT + RC_RARE_LAYOUT_COUNT];
 
 struct rc_shape rc_layout_build(const struct rc_layout *layout, const struct rc_type *element,
                                 int n);
 /* The same data as seen from MPI_BOTTOM. Frees `relative`. */
 struct rc_shape rc_shape_at_address(struct rc_shape relative, const void *address);
 
-/* Every layout, and those with a derived type; `field` is origin_layout or the like. */
-#define RC_LAYOUTS(name, field) RC_AXIS(name, field, rc_layouts)
+/* The usual layouts, those of them with a derived type, and the rare ones.
+ * `field` is origin_layout or the like. */
+#define RC_LAYOUTS(name, field) RC_AXIS_SLICE(name, field, rc_layouts, RC_LAYOUT_COUNT)
 #define RC_DERIVED_LAYOUTS(name, field) \
     RC_AXIS_SLICE(name, field, rc_layouts + 1, RC_LAYOUT_COUNT - 1)
+#define RC_RARE_LAYOUTS(name, field) \
+    RC_AXIS_SLICE(name, field, rc_layouts + RC_LAYOUT_COUNT, RC_RARE_LAYOUT_COUNT)
 
 /* Numbers of elements: one that fits any packet, and two that need several. */
 struct rc_amount {

@@ -11,6 +11,11 @@ void rc_join_world(void)
     rc_started(rank, size);
 }
 
+void rc_attempt(const char *reason)
+{
+    rc_record("attempt\t%s", reason ? reason : "");
+}
+
 void rc_check_ring(MPI_Comm comm)
 {
     int rank = 0;

@@ -7,6 +7,13 @@
 /* To follow MPI_Init: makes errors return, and tells the runner this process's place. */
 void rc_join_world(void);
 
+/* For a precondition that only a running MPI can answer. Every rank calls it, and then ends MPI. */
+void rc_skip_after_all(const char *reason);
+
+/* Until it is called with NULL, the harness takes a crash or hang for a skip with this reason. For
+ * what not every site can do, and is not the subject of the case. */
+void rc_attempt(const char *reason);
+
 /* A precondition. */
 const char *rc_needs_sessions(const struct rc_case *c);
 

@@ -39,6 +39,9 @@ bool rc_swap_takes(const struct rc_type *type);
 struct rc_value rc_op_apply(const struct rc_op *op, const struct rc_type *type,
                             const struct rc_value *old, const struct rc_value *operand);
 
+/* Whether the operator, on these extended integers, has a result that C or MPI leaves open. */
+bool rc_overflows(const struct rc_op *op, struct rc_field field, uint64_t a, uint64_t b);
+
 /* The first pairs of a sequence are boundary values; the rest are pseudo-random. */
 enum { RC_BOUNDARY_PAIRS = 11 };
 

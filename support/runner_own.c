@@ -1,5 +1,6 @@
 /* Runs a case that starts and ends MPI itself. Nothing here calls MPI. */
 #include "support/check.h"
+#include "support/lifecycle.h"
 #include "support/runner.h"
 #include "support/usage.h"
 
@@ -31,17 +32,25 @@ static void print_tap(const struct rc_plan *plan, const char *skip, const struct
     }
 }
 
+static const char *skip_reason;
+
+void rc_skip_after_all(const char *reason)
+{
+    skip_reason = reason;
+}
+
 static int run_first_case(const struct rc_plan *plan)
 {
     const struct rc_claim *claim = plan->entries[0].claim;
 
     rc_watchdog_install();
     const struct rc_case c = rc_case_begin(&plan->entries[0], 0);
-    const char *skip = claim->precondition ? claim->precondition(&c) : NULL;
+    skip_reason = claim->precondition ? claim->precondition(&c) : NULL;
+    if (!skip_reason)
+        claim->run(&c);
+    const char *skip = skip_reason;
     if (skip)
         rc_record("skip\t%s", skip);
-    else
-        claim->run(&c);
     if (!skip && !rc_tally().checked)
         rc_trouble("the case checked nothing");
     rc_usage_record();

@@ -15,7 +15,7 @@ uint64_t rc_mix(uint64_t seed, uint64_t index)
 
 /* Signed overflow is undefined in C, and 16-bit unsigned operands are multiplied as int. Whether
  * narrow unsigned sums wrap is disputed, and left to an advisory case. */
-static bool overflows(const struct rc_op *op, struct rc_field field, uint64_t a, uint64_t b)
+bool rc_overflows(const struct rc_op *op, struct rc_field field, uint64_t a, uint64_t b)
 {
     int64_t exact = 0;
 
@@ -54,7 +54,8 @@ static void integer_pair(const struct rc_op *op, struct rc_field field, size_t k
 
     *old = rc_field_extend(field, pairs[kind][0]);
     *operand = rc_field_extend(field, pairs[kind][1]);
-    for (bool shrink_old = false; overflows(op, field, *old, *operand); shrink_old = !shrink_old) {
+    for (bool shrink_old = false; rc_overflows(op, field, *old, *operand);
+         shrink_old = !shrink_old) {
         uint64_t *shrunk = shrink_old ? old : operand;
         *shrunk = (uint64_t)((int64_t)*shrunk / 4);
     }
