@@ -1,15 +1,15 @@
 /* Tells the harness which library is loaded, and what carries the traffic of each flavour.
  * It uses PMPI names after MPI_Init, so that profiling layers do not disturb the evidence. */
+#include "support/control.h"
+#include "support/counters.h"
 #include "support/test.h"
 
 #include <dlfcn.h>
 #include <link.h>
-#include <linux/tcp.h>
-#include <netinet/in.h>
 #include <stdio.h>
-#include <sys/socket.h>
+#include <sys/utsname.h>
 
-enum { PAYLOAD = 1 << 16, MAX_DESCRIPTOR = 4096 };
+enum { PAYLOAD = 1 << 16 };
 
 static void record_library(void)
 {
@@ -33,30 +33,20 @@ static int record_object(struct dl_phdr_info *object, size_t size, void *context
     return 0;
 }
 
-/* The kernel's count, so it holds for any library. */
-static uint64_t tcp_bytes_received(void)
+static const char *wire_name(const struct rc_counters *before, const struct rc_counters *after)
 {
-    uint64_t bytes = 0;
-#ifdef HAVE_STRUCT_TCP_INFO_TCPI_BYTES_RECEIVED
-    for (int descriptor = 0; descriptor < MAX_DESCRIPTOR; descriptor++) {
-        struct tcp_info info = {0};
-        socklen_t length = sizeof info;
-        if (getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &length) == 0)
-            bytes += info.tcpi_bytes_received;
-    }
-#endif
-    return bytes;
+    if (!after->counts_tcp)
+        return "";
+    return after->tcp >= before->tcp + PAYLOAD ? "tcp" : "other";
 }
 
-static const char *wire_name(uint64_t before, uint64_t after)
+static void record_devices(int flavour, const struct rc_counters *before,
+                           const struct rc_counters *after)
 {
-    if (after - before >= PAYLOAD)
-        return "tcp";
-#ifdef HAVE_STRUCT_TCP_INFO_TCPI_BYTES_RECEIVED
-    return "other";
-#else
-    return "";
-#endif
+    for (size_t i = 0; before->device_count == after->device_count && i < after->device_count; i++)
+        rc_record("%s-device\t%s\t%s",
+                  after->devices[i].bytes >= before->devices[i].bytes + PAYLOAD ? "busy" : "idle",
+                  rc_flavours[flavour].name, after->devices[i].name);
 }
 
 static bool is_in_shared_mapping(const void *address)
@@ -92,7 +82,7 @@ static int open_window(int flavour, MPI_Comm comm, void **base, MPI_Win *win)
     return status == MPI_SUCCESS ? PMPI_Win_attach(*win, memory, PAYLOAD) : status;
 }
 
-static const char *send_around_ring(MPI_Comm comm, MPI_Win win, MPI_Aint own_start)
+static void send_around_ring(MPI_Comm comm, MPI_Win win, MPI_Aint own_start)
 {
     static const char payload[PAYLOAD];
     MPI_Aint start = 0;
@@ -102,18 +92,18 @@ static const char *send_around_ring(MPI_Comm comm, MPI_Win win, MPI_Aint own_sta
     PMPI_Comm_rank(comm, &rank);
     PMPI_Comm_size(comm, &size);
     const int peer = (rank + 1) % size;
-    const uint64_t before = tcp_bytes_received();
     PMPI_Sendrecv(&own_start, 1, MPI_AINT, (rank + size - 1) % size, 0, &start, 1, MPI_AINT, peer,
                   0, comm, MPI_STATUS_IGNORE);
     PMPI_Win_fence(0, win);
     PMPI_Put(payload, PAYLOAD, MPI_BYTE, peer, start, PAYLOAD, MPI_BYTE, win);
     PMPI_Win_fence(MPI_MODE_NOSUCCEED, win);
-    return wire_name(before, tcp_bytes_received());
 }
 
 static void probe_flavour(int flavour, MPI_Comm comm)
 {
     char name[MPI_MAX_OBJECT_NAME] = "";
+    struct rc_counters before;
+    struct rc_counters after;
     MPI_Aint start = 0;
     MPI_Win win;
     void *base = NULL;
@@ -127,28 +117,50 @@ static void probe_flavour(int flavour, MPI_Comm comm)
     if (flavour == RC_DYNAMIC)
         PMPI_Get_address(base, &start);
     PMPI_Win_get_name(win, name, &length);
-    const char *wire = send_around_ring(comm, win, start);
-    rc_record("window\t%s\t%s\t%s\t%s", rc_flavours[flavour].name, wire,
+    rc_counters_read(&before);
+    send_around_ring(comm, win, start);
+    rc_counters_read(&after);
+    record_devices(flavour, &before, &after);
+    rc_record("window\t%s\t%s\t%s\t%s", rc_flavours[flavour].name, wire_name(&before, &after),
               is_in_shared_mapping(base) ? "shared" : "private", name);
     if (flavour == RC_DYNAMIC)
         PMPI_Win_detach(win, base);
     PMPI_Win_free(&win);
 }
 
+static int print_version(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length = 0;
+
+    PMPI_Get_library_version(version, &length);
+    return puts(version) < 0;
+}
+
+static int print_host(void)
+{
+    struct utsname machine;
+
+    return uname(&machine) != 0 || printf("a rank is on %s\n", machine.nodename) < 0;
+}
+
+/* usage: probe --version | --host | [CONTROL_VARIABLE...] --stream DIR */
 int main(int argc, char **argv)
 {
+    const int name_count = argc - 3;
+    char *const *names = argv + 1;
     MPI_Comm node;
     int rank = 0;
     int size = 0;
+    int node_size = 0;
 
-    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
-        static char version[MPI_MAX_LIBRARY_VERSION_STRING];
-        PMPI_Get_library_version(version, &size);
-        return puts(version) < 0;
-    }
-    if (argc != 3 || strcmp(argv[1], "--stream") != 0)
-        rc_die("rmacheck runs this program; by hand it takes only --version");
-    rc_record_to(argv[2]);
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        return print_version();
+    if (argc == 2 && strcmp(argv[1], "--host") == 0)
+        return print_host();
+    if (name_count < 0 || strcmp(argv[argc - 2], "--stream") != 0)
+        rc_die("rmacheck runs this program; by hand it takes only --version or --host");
+    rc_record_to(argv[argc - 1]);
     record_library();
     rc_watchdog_install();
     RC_MPI(MPI_Init(&argc, &argv));
@@ -158,12 +170,14 @@ int main(int argc, char **argv)
     rc_started(rank, size);
     PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     PMPI_Comm_set_errhandler(node, MPI_ERRORS_RETURN);
-    PMPI_Comm_size(node, &size);
-    rc_record("neighbours\t%d", size - 1);
+    PMPI_Comm_size(node, &node_size);
+    rc_record("neighbours\t%d", node_size - 1);
+    rc_record("strangers\t%d", size - node_size);
     for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++)
         probe_flavour(flavour, flavour == RC_SHARED ? node : MPI_COMM_WORLD);
     PMPI_Comm_free(&node);
     dl_iterate_phdr(record_object, NULL);
+    rc_record_control_variables(names, name_count);
     /* The harness has what it needs, and a fault in MPI_Finalize is for the tests to find. */
     rc_record("done");
     RC_MPI(MPI_Finalize());

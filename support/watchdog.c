@@ -93,6 +93,7 @@ static void announce(const char *event, const char *detail)
     *end++ = '\n';
     if (write(rc_record_descriptor(), line, (size_t)(end - line)) < 0)
         _exit(EXIT_FAILURE);
+    rc_record_flush();
 }
 
 void rc_abandon(void)

@@ -1,5 +1,6 @@
 #include "harness/base/definitions.h"
 
+#include "common/traits.h"
 #include "harness/base/embedded.h"
 #include "harness/base/ranges.h"
 
@@ -7,13 +8,20 @@
 #include <string.h>
 
 static const struct block_kind kinds[] = {
-    {"library", "title like identify", "", "title identify"},
-    {"family", "unnamed-window", "evidence absent bypass probe-env scratch-env loopback",
-     "evidence absent"},
-    {"transport", "for like provider summary untested one-node shared-memory",
-     "versions needs mca env shows", "summary"},
-    {"launcher", "identify ranks hosts mca rank-variable list-option",
-     "flags root-flags local-flags choose", "identify"},
+    {"library", "title like identify built-on", "", "title identify"},
+    {"family", "unnamed-window",
+     "evidence prefer absent bypass probe-env scratch-env loopback crowded settings-files "
+     "control-variables unknown-setting",
+     "evidence absent unknown-setting"},
+    {"transport", "for like provider summary absence untested one-node shared-memory",
+     "versions needs mca env shows", "summary absence"},
+    {"variant", "for summary ranks", "versions with when mca env shows", "summary"},
+    {"launcher",
+     "identify ranks hosts host-file per-node mca rank-variable list-option remote oversubscribes",
+     "flags root-flags local-flags crowded-flags spread spread-env choose host-options "
+     "placement-options",
+     "identify"},
+    {"allocation", "read-by job nodes tasks host-file host-pairs", "", ""},
     {"owner", "part", "object function source", ""},
     {"frames", "", "object function source", ""},
     {0},
@@ -42,6 +50,27 @@ static void check_shape(const struct block *block, const char *key, const char *
                 example);
 }
 
+static void check_values(const struct block *block)
+{
+    static const char *const flags[] = {"untested", "one-node", "shared-memory", "remote",
+                                        "oversubscribes"};
+    static const char *const assignments[] = {"env", "spread-env", "crowded", "probe-env"};
+
+    for (size_t i = 0; i < COUNT(flags); i++)
+        block_flag(block, flags[i]);
+    for (size_t i = 0; i < COUNT(assignments); i++)
+        check_shape(block, assignments[i], "^[A-Za-z_][A-Za-z0-9_]*=", "FI_PROVIDER=tcp");
+    if (equal(block->head.key, "transport") || equal(block->head.key, "variant"))
+        check_shape(block, "mca", "^[^ ]+ +[^ ]", "btl self,tcp");
+    if (equal(block->head.key, "variant"))
+        check_shape(block, "ranks", "^[1-9][0-9]{0,3}$", "4");
+    check_shape(block, "shows", "^([^ =]+=[^ =]+ *)+$", "btl=tcp wire=tcp");
+    check_shape(block, "evidence", "^[^ ]+ +[^ ]", "provider provider: ([a-z]+)");
+    check_shape(block, "prefer", "^[^ ]+ +[^ ]+ +[^ ]", "rdma-btl btl osc=rdma");
+    check_shape(block, "choose", "^[^ ]+ +[^ ]+ +[^ ]", "mpich pmi2 --mpi=pmi2");
+    free(block_ranges(block, "versions").items);
+}
+
 static void check_block(const struct block *block)
 {
     const char *kind = block->head.key;
@@ -53,22 +82,16 @@ static void check_block(const struct block *block)
         require(block, "identify");
     if (equal(kind, "library"))
         require(block, "like");
-    if (equal(kind, "transport")) {
-        check_shape(block, "mca", "^[^ ]+ +[^ ]", "btl self,tcp");
-        check_shape(block, "env", "^[A-Za-z_][A-Za-z0-9_]*=", "FI_PROVIDER=tcp");
-        check_shape(block, "shows", "^([^ =]+=[^ =]+ *)+$", "btl=tcp wire=tcp");
-        free(block_ranges(block, "versions").items);
-        block_flag(block, "untested");
-        block_flag(block, "one-node");
-        block_flag(block, "shared-memory");
-    }
-    check_shape(block, "evidence", "^[^ ]+ +[^ ]", "provider provider: ([a-z]+)");
-    check_shape(block, "choose", "^[^ ]+ +[^ ]+ +[^ ]", "mpich pmi2 --mpi=pmi2");
+    check_values(block);
     FOR_EACH (field, &block->fields) {
-        if (equal(field->key, "identify") || equal(field->key, "absent"))
+        if (equal(field->key, "identify") || equal(field->key, "absent") ||
+            equal(field->key, "unknown-setting"))
             check_regex(block, field->key, field->value);
         if (equal(field->key, "evidence"))
             check_regex(block, field->key, strchr(field->value, ' ') + 1);
+        if ((equal(field->key, "with") || equal(field->key, "when")) &&
+            rc_condition_problem(field->value))
+            block_reject(block, field->key, "%s", rc_condition_problem(field->value));
     }
     free(block_patterns(block, "object").items);
     free(block_patterns(block, "function").items);

@@ -1,5 +1,5 @@
-/* Libraries, families, transports, launchers and owners, as data. The shipped definitions are
- * compiled in from data/; a site's come first, and so win. */
+/* Libraries, families, transports, variants, launchers, allocations and owners, as data. The
+ * shipped definitions are compiled in from data/; a site's come first, and so win. */
 #ifndef HARNESS_DEFINITIONS_H
 #define HARNESS_DEFINITIONS_H
 

@@ -11,7 +11,7 @@
 enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, PER_NODE, JOBS, NUMBER, SECONDS, SHARD };
 
 enum {
-    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS,
+    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS | FOR_BUGS,
     TESTING = FOR_RUN | FOR_EXEC | FOR_FUZZ,
     JUDGING = TESTING | FOR_JUDGE,
     EVERY = 0xffff
@@ -27,7 +27,7 @@ static const struct option {
     size_t offset;
     const char *help;
 } table[] = {
-    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO | FOR_BUGS, AT(transports),
+    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO, AT(transports),
      "a named transport, or all; repeatable"},
     {"--variant", "NAME", LIST, LAUNCHING, AT(variants),
      "also with settings that switch the library's code paths, or all; repeatable"},
@@ -54,8 +54,8 @@ static const struct option {
     {"--bug", "NAME", LIST, FOR_RUN | FOR_LIST, AT(bugs), "the cases of a known bug; repeatable"},
     {"--bisect", NULL, FLAG, FOR_RUN | FOR_EXEC, AT(bisect),
      "for git bisect run: --no-expected, and 125 where nothing could be tested"},
-    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT | FOR_BUGS,
-     AT(expected), "a site's expected files and *.conf definitions; repeatable"},
+    {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT, AT(expected),
+     "a site's expected files and *.conf definitions; repeatable"},
     {"--no-expected", NULL, FLAG, JUDGING, AT(no_expected), "judge by the standard alone"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
@@ -85,6 +85,8 @@ static const struct option {
      "only the names that are defined; launches nothing"},
     {"--traits", NULL, FLAG, FOR_LIST, AT(traits), "each case's traits too"},
     {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
+    {"--table", NULL, FLAG, FOR_BUGS, AT(table),
+     "all shipped bugs of the newest releases, as Markdown; launches nothing"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
     {"--json", NULL, FLAG, FOR_LEAKS | FOR_BUGS, AT(json), "as JSON, worst first"},
@@ -252,6 +254,16 @@ struct options options_parse(enum command_bit command, const struct strings *wor
     check_choices(&options);
     options.where = options.where ? lower_case(options.where) : NULL;
     return options;
+}
+
+struct transport_request options_transports(const struct options *options, enum command_bit command)
+{
+    struct transport_request request = {options->transports, options->variants,
+                                        options->site.settings, options->among_all};
+
+    if (command == FOR_RUN && equal(options->level, "full") && request.variants.count == 0)
+        PUSH(&request.variants, "all");
+    return request;
 }
 
 void options_load_definitions(const struct options *options)

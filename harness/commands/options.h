@@ -3,6 +3,7 @@
 #ifndef HARNESS_OPTIONS_H
 #define HARNESS_OPTIONS_H
 
+#include "harness/detect/transport.h"
 #include "harness/drive/fuzz.h"
 #include "harness/launch/site.h"
 
@@ -53,6 +54,7 @@ struct options {
     bool names;
     bool coverage;
     bool traits;
+    bool table;
     bool help;
     bool selects_as_before; /* in a resumed run: the patterns are those that it was started with */
     bool describes_run;     /* some word says what to run, rather than where or how to judge it */
@@ -61,6 +63,10 @@ struct options {
 /* Rejects what the command does not take. For exec, the first operand ends the options. */
 struct options options_parse(enum command_bit command, const struct strings *words);
 void options_print(enum command_bit command);
+
+/* The transports and variants that the options ask for. */
+struct transport_request options_transports(const struct options *options,
+                                            enum command_bit command);
 
 /* Loads the files given with --definitions, and the *.conf files in each --expected directory. */
 void options_load_definitions(const struct options *options);

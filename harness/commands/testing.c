@@ -32,9 +32,10 @@ struct campaign testing_prepare(const struct options *options, const char *comma
     options_load_definitions(options);
     campaign.site.library =
         uses_mpi ? library_detect(&options->site.settings.env) : library_identify("");
+    const struct transport_request request =
+        options_transports(options, equal(command, "run") ? FOR_RUN : FOR_EXEC);
     if (uses_mpi)
-        campaign.transports = transports_requested(&campaign.site.library, &options->transports,
-                                                   &options->site.settings);
+        campaign.transports = transports_requested(&campaign.site.library, &request);
     else
         PUSH(&campaign.transports,
              (struct transport){.name = "none", .settings.env = options->site.settings.env});

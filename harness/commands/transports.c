@@ -3,18 +3,19 @@
 #include "harness/base/files.h"
 #include "harness/base/process.h"
 #include "harness/detect/probe.h"
-#include "harness/detect/transport.h"
+#include "harness/detect/variant.h"
 #include "harness/report/reports.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static const char *make_log_directory(const struct site *site)
+/* Other hosts see the working directory, if anything, and not this host's /tmp. */
+static const char *make_log_directory(void)
 {
-    /* Other hosts see the working directory, if anything, and not this host's /tmp. */
-    char *path = strdup(
-        path_join(site->local ? or_else(getenv("TMPDIR"), "/tmp") : ".", "rmacheck-probe.XXXXXX"));
+    const char *parent = access(".", W_OK) == 0 ? "." : or_else(getenv("TMPDIR"), "/tmp");
+    char *path = strdup(path_join(parent, "rmacheck-probe.XXXXXX"));
 
     if (!path || !mkdtemp(path))
         die(STATUS_UNTRUSTED, "cannot make a temporary directory: %s", strerror(errno));
@@ -38,6 +39,25 @@ static void print_settings(const struct transport *transport)
     free(words.items);
 }
 
+struct survey {
+    struct site site;
+    const char *directory;
+    bool broken;
+    bool usable;
+};
+
+static struct stack survey_one(struct survey *survey, const struct transport *transport)
+{
+    if (interrupted())
+        return (struct stack){.state = STACK_BROKEN};
+    const struct stack stack = probe_stack(&survey->site, transport, survey->directory);
+    summary_write_stack(&stack, stdout);
+    print_settings(transport);
+    survey->broken = survey->broken || stack.state == STACK_BROKEN;
+    survey->usable = survey->usable || stack_is_usable(&stack);
+    return stack;
+}
+
 enum status command_transports(struct options *options)
 {
     if (options->operands.count > 0)
@@ -46,8 +66,8 @@ enum status command_transports(struct options *options)
     if (options->transports.count == 0 && options->site.settings.mca.count == 0)
         PUSH(&options->transports, "all");
     const struct library library = library_detect(&options->site.settings.env);
-    const struct transports transports =
-        transports_requested(&library, &options->transports, &options->site.settings);
+    const struct transport_request request = options_transports(options, FOR_TRANSPORTS);
+    const struct transports transports = transports_requested(&library, &request);
     if (options->names) {
         FOR_EACH (transport, &transports)
             puts(transport->name);
@@ -55,18 +75,18 @@ enum status command_transports(struct options *options)
     }
 
     options->site.no_valgrind = true;
-    const struct site site = site_find(&options->site, &library);
-    const char *directory = make_log_directory(&site);
-    bool broken = false;
-    bool usable = false;
+    struct survey survey = {.site = site_find(&options->site, &library)};
+    survey.directory = make_log_directory();
     catch_interrupts();
-    for (size_t i = 0; i < transports.count && !interrupted(); i++) {
-        const struct stack stack = probe_stack(&site, &transports.items[i], directory);
-        summary_write_stack(&stack, stdout);
-        print_settings(&transports.items[i]);
-        broken = broken || stack.state == STACK_BROKEN;
-        usable = usable || stack_is_usable(&stack);
+    FOR_EACH (transport, &transports) {
+        const struct stack stack = survey_one(&survey, transport);
+        const struct transports variants = variants_of(&library, transport, &stack);
+        FOR_EACH (variant, &variants)
+            survey_one(&survey, variant);
+        free(variants.items);
     }
-    remove_tree(directory);
-    return broken || interrupted() ? STATUS_UNTRUSTED : usable ? STATUS_OK : STATUS_ABSENT;
+    remove_tree(survey.directory);
+    if (survey.broken || interrupted())
+        return STATUS_UNTRUSTED;
+    return survey.usable ? STATUS_OK : STATUS_ABSENT;
 }

@@ -5,8 +5,9 @@
 #include "harness/launch/command.h"
 #include "harness/model/stack.h"
 
-/* `directory` takes the probe's log. A hand-typed transport may come back under another name. */
-struct stack probe_stack(const struct site *site, const struct transport *transport,
+/* `directory` takes the probe's log. A hand-typed transport may come back under another name. The
+ * site is corrected by where its ranks turn out to be. */
+struct stack probe_stack(struct site *site, const struct transport *transport,
                          const char *directory);
 
 #endif

@@ -1,5 +1,7 @@
 #include "harness/detect/proof.h"
 
+#include "common/traits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,18 +78,24 @@ static bool facts_show(const char *facts, const struct strings *wanted)
     return weigh(facts, wanted) == SHOWN;
 }
 
+static bool crossed_a_network(const char *facts)
+{
+    return find_fact(facts, "wire=tcp") || find_fact(facts, "rdma=yes");
+}
+
 static bool went_through_shared_memory(const struct block *family, const char *facts)
 {
-    bool bypassed = find_fact(facts, "flavour=shared") != NULL;
+    /* A shared window is the transport's only if the transport's own component serves it. */
+    bool bypassed = find_fact(facts, "flavour=shared") && !find_fact(facts, "osc=");
 
-    FOR_EACH (field, &family->fields) {
-        struct strings signs = split(equal(field->key, "bypass") ? field->value : "", " ");
-        bypassed = bypassed ||
-                   (signs.count > 0 && facts_show(facts, &signs) && !find_fact(facts, "wire=tcp"));
-        free(signs.items);
-    }
+    FOR_EACH (field, &family->fields)
+        bypassed = bypassed || (equal(field->key, "bypass") && *field->value &&
+                                rc_condition_holds(field->value, facts) &&
+                                (!crossed_a_network(facts) || find_fact(facts, "flavour=shared")));
     return bypassed;
 }
+
+static const char unknown_carrier[] = "an unknown carrier";
 
 enum path path_for(const struct block *family, const struct transport *transport, const char *facts)
 {
@@ -96,7 +104,44 @@ enum path path_for(const struct block *family, const struct transport *transport
 
     if (went_through_shared_memory(family, facts))
         return transport->shared_memory ? PATH_PROVED : PATH_BYPASSED;
-    return paths[transport->shows.count > 0 ? weigh(facts, &transport->shows) : UNKNOWN];
+    if (transport->shows.count > 0)
+        return paths[weigh(facts, &transport->shows)];
+    return transport->claims_nothing && describe_facts(facts) != unknown_carrier ? PATH_PROVED
+                                                                                 : PATH_UNPROVED;
+}
+
+const char *contradicted_fact(const struct transport *transport, const char *facts)
+{
+    FOR_EACH (fact, &transport->shows)
+        if (weigh_one(facts, *fact) == CONTRADICTED)
+            return *fact;
+    return NULL;
+}
+
+/* "prefer BETTER KEY CONDITION": where the condition holds, the values of BETTER are those of KEY.
+ */
+static void apply_preference(struct strings *facts, const char *rule)
+{
+    struct strings words = split(rule, " ");
+    const char *better = setting_value(facts, words.items[0]);
+    const char *key = format("%s=", words.items[1]);
+    size_t kept = 0;
+
+    if (better && rc_condition_holds(words.items[2], join(facts, " "))) {
+        FOR_EACH (fact, facts)
+            if (!starts_with(*fact, key))
+                facts->items[kept++] = *fact;
+        facts->count = kept;
+        PUSH(facts, format("%s%s", key, better));
+    }
+    free(words.items);
+}
+
+void facts_prefer(struct strings *facts, const struct block *family)
+{
+    FOR_EACH (field, &family->fields)
+        if (equal(field->key, "prefer"))
+            apply_preference(facts, field->value);
 }
 
 const struct transport *same_stack(const struct transports *named, const struct block *family,
@@ -106,36 +151,60 @@ const struct transport *same_stack(const struct transports *named, const struct 
 
     FOR_EACH (candidate, named) {
         const bool proved = candidate->shows.count > 0 && facts_show(facts, &candidate->shows) &&
-                            path_for(family, candidate, facts) == PATH_PROVED;
+                            path_for(family, candidate, facts) == PATH_PROVED &&
+                            !(candidate->one_node && find_fact(facts, "nodes=many"));
         if (proved && (!best || candidate->shows.count > best->shows.count))
             best = candidate;
     }
     return best;
 }
 
+/* "rc_mlx5/mlx5_0:1 and sysv/memory", or NULL. */
+static const char *values_of(const char *facts, const char *key)
+{
+    struct strings all = split(facts, " ");
+    struct strings values = {0};
+
+    FOR_EACH (fact, &all)
+        if (starts_with(*fact, key) && !equal(*fact, "provider=none"))
+            add_once(&values, *fact + strlen(key));
+    const char *joined = values.count ? join(&values, " and ") : NULL;
+    free(all.items);
+    free(values.items);
+    return joined;
+}
+
+static bool is_plain_shared_memory(const char *facts)
+{
+    return find_fact(facts, "neighbours=yes") && find_fact(facts, "nodes=1") &&
+           !find_fact(facts, "strangers=yes") && !find_fact(facts, "osc=") &&
+           !find_fact(facts, "shm=no") && !crossed_a_network(facts) &&
+           (find_fact(facts, "netmod=") || find_fact(facts, "shm=yes"));
+}
+
 const char *describe_facts(const char *facts)
 {
-    static const char *const layers[] = {"osc=", "netmod=", "mtl=", "btl=", "provider="};
+    static const char *const layers[] = {"osc", "netmod", "mtl", "btl", "provider"};
     struct strings words = {0};
 
     facts = or_else(facts, "");
     if (find_fact(facts, "osc=sm"))
         return "osc sm";
-    if (find_fact(facts, "neighbours=yes") && find_fact(facts, "nodes=1") &&
-        find_fact(facts, "netmod="))
+    if (is_plain_shared_memory(facts))
         return "shared memory";
     for (size_t i = 0; i < COUNT(layers); i++) {
-        const char *fact = find_fact(facts, layers[i]);
-        if (!fact || starts_with(fact, "provider=none"))
-            continue;
-        const char *value = fact + strlen(layers[i]);
-        PUSH(&words, format("%.*s %.*s", (int)strlen(layers[i]) - 1, fact, (int)strcspn(value, " "),
-                            value));
+        const char *values = values_of(facts, format("%s=", layers[i]));
+        if (values)
+            PUSH(&words, format("%s %s", layers[i], values));
     }
-    if (find_fact(facts, "wire=tcp") && !find_fact(facts, "btl=tcp") &&
-        !find_fact(facts, "provider=tcp"))
+    if (find_fact(facts, "ucx=") && (find_fact(facts, "osc=ucx") || !find_fact(facts, "osc=")))
+        PUSH(&words, values_of(facts, "ucx="));
+    else if (find_fact(facts, "device="))
+        PUSH(&words, values_of(facts, "device="));
+    else if (find_fact(facts, "wire=tcp") && !find_fact(facts, "btl=tcp") &&
+             !find_fact(facts, "provider=tcp"))
         PUSH(&words, "TCP");
-    const char *description = words.count ? join(&words, " over ") : "an unknown carrier";
+    const char *description = words.count ? join(&words, " over ") : unknown_carrier;
     free(words.items);
     return description;
 }

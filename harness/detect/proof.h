@@ -8,6 +8,12 @@
 struct strings facts_from_output(const struct block *family, const char *output,
                                  const struct settings *settings);
 
+/* Lets one fact stand in for another where the family says that it tells more. */
+void facts_prefer(struct strings *facts, const struct block *family);
+
+/* The first fact that the transport claims and these facts deny, or NULL. */
+const char *contradicted_fact(const struct transport *transport, const char *facts);
+
 /* For the facts of one window flavour. */
 enum path path_for(const struct block *family, const struct transport *transport,
                    const char *facts);

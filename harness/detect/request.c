@@ -1,6 +1,8 @@
 /* The part of transport.h that turns what the user typed into transports. */
 #include "harness/detect/transport.h"
 
+#include "harness/detect/variant.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +27,7 @@ static struct settings with_environment(const struct library *library, const str
         setting_put(&settings.env, format("FI_PROVIDER=%s", getenv("FI_PROVIDER")));
     for (size_t i = 0; equal(library->family->head.value, "openmpi") && i < COUNT(frameworks);
          i++) {
-        const char *variable = format("OMPI_MCA_%s", frameworks[i]);
+        const char *variable = mca_variable(frameworks[i]);
         const char *value = or_else(setting_value(&given->env, variable), getenv(variable));
         if (or_else(value, NULL))
             setting_put(&settings.mca, format("%s=%s", frameworks[i], value));
@@ -83,7 +85,8 @@ static struct transport from_flags(const struct library *library, const struct s
     const char *provider = or_else(setting_value(&settings.env, "FI_PROVIDER"), NULL);
     struct transport transport = {.name = name_from_settings(&settings),
                                   .summary = "the flags given",
-                                  .shared_memory = settings.mca.count == 0 && !provider};
+                                  .shared_memory = settings.mca.count == 0 && !provider,
+                                  .claims_nothing = settings.mca.count == 0 && !provider};
 
     if (provider && !core_provider(provider))
         die(STATUS_USAGE, "FI_PROVIDER=%s does not name one provider; give one, or unset it",
@@ -115,46 +118,93 @@ static _Noreturn void reject_name(const struct library *library, const char *nam
         printable(name), library->title, library->version, join(&names, " "));
 }
 
-static void add_named(struct transports *transports, struct transport transport,
-                      const struct settings *given, bool requested)
+/* The stack as the site has it: whatever the environment says is left to work by itself. */
+static struct transport site_default(const struct library *library, const struct settings *given,
+                                     bool yields_to_twin)
 {
-    FOR_EACH (earlier, transports) {
-        if (equal(earlier->name, transport.name)) {
-            earlier->requested = earlier->requested || requested;
-            return;
-        }
-    }
-    overlay(&transport.settings, given);
-    transport.requested = requested;
-    PUSH(transports, transport);
+    if (!yields_to_twin && (given->mca.count > 0 || setting_value(&given->env, "FI_PROVIDER")))
+        return from_flags(library, given);
+    return (struct transport){.name = "default",
+                              .summary = "the stack as the site has it",
+                              .shared_memory = true,
+                              .claims_nothing = true,
+                              .yields_to_twin = yields_to_twin,
+                              .hand_typed = true};
 }
 
-struct transports transports_requested(const struct library *library, const struct strings *names,
-                                       const struct settings *given)
+/* Returns the transport's place in the list, where it may have been before. */
+static struct transport *add_named(struct transports *transports, struct transport transport,
+                                   const struct settings *given)
 {
+    FOR_EACH (earlier, transports)
+        if (equal(earlier->name, transport.name))
+            return earlier;
+    overlay(&transport.settings, given);
+    add_all(&transport.to_verify, &given->mca);
+    add_all(&transport.to_verify, &given->env);
+    transport.variants_alone = true;
+    PUSH(transports, transport);
+    return LAST(transports);
+}
+
+static void want_whole(struct transport *transport, const struct transport_request *request)
+{
+    transport->variants_alone = false;
+    FOR_EACH (name, &request->variants)
+        add_once(&transport->variants, lower_case(*name));
+}
+
+static void add_every(struct transports *transports, const struct library *library,
+                      const struct transport_request *request)
+{
+    struct transports defined = transports_defined(library);
+
+    PUSH(&defined, site_default(library, &request->given, true));
+    FOR_EACH (each, &defined)
+        want_whole(add_named(transports, *each, &request->given), request);
+    free(defined.items);
+}
+
+static void add_one(struct transports *transports, const struct library *library,
+                    const struct transport_request *request, const char *name)
+{
+    const char *variant = strchr(name, '+');
+    struct transport found;
+
+    if (equal(base_transport(name), "default") || equal(variant, "+default"))
+        found = site_default(library, &request->given, request->among_all || variant);
+    else if (!transport_find(library, base_transport(name), &found))
+        reject_name(library, name);
+    struct transport *transport = add_named(transports, found, &request->given);
+    transport->requested = true;
+    if (variant && !equal(variant, "+default")) {
+        variant_check_name(library, variant + 1);
+        transport->yields_to_twin = false;
+        add_once(&transport->variants, variant + 1);
+    } else {
+        want_whole(transport, request);
+    }
+}
+
+struct transports transports_requested(const struct library *library,
+                                       const struct transport_request *request)
+{
+    const struct settings *given = &request->given;
     struct transports transports = {0};
-    struct transport transport;
 
     if (given->mca.count > 0 && !equal(library->family->head.value, "openmpi"))
         die(STATUS_USAGE,
             "--mca is for Open MPI, and this build uses %s; use --transport or FI_PROVIDER",
             library->title);
-    if (names->count == 0)
-        PUSH(&transports, from_flags(library, given));
-    FOR_EACH (name, names) {
-        if (equal(*name, "all")) {
-            const struct transports defined = transports_defined(library);
-            FOR_EACH (each, &defined)
-                add_named(&transports, *each, given, false);
-            if (defined.count == 0)
-                PUSH(&transports, from_flags(library, given));
-        } else if (equal(*name, "default")) {
-            PUSH(&transports, from_flags(library, given));
-        } else if (transport_find(library, lower_case(*name), &transport)) {
-            add_named(&transports, transport, given, true);
-        } else {
-            reject_name(library, *name);
-        }
+    FOR_EACH (name, &request->variants)
+        variant_check_name(library, lower_case(*name));
+    if (request->names.count == 0)
+        want_whole(add_named(&transports, from_flags(library, given), given), request);
+    FOR_EACH (name, &request->names) {
+        if (equal(*name, "all"))
+            add_every(&transports, library, request);
+        else
+            add_one(&transports, library, request, lower_case(*name));
     }
     return transports;
 }

@@ -15,19 +15,19 @@ static const char *substitute(const char *text, const char *provider)
                  : text;
 }
 
-static bool is_for(const struct block *block, const struct library *library)
+bool block_is_for(const struct block *block, const struct library *library)
 {
     const char *wanted = block_value(block, "for");
     struct strings versions = block_ranges(block, "versions");
-    const bool fits = ranges_include(&versions, library->version);
+    const bool fits = ranges_include(
+        &versions, equal(wanted, library->mpi) ? library->version : library->family_version);
 
     free(versions.items);
     return fits &&
            (!wanted || equal(wanted, library->mpi) || equal(wanted, library->family->head.value));
 }
 
-static void apply_block(struct transport *transport, const struct block *block,
-                        const char *provider)
+void transport_apply(struct transport *transport, const struct block *block, const char *provider)
 {
     transport->untested = transport->untested || block_flag(block, "untested");
     transport->one_node = transport->one_node || block_flag(block, "one-node");
@@ -38,6 +38,8 @@ static void apply_block(struct transport *transport, const struct block *block,
         struct strings words = split(value, " ");
         if (equal(field->key, "summary"))
             transport->summary = value;
+        if (equal(field->key, "absence"))
+            transport->absence = value;
         if (equal(field->key, "needs"))
             add_all(&transport->needs, &words);
         for (size_t i = 0; equal(field->key, "shows") && i < words.count; i++)
@@ -66,13 +68,13 @@ static bool from_block(struct transport *transport, const struct library *librar
     FOR_EACH (other, &blocks) {
         const bool is_named = equal(other->head.value, like) && !block_value(other, "like");
         is_defined = is_defined || is_named;
-        base = !base && is_named && is_for(other, library) ? other : base;
+        base = !base && is_named && block_is_for(other, library) ? other : base;
     }
     if (like && !is_defined)
         block_reject(block, "like", "no transport without a \"like\" of its own is named %s", like);
     if (base)
-        apply_block(transport, base, provider);
-    apply_block(transport, block, provider);
+        transport_apply(transport, base, provider);
+    transport_apply(transport, block, provider);
     free(blocks.items);
     return base || !like;
 }
@@ -86,7 +88,7 @@ struct transports transports_defined(const struct library *library)
     FOR_EACH (block, &blocks) {
         const char *name = block->head.value;
         struct transport transport;
-        if (!is_for(block, library) || strchr(name, '*') || contains(&names, name) ||
+        if (!block_is_for(block, library) || strchr(name, '*') || contains(&names, name) ||
             !from_block(&transport, library, block, name))
             continue;
         PUSH(&names, name);
@@ -107,7 +109,7 @@ bool transport_find(const struct library *library, const char *name, struct tran
         const size_t stem = strcspn(pattern, "*");
         const bool fits_template = pattern[stem] && strncmp(name, pattern, stem) == 0 &&
                                    regex_first("^[a-z0-9_]+$", name + stem);
-        if (is_for(block, library) &&
+        if (block_is_for(block, library) &&
             (equal(pattern, name) ? !best || !equal(best->head.value, name)
                                   : fits_template && !best))
             best = block;

@@ -13,9 +13,20 @@ struct transports transports_defined(const struct library *library);
 /* Also finds "ofi-PROVIDER" for any provider. Returns false if there is none. */
 bool transport_find(const struct library *library, const char *name, struct transport *transport);
 
-/* What the user asked for, by names ("all" is one) or else by flags and environment. Rejects a
- * name that is unknown. */
-struct transports transports_requested(const struct library *library, const struct strings *names,
-                                       const struct settings *given);
+/* Whether a block of a transport or variant is for this library and version. */
+bool block_is_for(const struct block *block, const struct library *library);
+/* Adds what such a block says. */
+void transport_apply(struct transport *transport, const struct block *block, const char *provider);
+
+struct transport_request {
+    struct strings names; /* "all" is one, and "tcp+on-demand" a variant without its base */
+    struct strings variants;
+    struct settings given;
+    bool among_all; /* other runs cover the other transports */
+};
+
+/* What the user asked for, by names or else by flags and environment. Rejects an unknown name. */
+struct transports transports_requested(const struct library *library,
+                                       const struct transport_request *request);
 
 #endif

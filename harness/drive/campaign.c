@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/process.h"
 #include "harness/detect/probe.h"
+#include "harness/detect/variant.h"
 #include "harness/drive/foreign.h"
 #include "harness/drive/pass.h"
 #include "harness/drive/steering.h"
@@ -71,20 +72,45 @@ static struct stack find_stack(struct campaign *campaign, const struct transport
     return stack;
 }
 
+static void add_job(struct campaign *campaign, const struct transport *transport,
+                    const struct stack *stack)
+{
+    bool is_repeat = interrupted();
+
+    FOR_EACH (job, &campaign->pending)
+        is_repeat = is_repeat || job->stack.transport == stack->transport;
+    if (is_repeat)
+        return;
+    const struct entries entries = sources_load(&campaign->sources, stack->mpi, stack->transport);
+    PUSH(&campaign->pending, (struct job){&campaign->site, transport, &campaign->plan,
+                                          campaign->options, &campaign->journal, &campaign->run,
+                                          *stack, .rules = rules_for(entries, stack)});
+}
+
+static bool has_cases_for(const struct campaign *campaign, const struct transport *variant)
+{
+    const struct stack stack = {.condition = variant->condition};
+
+    FOR_EACH (each, &campaign->plan)
+        if (stack_bears_on(&stack, each))
+            return true;
+    return campaign->plan.count == 0;
+}
+
 static void probe_all(struct campaign *campaign)
 {
     FOR_EACH (transport, &campaign->transports) {
-        const struct stack stack = find_stack(campaign, transport);
-        bool is_repeat = interrupted();
-        FOR_EACH (job, &campaign->pending)
-            is_repeat = is_repeat || job->stack.transport == stack.transport;
-        if (!is_repeat)
-            PUSH(&campaign->pending,
-                 (struct job){
-                     &campaign->site, transport, &campaign->plan, campaign->options,
-                     &campaign->journal, &campaign->run, stack,
-                     .rules = rules_for(
-                         sources_load(&campaign->sources, stack.mpi, stack.transport), &stack)});
+        const struct stack base = find_stack(campaign, transport);
+        if (!transport->variants_alone || !stack_is_usable(&base))
+            add_job(campaign, transport, &base);
+        /* The jobs point into this list, so it lasts as long as the command. */
+        const struct transports variants = variants_of(&campaign->site.library, transport, &base);
+        FOR_EACH (variant, &variants) {
+            if (interrupted() || !(variant->requested || has_cases_for(campaign, variant)))
+                continue;
+            const struct stack stack = find_stack(campaign, variant);
+            add_job(campaign, variant, &stack);
+        }
     }
 }
 

@@ -1,52 +1,46 @@
 #include "harness/launch/command.h"
 
 #include "harness/base/files.h"
+#include "harness/launch/placement.h"
+#include "harness/launch/preset.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char mca_prefix[] = "OMPI_MCA_";
-
 /* A setting is written as a variable; Open MPI's parameters go back among the MCA ones. */
 static void add_variable(struct settings *settings, const char *assignment)
 {
-    if (starts_with(assignment, mca_prefix))
-        setting_put(&settings->mca, assignment + strlen(mca_prefix));
+    if (mca_name(assignment))
+        setting_put(&settings->mca, mca_name(assignment));
     else
         setting_put(&settings->env, assignment);
 }
 
-static bool is_set(const struct settings *settings, const char *variable)
-{
-    return getenv(variable) || setting_value(&settings->env, variable) ||
-           (starts_with(variable, mca_prefix) &&
-            setting_value(&settings->mca, variable + strlen(mca_prefix)));
-}
-
-static bool is_needless(const struct settings *settings, const char *library, const char *unless)
+static bool is_needless(const struct site *site, const struct settings *settings,
+                        const char *unless)
 {
     if (*unless == '~')
         return regex_first(unless + 1, format("%s\n%s\n%s", join(&settings->mca, "\n"),
-                                              join(&settings->env, "\n"), library));
+                                              join(&settings->env, "\n"), site->library.text));
     if (*unless != '/')
-        return is_set(settings, intern_part(unless, strcspn(unless, "=")));
+        return is_preset(site, settings, intern_part(unless, strcspn(unless, "=")));
     struct strings devices = list_directory(unless, "");
     free(devices.items);
     return devices.count > 0;
 }
 
-/* "loopback NAME=VALUE [UNLESS...]": each further word turns it off. It is a variable that is set,
- * a directory that has entries, or ~ and an expression that matches one of the transport's
- * settings or a line of the library's version. */
-static void keep_to_loopback(struct settings *settings, const struct library *library)
+/* "KEY NAME=VALUE [UNLESS...]": each further word turns it off. It is a variable that is set, a
+ * directory that has entries, or ~ and an expression that matches one of the transport's settings
+ * or a line of the library's version. */
+static void add_where_needed(struct settings *settings, const struct site *site, const char *key)
 {
-    FOR_EACH (field, &library->family->fields) {
-        if (!equal(field->key, "loopback"))
+    FOR_EACH (field, &site->library.family->fields) {
+        if (!equal(field->key, key))
             continue;
         struct strings words = split(field->value, " ");
-        bool wanted = true;
+        bool wanted = words.count > 0;
         FOR_EACH (word, &words)
-            wanted = wanted && !is_needless(settings, library->text, *word);
+            wanted = wanted && !is_needless(site, settings, *word);
         if (wanted)
             add_variable(settings, words.items[0]);
         free(words.items);
@@ -60,7 +54,7 @@ static void add_settings(struct strings *words, const struct site *site, struct 
     FOR_EACH (setting, &settings->mca) {
         const size_t span = strcspn(*setting, "=");
         if (!mca_option) {
-            setting_put(&settings->env, format("%s%s", mca_prefix, *setting));
+            setting_put(&settings->env, mca_variable(*setting));
             continue;
         }
         PUSH(words, mca_option);
@@ -73,41 +67,62 @@ static void add_settings(struct strings *words, const struct site *site, struct 
     add_all(words, &settings->env);
 }
 
+static struct strings stored_prefix_for(const struct site *site, int np)
+{
+    struct strings words = {0};
+
+    FOR_EACH (word, &site->stored_prefix) {
+        const bool is_count = word > site->stored_prefix.items && equal(word[-1], "-n") &&
+                              equal(*word, format("%d", site->np));
+        PUSH(&words, is_count ? format("%d", np) : *word);
+    }
+    return words;
+}
+
+static void add_launcher(struct strings *words, const struct site *site, struct settings *settings,
+                         int np)
+{
+    add_all(words, &site->launcher_words);
+    if (site->local)
+        add_launcher_flags(words, site, settings, "local-flags");
+    placement_add_flags(words, site, np);
+    PUSH(words, or_else(block_value(site->launcher, "ranks"), "-n"));
+    PUSH(words, format("%d", np));
+    if (site->host_count == 1)
+        add_where_needed(settings, site, "loopback");
+    if (placement_is_crowded(site, np))
+        add_where_needed(settings, site, "crowded");
+}
+
 struct strings command_prefix(const struct site *site, const struct transport *transport, int np,
                               bool probing)
 {
     struct settings settings = {0};
     struct strings words = {0};
 
-    add_all(&words, &site->stored_prefix);
-    for (size_t i = 1; i < words.count; i++) {
-        if (equal(words.items[i - 1], "-n") && equal(words.items[i], format("%d", site->np)))
-            words.items[i] = format("%d", np);
-    }
-    if (words.count > 0)
-        return words;
+    if (site->stored_prefix.count > 0)
+        return stored_prefix_for(site, np);
     add_all(&settings.mca, &transport->settings.mca);
     add_all(&settings.env, &transport->settings.env);
-    if (site->host_count == 1 && site->launcher_words.count > 0)
-        keep_to_loopback(&settings, &site->library);
+    if (site->launcher_words.count > 0)
+        add_launcher(&words, site, &settings, np);
     FOR_EACH (field, &site->library.family->fields)
         if (probing && equal(field->key, "probe-env"))
             add_variable(&settings, field->value);
-
-    add_all(&words, &site->launcher_words);
-    if (words.count > 0) {
-        PUSH(&words, or_else(block_value(site->launcher, "ranks"), "-n"));
-        PUSH(&words, format("%d", np));
-    }
     add_settings(&words, site, &settings);
     free(settings.mca.items);
     free(settings.env.items);
     return words;
 }
 
+int ranks_for(const struct site *site, const struct transport *transport)
+{
+    return transport->ranks > site->np ? transport->ranks : site->np;
+}
+
 const char *command_for_people(const struct site *site, const struct transport *transport)
 {
-    struct strings words = command_prefix(site, transport, site->np, false);
+    struct strings words = command_prefix(site, transport, ranks_for(site, transport), false);
     const char *command = shell_join(&words);
 
     free(words.items);
@@ -136,8 +151,16 @@ void command_add_valgrind(struct strings *words, const struct site *site, const 
         "--num-callers=64", "--error-limit=no", "--child-silent-after-fork=yes",
         "--vgdb=no",        "--fair-sched=try", "--quiet",
         "--xml=yes"};
-    const char *variable = block_value(site->launcher, "rank-variable");
+    const bool names_host = directory && !site->local;
 
+    /* Process ids repeat across hosts. Valgrind can put a variable into a file's name, but dies if
+     * it is not set, and no launcher's variable is sure to be. */
+    if (names_host) {
+        PUSH(words, "sh");
+        PUSH(words, "-c");
+        PUSH(words, "RMACHECK_HOST=$(uname -n) exec \"$@\"");
+        PUSH(words, "sh");
+    }
     PUSH(words, site->valgrind);
     for (size_t i = 0; i < COUNT(common); i++)
         PUSH(words, common[i]);
@@ -145,7 +168,6 @@ void command_add_valgrind(struct strings *words, const struct site *site, const 
         return;
     for (size_t i = 0; i < COUNT(for_harness); i++)
         PUSH(words, for_harness[i]);
-    /* Process ids repeat across hosts, and ranks do not. */
     PUSH(words, format("--xml-file=%s/valgrind.%s%%p.xml", without_expansion(directory),
-                       variable ? format("%%q{%s}.", variable) : ""));
+                       names_host ? "%q{RMACHECK_HOST}." : ""));
 }

@@ -1,5 +1,6 @@
 #include "harness/launch/hosts.h"
 
+#include "common/pattern.h"
 #include "harness/base/blocks.h"
 #include "harness/base/files.h"
 
@@ -15,36 +16,89 @@ static const char *parse_slots(const char *text, uint64_t *slots)
     return NULL;
 }
 
-/* Returns what is wrong with the entry, or NULL. */
+/* Open MPI allows blanks around "=". */
+static struct strings words_of(const char *entry)
+{
+    struct strings pieces = split(entry, " \t\r");
+    struct strings words = {0};
+
+    FOR_EACH (piece, &pieces) {
+        if (words.count > 0 && (**piece == '=' || ends_with(*LAST(&words), "=")))
+            *LAST(&words) = format("%s%s", *LAST(&words), *piece);
+        else
+            PUSH(&words, *piece);
+    }
+    free(pieces.items);
+    return words;
+}
+
+/* The keys are those of PRRTE's hostfile_lex.l and of Hydra's HYDU_process_mfile_token. */
+static const char *take_word(struct hosts *hosts, const char *word, uint64_t *slots)
+{
+    const char *key = lower_case(intern_part(word, strcspn(word, "=")));
+
+    if (strchr(word, '=') && rc_pattern_matches("{slots,cpu,count}", key))
+        return parse_slots(strchr(word, '=') + 1, slots);
+    if (regex_first("^(max[-_](slots|cpu|count)|(slots|cpu|count)[-_]max)=[0-9]+$",
+                    lower_case(word)))
+        return NULL;
+    if (!strchr(word, '=') ||
+        !rc_pattern_matches("{port,ifhn,binding,user,user*name,boards,sockets*,cores*}", key))
+        return format("\"%s\" is not understood; write slots=N, or pass the file inside --mpiexec",
+                      word);
+    hosts->has_details = true;
+    return NULL;
+}
+
+static void add_slots(struct hosts *hosts, const char *name, uint64_t slots)
+{
+    FOR_EACH (host, hosts) {
+        if (equal(host->name, name)) {
+            host->slots += slots;
+            return;
+        }
+    }
+    PUSH(hosts, (struct host){name, slots});
+}
+
+/* Returns what is wrong with the entry, or NULL. A host with a fit name is added either way. */
 static const char *add_host(struct hosts *hosts, const char *entry)
 {
-    struct strings words = split(entry, " ");
+    struct strings words = words_of(entry);
     const char *name = words.count ? intern_part(words.items[0], strcspn(words.items[0], ":")) : "";
     const char *problem = NULL;
     uint64_t slots = 1;
 
-    if (!regex_first("^[A-Za-z0-9_][A-Za-z0-9_.@-]*$", name))
-        problem = format("\"%s\" is not a host name", name);
-    else if (words.items[0][strlen(name)])
+    if (!regex_first("^[A-Za-z0-9_][A-Za-z0-9_.@-]*$", name)) {
+        free(words.items);
+        return format("\"%s\" is not a host name", name);
+    }
+    if (words.items[0][strlen(name)])
         problem = parse_slots(words.items[0] + strlen(name) + 1, &slots);
-    for (size_t i = 1; !problem && i < words.count; i++) {
-        const char *word = lower_case(words.items[i]);
-        if (starts_with(word, "slots="))
-            problem = parse_slots(word + strlen("slots="), &slots);
-        else if (!regex_first("^max[-_]slots=[0-9]+$", word))
-            problem =
-                format("\"%s\" is not understood; write slots=N, or pass the file inside --mpiexec",
-                       words.items[i]);
-    }
+    for (size_t i = 1; !problem && i < words.count; i++)
+        problem = take_word(hosts, words.items[i], &slots);
     free(words.items);
-    FOR_EACH (host, hosts) {
-        if (equal(host->name, name)) {
-            host->slots += slots;
-            return problem;
-        }
-    }
-    PUSH(hosts, (struct host){name, slots});
+    add_slots(hosts, name, slots);
     return hosts->count > MAX_HOSTS ? format("more than %d hosts", MAX_HOSTS) : problem;
+}
+
+struct hosts hosts_mentioned(const char *text)
+{
+    struct strings entries = split(text, strchr(text, '\n') ? "\n" : ",");
+    struct hosts hosts = {0};
+
+    for (size_t i = 0; i < entries.count && hosts.count < MAX_HOSTS; i++) {
+        const char *entry = intern_part(entries.items[i], strcspn(entries.items[i], "#"));
+        struct strings words = words_of(entry);
+        uint64_t number = 0;
+        if (words.count > 1 && parse_number(words.items[1], &number))
+            add_host(&hosts, format("%s:%s", words.items[0], words.items[1]));
+        else if (words.count > 0 && !parse_number(words.items[0], &number))
+            add_host(&hosts, entry);
+        free(words.items);
+    }
+    free(entries.items);
+    return hosts;
 }
 
 struct hosts hosts_from_list(const char *list)

@@ -11,12 +11,16 @@ struct host {
 
 struct hosts {
     VECTOR_OF(struct host);
+    bool has_details; /* such as a port or an interface, which only the launcher can act on */
 };
 
 /* "a,b:2,a". Both reject bad input, a file with its line. */
 struct hosts hosts_from_list(const char *list);
 /* Lines of "name", "name:slots" or "name slots=N", with # comments. */
 struct hosts hosts_from_file(const char *path);
+/* The hosts in a list or file that is another program's to read, so nothing is rejected. A number
+ * after a name counts its slots, as in Grid Engine's files. */
+struct hosts hosts_mentioned(const char *text);
 
 size_t hosts_slots(const struct hosts *hosts);
 

@@ -4,14 +4,13 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
-#include "harness/launch/hosts.h"
+#include "harness/launch/placement.h"
+#include "harness/launch/preset.h"
 
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { FEWEST_RANKS = 2, MOST_RANKS = 8 };
 
 /* Ranks report progress ten times a second, and the longest healthy call of the quick level takes
  * about a second. Ten leaves room for a node that is several times oversubscribed. */
@@ -70,21 +69,6 @@ static const struct block *identify_launcher(const char *program)
     return found ? found : definition_named("launcher", "generic");
 }
 
-/* A flag that the user's own command already has is left to the user. */
-static void add_flags(struct site *site, const char *key)
-{
-    struct strings lines = block_values(site->launcher, key);
-
-    FOR_EACH (line, &lines) {
-        struct strings words = split(*line, " ");
-        const char *subject = words.items[words.count > 2 ? 1 : 0];
-        if (!contains(&site->launcher_words, subject) && !getenv(format("OMPI_MCA_%s", subject)))
-            add_all(&site->launcher_words, &words);
-        free(words.items);
-    }
-    free(lines.items);
-}
-
 /* "choose FAMILY WORD FLAG": the first line whose word the launcher lists, such as a PMI of srun's.
  */
 static void choose_flag(struct site *site)
@@ -127,83 +111,26 @@ static void find_launcher(struct site *site, const struct site_request *request)
     site->launcher = identify_launcher(site->launcher_words.items[0]);
 }
 
-static int clamp_ranks(size_t count)
-{
-    return count < FEWEST_RANKS ? FEWEST_RANKS : count > MOST_RANKS ? MOST_RANKS : (int)count;
-}
-
-static size_t number_in(const char *variable)
-{
-    uint64_t number = 0;
-    return parse_number(or_else(getenv(variable), ""), &number) ? (size_t)number : 0;
-}
-
-static void place_on_hosts(struct site *site, const struct site_request *request)
-{
-    const struct hosts hosts =
-        request->hosts ? hosts_from_list(request->hosts) : hosts_from_file(request->hostfile);
-    const char *option = block_value(site->launcher, "hosts");
-
-    if (!option)
-        die(STATUS_USAGE, "rmacheck does not know how %s takes hosts; put them into --mpiexec",
-            site->launcher_words.items[0]);
-    site->np = request->np ? request->np : clamp_ranks(hosts_slots(&hosts));
-    site->host_count = hosts.count < (size_t)site->np ? hosts.count : (size_t)site->np;
-    PUSH(&site->launcher_words, option);
-    PUSH(&site->launcher_words,
-         hosts_argument(&hosts, site->np, !block_value(site->launcher, "list-option")));
-}
-
-static bool user_names_hosts(const struct site *site)
-{
-    static const char *const options[] = {"-H",     "-host",        "--host",
-                                          "-hosts", "-hostfile",    "--hostfile",
-                                          "-f",     "-machinefile", "--machinefile"};
-
-    for (size_t i = 0; i < COUNT(options); i++)
-        if (contains(&site->launcher_words, options[i]))
-            return true;
-    return false;
-}
-
-static void place_ranks(struct site *site, const struct site_request *request)
-{
-    const bool allocated = getenv("SLURM_JOB_ID") || getenv("PBS_NODEFILE") || getenv("LSB_JOBID");
-    const size_t nodes = number_in("SLURM_JOB_NUM_NODES");
-    const size_t tasks = number_in("SLURM_NTASKS");
-
-    site->local = !allocated && !request->hosts && !request->hostfile && !user_names_hosts(site) &&
-                  !block_value(site->launcher, "list-option");
-    site->host_count = nodes ? nodes : user_names_hosts(site) ? 0 : 1;
-    site->np = request->np ? request->np
-                           : clamp_ranks(tasks       ? tasks
-                                         : nodes > 1 ? nodes
-                                                     : (size_t)usable_cores());
-    if (request->hosts || request->hostfile)
-        place_on_hosts(site, request);
-}
-
 struct site site_find(const struct site_request *request, const struct library *library)
 {
     struct site site = {.library = *library, .timeout_given = request->timeout > 0};
 
     site.timeout = site.timeout_given ? request->timeout : DEFAULT_TIMEOUT;
-    site.np_given = request->np > 0;
     find_launcher(&site, request);
     find_valgrind(&site, request);
-    place_ranks(&site, request);
-    add_flags(&site, "flags");
+    site.presets = presets_find(library, &site.launcher_words);
+    placement_plan(&site, request);
+    add_launcher_flags(&site.launcher_words, &site, NULL, "flags");
     if (geteuid() == 0)
-        add_flags(&site, "root-flags");
-    if (site.local)
-        add_flags(&site, "local-flags");
+        add_launcher_flags(&site.launcher_words, &site, NULL, "root-flags");
     choose_flag(&site);
     return site;
 }
 
 const char *site_refusal(const struct site *site, int np)
 {
-    if (np <= site->np || site->local || !equal(site->launcher->head.value, "generic"))
+    if (np <= site->np || site->local || !placement_is_crowded(site, np) ||
+        block_flag(site->launcher, "oversubscribes"))
         return NULL;
     return format("needs %d ranks, and rmacheck does not know how %s starts more than it has slots",
                   np, site->launcher_words.items[0]);

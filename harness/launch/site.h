@@ -2,6 +2,8 @@
 #ifndef HARNESS_SITE_H
 #define HARNESS_SITE_H
 
+#include "harness/launch/allocation.h"
+#include "harness/launch/hosts.h"
 #include "harness/model/stack.h"
 
 struct site_request {
@@ -26,9 +28,15 @@ struct site {
     double timeout;
     bool timeout_given; /* a user's program shows no progress, so only then is its time limited */
     int np;
-    bool np_given;
-    size_t host_count;
-    bool local; /* every rank is a descendant of the harness */
+    struct strings presets; /* names of settings that are the site's or the user's own */
+
+    struct allocation allocation;
+    struct hosts hosts; /* those that the user named, to be dealt out for each launch */
+    size_t slots;
+    int per_node;
+    size_t host_count; /* that the ranks reach; 0 if it is not known */
+    bool local;        /* every rank is a descendant of the harness */
+    bool located;      /* ranks were asked where they are; until then, `local` is presumed */
 };
 
 /* Ends the command, saying what to install or pass, if a tool is missing. */

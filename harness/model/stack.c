@@ -35,6 +35,28 @@ void setting_put(struct strings *settings, const char *assignment)
         PUSH(settings, assignment);
 }
 
+static const char mca_prefix[] = "OMPI_MCA_";
+
+const char *mca_name(const char *variable)
+{
+    return starts_with(variable, mca_prefix) ? variable + strlen(mca_prefix) : NULL;
+}
+
+const char *mca_variable(const char *name)
+{
+    return format("%s%s", mca_prefix, name);
+}
+
+void transport_free(struct transport *transport)
+{
+    free(transport->settings.mca.items);
+    free(transport->settings.env.items);
+    free(transport->shows.items);
+    free(transport->needs.items);
+    free(transport->to_verify.items);
+    free(transport->variants.items);
+}
+
 bool stack_is_usable(const struct stack *stack)
 {
     return stack->state == STACK_USABLE;

@@ -11,6 +11,7 @@ struct library {
     const char *version;
     const char *text; /* MPI_Get_library_version */
     const struct block *family;
+    const char *family_version; /* the release of its family that it is built on */
 };
 
 /* Both are lists of KEY=VALUE. */
@@ -22,18 +23,32 @@ struct settings {
 const char *setting_value(const struct strings *settings, const char *key);
 void setting_put(struct strings *settings, const char *assignment);
 
+/* "btl" and "OMPI_MCA_btl", each from the other. mca_name() gives NULL for any other variable. */
+const char *mca_name(const char *variable);
+const char *mca_variable(const char *name);
+
 struct transport {
     const char *name;
     const char *summary;
     struct settings settings;
-    struct strings shows; /* facts, as "key=value" or "key=one|other" */
-    struct strings needs; /* paths, with wildcards, without which it is absent */
+    struct strings shows;     /* facts, as "key=value" or "key=one|other" */
+    struct strings needs;     /* paths, with wildcards, without which it is absent */
+    struct strings to_verify; /* the user's settings and a variant's, which may be unknown */
+    struct strings variants;  /* the names of those to run with it, or "all" */
+    const char *absence;      /* why it is absent, if that is clear without a probe */
+    const char *condition;    /* of a variant, as in its stack */
+    int ranks;                /* of a variant: the fewest that it needs */
+    bool variants_alone;      /* it is probed, but only its variants are run */
+    bool claims_nothing;      /* whatever carries the traffic is right */
+    bool yields_to_twin;      /* it is absent if a named transport is the same stack */
     bool untested;
     bool one_node;
     bool shared_memory;
     bool hand_typed; /* it takes the name of a named transport that proves to be the same stack */
     bool requested;
 };
+
+void transport_free(struct transport *transport);
 
 enum path { PATH_UNPROVED, PATH_PROVED, PATH_BYPASSED, PATH_COUNT };
 extern const char *const path_names[PATH_COUNT];
@@ -65,6 +80,7 @@ struct stack {
     const char *placement;
     const char *command; /* up to the program */
     const char *options; /* the MCA parameters and variables that were set */
+    const char *ignored; /* says which of them the library did not take */
     struct carrier carriers[FLAVOUR_COUNT];
     uint64_t np;
     uint64_t nodes;

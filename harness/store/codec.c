@@ -29,6 +29,7 @@ static const struct member stack_members[] = {
     MEMBER(stack, nodes, NUMBER),           MEMBER(stack, planned, NUMBER),
     MEMBER(stack, valgrind_checked, NUMBER), MEMBER(stack, requested, FLAG),
     MEMBER(stack, finished, FLAG),          MEMBER(stack, condition, TEXT),
+    MEMBER(stack, ignored, TEXT),
     {0},
 };
 
@@ -93,6 +94,7 @@ static const struct member explanation_members[] = {
     MEMBER(explanation, reason, TEXT),      MEMBER(explanation, link, TEXT),
     MEMBER(explanation, entry, TEXT),       MEMBER(explanation, name, TEXT),
     MEMBER(explanation, avoid, TEXT),       MEMBER(explanation, note, TEXT),
+    MEMBER(explanation, whose, TEXT),       MEMBER(explanation, presumed, OPTIONAL_FLAG),
     {0},
 };
 

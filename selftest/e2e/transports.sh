@@ -85,3 +85,93 @@ test_site_transport_without_evidence_is_unproved() {
     says 'unproved'
     rmacheck 1 run --expected site --transport mine --no-valgrind --strict --out run $one
 }
+
+test_site_interface_is_left_alone() {
+    is_openmpi || skip "needs Open MPI"
+    mkdir .openmpi
+    printf 'btl_tcp_if_exclude = ib9\noob_tcp_if_exclude = ib9\n' >.openmpi/mca-params.conf
+    HOME=$PWD rmacheck 0 run --transport tcp --no-valgrind --out run $one
+    holds '.results[0].path == "proved" and (.stacks[0].command | contains("if_include") | not)'
+}
+
+test_ranks_meant_for_two_nodes_do_not_pass_on_one() {
+    printf 'elsewhere%d\n' 1 2 >hosts
+    printf 'allocation mine\nhost-file MY_NODES\n' >site.conf
+    MY_NODES=hosts native 99 --definitions site.conf $one
+    says 'MY_NODES asks for 2 nodes'
+}
+
+test_lanes_of_ucx_are_recorded() {
+    "$RMACHECK" transports --transport ucx >output || skip "needs UCX"
+    says '^ucx: .* over (sysv|posix)/memory'
+    rmacheck 0 transports --transport ucx+over-tcp
+    says '^ucx.over-tcp: .* over tcp/lo'
+}
+
+test_allocated_windows_go_through_ucx() {
+    "$RMACHECK" transports --transport ucx || skip "needs UCX"
+    rmacheck 0 run --transport ucx --no-valgrind --out run c_put/allocate/lock/peer/int32
+    holds '.results[0].path == "proved"'
+}
+
+# The stand-in for a device's counter is that of loopback, which moves when the ranks use TCP.
+with_a_stand_in_device() {
+    mkdir -p kernel devices/{busy0,idle0}/ports/1/counters
+    mount -t sysfs none kernel
+    ln -s "$PWD/kernel/class/net/lo/statistics/rx_bytes" devices/busy0/ports/1/counters/port_rcv_data
+    echo 7 >devices/idle0/ports/1/counters/port_rcv_data
+    printf 'transport fabric\nlike tcp\nshows rdma=yes\n' >site.conf
+    export RMACHECK_RDMA_DEVICES=$PWD/devices
+    rmacheck 0 transports --definitions site.conf --transport fabric
+    says 'create.* proved'
+    says 'busy0'
+    never_says idle0
+    rm -r devices/busy0
+    rmacheck 0 transports --definitions site.conf --transport fabric
+    says 'create.* unproved'
+}
+
+test_counters_of_a_device_prove_it() {
+    needs_root
+    in_namespaces with_a_stand_in_device
+}
+
+# variant_with SETTING: defines the variant "mine" of sm.
+variant_with() { printf 'variant mine\nwhen call=put\nenv %s\n' "$1" >site.conf; }
+
+test_variant_runs_the_cases_that_it_bears_on() {
+    variant_with MPIR_CVAR_CH4_RMA_MEM_EFFICIENT=1
+    ! is_openmpi || variant_with OMPI_MCA_osc_rdma_locking_mode=on_demand
+    native 0 --definitions site.conf --variant mine 'c_{put,get}/create/lock/peer/int32'
+    holds '[.results[] | select(.transport == "sm+mine") | .id] == ["'$one'"]'
+    holds '[.results[] | select(.transport == "sm")] | length == 2'
+    native 2 --variant nonsense $one
+}
+
+test_setting_that_the_library_ignores_does_not_count() {
+    local misspelt=MPIR_CVAR_NO_SUCH_THING=1
+    ! is_openmpi || misspelt=OMPI_MCA_osc_rdma_no_such_thing=1
+    variant_with $misspelt
+    rmacheck 77 run --definitions site.conf --transport sm+mine --no-valgrind --out run $one
+    says '^sm.mine: absent: the library does not know'
+    holds '.results == []'
+    native 1 --env $misspelt --strict $one
+    says 'the library does not know'
+}
+
+test_setting_that_the_site_overrides_is_not_taken() {
+    is_openmpi || skip "needs Open MPI"
+    mkdir etc
+    echo 'osc_rdma_locking_mode = two_level' >etc/openmpi-mca-params-override.conf
+    rmacheck 77 run --transport sm+on-demand --env "OPAL_SYSCONFDIR=$PWD/etc" --no-valgrind --out run $one
+    says 'did not take osc_rdma_locking_mode=on_demand, and has two_level'
+}
+
+test_default_is_skipped_only_where_another_covers_it() {
+    rmacheck 0 transports --names
+    says '^default$'
+    rmacheck 77 run --transport default --among-all --no-valgrind --out run $one
+    says 'the same stack as sm'
+    rmacheck 0 run --transport default --no-valgrind --out run $one
+    holds '.results[0].path == "proved" and (.stacks[0].command | test("--mca (pml|btl|osc) ") | not)'
+}

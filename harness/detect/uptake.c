@@ -1,0 +1,102 @@
+#include "harness/detect/uptake.h"
+
+#include "harness/detect/remarks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *name_in(const char *assignment)
+{
+    const char *name = intern_part(assignment, strcspn(assignment, "="));
+    return or_else(mca_name(name), name);
+}
+
+static bool is_control_variable(const struct block *family, const char *name)
+{
+    struct strings patterns = block_patterns(family, "control-variables");
+    const bool matches = any_matches(&patterns, lower_case(name));
+
+    free(patterns.items);
+    return matches;
+}
+
+struct strings uptake_names(const struct block *family, const struct transport *transport)
+{
+    struct strings names = {0};
+
+    FOR_EACH (setting, &transport->to_verify)
+        if (is_control_variable(family, name_in(*setting)))
+            add_once(&names, name_in(*setting));
+    return names;
+}
+
+static const char *as_number(const char *value)
+{
+    if (regex_first("^(true|yes|on|enabled)$", lower_case(value)))
+        return "1";
+    if (regex_first("^(false|no|off|disabled)$", lower_case(value)))
+        return "0";
+    return regex_first("^(0|-?[1-9][0-9]*)$", value);
+}
+
+/* `reading` is "text\tTEXT", or "number\tN" and the name that an enumeration has for it. A spelling
+ * that only the library can read, such as 4k, is taken on trust. */
+static bool agrees(const char *wanted, const char *reading)
+{
+    struct strings fields = split(reading, "\t");
+    const char *value = fields.count > 1 ? fields.items[1] : "";
+    const char *label = fields.count > 2 ? fields.items[2] : NULL;
+
+    free(fields.items);
+    if (starts_with(reading, "text"))
+        return equal(wanted, value);
+    if (!starts_with(reading, "number") || (label && equal(lower_case(wanted), lower_case(label))))
+        return true;
+    return as_number(wanted) ? equal(as_number(wanted), value) : !label;
+}
+
+static const char *problem_on_rank(const struct rank_log *rank, const char *setting)
+{
+    const char *name = name_in(setting);
+    const char *reading = remark_of(rank, format("setting\t%s", name));
+
+    if (!reading)
+        return format("the library cannot say whether it took %s", name);
+    if (equal(reading, "unknown"))
+        return format("the library does not know %s", name);
+    if (!agrees(strchr(setting, '=') + 1, reading))
+        return format("the library did not take %s, and has %s", setting,
+                      strrchr(reading, '\t') + 1);
+    return NULL;
+}
+
+/* Layers below MPI have no MPI_T, but some complain. */
+static bool is_complained_of(const struct launch *probe, const char *name)
+{
+    bool complained = false;
+
+    FOR_EACH (field, &probe->site->library.family->fields)
+        if (equal(field->key, "unknown-setting"))
+            complained = complained || regex_first(format("%s.*[ ,]%s([ ,]|$)", field->value, name),
+                                                   text_view(&probe->output));
+    return complained;
+}
+
+const char *uptake_problem(const struct launch *probe)
+{
+    struct strings problems = {0};
+
+    FOR_EACH (setting, &probe->transport->to_verify) {
+        const char *name = name_in(*setting);
+        if (is_complained_of(probe, name))
+            add_once(&problems, format("the library does not know %s", name));
+        if (!is_control_variable(probe->site->library.family, name))
+            continue;
+        FOR_EACH (rank, &probe->stream.ranks)
+            if (problem_on_rank(rank, *setting))
+                add_once(&problems, problem_on_rank(rank, *setting));
+    }
+    const char *problem = problems.count ? printable(join(&problems, "; ")) : NULL;
+    free(problems.items);
+    return problem;
+}
