@@ -59,7 +59,7 @@ static bool create(struct rc_window *w)
 {
     int win = 0;
 
-    rc_watchdog_call("MPI_Win_create");
+    rc_watchdog_call("MPI_Win_create()");
     const int status =
         f->create(w->flavour->mpi, &w->base, (MPI_Aint)w->bytes, UNIT, MPI_Comm_c2f(w->comm), &win);
     w->win = MPI_Win_f2c(win);
@@ -84,6 +84,11 @@ static int absolute_type(const void *address)
 
 static void issue(const struct rc_exchange *x)
 {
+    static const char *const names[] = {"MPI_Put()",          "MPI_Get()",
+                                        "MPI_Accumulate()",   "MPI_Get_accumulate()",
+                                        "MPI_Rput()",         "MPI_Rget()",
+                                        "MPI_Raccumulate()",  "MPI_Rget_accumulate()",
+                                        "MPI_Fetch_and_op()", "MPI_Compare_and_swap()"};
     const struct buffer *buffer = x->c->second_row;
     const struct rc_operation o = rc_exchange_operation(x);
     const bool bottom = buffer->from_bottom;
@@ -106,7 +111,7 @@ static void issue(const struct rc_exchange *x)
     };
     int request = 0;
 
-    FORTRAN("issue", f->issue(&arguments, &request));
+    FORTRAN(names[arguments.call], f->issue(&arguments, &request));
     RC_MPI(MPI_Wait(&(MPI_Request){MPI_Request_f2c(request)}, MPI_STATUS_IGNORE));
     if (bottom) {
         RC_MPI(MPI_Type_free(&(MPI_Datatype){MPI_Type_f2c(arguments.origin_type)}));

@@ -89,7 +89,8 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const char *local = c->call->fetches ? "result" : "origin";
 
-    rc_state(traits, "type=byte elements=%zu piece=1 pieces=%zu derived=%s derived=target",
+    rc_state(traits,
+             "type=byte mixed=yes elements=%zu piece=1 pieces=%zu derived=%s derived=target",
              23 * c->amount->count, 3 * c->amount->count, local);
     if (c->row != &records[1])
         rc_state(traits, "scattered=%s", local);
