@@ -23,6 +23,8 @@ static const struct command {
     {"repro", FOR_REPRO, command_repro, "RUN_DIR CASE", "write a folder to attach to a bug report"},
     {"transports", FOR_TRANSPORTS, command_transports, "", "probe which transports work here"},
     {"list", FOR_LIST, command_list, "[PATTERN...]", "print case ids"},
+    {"bugs", FOR_BUGS, command_bugs, "[NAME...]",
+     "the known bugs of this stack, each with a way around"},
     {"judge", FOR_JUDGE, command_judge, "RUN_DIR", "judge a stored run again, without MPI"},
     {"audit", FOR_AUDIT, command_audit, "RUN_DIR...",
      "list entries that are wider than their bugs"},
@@ -68,7 +70,11 @@ static enum status run_command(const struct command *command, int count, char **
         options_print(command->bit);
         return STATUS_OK;
     }
-    const enum status status = command->run(&options);
+    if (options.bisect) {
+        options.no_expected = true;
+        statuses_are_for_bisecting();
+    }
+    const enum status status = outward_status(command->run(&options));
     /* A run's results are in its directory; for the other commands, the output is the result. */
     if (!(command->bit & (FOR_RUN | FOR_EXEC | FOR_FUZZ)) &&
         (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)

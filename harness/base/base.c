@@ -5,6 +5,19 @@
 #include <stdlib.h>
 #include <time.h>
 
+static bool bisecting;
+
+void statuses_are_for_bisecting(void)
+{
+    bisecting = true;
+}
+
+enum status outward_status(enum status status)
+{
+    return bisecting && (status == STATUS_ABSENT || status == STATUS_UNTRUSTED) ? STATUS_UNTESTABLE
+                                                                                : status;
+}
+
 static void complain(const char *format, va_list arguments)
 {
     fflush(stdout);
@@ -20,7 +33,7 @@ void die(enum status status, const char *format, ...)
     va_start(arguments, format);
     complain(format, arguments);
     va_end(arguments);
-    exit((int)status);
+    exit((int)outward_status(status));
 }
 
 void notify(const char *format, ...)

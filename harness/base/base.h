@@ -16,7 +16,13 @@ enum status {
     STATUS_USAGE = 2,
     STATUS_ABSENT = 77,
     STATUS_UNTRUSTED = 99,
+    STATUS_UNTESTABLE = 125,
 };
+
+/* git bisect takes any status but 0 and 125 for a bad commit. After the first call, the second
+ * turns "absent" and "untrusted" into 125, as die does. */
+void statuses_are_for_bisecting(void);
+enum status outward_status(enum status status);
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))

@@ -18,7 +18,7 @@ struct strings block_ranges(const struct block *block, const char *key)
     return ranges;
 }
 
-static int compare_with_bound(const char *value, const char *bound)
+int compare_with_bound(const char *value, const char *bound)
 {
     while (isdigit((unsigned char)*bound)) {
         char *value_end = NULL;

@@ -7,6 +7,9 @@
 /* Rejects a malformed range. */
 struct strings block_ranges(const struct block *block, const char *key);
 
+/* Like strcmp, on as many numbers as the bound starts with. */
+int compare_with_bound(const char *value, const char *bound);
+
 /* A bound of a range is compared on as many parts as it has, so "..4" takes in 4.1.6. A single
  * value must match whole. No ranges at all take in everything. */
 bool ranges_include(const struct strings *ranges, const char *value);

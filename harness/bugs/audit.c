@@ -50,6 +50,7 @@ static bool note_result(struct audited *audited, const struct rule *rule,
             audited->most_bytes = (double)failure->bytes;
     }
     audited->failed += shown;
+    audited->otherwise += could_show && !shown && result->verdict == VERDICT_NEW;
     if (result->outcome == OUTCOME_SKIP || result->outcome == OUTCOME_NOT_RUN)
         return false;
     if (could_show && failures->count == 0 && audited->passed++ == 0)

@@ -16,6 +16,7 @@ struct audited {
     uint64_t stacks_shown; /* of those, where it showed */
     uint64_t failed;       /* cases in which it showed */
     uint64_t passed;       /* cases in which it should have, and that had no failure */
+    uint64_t otherwise;    /* cases in which it should have, and that failed in a new way */
     const char *passed_example;
     double most_bytes; /* for each unit */
 

@@ -11,10 +11,12 @@
 #define PROSE "reason avoid"
 
 const char *const unit_names[] = {"case", "call", "piece", "window", "attachment"};
+const char *const whose_names[] = {"library", "dependency", "compiler", "limitation", "disputed"};
 
 static const struct block_kind block_kinds[] = {
-    [ENTRY_BUG] = {"bug", "pass frames symbols nature bytes blocks per build intermittent link",
-                   "when in except outcome check signal call kind owner phase was " PROSE
+    [ENTRY_BUG] = {"bug",
+                   "pass frames symbols nature bytes blocks per build intermittent link whose",
+                   "when in except outcome check signal call kind owner phase was fixed " PROSE
                    " " STACKS,
                    PROSE},
     [ENTRY_CASE] = {"case", "name bytes build pass intermittent link",
@@ -112,6 +114,7 @@ static void read_trigger(struct entry *entry, const struct block *block)
 static void read_stacks(struct entry *entry, const struct block *block)
 {
     entry->versions = block_ranges(block, "versions");
+    entry->fixed = block_ranges(block, "fixed");
     entry->np = block_ranges(block, "np");
     entry->nodes = block_ranges(block, "nodes");
     entry->transports = lower_patterns(block, "transports");
@@ -190,6 +193,7 @@ static struct entry read_entry(const struct block *block, bool shipped)
         .bytes = block_number(block, "bytes", UINT64_MAX),
         .blocks = block_number(block, "blocks", UINT64_MAX),
         .intermittent = block_flag(block, "intermittent"),
+        .whose = choice(block, "whose", whose_names, WHOSE_COUNT, ~0U, WHOSE_LIBRARY),
         .reason = printable(joined(block, "reason")),
         .avoid = printable(joined(block, "avoid")),
         .link = printable(block_value(block, "link")),
@@ -252,12 +256,20 @@ bool entry_is_named(const struct entry *entry, const char *pattern)
     return named;
 }
 
+bool entry_has_a_name(const struct entry *entry, const struct strings *patterns)
+{
+    FOR_EACH (pattern, patterns)
+        if (entry_is_named(entry, lower_case(*pattern)))
+            return true;
+    return false;
+}
+
 static void entry_free(struct entry *entry)
 {
     struct strings *const lists[] = {
         &entry->former_names, &entry->conditions, &entry->cases, &entry->excepted, &entry->checks,
         &entry->signals,      &entry->calls,      &entry->kinds, &entry->owners,   &entry->versions,
-        &entry->arches,       &entry->transports, &entry->np,    &entry->nodes};
+        &entry->arches,       &entry->transports, &entry->np,    &entry->nodes,    &entry->fixed};
 
     for (size_t i = 0; i < COUNT(lists); i++)
         free(lists[i]->items);
@@ -272,9 +284,8 @@ void entries_apply_cancels(struct entries *entries)
         if (entry->kind == ENTRY_CANCEL)
             add_all(&cancelled, &entry->cases);
     FOR_EACH (entry, entries) {
-        bool goes = entry->kind == ENTRY_CANCEL;
-        FOR_EACH (pattern, &cancelled)
-            goes = goes || (entry->shipped && entry_is_named(entry, *pattern));
+        const bool goes =
+            entry->kind == ENTRY_CANCEL || (entry->shipped && entry_has_a_name(entry, &cancelled));
         if (entry->shipped && entry->kind != ENTRY_BASELINE)
             add_all(&entry->excepted, &cancelled);
         if (goes)

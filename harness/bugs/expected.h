@@ -11,6 +11,17 @@ enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CA
 enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
 extern const char *const unit_names[UNIT_COUNT];
 
+/* Who would have to mend a bug, if anyone. */
+enum whose {
+    WHOSE_LIBRARY,
+    WHOSE_DEPENDENCY,
+    WHOSE_COMPILER,
+    WHOSE_LIMITATION,
+    WHOSE_DISPUTED,
+    WHOSE_COUNT
+};
+extern const char *const whose_names[WHOSE_COUNT];
+
 /* An empty list matches anything. A set has the bit 1 << value for each value of an enum. */
 struct entry {
     enum entry_kind kind;
@@ -19,6 +30,7 @@ struct entry {
     const char *name;
     struct strings former_names;
     bool shipped;
+    bool inherited; /* by a derivative, from the library that it is made from */
 
     /* The trigger. */
     struct strings conditions; /* any one of them */
@@ -45,6 +57,7 @@ struct entry {
 
     /* The stacks that it holds on. */
     struct strings versions;
+    struct strings fixed; /* releases that are known to be without it */
     struct strings transports;
     struct strings arches;
     struct strings np;
@@ -54,6 +67,7 @@ struct entry {
 
     bool exact; /* a baseline that replaces the shipped one-time entries */
     bool intermittent;
+    enum whose whose;
     const char *reason;
     const char *avoid;
     const char *link;
@@ -71,6 +85,7 @@ bool entry_lists(const struct entry *entry, enum outcome outcome);
 
 /* Whether a pattern of a cancel block is the entry's name, or one that it had. */
 bool entry_is_named(const struct entry *entry, const char *pattern);
+bool entry_has_a_name(const struct entry *entry, const struct strings *patterns);
 
 /* Takes shipped entries out by their names, and cases out of all of them, as cancel blocks say. */
 void entries_apply_cancels(struct entries *entries);

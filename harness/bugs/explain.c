@@ -1,6 +1,7 @@
 #include "harness/bugs/explain.h"
 
 #include "common/traits.h"
+#include "harness/bugs/releases.h"
 
 #include <stdlib.h>
 
@@ -73,7 +74,7 @@ struct ruling explain_failure(const struct rules *rules, const struct test_case 
     const struct trait_bits bits = trait_bits_of(each->traits);
     struct ruling ruling = {.verdict = each->advisory ? VERDICT_ADVISORY : VERDICT_NEW};
     const struct rule *elsewhere = NULL;
-    const struct entry *otherwise = NULL;
+    const struct rule *otherwise = NULL;
 
     FOR_EACH (rule, rules) {
         const struct entry *entry = rule->entry;
@@ -82,19 +83,19 @@ struct ruling explain_failure(const struct rules *rules, const struct test_case 
         const bool alike = describes(entry, seen, failure);
         if (alike && rule->this_version)
             return (struct ruling){entry->intermittent ? VERDICT_FLAKY : VERDICT_KNOWN,
-                                   explanation_from(entry, NULL), rule};
+                                   explanation_from(rule, NULL), rule};
         if (alike && !elsewhere)
             elsewhere = rule;
-        if (rule->this_version && !otherwise && rule_shows_in(rule, each, seen->pass))
-            otherwise = entry;
+        if (rule->this_version && !rule->presumed && !otherwise &&
+            rule_shows_in(rule, each, seen->pass))
+            otherwise = rule;
     }
     if (otherwise) {
-        ruling.why = explanation_from(
-            otherwise, format("known to fail, but not in this way (%s)", symptom_of(otherwise)));
+        ruling.why = explanation_from(otherwise, format("known to fail, but not in this way (%s)",
+                                                        symptom_of(otherwise->entry)));
     } else if (elsewhere) {
         ruling.rule = elsewhere;
-        ruling.why = explanation_from(
-            elsewhere->entry, format("known on %s", join(&elsewhere->entry->versions, ", ")));
+        ruling.why = explanation_from(elsewhere, entry_releases(elsewhere->entry));
     }
     return ruling;
 }
@@ -118,7 +119,7 @@ const struct rule *rule_that_expects(const struct rules *rules, const struct tes
     FOR_EACH (rule, rules) {
         /* An entry for both passes has been asked in the native one. */
         const bool is_its_pass = (rule->entry->passes >> PASS_NATIVE & 1) == (pass == PASS_NATIVE);
-        if (is_its_pass && rule->entry->outcomes && rule->this_version &&
+        if (is_its_pass && rule->entry->outcomes && rule->this_version && !rule->presumed &&
             !rule->entry->intermittent && rule_may_cover(rule, &bits) && rule_covers(rule, each) &&
             rule_shows_in(rule, each, pass))
             return rule;

@@ -2,6 +2,7 @@
 
 #include "common/pattern.h"
 #include "common/traits.h"
+#include "harness/bugs/releases.h"
 
 #include <stdlib.h>
 
@@ -146,15 +147,14 @@ static void judge_finding(const struct rules *rules, const struct test_case *eac
             continue;
         if (!rule->this_version) {
             if (!finding->why.note)
-                finding->why =
-                    explanation_from(entry, format("known on %s", join(&entry->versions, ", ")));
+                finding->why = explanation_from(rule, entry_releases(entry));
         } else if (finding->nature == NATURE_GROWS && !entry->grows) {
-            finding->why = explanation_from(entry, "known as a one-time leak, but it grows");
+            finding->why = explanation_from(rule, "known as a one-time leak, but it grows");
         } else if (!charge(ledger, entry, finding, each)) {
-            finding->why = explanation_from(entry, over_the_bound(entry));
+            finding->why = explanation_from(rule, over_the_bound(entry));
         } else {
             finding->verdict = VERDICT_KNOWN;
-            finding->why = explanation_from(entry, NULL);
+            finding->why = explanation_from(rule, NULL);
             return;
         }
     }

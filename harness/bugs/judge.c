@@ -117,8 +117,9 @@ static void take_failures(const struct bench *bench, const struct test_case *eac
         add_once_each(&detail->failures, &failure);
         if (rc_is_failure(result->outcome) && weight_of(&failure) <= weight_of(&detail->worst))
             continue;
-        *detail = (struct detail){failure,        detail->failures, each->traits,     NULL,
-                                  account->again, account->log,     account->program, ruling.why};
+        *detail =
+            (struct detail){failure,        detail->failures, each->traits,     NULL,
+                            account->again, account->log,     account->program, .why = ruling.why};
         result->outcome = failure.outcome;
         result->verdict = failure.verdict;
         result->pass = seen->pass;
@@ -158,8 +159,10 @@ static void take_absence(const struct bench *bench, const struct case_file *file
     result->pass = best->pass;
     if (message)
         detail_for(result)->worst.message = message;
-    if (best->outcome == OUTCOME_NOT_RUN)
+    if (best->outcome == OUTCOME_NOT_RUN) {
         detail_for(result)->why = explain_absence(bench->rules, bench->run, best).why;
+        result->detail->sampled = !account_of(best)->trouble;
+    }
 }
 
 static void note_fixed(const struct bench *bench, const struct test_case *each,
@@ -171,7 +174,7 @@ static void note_fixed(const struct bench *bench, const struct test_case *each,
         rule = rule_that_expects(bench->rules, each, PASS_VALGRIND);
     if (rule) {
         result->verdict = VERDICT_FIXED;
-        detail_for(result)->why = explanation_from(rule->entry, NULL);
+        detail_for(result)->why = explanation_from(rule, NULL);
     }
 }
 

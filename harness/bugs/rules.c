@@ -2,6 +2,7 @@
 
 #include "common/traits.h"
 #include "harness/base/ranges.h"
+#include "harness/bugs/releases.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,7 +15,8 @@ bool patterns_allow(const struct strings *patterns, const char *text)
 
 static bool holds_on(const struct entry *entry, const struct stack *stack)
 {
-    return patterns_allow(&entry->transports, stack->transport) &&
+    return (patterns_allow(&entry->transports, stack->transport) ||
+            patterns_allow(&entry->transports, base_transport(stack->transport))) &&
            patterns_allow(&entry->arches, stack->arch) &&
            ranges_include(&entry->np, format("%" PRIu64, stack->np)) &&
            ranges_include(&entry->nodes, format("%" PRIu64, stack->nodes)) &&
@@ -23,8 +25,9 @@ static bool holds_on(const struct entry *entry, const struct stack *stack)
 
 static const char *facts_of(const struct stack *stack, size_t flavour)
 {
-    return format("np=%" PRIu64 " transport=%s version=%s %s", stack->np, stack->transport,
-                  stack->version, or_else(stack->carriers[flavour].facts, ""));
+    return format("np=%" PRIu64 " transport=%s version=%s %s", stack->np,
+                  base_transport(stack->transport), stack->version,
+                  or_else(stack->carriers[flavour].facts, ""));
 }
 
 static bool is_about_stack(const char *word, const struct stack *stack)
@@ -93,8 +96,9 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
     struct rules rules = {.entries = entries};
 
     FOR_EACH (entry, &entries) {
-        struct rule rule = {entry,
-                            .this_version = ranges_include(&entry->versions, stack->version)};
+        const enum presence presence = entry_presence(entry, stack->version);
+        struct rule rule = {entry, .this_version = presence != PRESENCE_NONE,
+                            .presumed = presence == PRESENCE_PRESUMED};
         bool applies = false;
         for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
             rule.flavours[i] =
@@ -159,8 +163,18 @@ struct test_case case_as_run(const struct run *run, const char *transport, const
     return each;
 }
 
-struct explanation explanation_from(const struct entry *entry, const char *note)
+struct explanation explanation_from(const struct rule *rule, const char *note)
 {
-    return (struct explanation){entry->reason, entry->link,  entry->place,
-                                entry->name,   entry->avoid, .note = note};
+    const struct entry *entry = rule->entry;
+
+    return (struct explanation){
+        .reason = entry->reason,
+        .link = entry->link,
+        .entry = entry->place,
+        .name = entry->name,
+        .avoid = entry->avoid,
+        .whose = entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose],
+        .note = note,
+        .presumed = rule->presumed,
+    };
 }

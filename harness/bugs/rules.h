@@ -16,6 +16,7 @@ struct trigger {
 struct rule {
     const struct entry *entry;
     bool this_version; /* if not, it only lends its reason to a new failure */
+    bool presumed;     /* to be in this version; so its cases may pass */
     bool flavours[FLAVOUR_COUNT];
 
     /* One for each of the entry's, with what it says of the stack worked out, so that it asks for
@@ -44,7 +45,7 @@ bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits);
 /* The case as it ran over that transport: a generated program has the traits that it told. */
 struct test_case case_as_run(const struct run *run, const char *transport, const char *id);
 
-struct explanation explanation_from(const struct entry *entry, const char *note);
+struct explanation explanation_from(const struct rule *rule, const char *note);
 
 /* An empty list allows anything. Letter case does not matter. */
 bool patterns_allow(const struct strings *patterns, const char *text);

@@ -87,19 +87,46 @@ static size_t read_meant(struct entries *entries, const struct files *files, con
     return count;
 }
 
+static void read_library(struct entries *entries, const struct files *files, const char *mpi,
+                         const char *transport, bool shipped)
+{
+    read_meant(entries, files, format("%s/%s.expected", mpi, transport), shipped);
+    if (!equal(transport, "*"))
+        read_meant(entries, files, format("%s/common.expected", mpi), shipped);
+}
+
 static void load_directory(struct entries *entries, const char *directory, const char *mpi,
                            const char *transport, bool shipped)
 {
     struct files files = files_in(directory, shipped);
 
-    read_meant(entries, &files, format("%s/%s.expected", mpi, transport), shipped);
-    if (!equal(transport, "*"))
-        read_meant(entries, &files, format("%s/common.expected", mpi), shipped);
+    read_library(entries, &files, mpi, transport, shipped);
     if (read_meant(entries, &files, "common.expected", shipped) == 0 && shipped)
         die(STATUS_UNTRUSTED,
             "the shipped expected files are missing from %s; put the source tree back, or install "
             "rmacheck again",
             directory);
+    free(files.items);
+}
+
+/* A derivative is presumed to have the bugs of the library that it is made from, under its own
+ * name. */
+static void inherit(struct entries *entries, const char *directory, const char *mpi,
+                    const char *transport)
+{
+    const struct block *library = definition_named("library", mpi);
+    const char *parent = library ? block_value(library, "like") : NULL;
+    const size_t own = entries->count;
+
+    if (!parent || equal(parent, mpi))
+        return;
+    struct files files = files_in(directory, true);
+    read_library(entries, &files, parent, transport, true);
+    for (size_t i = own; i < entries->count; i++) {
+        entries->items[i].inherited = true;
+        if (contains(&entries->items[i].owners, parent))
+            PUSH(&entries->items[i].owners, mpi);
+    }
     free(files.items);
 }
 
@@ -110,8 +137,10 @@ static struct entries load_all(const struct sources *sources, const char *mpi,
 
     for (size_t i = sources->users.count; i-- > 0;)
         load_directory(&entries, sources->users.items[i], mpi, transport, false);
-    if (sources->shipped)
+    if (sources->shipped) {
         load_directory(&entries, sources->shipped, mpi, transport, true);
+        inherit(&entries, sources->shipped, mpi, transport);
+    }
     return entries;
 }
 

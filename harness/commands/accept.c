@@ -51,7 +51,6 @@ enum status command_accept(struct options *options)
 {
     struct acceptance acceptance = {.reason = options->reason, .only_leaks = options->only != NULL};
     struct strings additions = {0};
-    size_t not_run = 0;
 
     if (options->operands.count != 1)
         die(STATUS_USAGE, "accept needs one run directory");
@@ -86,13 +85,10 @@ enum status command_accept(struct options *options)
         append_entries(path, additions.items[i]);
         printf("added to %s\n", path);
     }
-    FOR_EACH (result, &run.results)
-        not_run += result->outcome == OUTCOME_NOT_RUN &&
-                   (!detail_of(result)->why.entry || detail_of(result)->why.note);
     printf("%zu new %s\n", acceptance.entries, acceptance.entries == 1 ? "entry" : "entries");
-    if (not_run > 0)
-        printf("%s cases were not run, and cannot be accepted; run them with --no-sampling\n",
-               with_commas(not_run));
+    if (acceptance.collateral > 0)
+        printf("%zu crashes or hangs were left out: they follow another failure, and pass alone.\n",
+               acceptance.collateral);
     if (!run.complete)
         puts("The run is incomplete; only what it reached was accepted.");
     return STATUS_OK;

@@ -10,6 +10,7 @@ enum status command_fuzz(struct options *options);
 enum status command_repro(struct options *options);
 enum status command_transports(struct options *options);
 enum status command_list(struct options *options);
+enum status command_bugs(struct options *options);
 enum status command_accept(struct options *options);
 enum status command_judge(struct options *options);
 enum status command_audit(struct options *options);

@@ -4,9 +4,11 @@
 #include "harness/base/home.h"
 #include "harness/bugs/judge.h"
 #include "harness/commands/expectations.h"
+#include "harness/commands/named_bugs.h"
 #include "harness/commands/stored.h"
 #include "harness/drive/plan.h"
 #include "harness/report/reports.h"
+#include "harness/report/safety.h"
 #include "harness/store/directory.h"
 
 #include <stdlib.h>
@@ -59,11 +61,25 @@ static struct run publish(const char *directory, const struct sources *sources,
     return run;
 }
 
+/* These speak of known bugs by name, so they need the entries even with --no-expected. */
+static void write_answers(struct run *run, const struct options *options)
+{
+    if (!options->where && options->bugs.count == 0)
+        return;
+    const struct sources sources = sources_from(&(struct options){.expected = options->expected});
+    if (options->no_expected)
+        judge_run(run, &sources);
+    if (options->where)
+        safety_write(run, options->where, stdout);
+    if (options->bugs.count > 0)
+        write_fate_of_bugs(run, &options->bugs, &sources);
+}
+
 enum status testing_carry_out(struct campaign *campaign, const struct options *options)
 {
     const char *directory = directory_create(options->out);
     const bool whole_plan = campaign->plan.count > 0 && options->operands.count == 0 &&
-                            !options->where && !options->shard;
+                            !options->where && options->bugs.count == 0 && !options->shard;
 
     campaign->run.directory = directory;
     note_how_judged(&campaign->run, options, &campaign->sources);
@@ -80,12 +96,14 @@ enum status testing_carry_out(struct campaign *campaign, const struct options *o
     }
     summary_write(&run, stdout);
     printf("results: %s\n", path_join(directory, "report.html"));
-    if (run_status(&run) == STATUS_NEW_FAILURE && !campaign->program)
+    const enum status status = run_status(&run);
+    if (status == STATUS_NEW_FAILURE && !campaign->program && !options->no_expected)
         printf("For a bug report: rmacheck repro %s CASE\n"
                "If a failure is the library's, record it: rmacheck accept %s --expected DIR "
                "--reason TEXT\n",
                shell_quote(directory), shell_quote(directory));
-    return run_status(&run);
+    write_answers(&run, options);
+    return status;
 }
 
 /* A later release of the suite has more cases, so a run of format 1 may go on if its cases
@@ -105,7 +123,9 @@ enum status testing_run_suite(const struct options *options, const char *command
     struct campaign campaign = testing_prepare(options, command, true);
 
     campaign.plan =
-        plan_select(&(struct selection){campaign.options.full, *patterns, options->where});
+        options->bugs.count > 0
+            ? plan_of_bugs(options, campaign.site.library.mpi)
+            : plan_select(&(struct selection){campaign.options.full, *patterns, options->where});
     campaign.run.plan = plan_hash(&campaign.plan);
     if (options->shard)
         plan_keep_shard(&campaign.plan, options->shard, options->shards);

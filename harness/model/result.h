@@ -14,6 +14,7 @@ struct detail {
     const char *log;
     const char *program;
     struct explanation why;
+    bool sampled; /* it was not run, because another case stands for it */
 };
 
 struct result {

@@ -14,6 +14,13 @@ static bool has_run(const struct result *result)
     return result && (result->outcome == OUTCOME_PASS || rc_is_failure(result->outcome));
 }
 
+/* Which cases stand for others changes with the expected files, and says nothing of the library. */
+static bool was_sampled(const struct result *result)
+{
+    return result && result->outcome == OUTCOME_NOT_RUN &&
+           (detail_of(result)->sampled || detail_of(result)->why.entry);
+}
+
 /* Leaks are compared as findings. What comes and goes, or is only advice, is no news. */
 static bool counts_as_failed(const struct result *result)
 {
@@ -51,29 +58,29 @@ static bool fails_in_a_new_way(const struct result *old, const struct result *ne
 static enum change change_of(const struct result *old, const struct result *new)
 {
     if (!has_run(new)) {
-        const bool sampled = new &&new->outcome == OUTCOME_NOT_RUN &&detail_of(new)->why.entry;
-        return has_run(old) && !sampled && !starts_with(old->id, "finalize/") ? STOPPED : UNCHANGED;
+        return has_run(old) && !was_sampled(new) && !starts_with(old->id, "finalize/") ? STOPPED
+                                                                                       : UNCHANGED;
     }
     if (!counts_as_failed(new))
         return counts_as_failed(old) && new->verdict != VERDICT_FLAKY ? FIXED : UNCHANGED;
     if (!has_run(old))
-        return new->verdict == VERDICT_NEW ? BROKE : UNCHANGED;
+        return new->verdict == VERDICT_NEW && !was_sampled(old) ? BROKE : UNCHANGED;
     const bool grew = detail_of(new)->worst.bytes >
                       detail_of(old)->worst.bytes + detail_of(old)->worst.bytes / 4 + 8;
-    return !rc_is_failure(old->outcome) || rests_on_findings(old) || old->outcome != new->outcome ||
+    return !rc_is_failure(old->outcome) || rests_on_findings(old) || old->outcome < new->outcome ||
                    grew || fails_in_a_new_way(old, new)
                ? BROKE
                : UNCHANGED;
 }
 
-static void write_section(FILE *file, const char *title, const struct strings *lines)
+static void write_section(FILE *file, const char *title, const struct strings *lines, size_t most)
 {
     if (lines->count > 0)
         fprintf(file, "\n%s\n", title);
-    for (size_t i = 0; i < lines->count && i < MOST_LINES; i++)
+    for (size_t i = 0; i < lines->count && i < most; i++)
         fprintf(file, "  %s\n", lines->items[i]);
-    if (lines->count > MOST_LINES)
-        fprintf(file, "  and %zu more\n", lines->count - MOST_LINES);
+    if (lines->count > most)
+        fprintf(file, "  and %zu more\n", lines->count - most);
 }
 
 static const char *cases_line(const struct group *group)
@@ -128,8 +135,9 @@ static struct strings describe_stopped(const struct run *old, const struct run *
             const struct result *now = run_result(new, result->transport, result->id);
             if (result->transport == stack->transport && change_of(result, now) == STOPPED)
                 PUSH(&stopped.results, result);
-            unchecked += result->transport == stack->transport && result->valgrind_checked && now &&
-                         now->outcome == OUTCOME_PASS && !now->valgrind_checked;
+            unchecked += result->transport == stack->transport && result->valgrind_checked &&
+                         result->outcome != OUTCOME_LEAK && now && now->outcome == OUTCOME_PASS &&
+                         !now->valgrind_checked;
         }
         const struct stack *now = run_stack(new, stack->transport);
         if (stopped.results.count > 0)
@@ -172,10 +180,14 @@ static struct strings describe_leaks(const struct run *old, const struct run *ne
         const struct result *earlier = run_result(old, finding->transport, finding->id);
         const uint64_t was = table_get(&before, leak_key(finding));
         const uint64_t is = table_get(&after, leak_key(finding));
+        /* What is left once follows the environment's size, and only a baseline can judge it. */
         const bool comparable = earlier && earlier->valgrind_checked &&
-                                (finding->at_startup || finding->nature != NATURE_ONE_TIME);
+                                (finding->nature == NATURE_GROWS || !is_leak_kind(finding->kind));
         const bool grew = was == 0 || is > was + was / 16 + 8;
-        if (!grew || (!comparable && finding->verdict != VERDICT_NEW) ||
+        /* A case that has been mended comes under Valgrind for the first time. */
+        const bool was_hidden =
+            earlier && !earlier->valgrind_checked && earlier->outcome != OUTCOME_PASS;
+        if (!grew || was_hidden || (!comparable && finding->verdict != VERDICT_NEW) ||
             (*table_at(&told, format("%s %s", finding->transport, finding_signature(finding))))++)
             continue;
         PUSH(&lines,
@@ -196,6 +208,33 @@ static void note_change(struct strings *lines, const char *what, const char *old
         add_once(lines, format("%s: %s -> %s", what, or_else(old, "none"), or_else(new, "none")));
 }
 
+/* Each list has an assignment for each item. */
+static void note_settings(struct strings *lines, const struct strings *old,
+                          const struct strings *new)
+{
+    FOR_EACH (setting, new)
+        if (!contains(old, *setting) && !starts_with(*setting, "SLURM_"))
+            add_once(lines, format("now set: %s", *setting));
+    FOR_EACH (setting, old)
+        if (!contains(new, *setting) && !starts_with(*setting, "SLURM_"))
+            add_once(lines, format("no longer set: %s", *setting));
+}
+
+static void note_options(struct strings *lines, const struct stack *old, const struct stack *new)
+{
+    struct strings before = {0};
+    struct strings after = {0};
+
+    if (old->options && new->options && shell_split(old->options, &before) &&
+        shell_split(new->options, &after))
+        note_settings(lines, &before, &after);
+    if (equal(old->options, new->options) && old->np == new->np)
+        note_change(lines, "launcher", old->command, new->command);
+    note_change(lines, "ranks", with_commas(old->np), with_commas(new->np));
+    free(before.items);
+    free(after.items);
+}
+
 static void describe_stack(struct strings *lines, const struct stack *old, const struct stack *new)
 {
     note_change(lines, new->transport, stack_state_names[old->state],
@@ -209,6 +248,7 @@ static void describe_stack(struct strings *lines, const struct stack *old, const
          (old->library_hash && new->library_hash && old->library_hash != new->library_hash)))
         add_once(lines, "library: another build of the same version");
     note_change(lines, "library file", old->library_path, new->library_path);
+    note_options(lines, old, new);
     note_change(lines, "Valgrind", old->valgrind, new->valgrind);
     note_change(lines, "placement", old->placement, new->placement);
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
@@ -234,12 +274,7 @@ static struct strings describe_stacks(const struct run *old, const struct run *n
     }
     note_change(&lines, "suite", old->suite, new->suite);
     note_change(&lines, "level", old->level, new->level);
-    FOR_EACH (variable, &after)
-        if (!contains(&before, *variable) && !starts_with(*variable, "SLURM_"))
-            PUSH(&lines, format("now set: %s", *variable));
-    FOR_EACH (variable, &before)
-        if (!contains(&after, *variable) && !starts_with(*variable, "SLURM_"))
-            PUSH(&lines, format("no longer set: %s", *variable));
+    note_settings(&lines, &before, &after);
     free(before.items);
     free(after.items);
     return lines;
@@ -252,25 +287,23 @@ bool diff_write(const struct run *old, const struct run *new, FILE *file)
     const struct strings fixed = describe_groups(old, old, new, FIXED);
     const struct strings stacks = describe_stacks(old, new);
     struct strings stopped = describe_stopped(old, new);
-    size_t failing = 0;
+    const size_t causes = count_new_causes(new, NULL);
 
     if (run_incompleteness(new))
         PUSH(&stopped, run_incompleteness(new));
-    FOR_EACH (result, &new->results)
-        failing += result->verdict == VERDICT_NEW;
     const bool regressed = broke.count + leaks.count + stopped.count > 0;
     fprintf(file, "%s on %s, from %s to %s\n",
             regressed                    ? "REGRESSION"
             : fixed.count + stacks.count ? "No regression"
                                          : "No change",
             or_else(new->host, "?"), or_else(old->started, "?"), or_else(new->started, "?"));
-    write_section(file, "Broke", &broke);
-    write_section(file, "Leaks and memory errors that grew or appeared", &leaks);
-    write_section(file, "Stopped running", &stopped);
-    write_section(file, "Fixed", &fixed);
-    write_section(file, "Changed in the stack", &stacks);
-    if (failing > 0)
-        fprintf(file, "\n%s case%s with no expected entry fail%s in the newer run.\n",
-                with_commas(failing), plural(failing), failing == 1 ? "s" : "");
+    write_section(file, "Broke", &broke, MOST_LINES);
+    write_section(file, "Leaks and memory errors that grew or appeared", &leaks, MOST_LINES);
+    write_section(file, "Stopped running", &stopped, MOST_LINES);
+    write_section(file, "Fixed", &fixed, MOST_LINES);
+    write_section(file, "Changed in the stack", &stacks, SIZE_MAX);
+    if (causes > 0)
+        fprintf(file, "\nThe newer run has %zu new failure%s, counted by cause.\n", causes,
+                plural(causes));
     return regressed;
 }

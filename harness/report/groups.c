@@ -163,3 +163,27 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
     table_free(&places);
     return totals;
 }
+
+const char *finding_cause(const struct finding *finding)
+{
+    return format("%s %s %s", finding->transport, finding->owner,
+                  is_leak_kind(finding->kind)
+                      ? nature_names[finding->nature]
+                      : format("%s %s", finding->kind, or_else(finding->call, finding->frames)));
+}
+
+size_t count_new_causes(const struct run *run, const char *transport)
+{
+    struct table causes = {0};
+
+    FOR_EACH (result, &run->results)
+        if (result->verdict == VERDICT_NEW && !rests_on_findings(result) &&
+            (!transport || result->transport == transport))
+            table_at(&causes, cause_key(result));
+    FOR_EACH (finding, &run->findings)
+        if (finding->verdict == VERDICT_NEW && (!transport || finding->transport == transport))
+            table_at(&causes, finding_cause(finding));
+    const size_t count = causes.count;
+    table_free(&causes);
+    return count;
+}

@@ -39,6 +39,14 @@ struct finding_groups {
 struct finding_groups finding_groups_of(const struct findings *findings);
 void finding_groups_free(struct finding_groups *groups);
 
+/* Equal for findings of one cause. One object that is lost takes many blocks with it, so an owner's
+ * leaks of one nature count as one. */
+const char *finding_cause(const struct finding *finding);
+
+/* The number of new failures, as every report counts them, on one transport or, given NULL, on all.
+ */
+size_t count_new_causes(const struct run *run, const char *transport);
+
 /* The minor findings of one transport, verdict and owner, each in the case that has most of it. */
 struct owner_total {
     const char *transport;

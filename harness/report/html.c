@@ -3,6 +3,7 @@
 #include "harness/report/reports.h"
 
 #include "harness/base/embedded.h"
+#include "harness/report/known.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>
@@ -85,6 +86,7 @@ static json_t *finding_json(const struct history *history, const struct stack *s
     FOR_EACH (id, &group->ids)
         add_once(&tests, test_of(*id));
     json_object_del(object, "suppression");
+    json_object_set_new(object, "cause", text_or_null(finding_cause(group->first)));
     json_object_set_new(object, "headline", text_or_null(finding_headline(group->first)));
     json_object_set_new(object, "cases", json_integer((json_int_t)group->ids.count));
     json_object_set_new(object, "tests", text_or_null(join(&tests, " ")));
@@ -108,9 +110,19 @@ static const char *state_of(const struct result *result)
                                          : verdict_names[result->verdict];
 }
 
+/* One leak may be in every case. Only the first of them counts as new. */
+static bool repeats_a_leak(const struct result *result, struct table *owners)
+{
+    const char *message = or_else(detail_of(result)->worst.message, "");
+
+    return result->verdict == VERDICT_NEW && rests_on_findings(result) &&
+           (*table_at(owners, intern_part(message, strcspn(message, ":"))))++ > 0;
+}
+
 static json_t *areas_json(const struct run *run, const struct stack *stack)
 {
     json_t *areas = json_object();
+    struct table owners = {0};
 
     FOR_EACH (result, &run->results) {
         if (result->transport != stack->transport)
@@ -118,9 +130,28 @@ static json_t *areas_json(const struct run *run, const struct stack *stack)
         const char *test = test_of(result->id);
         if (!json_object_get(areas, test))
             json_object_set_new(areas, test, json_object());
-        count_in(json_object_get(areas, test), state_of(result));
+        count_in(json_object_get(areas, test),
+                 repeats_a_leak(result, &owners) ? "same-leak" : state_of(result));
     }
+    table_free(&owners);
     return areas;
+}
+
+static json_t *bugs_json(const struct run *run, const struct stack *stack)
+{
+    const struct known_bugs bugs = known_bugs_of(run, stack);
+    json_t *list = json_array();
+
+    FOR_EACH (bug, &bugs)
+        json_array_append_new(
+            list,
+            json_pack("{so so so so so ss sI sb}", "name", text_or_null(known_bug_name(bug)),
+                      "reason", text_or_null(bug->why.reason), "avoid",
+                      text_or_null(bug->why.avoid), "link", text_or_null(bug->why.link), "whose",
+                      text_or_null(bug->why.whose), "outcome", rc_outcome_names[bug->outcome],
+                      "cases", (json_int_t)bug->cases, "presumed", bug->why.presumed));
+    free(bugs.items);
+    return list;
 }
 
 /* Only the newest run of each version and transport is shown in full. */
@@ -158,6 +189,9 @@ static json_t *run_json(const struct run *runs, size_t count, size_t index)
                                  text_or_null(stack_headline(stack, FLAVOUR_CREATE)), "areas",
                                  areas_json(run, stack), "groups", failures, "findings", leaks);
         json_object_set_new(more, "checked", text_or_null(valgrind_count(run, stack->transport)));
+        json_object_set_new(more, "bugs", bugs_json(run, stack));
+        json_object_set_new(more, "causes",
+                            json_integer((json_int_t)count_new_causes(run, stack->transport)));
         json_object_update(object, more);
         json_decref(more);
         json_array_append_new(stacks, object);

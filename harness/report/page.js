@@ -10,18 +10,21 @@
  * @typedef {{cases: (Failure & {outcome: string})[], more: string[], notRun: number,
  *     extent: string}} Group
  * @typedef {Failure & {owner: string, part?: string, headline: string, phase: string,
- *     nature: string, frames: string, bytes: number, cases: number, tests: string}} Finding
+ *     nature: string, frames: string, bytes: number, cases: number, tests: string, cause: string}} Finding
+ * @typedef {{name: string, reason: string, avoid: ?string, link: ?string, whose: ?string,
+ *     outcome: string, cases: number, presumed: boolean}} Bug
  * @typedef {{transport: string, title: string, version: string, state: string, problem?: string,
  *     current: boolean, headline: string, checked: string, np: number, placement?: string, command?: string,
  *     library_path?: string, valgrind?: string, windows: Record<string, {path: string}>,
- *     areas: Record<string, Counts>, groups: Group[], findings: Finding[], run: Run}} Stack
+ *     areas: Record<string, Counts>, groups: Group[], findings: Finding[], bugs: Bug[], causes: number,
+ *     run: Run}} Stack
  * @typedef {{started: string, host: string, suite: string, level: string, command: string,
  *     environment?: string, incomplete: ?string, stacks: Stack[]}} Run
  * @typedef {Node | string | false | null | undefined} Child
  */
 
 /** Worst first. The sign says what the colour says. @type {Record<string, string>} */
-const SIGNS = {new: "✖", known: "▲", flaky: "≈", advisory: "i", fixed: "↑", pass: "✔", "not-run": "–", skip: "–"};
+const SIGNS = {new: "✖", "same-leak": "↳", known: "▲", flaky: "≈", advisory: "i", fixed: "↑", pass: "✔", "not-run": "–", skip: "–"};
 
 /**
  * Strings become text nodes, so nothing that a program printed can turn into markup.
@@ -133,16 +136,13 @@ function findingView(stack, finding, open, more) {
 }
 
 /**
- * One object that is lost takes many blocks with it, so an owner's leaks of one nature count as one.
  * @type {(stack: Stack) => Finding[][]}
  */
 function newFindingsByCause(stack) {
     /** @type {Map<string, Finding[]>} */
     const causes = new Map();
-    for (const finding of stack.findings.filter(each => each.verdict === "new")) {
-        const key = `${finding.owner} ${finding.bytes ? finding.nature : finding.frames}`;
-        causes.set(key, [...causes.get(key) || [], finding]);
-    }
+    for (const finding of stack.findings.filter(each => each.verdict === "new"))
+        causes.set(finding.cause, [...causes.get(finding.cause) || [], finding]);
     return [...causes.values()];
 }
 
@@ -215,6 +215,40 @@ function matrix(stacks) {
     return view;
 }
 
+/** @type {(bug?: Bug) => HTMLElement} */
+function bugCell(bug) {
+    if (!bug)
+        return make("td");
+    return make("td.known", `${SIGNS.known} ${bug.outcome}`, bug.cases > 0 && ` ${commas(bug.cases)}`, bug.presumed && " (presumed)");
+}
+
+/** @type {(bug: Bug) => HTMLElement} */
+function bugView(bug) {
+    return fold([tag("known", bug.outcome), make("code", bug.name), " ", bug.reason], () => [
+        make("p", make("b", "Way around: "), bug.avoid || "none is known"),
+        bug.whose && make("p", make("b", "Whose: "), bug.whose),
+        bug.link && make("p", link(bug.link)),
+    ]);
+}
+
+/**
+ * Silent wrong data first.
+ * @param {Stack[]} stacks
+ * @returns {Bug[]}
+ */
+function distinctBugs(stacks) {
+    const all = stacks.flatMap(stack => stack.bugs).sort((a, b) => Number(b.outcome === "wrong") - Number(a.outcome === "wrong"));
+    return all.filter((bug, index) => all.findIndex(other => other.name === bug.name) === index);
+}
+
+/** @type {(stacks: Stack[], bugs: Bug[]) => Child[]} */
+function knownBugs(stacks, bugs) {
+    const rows = bugs.map(bug => make("tr", make("th", bug.name),
+        ...stacks.map(stack => bugCell(stack.bugs.find(each => each.name === bug.name)))));
+    return [make("h2", "Known bugs"), ...bugs.map(bugView),
+            make("h2", "Bugs by release and transport"), table([["Bug"], ...stacks.map(columnHead)], rows)];
+}
+
 /** @type {(stacks: Stack[]) => Child[]} */
 function leaksByOwner(stacks) {
     const all = stacks.flatMap(stack => stack.findings.map(finding => ({stack, finding})));
@@ -248,7 +282,7 @@ function historyTable() {
             const stack = run.stacks.find(each => lineOf(each) === line);
             if (!stack || stack.state !== "usable")
                 return make("td", stack?.state);
-            const fresh = totals(stack).new;
+            const fresh = stack.causes;
             return make(fresh ? "td.new" : "td.pass", fresh ? `${SIGNS.new} ${commas(fresh)} new ` : `${SIGNS.pass} none new `, make("span.faint", stack.version));
         }))));
 }
@@ -275,6 +309,8 @@ function page() {
         ...stacks.map(stack => stack.problem && stack.state !== "absent" && `${stackName(stack)}: ${stack.problem}`),
         usable.length === 0 && "Nothing was tested.",
     ].filter(Boolean);
+    const bugs = distinctBugs(usable);
+    const silent = bugs.filter(bug => bug.outcome === "wrong").length;
     const causes = groups.length + findings.length;
     const cases = usable.reduce((sum, stack) => sum + Object.values(totals(stack)).reduce((a, b) => a + b, 0), 0);
     const verdict = causes ? `${SIGNS.new} ${amount(causes, "new failure")}` : problems.length ? `${SIGNS.new} Not a whole run` : `${SIGNS.pass} Nothing new`;
@@ -284,10 +320,12 @@ function page() {
     return [
         make(causes || problems.length ? "h1.failed" : "h1", verdict),
         make("p.faint", `${amount(cases, "case")} · ${newest.host} · ${night(newest.started)} UTC · ${newest.level} level · rmacheck ${newest.suite}`),
+        bugs.length > 0 && make(silent ? "p.problem" : "p", `${amount(bugs.length, "known bug")}; silent wrong data from ${silent || "none"}.`),
         ...problems.map(problem => make("p.problem", problem)),
         causes > 0 && make("h2", "New failures"),
         ...groups.map((each, index) => groupView(each.stack, each.group, index < 2)),
         ...findings.map((each, index) => causeView(each.stack, each.cause, groups.length + index < 2)),
+        ...bugs.length > 0 ? knownBugs(usable, bugs) : [],
         make("h2", "Tests by stack and transport"), matrix(usable),
         runs.length > 1 && make("h2", "History"), runs.length > 1 && historyTable(),
         usable.some(stack => stack.findings.length) && make("h2", "Leaks by owner"), ...leaksByOwner(usable),

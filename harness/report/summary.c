@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/detect/proof.h"
+#include "harness/report/known.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -143,16 +144,6 @@ void summary_write_finding(const struct finding_group *group, const char *label,
         fprintf(file, "  again: %s\n", finding->again);
 }
 
-/* One object that is lost takes many blocks with it, so an owner's leaks of one nature count as
- * one. */
-static const char *cause_of(const struct finding *finding)
-{
-    return format("%s %s %s", finding->transport, finding->owner,
-                  is_leak_kind(finding->kind)
-                      ? nature_names[finding->nature]
-                      : format("%s %s", finding->kind, or_else(finding->call, finding->frames)));
-}
-
 /* Returns how many causes there was no room for. */
 static size_t write_new_findings(const struct run *run, const struct finding_groups *findings,
                                  FILE *file)
@@ -161,10 +152,10 @@ static size_t write_new_findings(const struct run *run, const struct finding_gro
     size_t count = 0;
 
     FOR_EACH (group, findings)
-        *table_at(&sites, cause_of(group->first)) += group->first->verdict == VERDICT_NEW;
+        *table_at(&sites, finding_cause(group->first)) += group->first->verdict == VERDICT_NEW;
     FOR_EACH (group, findings) {
         const struct finding *finding = group->first;
-        size_t *untold = table_at(&sites, cause_of(finding));
+        size_t *untold = table_at(&sites, finding_cause(finding));
 
         if (finding->verdict != VERDICT_NEW || *untold == 0)
             continue;
@@ -226,18 +217,37 @@ static const char *other_line(const struct group *group)
                   with_commas(group->results.count), rc_outcome_names[first->outcome], what);
 }
 
-static void write_others(const struct stack *stack, const struct groups *groups,
-                         const struct finding_groups *findings, FILE *file)
+static const char *known_line(const struct known_bug *bug)
 {
+    return format("  %-8s %5s %-5s  %s",
+                  bug->why.presumed ? "presumed" : verdict_names[bug->verdict],
+                  bug->cases ? with_commas(bug->cases) : "", rc_outcome_names[bug->outcome],
+                  brief(bug->why.reason));
+}
+
+static void write_others(const struct run *run, const struct stack *stack,
+                         const struct groups *groups, const struct finding_groups *findings,
+                         FILE *file)
+{
+    const struct known_bugs bugs = known_bugs_of(run, stack);
     struct strings lines = {0};
 
+    if (bugs.count > 0)
+        fprintf(file, "  %s\n", known_bugs_headline(&bugs));
     FOR_EACH (group, groups)
-        if (group->results.items[0]->verdict != VERDICT_NEW &&
+        if (group->results.items[0]->verdict == VERDICT_FIXED &&
+            group->results.items[0]->transport == stack->transport)
+            PUSH(&lines, other_line(group));
+    FOR_EACH (bug, &bugs)
+        PUSH(&lines, known_line(bug));
+    free(bugs.items);
+    FOR_EACH (group, groups)
+        if (group->results.items[0]->verdict == VERDICT_ADVISORY &&
             group->results.items[0]->transport == stack->transport)
             PUSH(&lines, other_line(group));
     FOR_EACH (group, findings) {
         const struct finding *finding = group->first;
-        if (finding->verdict != VERDICT_NEW && !is_minor_finding(finding) &&
+        if (finding->verdict == VERDICT_ADVISORY && !is_minor_finding(finding) &&
             finding->transport == stack->transport)
             add_once(&lines, format("  %-8s %5s %-5s  %s", verdict_names[finding->verdict], "",
                                     is_leak_kind(finding->kind) ? "leak" : "memory",
@@ -329,7 +339,7 @@ void summary_write(const struct run *run, FILE *file)
     fputc('\n', file);
     FOR_EACH (stack, &run->stacks) {
         summary_write_stack(stack, file);
-        write_others(stack, &groups, &findings, file);
+        write_others(run, stack, &groups, &findings, file);
         write_owners(stack, &totals, file);
         write_lines(file, "  stale entry ", stack->stale, MOST_STALE);
     }

@@ -19,11 +19,12 @@ test_accepted_run_is_green_and_entry_is_narrow() {
     cmp before "$file"
     rmacheck 0 accept run --expected site --reason 'a <bad> XOR'
     cmp -n "$(wc -c <before)" before "$file"
-    says '^case c_fetch_and_op/shared/lock/peer/bxor/int64' "$file"
+    says '^ +when .* op=bxor type=int64 ' "$file"
     never_says '\*' "$file"
 
     native 0 "${fault[@]}" --expected site "$cases"
     says 'known +1 wrong +a <bad> XOR'
+    native 0 "${fault[@]}" --expected site -np 3 "$cases"
     native 1 "${fault[@]}" --expected site c_fetch_and_op/allocate/lock/peer/bxor/int64
     native 0 --expected site "$cases"
     says 'fixed +1 '
@@ -44,7 +45,7 @@ test_two_accepts_at_once_add_the_entry_once() {
     "$RMACHECK" accept run --expected site --reason one &
     "$RMACHECK" accept run --expected site --reason two
     wait $!
-    [ "$(grep -c ^case site/*/sm.expected)" = 1 ] || fail "there should be one entry"
+    [ "$(grep -c ^bug site/*/sm.expected)" = 1 ] || fail "there should be one entry"
 }
 
 # The new block belongs to a library that has known leaks already.
@@ -58,7 +59,7 @@ test_one_new_block_stands_out_from_an_exact_baseline() {
     holds '[.findings[] | select(.verdict == "new") | [.bytes, .blocks]] == [[24, 1]]'
 }
 
-test_sampled_cases_cannot_be_accepted() {
+test_known_and_sampled_cases_add_no_entry() {
     mkdir -p "site/$(family)"
     printf 'case c_accumulate/*/self/*\noutcome crash\nreason injected\n' >"site/$(family)/sm.expected"
     inject self-accumulate-segv

@@ -15,6 +15,14 @@ static const char catalog[] =
 static const char full_catalog[] =
     "c_put/pass/c\tonesided\tplain\tfull\tboth\tnormal\tcreate\tcall=put width=16\n";
 
+/* As a polling rank does. */
+static void spin(FILE *stream, double seconds)
+{
+    fputs("stalled\t1\tMPI_Win_wait\n", stream);
+    for (const double end = now() + seconds; now() < end;)
+        continue;
+}
+
 static void act_case(FILE *stream, size_t number, const char *id)
 {
     fprintf(stream, "begin\t%zu\n", number);
@@ -32,6 +40,8 @@ static void act_case(FILE *stream, size_t number, const char *id)
         fputs("stalled\t1\tMPI_Win_fence\n", stream);
         pause();
     }
+    if (strstr(id, "/spin"))
+        spin(stream, strstr(id, "/spin/briefly") ? 1 : 600);
     fprintf(stream, "action\tnumber=%zu\nend\t%zu\n", number, number);
 }
 
@@ -65,7 +75,7 @@ static void act_launch(const char *directory, const char *list, bool under_valgr
 
     const struct strings ids = split(text_view(&text), "\n");
 
-    fputs("rank\t0\t1\n", stream);
+    fprintf(stream, "process\there\t%ld\nrank\t0\t1\n", (long)getpid());
     for (size_t i = 0; i < ids.count; i++)
         act_case(stream, i, ids.items[i]);
     if (strstr(text_view(&text), "/at_exit")) {

@@ -18,6 +18,11 @@ static struct run random_run(uint64_t *seed)
             .blocks = 1};
 
         failure.check = checks[draw(seed, COUNT(checks))];
+        /* The second half has the traits of the first, so that some causes need ids. */
+        run_add_case(&run, &(struct test_case){id,
+                                               format("test=c_t%u op=a%u type=b%u", i % 2,
+                                                      i / 2 % 4, i / 8 % 3 + i / 40),
+                                               .planned = true});
         observe(&run, id, PASS_NATIVE, failure);
         finding.nature = draw(seed, 2) ? NATURE_GROWS : NATURE_UNKNOWN;
         finding.frames = format("f%zu g", draw(seed, 3));
@@ -52,9 +57,64 @@ static void accepted_run_is_green_and_no_wider(void **state)
     }
 }
 
+/* BXOR fails on both wide types; nothing was tried with the third. */
+static void a_cause_is_one_entry_by_its_traits(void **state)
+{
+    static const char *const types[] = {"int32", "int64", "uint64"};
+    struct run run = sample_run();
+
+    (void)state;
+    for (size_t i = 0; i < 2 * COUNT(types); i++) {
+        const char *op = i % 2 ? "bxor" : "sum";
+        const char *id = format("c_t/%s/%s", op, types[i / 2]);
+        run_add_case(&run,
+                     &(struct test_case){
+                         id, format("op=%s type=%s width=%d", op, types[i / 2], i < 2 ? 4 : 8),
+                         .planned = true});
+        observe(&run, id, PASS_NATIVE,
+                (struct failure){i % 2 && i > 1 ? OUTCOME_WRONG : OUTCOME_PASS, .check = "target"});
+    }
+    struct acceptance acceptance = {.reason = "r"};
+    const char *accepted = accept_stack(&acceptance, &run, run.stacks.items, (struct entries){0});
+    assert_int_equal(acceptance.entries, 1);
+    assert_non_null(regex_first("when +op=bxor type=int64\\|uint64$", accepted));
+    run.stacks.items->np = 3;
+    judge_by(&run, accepted);
+    assert_int_equal(run_status(&run), STATUS_OK);
+    run_free(&run);
+}
+
+static void a_crash_that_another_bug_caused_is_left_out(void **state)
+{
+    struct run run = sample_run();
+    struct observation cause =
+        observation_of("c_t/a", PASS_NATIVE, (struct failure){OUTCOME_WRONG, .check = "stray"});
+    struct observation victim =
+        observation_of("c_t/b", PASS_NATIVE, (struct failure){OUTCOME_CRASH, .signal = "SIGABRT"});
+    struct observation alone =
+        observation_of("c_t/b", PASS_NATIVE, (struct failure){.outcome = OUTCOME_PASS});
+    struct acceptance acceptance = {.reason = "r"};
+
+    (void)state;
+    cause.account->log = victim.account->log = "logs/1";
+    alone.rerun = true;
+    run_observe(&run, &cause);
+    run_observe(&run, &victim);
+    run_observe(&run, &alone);
+    const char *accepted = accept_stack(&acceptance, &run, run.stacks.items, (struct entries){0});
+    assert_non_null(regex_first("c_t/a", accepted));
+    assert_null(regex_first("c_t/b", accepted));
+    assert_int_equal(acceptance.collateral, 1);
+    run_free(&run);
+}
+
 int run_accept_tests(void)
 {
-    const struct CMUnitTest accept[] = {cmocka_unit_test(accepted_run_is_green_and_no_wider)};
+    const struct CMUnitTest accept[] = {
+        cmocka_unit_test(accepted_run_is_green_and_no_wider),
+        cmocka_unit_test(a_cause_is_one_entry_by_its_traits),
+        cmocka_unit_test(a_crash_that_another_bug_caused_is_left_out),
+    };
 
     return cmocka_run_group_tests(accept, NULL, NULL);
 }

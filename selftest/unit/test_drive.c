@@ -249,6 +249,25 @@ static void a_hang_costs_only_its_own_case(void **state)
     assert_string_equal(history(stage, "a"), "pass");
 }
 
+/* Whether the launch is set aside depends on the machine's load; the outcomes must not. */
+static void a_rank_that_polls_for_good_hangs(void **state)
+{
+    struct stage *stage = *state;
+
+    stage->site.timeout = 1;
+    assert_int_equal(perform(stage, "spin a", ""), STATUS_NEW_FAILURE);
+    assert_string_equal(symptom_name(&detail(stage, "c_t/spin")->worst), "hang in MPI_Win_wait");
+    assert_string_equal(history(stage, "a"), "pass");
+}
+
+static void a_pause_is_no_hang_whatever_is_expected(void **state)
+{
+    assert_int_equal(perform(*state, "spin/briefly b", "case c_t/*\n outcome hang\n reason r"),
+                     STATUS_OK);
+    assert_string_equal(history(*state, "spin/briefly"), "pass");
+    assert_true(starts_with(history(*state, "b"), "pass"));
+}
+
 static void one_known_hang_stands_for_its_like(void **state)
 {
     struct stage *stage = *state;
@@ -349,6 +368,8 @@ int run_drive_tests(void)
         STAGED(a_crash_costs_only_its_own_case),
         STAGED(a_crash_at_exit_is_no_cases_fault),
         STAGED(a_hang_costs_only_its_own_case),
+        STAGED(a_rank_that_polls_for_good_hangs),
+        STAGED(a_pause_is_no_hang_whatever_is_expected),
         STAGED(one_known_hang_stands_for_its_like),
         STAGED(the_suites_trouble_is_not_the_librarys_failure),
         STAGED(a_missed_leak_check_is_tried_again),

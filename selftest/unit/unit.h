@@ -18,6 +18,7 @@ int run_drive_tests(void);
 int run_judge_tests(void);
 int run_merge_tests(void);
 int run_parser_tests(void);
+int run_release_tests(void);
 int run_status_tests(void);
 int run_text_tests(void);
 int run_trait_tests(void);

@@ -1,0 +1,51 @@
+#include "harness/bugs/releases.h"
+
+#include "harness/base/ranges.h"
+
+#include <string.h>
+
+/* "5.0.11rc1" and "6.0.0a1". */
+static bool is_prerelease(const char *version)
+{
+    return version[strspn(version, "0123456789.")] != '\0';
+}
+
+/* The candidates for a release have the bugs that it was seen with, and lack its fixes. */
+static bool has_reached(const char *version, const char *release, bool counts_candidates)
+{
+    const int order = compare_with_bound(version, release);
+
+    return order > 0 || (order == 0 && (counts_candidates || !is_prerelease(version)));
+}
+
+/* A fix may go into one series and not the next, so the last word before the version decides. */
+static bool is_presumed(const struct entry *entry, const char *version)
+{
+    FOR_EACH (seen, &entry->versions) {
+        bool stays = has_reached(version, *seen, true);
+        FOR_EACH (fix, &entry->fixed)
+            stays = stays &&
+                    !(compare_with_bound(*fix, *seen) >= 0 && has_reached(version, *fix, false));
+        if (stays)
+            return true;
+    }
+    return false;
+}
+
+enum presence entry_presence(const struct entry *entry, const char *version)
+{
+    /* A derivative's numbers say nothing of the release that it was made from. */
+    if (entry->inherited)
+        return entry->kind == ENTRY_BASELINE ? PRESENCE_NONE : PRESENCE_PRESUMED;
+    if (ranges_include(&entry->versions, version))
+        return PRESENCE_SEEN;
+    return entry->shipped && entry->kind != ENTRY_BASELINE && is_presumed(entry, version)
+               ? PRESENCE_PRESUMED
+               : PRESENCE_NONE;
+}
+
+const char *entry_releases(const struct entry *entry)
+{
+    return format("known on %s%s%s", or_else(join(&entry->versions, ", "), "all versions"),
+                  entry->fixed.count ? ", fixed in " : "", join(&entry->fixed, ", "));
+}

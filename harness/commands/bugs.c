@@ -1,0 +1,96 @@
+#include "harness/commands/commands.h"
+
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/base/process.h"
+#include "harness/bugs/releases.h"
+#include "harness/bugs/rules.h"
+#include "harness/commands/expectations.h"
+#include "harness/commands/named_bugs.h"
+#include "harness/commands/probing.h"
+#include "harness/report/catalogue.h"
+
+#include <stdlib.h>
+
+/* What start-up leaves once is the machine's baseline, and no bug to steer around. */
+static bool is_a_bug(const struct entry *entry)
+{
+    return entry->kind == ENTRY_BUG || entry->kind == ENTRY_CASE ||
+           (entry->kind == ENTRY_FINDING && entry->grows);
+}
+
+static bool can_show(const struct rule *rule)
+{
+    return rule->this_version && is_a_bug(rule->entry) &&
+           (rule->conditions.count == 0 || rule->triggers.count > 0);
+}
+
+static bool is_asked_for(const struct entry *entry, const struct strings *names)
+{
+    return names->count == 0 || entry_has_a_name(entry, names);
+}
+
+/* The bugs that no release is known to have fixed, for docs/current-bugs.md. */
+static void print_tables(const struct sources *sources)
+{
+    static const char *const libraries[][2] = {{"openmpi", "Open MPI"}, {"mpich", "MPICH"}};
+
+    for (size_t i = 0; i < COUNT(libraries); i++) {
+        const struct entries entries = sources_survey(sources, libraries[i][0]);
+        struct catalogue catalogue = {0};
+        FOR_EACH (entry, &entries)
+            if (is_a_bug(entry) && entry_presence(entry, "999999") != PRESENCE_NONE &&
+                equal(base_name(directory_of(entry->file)), libraries[i][0]))
+                catalogue_add(&catalogue, entry, NULL, false);
+        catalogue_sort(&catalogue);
+        printf("\n## %s: %zu bugs\n\n", libraries[i][1], catalogue.count);
+        catalogue_write_table(&catalogue, stdout);
+    }
+}
+
+static void print_bugs(const struct catalogue *catalogue, const struct library *library)
+{
+    size_t here = 0;
+    size_t silent = 0;
+
+    FOR_EACH (bug, catalogue) {
+        here += bug->transports.count > 0;
+        silent += bug->transports.count > 0 && entry_lists(&bug->entry, OUTCOME_WRONG);
+    }
+    printf("%s %s: %zu known bug%s, of which %zu can give wrong data silently\n", library->title,
+           library->version, here, plural(here), silent);
+    catalogue_write_text(catalogue, stdout);
+}
+
+enum status command_bugs(struct options *options)
+{
+    const struct sources sources = sources_from(options);
+    struct catalogue catalogue = {0};
+
+    if (options->table) {
+        print_tables(&sources);
+        return STATUS_OK;
+    }
+    const struct probing probing = probing_prepare(options);
+    const struct entries named = named_bugs(&options->operands, &sources, probing.library.mpi);
+    const struct stacks stacks = probing_run(&probing, options, NULL);
+    FOR_EACH (stack, &stacks) {
+        if (stack->state == STACK_BROKEN)
+            notify("%s is broken, and its bugs are left out: %s", stack->transport, stack->problem);
+        if (!stack_is_usable(stack))
+            continue;
+        const struct rules rules =
+            rules_for(sources_load(&sources, stack->mpi, stack->transport), stack);
+        FOR_EACH (rule, &rules)
+            if (can_show(rule) && is_asked_for(rule->entry, &options->operands))
+                catalogue_add(&catalogue, rule->entry, stack->transport, rule->presumed);
+    }
+    FOR_EACH (entry, &named)
+        catalogue_add(&catalogue, entry, NULL, false);
+    catalogue_sort(&catalogue);
+    if (options->json)
+        catalogue_write_json(&catalogue, stdout);
+    else
+        print_bugs(&catalogue, &probing.library);
+    return probing_status(&stacks);
+}

@@ -1,0 +1,19 @@
+/* --bug: the cases of known bugs, and whether those are still there. */
+#ifndef HARNESS_NAMED_BUGS_H
+#define HARNESS_NAMED_BUGS_H
+
+#include "harness/bugs/sources.h"
+#include "harness/commands/options.h"
+
+/* The entries of the library that have one of the names. Rejects a name that none has. */
+struct entries named_bugs(const struct strings *names, const struct sources *sources,
+                          const char *mpi);
+
+/* Of the quick level, unless the full one is asked for or only it has any. */
+struct plan plan_of_bugs(const struct options *options, const char *mpi);
+
+/* The run has been judged by `sources`. */
+void write_fate_of_bugs(const struct run *run, const struct strings *names,
+                        const struct sources *sources);
+
+#endif

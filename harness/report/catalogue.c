@@ -1,0 +1,170 @@
+#include "harness/report/catalogue.h"
+
+#include "harness/base/files.h"
+#include "harness/bugs/releases.h"
+#include "harness/store/codec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *name_of(const struct entry *entry)
+{
+    return or_else(entry->name, base_name(entry->place));
+}
+
+void catalogue_add(struct catalogue *catalogue, const struct entry *entry, const char *transport,
+                   bool presumed)
+{
+    struct listed_bug *listed = NULL;
+
+    FOR_EACH (bug, catalogue)
+        if (equal(name_of(&bug->entry), name_of(entry)))
+            listed = bug;
+    if (!listed) {
+        PUSH(catalogue, (struct listed_bug){*entry, .presumed = presumed});
+        listed = LAST(catalogue);
+    }
+    if (transport)
+        add_once(&listed->transports, transport);
+}
+
+static bool is_silent(const struct entry *entry)
+{
+    return entry_lists(entry, OUTCOME_WRONG);
+}
+
+static int compare_bugs(const void *a, const void *b)
+{
+    const struct entry *x = &((const struct listed_bug *)a)->entry;
+    const struct entry *y = &((const struct listed_bug *)b)->entry;
+
+    return is_silent(x) != is_silent(y) ? is_silent(y) - is_silent(x)
+                                        : strcmp(name_of(x), name_of(y));
+}
+
+void catalogue_sort(struct catalogue *catalogue)
+{
+    SORT(catalogue, compare_bugs);
+}
+
+static struct strings symptoms_of(const struct entry *entry)
+{
+    struct strings symptoms = {0};
+
+    if (is_silent(entry))
+        PUSH(&symptoms, rc_outcome_names[OUTCOME_WRONG]);
+    for (enum outcome outcome = OUTCOME_COUNT; outcome-- > 0;)
+        if (entry_lists(entry, outcome))
+            add_once(&symptoms, rc_outcome_names[outcome]);
+    FOR_EACH (kind, &entry->kinds)
+        add_once(&symptoms, rc_outcome_names[is_leak_kind(*kind) ? OUTCOME_LEAK : OUTCOME_MEMORY]);
+    return symptoms;
+}
+
+static const char *symptom_words(const struct entry *entry)
+{
+    struct strings symptoms = symptoms_of(entry);
+    const char *words =
+        format("%s%s", join(&symptoms, ", "), entry->intermittent ? ", at times" : "");
+
+    free(symptoms.items);
+    return words;
+}
+
+static void write_line(FILE *file, const char *label, const char *value)
+{
+    if (or_else(value, NULL))
+        fprintf(file, "  %s: %s\n", label, value);
+}
+
+void catalogue_write_text(const struct catalogue *catalogue, FILE *file)
+{
+    FOR_EACH (bug, catalogue) {
+        const struct entry *entry = &bug->entry;
+        fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), symptom_words(entry),
+                bug->transports.count ? format("on %s", join(&bug->transports, ", "))
+                                      : "not on this stack",
+                bug->presumed ? " (presumed)" : "", entry->reason);
+        write_line(file, "when", join(&entry->conditions, "; or "));
+        write_line(file, "way around", or_else(entry->avoid, "none is known"));
+        write_line(file, "whose", entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose]);
+        write_line(file, "releases", entry_releases(entry));
+        write_line(file, "report", entry->link);
+    }
+}
+
+static json_t *json_list(const struct strings *strings)
+{
+    json_t *list = json_array();
+
+    FOR_EACH (text, strings)
+        json_array_append_new(list, json_string(printable(*text)));
+    return list;
+}
+
+void catalogue_write_json(const struct catalogue *catalogue, FILE *file)
+{
+    json_t *bugs = json_array();
+    struct text text = {0};
+
+    FOR_EACH (bug, catalogue) {
+        const struct entry *entry = &bug->entry;
+        struct strings symptoms = symptoms_of(entry);
+        json_array_append_new(
+            bugs,
+            json_pack("{ss ss ss? ss? ss sb sb sb so so so so so}", "name",
+                      printable(name_of(entry)), "reason", entry->reason, "avoid", entry->avoid,
+                      "link", entry->link, "whose", whose_names[entry->whose], "silent",
+                      is_silent(entry), "presumed", bug->presumed, "intermittent",
+                      entry->intermittent, "outcomes", json_list(&symptoms), "when",
+                      json_list(&entry->conditions), "transports", json_list(&bug->transports),
+                      "versions", json_list(&entry->versions), "fixed", json_list(&entry->fixed)));
+        free(symptoms.items);
+    }
+    add_json(&text, json_pack("{siso}", "format", 1, "bugs", bugs));
+    fprintf(file, "%s\n", text_view(&text));
+    text_clear(&text);
+}
+
+static void write_cell(FILE *file, const char *text)
+{
+    for (fputc(' ', file); *text; text++)
+        fprintf(file, "%s%c", strchr("|*<", *text) ? "\\" : "", *text);
+    fputs(" |", file);
+}
+
+/* What the entry's file and keys say of the transports. */
+static const char *carriers_of(const struct entry *entry)
+{
+    const char *file = regex_first("^[^.]*", base_name(entry->file));
+    struct strings words = {0};
+
+    if (!equal(file, "common"))
+        PUSH(&words, file);
+    add_all(&words, &entry->transports);
+    if (*entry->component)
+        PUSH(&words, entry->component);
+    const char *text = or_else(join(&words, ", "), "any");
+    free(words.items);
+    return text;
+}
+
+void catalogue_write_table(const struct catalogue *catalogue, FILE *file)
+{
+    fputs("| bug | outcome | what goes wrong | transport | seen on | whose | way around |\n"
+          "|---|---|---|---|---|---|---|\n",
+          file);
+    FOR_EACH (bug, catalogue) {
+        const struct entry *entry = &bug->entry;
+        fputc('|', file);
+        write_cell(file, entry->link ? format("[`%s`](%s)", name_of(entry), entry->link)
+                                     : format("`%s`", name_of(entry)));
+        write_cell(file, symptom_words(entry));
+        write_cell(file, entry->reason);
+        write_cell(file, carriers_of(entry));
+        write_cell(file, or_else(join(&entry->versions, ", "), "all"));
+        write_cell(file, whose_names[entry->whose]);
+        write_cell(file, or_else(entry->avoid, "none is known"));
+        fputc('\n', file);
+    }
+}

@@ -1,0 +1,79 @@
+#include "harness/report/known.h"
+
+#include "harness/base/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NAMES = 6 };
+
+static void note(struct known_bugs *bugs, struct known_bug shown)
+{
+    if ((shown.verdict != VERDICT_KNOWN && shown.verdict != VERDICT_FLAKY) || !shown.why.entry)
+        return;
+    FOR_EACH (bug, bugs) {
+        if (!equal(known_bug_name(bug), known_bug_name(&shown)))
+            continue;
+        bug->cases += shown.cases;
+        if (shown.outcome == OUTCOME_WRONG)
+            bug->outcome = OUTCOME_WRONG;
+        return;
+    }
+    PUSH(bugs, shown);
+}
+
+static int compare_bugs(const void *a, const void *b)
+{
+    const struct known_bug *x = a;
+    const struct known_bug *y = b;
+
+    if ((x->outcome == OUTCOME_WRONG) != (y->outcome == OUTCOME_WRONG))
+        return x->outcome == OUTCOME_WRONG ? -1 : 1;
+    if (x->outcome != y->outcome)
+        return (int)y->outcome - (int)x->outcome;
+    return x->cases != y->cases ? (x->cases < y->cases ? 1 : -1)
+                                : strcmp(x->why.entry, y->why.entry);
+}
+
+struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack)
+{
+    struct known_bugs bugs = {0};
+
+    FOR_EACH (result, &run->results)
+        if (result->transport == stack->transport && !rests_on_findings(result))
+            note(&bugs,
+                 (struct known_bug){detail_of(result)->why, result->outcome, result->verdict, 1});
+    FOR_EACH (finding, &run->findings) {
+        const bool leaks = is_leak_kind(finding->kind);
+        if (finding->transport == stack->transport && (!leaks || finding->nature == NATURE_GROWS))
+            note(&bugs, (struct known_bug){finding->why, leaks ? OUTCOME_LEAK : OUTCOME_MEMORY,
+                                           finding->verdict, 0});
+    }
+    SORT(&bugs, compare_bugs);
+    return bugs;
+}
+
+const char *known_bug_name(const struct known_bug *bug)
+{
+    return or_else(bug->why.name, base_name(bug->why.entry));
+}
+
+const char *known_bugs_headline(const struct known_bugs *bugs)
+{
+    struct text names = {0};
+    size_t silent = 0;
+    size_t presumed = 0;
+
+    FOR_EACH (bug, bugs) {
+        presumed += bug->why.presumed;
+        if (bug->outcome == OUTCOME_WRONG && silent++ < MOST_NAMES)
+            text_add(&names, "%s%s", names.count ? ", " : "", known_bug_name(bug));
+    }
+    const char *list = text_finish(&names);
+    return format("%zu known bug%s%s; %s", bugs->count, plural(bugs->count),
+                  presumed ? format(", %zu of them presumed from other releases", presumed) : "",
+                  silent == 0
+                      ? "none gives wrong data silently"
+                      : format("%zu give%s wrong data silently: %s%s", silent,
+                               silent == 1 ? "s" : "", list, silent > MOST_NAMES ? ", ..." : ""));
+}

@@ -1,0 +1,27 @@
+/* The known bugs that showed in a run. Known is not harmless, so every summary names them. */
+#ifndef HARNESS_KNOWN_H
+#define HARNESS_KNOWN_H
+
+#include "harness/model/run.h"
+
+struct known_bug {
+    struct explanation why;
+    enum outcome outcome; /* wrong, if any of its failures is */
+    enum verdict verdict;
+    size_t cases;
+};
+
+struct known_bugs {
+    VECTOR_OF(struct known_bug);
+};
+
+/* Those that give wrong data without a word come first. One-time leaks are left out. */
+struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack);
+
+/* Its name, or else the place of its entry. */
+const char *known_bug_name(const struct known_bug *bug);
+
+/* "9 known bugs; 2 give wrong data silently: ulong-max, offset-max" */
+const char *known_bugs_headline(const struct known_bugs *bugs);
+
+#endif
