@@ -132,7 +132,8 @@ static struct strings conditions_of(const struct cause *cause, const struct run 
     if (cause->by_ids)
         return passes;
     FOR_EACH (result, &run->results)
-        if (!cause->intermittent && result->outcome == OUTCOME_PASS &&
+        if (!cause->intermittent &&
+            (result->outcome == OUTCOME_PASS || rests_on_findings(result)) &&
             equal(result->transport, cause->first->transport) &&
             (cause->native || result->valgrind_checked))
             PUSH(&passes, run_case(run, result->id)->each.traits);

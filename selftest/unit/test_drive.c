@@ -132,7 +132,7 @@ static int set_stage(void **state)
     stage->job = (struct job){&stage->site,       &stage->transport,
                               &stage->plan,       .journal = &stage->journal,
                               .run = &stage->run, .stack = sample_stack};
-    stage->job.stack.command = "";
+    stage->job.stack.np = 1;
     stage->job.stack.finished = false;
     *state = stage;
     return 0;
