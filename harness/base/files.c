@@ -166,8 +166,10 @@ void replacement_commit(struct replacement *replacement)
 
 int lock_file(const char *path, bool wait)
 {
-    const int descriptor =
-        open(path, is_directory(path) ? O_RDONLY | O_CLOEXEC : O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    /* NFS shares the lock of a file between hosts, and not that of a directory. */
+    if (is_directory(path))
+        path = path_join(path, ".rmacheck.lock");
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 
     if (descriptor < 0)
         die(STATUS_UNTRUSTED, "cannot open %s: %s", path, strerror(errno));
