@@ -1,16 +1,24 @@
+#include "config.h"
+
 #include "support/watchdog.h"
 
 #include "support/record.h"
 #include "support/usage.h"
 #include "support/valgrind.h"
 
-#include <execinfo.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef HAVE_BACKTRACE
+#include <execinfo.h>
+#else
+#define backtrace(frames, most) ((void)(frames), 0)
+#define backtrace_symbols_fd(frames, count, descriptor) ((void)0)
+#endif
 
 /* The harness decides what a hang is, since it sees all ranks; a rank only says where it waits.
  * Alone, a rank gives up after a time that no healthy wait comes near. */
@@ -150,7 +158,7 @@ void rc_watchdog_install(void)
          * Valgrind, loading it would add blocks of ours to the library's leaks. */
         void *frame;
         if (!RUNNING_ON_VALGRIND)
-            backtrace(&frame, 1);
+            (void)backtrace(&frame, 1);
     }
     for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
         sigaction(fatal_signals[i].number, &action, NULL);
