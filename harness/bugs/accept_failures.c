@@ -38,15 +38,23 @@ static bool passed_alone(const struct run *run, const struct result *result)
     return false;
 }
 
-/* A launch that breaks down after another case has failed in it, and not without that case, was
- * damaged by the other's bug. */
+static bool does_damage(const struct observation *seen)
+{
+    FOR_EACH (failure, &account_of(seen)->failures)
+        if (failure->outcome == OUTCOME_ERROR || rc_check_kind(failure->check) >= CHECK_STRAY)
+            return true;
+    return false;
+}
+
+/* A launch that breaks down after another case has met an error or written astray, and not without
+ * that case, was damaged by the other's bug. */
 static bool is_collateral(const struct run *run, const struct result *result)
 {
     if (result->outcome < OUTCOME_HANG || !result->detail->log || !passed_alone(run, result))
         return false;
     FOR_EACH (seen, &run->observations)
         if (equal(account_of(seen)->log, result->detail->log) && !equal(seen->id, result->id) &&
-            rc_is_failure(seen->outcome))
+            does_damage(seen))
             return true;
     return false;
 }
@@ -124,7 +132,6 @@ static void add_sampled(struct causes *causes, const struct run *run, const stru
     }
 }
 
-/* Where a race is at work, a pass shows nothing. */
 static struct strings conditions_of(const struct cause *cause, const struct run *run)
 {
     struct strings passes = {0};
@@ -132,8 +139,7 @@ static struct strings conditions_of(const struct cause *cause, const struct run 
     if (cause->by_ids)
         return passes;
     FOR_EACH (result, &run->results)
-        if (!cause->intermittent &&
-            (result->outcome == OUTCOME_PASS || rests_on_findings(result)) &&
+        if ((result->outcome == OUTCOME_PASS || rests_on_findings(result)) &&
             equal(result->transport, cause->first->transport) &&
             (cause->native || result->valgrind_checked))
             PUSH(&passes, run_case(run, result->id)->each.traits);

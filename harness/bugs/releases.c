@@ -18,18 +18,24 @@ static bool has_reached(const char *version, const char *release, bool counts_ca
     return order > 0 || (order == 0 && (counts_candidates || !is_prerelease(version)));
 }
 
-/* A fix may go into one series and not the next, so the last word before the version decides. */
-static bool is_presumed(const struct entry *entry, const char *version)
+/* A fix may go into one series and not the next, so it counts only for what was seen before it. */
+static bool is_fixed_since(const struct entry *entry, const char *seen, const char *version)
 {
-    FOR_EACH (seen, &entry->versions) {
-        bool stays = has_reached(version, *seen, true);
-        FOR_EACH (fix, &entry->fixed)
-            stays = stays &&
-                    !(compare_with_bound(*fix, *seen) >= 0 && has_reached(version, *fix, false));
-        if (stays)
+    FOR_EACH (fix, &entry->fixed)
+        if (compare_with_bound(*fix, seen) >= 0 && has_reached(version, *fix, false))
             return true;
-    }
     return false;
+}
+
+static enum presence presence_from(const struct entry *entry, const char *seen, const char *version)
+{
+    if (is_fixed_since(entry, seen, version))
+        return PRESENCE_NONE;
+    if (ranges_include(&(struct strings){&seen, 1, 1}, version))
+        return PRESENCE_SEEN;
+    return entry->shipped && entry->kind != ENTRY_BASELINE && has_reached(version, seen, true)
+               ? PRESENCE_PRESUMED
+               : PRESENCE_NONE;
 }
 
 enum presence entry_presence(const struct entry *entry, const char *version)
@@ -37,11 +43,12 @@ enum presence entry_presence(const struct entry *entry, const char *version)
     /* A derivative's numbers say nothing of the release that it was made from. */
     if (entry->inherited)
         return entry->kind == ENTRY_BASELINE ? PRESENCE_NONE : PRESENCE_PRESUMED;
-    if (ranges_include(&entry->versions, version))
-        return PRESENCE_SEEN;
-    return entry->shipped && entry->kind != ENTRY_BASELINE && is_presumed(entry, version)
-               ? PRESENCE_PRESUMED
-               : PRESENCE_NONE;
+    enum presence presence =
+        entry->versions.count ? PRESENCE_NONE : presence_from(entry, "..", version);
+    FOR_EACH (seen, &entry->versions)
+        if (presence_from(entry, *seen, version) > presence)
+            presence = presence_from(entry, *seen, version);
+    return presence;
 }
 
 const char *entry_releases(const struct entry *entry)

@@ -104,7 +104,7 @@ struct plan plan_of_bugs(const struct options *options, const char *mpi)
     die(STATUS_USAGE, "no case triggers %s", printable(join(&options->bugs, ", ")));
 }
 
-static const char *fate_of(const struct audited *bug, const struct stack *stack)
+static const char *fate_of(const struct audited *bug, const struct stack *stack, bool all_cases)
 {
     if (bug->failed > 0)
         return format("still there, in %s case%s%s", with_commas(bug->failed), plural(bug->failed),
@@ -116,12 +116,17 @@ static const char *fate_of(const struct audited *bug, const struct stack *stack)
                       with_commas(bug->otherwise));
     if (bug->intermittent)
         return "did not show; it is intermittent, so it takes many runs to say that it is gone";
+    if (!all_cases)
+        return "did not show in the cases that were chosen";
     return format("gone; for this transport, the entry at %s can go", bug->place);
 }
 
-void write_fate_of_bugs(const struct run *run, const struct strings *names,
+void write_fate_of_bugs(const struct run *run, const struct options *options,
                         const struct sources *sources)
 {
+    const struct strings *names = &options->bugs;
+    const bool all_cases = options->operands.count == 0 && !options->where && !options->shard;
+
     putchar('\n');
     FOR_EACH (stack, &run->stacks) {
         if (!stack_is_usable(stack))
@@ -132,7 +137,7 @@ void write_fate_of_bugs(const struct run *run, const struct strings *names,
             if (entry_has_a_name(rule->entry, names))
                 audit_stack(&audit, run, stack, &(struct rules){rule, .count = 1});
         FOR_EACH (bug, &audit)
-            printf("%s: %s: %s\n", stack->transport, bug->name, fate_of(bug, stack));
+            printf("%s: %s: %s\n", stack->transport, bug->name, fate_of(bug, stack, all_cases));
         if (audit.count == 0)
             printf("%s: %s: not expected on this stack\n", stack->transport,
                    printable(join(names, ", ")));

@@ -13,7 +13,7 @@ struct entries named_bugs(const struct strings *names, const struct sources *sou
 struct plan plan_of_bugs(const struct options *options, const char *mpi);
 
 /* The run has been judged by `sources`. */
-void write_fate_of_bugs(const struct run *run, const struct strings *names,
+void write_fate_of_bugs(const struct run *run, const struct options *options,
                         const struct sources *sources);
 
 #endif

@@ -3,10 +3,12 @@
 #include "harness/base/files.h"
 #include "harness/base/process.h"
 #include "harness/detect/probe.h"
+#include "harness/detect/variant.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct probing probing_prepare(struct options *options)
 {
@@ -15,15 +17,15 @@ struct probing probing_prepare(struct options *options)
     if (options->transports.count == 0 && options->site.settings.mca.count == 0)
         PUSH(&options->transports, "all");
     const struct library library = library_detect(&options->site.settings.env);
-    return (struct probing){
-        library, transports_requested(&library, &options->transports, &options->site.settings)};
+    const struct transport_request request = options_transports(options, FOR_TRANSPORTS);
+    return (struct probing){library, transports_requested(&library, &request)};
 }
 
-static const char *make_log_directory(const struct site *site)
+/* Other hosts see the working directory, if anything, and not this host's /tmp. */
+static const char *make_log_directory(void)
 {
-    /* Other hosts see the working directory, if anything, and not this host's /tmp. */
-    char *path = strdup(
-        path_join(site->local ? or_else(getenv("TMPDIR"), "/tmp") : ".", "rmacheck-probe.XXXXXX"));
+    const char *parent = access(".", W_OK) == 0 ? "." : or_else(getenv("TMPDIR"), "/tmp");
+    char *path = strdup(path_join(parent, "rmacheck-probe.XXXXXX"));
 
     if (!path || !mkdtemp(path))
         die(STATUS_UNTRUSTED, "cannot make a temporary directory: %s", strerror(errno));
@@ -32,24 +34,41 @@ static const char *make_log_directory(const struct site *site)
     return directory;
 }
 
+struct survey {
+    struct site site;
+    const char *directory;
+    void (*show)(const struct stack *stack, const struct transport *transport);
+    struct stacks stacks;
+};
+
+static struct stack probe_one(struct survey *survey, const struct transport *transport)
+{
+    if (interrupted())
+        return (struct stack){.state = STACK_BROKEN};
+    const struct stack stack = probe_stack(&survey->site, transport, survey->directory);
+    PUSH(&survey->stacks, stack);
+    if (survey->show)
+        survey->show(&stack, transport);
+    return stack;
+}
+
 struct stacks probing_run(const struct probing *probing, const struct options *options,
                           void (*show)(const struct stack *stack,
                                        const struct transport *transport))
 {
-    struct site site = site_find(&options->site, &probing->library);
-    const char *directory = make_log_directory(&site);
-    struct stacks stacks = {0};
+    struct survey survey = {site_find(&options->site, &probing->library), .show = show};
 
+    survey.directory = make_log_directory();
     catch_interrupts();
     FOR_EACH (transport, &probing->transports) {
-        if (interrupted())
-            break;
-        PUSH(&stacks, probe_stack(&site, transport, directory));
-        if (show)
-            show(LAST(&stacks), transport);
+        const struct stack stack = probe_one(&survey, transport);
+        const struct transports variants = variants_of(&probing->library, transport, &stack);
+        FOR_EACH (variant, &variants)
+            probe_one(&survey, variant);
+        free(variants.items);
     }
-    remove_tree(directory);
-    return stacks;
+    remove_tree(survey.directory);
+    return survey.stacks;
 }
 
 enum status probing_status(const struct stacks *stacks)

@@ -18,7 +18,7 @@ struct campaign testing_prepare(const struct options *options, const char *comma
 {
     struct campaign campaign = {
         .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling,
-                    options->among_all || contains(&options->transports, "all")},
+                    options->among_all},
         .jobs = options->jobs,
         .run = {.command = format("rmacheck %s %s", command, shell_join(&options->words)),
                 .level = options->level,
@@ -72,7 +72,7 @@ static void write_answers(struct run *run, const struct options *options)
     if (options->where)
         safety_write(run, options->where, stdout);
     if (options->bugs.count > 0)
-        write_fate_of_bugs(run, &options->bugs, &sources);
+        write_fate_of_bugs(run, options, &sources);
 }
 
 enum status testing_carry_out(struct campaign *campaign, const struct options *options)
@@ -133,8 +133,7 @@ enum status testing_run_suite(const struct options *options, const char *command
         die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
             options->out, earlier->command);
     campaign.site = site_find(&options->site, &campaign.site.library);
-    plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0,
-                   campaign.options.full);
+    plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
     if (earlier) {
         const char *plan = campaign.run.plan;
         campaign.resume = true;

@@ -81,6 +81,8 @@ static void add_job(struct campaign *campaign, const struct transport *transport
         is_repeat = is_repeat || job->stack.transport == stack->transport;
     if (is_repeat)
         return;
+    if (equal(stack->transport, "sm") && stack_is_usable(stack) && !transport->requested)
+        campaign->options.sm_runs_too = true;
     const struct entries entries = sources_load(&campaign->sources, stack->mpi, stack->transport);
     PUSH(&campaign->pending, (struct job){&campaign->site, transport, &campaign->plan,
                                           campaign->options, &campaign->journal, &campaign->run,

@@ -10,7 +10,7 @@ struct job_options {
     bool full;
     bool fail_fast;
     bool no_sampling;
-    bool among_all; /* other jobs run the other transports of this node */
+    bool sm_runs_too; /* another job has the same cases, over shared memory */
 };
 
 /* Breakdowns that have one cause. */

@@ -3,10 +3,9 @@
 #include "common/traits.h"
 #include "harness/bugs/debt.h"
 
-/* Across nodes no transport of shared memory is run, and so nothing can be left to it. */
 static bool leaves_to_shared_memory(const struct job *job)
 {
-    return job->options.among_all && job->stack.nodes == 1 && !job->transport->shared_memory;
+    return job->options.sm_runs_too && !job->transport->shared_memory;
 }
 
 static const char *why_omitted(const struct job *job, const struct test_case *each)

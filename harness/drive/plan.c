@@ -261,7 +261,8 @@ struct plan plan_select(const struct selection *selection)
             continue;
         PUSH(&plan, *each);
         /* A case that is asked for by its id gets both passes. */
-        if (selection->full || contains(&at_level, each->id) || !each->quick)
+        LAST(&plan)->in_depth = selection->full || contains(&at_level, each->id) || !each->quick;
+        if (LAST(&plan)->in_depth)
             LAST(&plan)->wants_valgrind = !each->native_only;
     }
     if (plan.count == 0 && selection->where)
@@ -273,13 +274,13 @@ struct plan plan_select(const struct selection *selection)
 }
 
 /* Under Valgrind, one more launch of more ranks would cost as much as all other cases together. */
-void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given, bool full)
+void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given)
 {
     FOR_EACH (each, plan) {
         if (each->ranks <= np || np_given)
             each->ranks = 0;
-        else if (!full && plan->count > 1)
-            each->wants_valgrind = false;
+        else
+            each->wants_valgrind = each->wants_valgrind && each->in_depth;
     }
 }
 

@@ -18,7 +18,7 @@ struct selection {
 struct plan plan_select(const struct selection *selection);
 
 /* Cases that need more ranks than `np` get them, unless the user has named a number. */
-void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given, bool full);
+void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given);
 
 /* Equal for equal plans. */
 const char *plan_hash(const struct plan *plan);

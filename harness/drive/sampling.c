@@ -25,8 +25,8 @@ static struct tally *find_tally(const struct tallies *tallies, const char *key)
     return NULL;
 }
 
-static const struct tally *count_in(struct tallies *tallies, const struct test_case *each,
-                                    const struct rule *rule, enum outcome outcome)
+static void count_in(struct tallies *tallies, const struct test_case *each, const struct rule *rule,
+                     enum outcome outcome)
 {
     const char *key = key_for(each, rule, outcome);
 
@@ -37,7 +37,6 @@ static const struct tally *count_in(struct tallies *tallies, const struct test_c
     tally->sample = each->id;
     tally->outcome = outcome;
     tally->count++;
-    return tally;
 }
 
 static bool can_stand_in(const struct test_case *each)
@@ -54,16 +53,27 @@ void sampling_count(struct job *job, const struct observation *seen)
         count_in(&job->tallies, each, ruling.rule, seen->outcome);
 }
 
-bool sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard)
+static const struct rule *foreteller(const struct rule *hazard)
 {
-    const struct rule *rule = hazard && entry_lists(hazard->entry, OUTCOME_HANG) ? hazard : NULL;
-    const char *key = key_for(each, rule, OUTCOME_HANG);
+    return hazard && entry_lists(hazard->entry, OUTCOME_HANG) ? hazard : NULL;
+}
+
+void sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard)
+{
+    const char *key = key_for(each, foreteller(hazard), OUTCOME_HANG);
 
     if (!can_stand_in(each))
-        return rule != NULL;
+        return;
     if (find_tally(&job->tallies, key) && !find_tally(&job->suspicions, key))
         PUSH(&job->suspicions, *find_tally(&job->tallies, key));
-    return count_in(&job->suspicions, each, rule, OUTCOME_HANG)->count > 1 || rule;
+    count_in(&job->suspicions, each, foreteller(hazard), OUTCOME_HANG);
+}
+
+bool sampling_foretells_hang(const struct job *job, const struct test_case *each,
+                             const struct rule *hazard)
+{
+    return (foreteller(hazard) && hazard->this_version) ||
+           find_tally(&job->tallies, key_for(each, foreteller(hazard), OUTCOME_HANG));
 }
 
 void sampling_drop_suspicions(struct job *job)

@@ -10,8 +10,12 @@ void sampling_count(struct job *job, const struct observation *seen);
 /* Removes the cases that another stands for, and records each as not run. */
 void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass);
 
-/* Takes a case that seems to hang. Returns whether an entry or another case foretells that. */
-bool sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
+/* Takes a case that seems to hang. */
+void sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
+
+/* Whether an entry expects the case to hang, or one like it has been proved to. */
+bool sampling_foretells_hang(const struct job *job, const struct test_case *each,
+                             const struct rule *hazard);
 
 /* Moves the cases that would be left out, if the suspicions came true, behind the others. Returns
  * the number of the others. */

@@ -8,6 +8,7 @@ enum { MOST_SUSPECTS = 16 };
 
 struct suspect {
     struct batch *batch;
+    const struct rule *hazard;
     size_t stuck; /* the index of its case; that after the last for a stall at exit */
 };
 
@@ -21,10 +22,10 @@ size_t suspects_add(struct suspects *suspects, struct batch *batch, const struct
     const size_t stuck = batch_settled(batch);
 
     launch_pause(&batch->launch);
-    PUSH(suspects, (struct suspect){batch, stuck});
+    PUSH(suspects, (struct suspect){batch, hazard, stuck});
     if (stuck == batch->cases.count)
         return stuck;
-    batch->launch.has_precedent = sampling_suspect(batch->job, batch->cases.items[stuck], hazard);
+    sampling_suspect(batch->job, batch->cases.items[stuck], hazard);
     return stuck + 1;
 }
 
@@ -41,6 +42,9 @@ static void hear(const struct suspect *suspect)
 {
     struct batch *batch = suspect->batch;
 
+    batch->launch.has_precedent =
+        suspect->stuck < batch->cases.count &&
+        sampling_foretells_hang(batch->job, batch->cases.items[suspect->stuck], suspect->hazard);
     launch_continue(&batch->launch);
     while (launch_step(&batch->launch)) {
         if (batch->launch.ending != ENDED_BY_ITSELF)
@@ -49,6 +53,7 @@ static void hear(const struct suspect *suspect)
         if (batch->seen_enough || batch->job->stopped)
             launch_cut_short(&batch->launch);
     }
+    batch->seen_enough = batch->seen_enough && !batch->launch.stream.broken;
     batch_decide_fate(batch);
     batch_record(batch, batch_observed(batch), false);
     if (batch->fate == BATCH_CASE_BROKE_IT)

@@ -23,6 +23,7 @@ struct test_case {
     const char *runner;  /* only cases with the same one share a launch */
     bool quick;
     bool native_only;
+    bool in_depth; /* it is asked for by its id, or as part of the full level */
 };
 
 struct plan {

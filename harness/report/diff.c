@@ -64,7 +64,9 @@ static enum change change_of(const struct result *old, const struct result *new)
     if (!counts_as_failed(new))
         return counts_as_failed(old) && new->verdict != VERDICT_FLAKY ? FIXED : UNCHANGED;
     if (!has_run(old))
-        return new->verdict == VERDICT_NEW && !was_sampled(old) ? BROKE : UNCHANGED;
+        return new->verdict == VERDICT_NEW && !(was_sampled(old) && new->outcome >= OUTCOME_HANG)
+                   ? BROKE
+                   : UNCHANGED;
     const bool grew = detail_of(new)->worst.bytes >
                       detail_of(old)->worst.bytes + detail_of(old)->worst.bytes / 4 + 8;
     return !rc_is_failure(old->outcome) || rests_on_findings(old) || old->outcome < new->outcome ||

@@ -14,7 +14,7 @@ enum { MOST_VALUES = 12 };
 static bool is_unsafe(const struct result *result)
 {
     return rc_is_failure(result->outcome) && result->verdict != VERDICT_ADVISORY &&
-           !result->at_startup;
+           !(result->at_startup && rests_on_findings(result));
 }
 
 /* A case that another stands for would fail as that one did. */

@@ -34,6 +34,7 @@ static void a_bug_stays_until_it_is_known_to_be_fixed(void **state)
         {two_series, "5.0.10", PRESENCE_NONE},
         {"versions 5.0.11", "5.0.8", PRESENCE_NONE},
         {"versions 5.0.11", "5.0.11rc1", PRESENCE_PRESUMED},
+        {"versions 4.0.1..\nfixed 5.0.0", "5.0.11", PRESENCE_NONE},
         {"versions 5.0.11", "6.0.0a1", PRESENCE_PRESUMED},
     };
 
