@@ -15,6 +15,7 @@ static void drop_what_the_library_lacks(void)
             !rc_type_is_available(&rc_types[program.regions[step->region].type]))
             fz_remove_step(&program, i);
     }
+    fz_remove_conflicts(&program);
 }
 
 static const char *needs_a_program(const struct rc_case *c)
@@ -22,7 +23,7 @@ static const char *needs_a_program(const struct rc_case *c)
     static struct rc_traits traits;
     struct fz_input input = fz_input_read(rc_input_path);
 
-    is_listed = fz_input_program(&input, c->number, (unsigned)c->size, &program);
+    is_listed = fz_input_program(&input, strchr(c->id, '/') + 1, (unsigned)c->size, &program);
     fz_input_free(&input);
     drop_what_the_library_lacks();
     if (c->rank == 0) {
@@ -39,10 +40,10 @@ static void program_is_right(const struct rc_case *c)
         fz_execute(&program, c->comm);
 }
 
-RC_TEST(c_fuzz, {
-                    .run = program_is_right,
-                    .numbered = 2000,
-                    .precondition = needs_a_program,
-                    .full_only = true,
-                    .native_only = true,
-                });
+#define PROGRAMS(count) \
+    .section = "12.7", .run = program_is_right, .precondition = needs_a_program, .numbered = (count)
+
+RC_TEST(c_fuzz, {PROGRAMS(2000), .full_only = true, .native_only = true},
+        {.name = "context", PROGRAMS(1000), .full_only = true, .native_only = true},
+        {.name = "sequence", PROGRAMS(400), .native_only = true}, {.name = "checked", PROGRAMS(24)},
+        {.name = "ranks", PROGRAMS(40), .min_ranks = 3, .native_only = true});

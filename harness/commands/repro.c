@@ -2,9 +2,11 @@
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"
 #include "harness/detect/library.h"
-#include "harness/drive/shrink.h"
+#include "harness/drive/hunt.h"
+#include "harness/drive/restate.h"
 #include "harness/drive/steering.h"
 #include "harness/launch/command.h"
 #include "harness/memory/triage.h"
@@ -16,14 +18,17 @@
 #include <unistd.h>
 
 /* Some failures are races. */
-enum { ATTEMPTS = 5 };
+enum { ATTEMPTS = 5, ATTEMPTS_UNDER_VALGRIND = 2 };
 
 struct subject {
     const struct run *run;
     const struct result *result;
+    const struct finding *finding; /* that the result rests on, or NULL */
+    struct finding shown;          /* by the reproducer */
     struct site site;
     struct reproducer reproducer;
     const char *scratch; /* for logs and the executable, which do not belong in a report */
+    int launches;
 };
 
 /* Relative to the home directory; NULL if the id is not that of a test. */
@@ -35,6 +40,33 @@ static const char *program_of(const char *id)
         if (find_program(format("%s/%s/%s", home()->root, folders[i], test_of(id))))
             return format("%s/%s", folders[i], test_of(id));
     return NULL;
+}
+
+/* The worst of the case's. Of findings that mean the same, the run keeps the stack of only one. */
+static const struct finding *find_finding(const struct run *run, const struct result *result)
+{
+    static struct finding found;
+
+    FOR_EACH (finding, &run->findings) {
+        if (!equal(finding->id, result->id) || !equal(finding->transport, result->transport))
+            continue;
+        if (!found.id || finding->verdict > found.verdict ||
+            (finding->verdict == found.verdict && compare_findings(finding, &found) < 0))
+            found = *finding;
+    }
+    FOR_EACH (finding, &run->findings)
+        if (found.id && equal(finding_signature(finding), finding_signature(&found)))
+            found.backtrace = or_else(found.backtrace, finding->backtrace);
+    return found.id ? &found : NULL;
+}
+
+static const char *section_of(const struct result *result)
+{
+    const char *id = starts_with(result->id, "c_fuzz/") ? "c_fuzz/0" : result->id;
+
+    return or_else(
+        regex_first("\\[MPI ([0-9.]+)\\]", or_else(detail_of(result)->worst.message, "")),
+        regex_first("^[0-9.]+", ask_tool("section", id, NULL)));
 }
 
 static const struct result *find_failure(const struct run *run, const char *id,
@@ -62,8 +94,11 @@ static const struct result *find_failure(const struct run *run, const char *id,
 }
 
 /* The stored command is used as it is, so that the transport is the run's and not today's. */
-static struct site site_of(const struct stack *stack, const struct options *options, bool valgrind)
+static struct site site_of(const struct subject *s, const struct options *options)
 {
+    const struct stack *stack = run_stack(s->run, s->result->transport);
+    const bool valgrind = s->result->pass == PASS_VALGRIND ||
+                          (s->result->outcome == OUTCOME_LEAK && find_program(home()->valgrind));
     struct strings prefix = {0};
 
     if (!shell_split(or_else(stack->command, ""), &prefix) || prefix.count == 0)
@@ -77,44 +112,47 @@ static struct site site_of(const struct stack *stack, const struct options *opti
                                  &library);
 
     site.stored_prefix = prefix;
+    if (s->result->ranks > 0) {
+        site.stored_prefix = command_prefix(&site, NULL, (int)s->result->ranks, false);
+        site.np = (int)s->result->ranks;
+        free(prefix.items);
+    }
     site.local = site.local && stack->nodes == 1;
     site.timeout_given = true;
     return site;
 }
 
+/* Even for a run that was judged without them, the entries tell one bug from another. */
+static struct rules rules_of(const struct run *run, const struct stack *stack)
+{
+    struct sources sources = sources_from(&(struct options){0});
+
+    sources_add_stored(&sources, run);
+    const struct entries entries =
+        sources_load(&sources, stack->mpi, base_transport(stack->transport));
+    free(sources.users.items);
+    return rules_for(entries, stack);
+}
+
 /* Returns false unless the failure can be put as a generated program. */
 static bool write_single_file(struct subject *s)
 {
-    const struct result *result = s->result;
-    const char *program = detail_of(result)->program;
     struct run scratch = {.directory = s->scratch};
     struct job job = {&s->site, &(struct transport){0}, .run = &scratch,
-                      .stack = *run_stack(s->run, result->transport)};
-    const char *check = detail_of(result)->worst.check;
-    struct shrunk shrunk = {0};
+                      .stack = *run_stack(s->run, s->result->transport)};
 
-    if (result->pass == PASS_VALGRIND || result->outcome == OUTCOME_LEAK)
+    job.stack.np = (uint64_t)s->site.np;
+    job.rules = rules_of(s->run, &job.stack);
+    const struct restatement found =
+        restate(&job, s->run, s->result, rests_on_findings(s->result) ? s->finding : NULL);
+    job_free(&job);
+    if (!found.program || interrupted())
         return false;
-    if (!program) {
-        const struct strings programs = split(
-            starts_with(result->id, "c_fuzz/")
-                ? ask_tool("generate", result->id + strlen("c_fuzz/"), format("%d", s->site.np),
-                           or_else(regex_first("--input '?(.*input\\.txt)",
-                                               or_else(detail_of(result)->again, "")),
-                                   "/dev/null"),
-                           NULL)
-                : ask_tool("from-case", result->id, NULL),
-            "\n");
-
-        if (!shrink(&job, &programs, &detail_of(result)->worst, "/dev/null", &shrunk))
-            return false;
-        program = shrunk.seen.account->program;
-        check = main_failure(&shrunk.seen)->check;
-    }
-    folder_write(&s->reproducer, "repro.c", ask_tool("source", program, or_else(check, ""), NULL));
-    s->reproducer.build = "-o repro repro.c";
+    s->reproducer.source = ask_tool("source", found.program, found.check, NULL);
+    folder_write(&s->reproducer, "repro.c", s->reproducer.source);
+    s->reproducer.build = "-g -o repro repro.c";
     s->reproducer.arguments = "";
-    s->reproducer.np = (int)strtol(program + strlen("ranks="), NULL, 10);
+    s->reproducer.np = (int)strtol(found.program + strlen("ranks="), NULL, 10);
     return true;
 }
 
@@ -123,6 +161,8 @@ static void write_test(struct subject *s)
     const char *test = test_of(s->result->id);
     const char *program = program_of(s->result->id);
     const char *text = detail_of(s->result)->program;
+
+    s->reproducer.source = NULL;
     folder_copy_test(&s->reproducer, program);
     if (text)
         folder_write(&s->reproducer, "input.txt", format("program %s\n", text));
@@ -130,6 +170,10 @@ static void write_test(struct subject *s)
         "-g -D_GNU_SOURCE -I. -o repro %s.c common/*.c support/*.c%s -pthread -rdynamic -ldl%s",
         program, uses_the_fuzzer(program) ? " support/fuzz/*.c" : "",
         equal(test, "c_libfabric") ? " -lfabric" : "");
+    if (equal(test, "c_fortran") && home()->mpifc)
+        s->reproducer.build = format("-g -D_GNU_SOURCE -I. -c %s.c common/*.c support/*.c && %s -o "
+                                     "repro *.o -pthread -rdynamic -ldl && rm -f *.o *.mod",
+                                     program, home()->mpifc);
     s->reproducer.arguments = text ? " --input input.txt --case c_fuzz/0"
                                    : format(" --case %s%s", shell_quote(s->result->id),
                                             equal(s->run->level, "full") ? " --level full" : "");
@@ -146,24 +190,36 @@ static void build(const struct subject *s)
             s->reproducer.directory, words[2], printable(output));
 }
 
-static bool shows_the_finding(const struct subject *s, const struct launch *launch)
+/* Growth that the run has no finding for is whatever most rounds of the reproducer leave behind. */
+static bool is_the_finding(const struct subject *s, const struct finding *finding)
 {
-    struct triage triage = {.mpi = run_stack(s->run, s->result->transport)->mpi};
-    bool shown = false;
+    enum { MOST_ROUNDS_BLOCKS = 100 };
 
-    triage_read_launch(&triage, launch->directory, launch->np);
-    FOR_EACH (old, &s->run->findings)
-        FOR_EACH (new, &triage.findings)
-            shown = shown || (old->id == s->result->id && old->verdict == s->result->verdict &&
-                              equal(old->kind, new->kind) && equal(old->frames, new->frames));
-    triage_free(&triage);
-    return shown;
+    if (s->finding)
+        return findings_alike(s->finding, finding);
+    return is_leak_kind(finding->kind) && finding->nature != NATURE_ONE_TIME &&
+           finding->blocks >= MOST_ROUNDS_BLOCKS;
 }
 
-static bool fails_as_before(const struct subject *s, const struct launch *launch)
+static bool take_finding(struct subject *s, const struct launch *launch)
+{
+    struct triage triage = {.mpi = run_stack(s->run, s->result->transport)->mpi};
+
+    s->shown = (struct finding){0};
+    triage_read_launch(&triage, launch->directory, launch->np);
+    FOR_EACH (finding, &triage.findings)
+        if (is_the_finding(s, finding) && (!s->shown.kind || finding->bytes > s->shown.bytes))
+            s->shown = *finding;
+    triage_free(&triage);
+    if (s->shown.kind)
+        s->reproducer.finding = &s->shown;
+    return s->shown.kind != NULL;
+}
+
+static bool fails_as_before(struct subject *s, const struct launch *launch)
 {
     if (rests_on_findings(s->result))
-        return shows_the_finding(s, launch);
+        return take_finding(s, launch);
     if (s->result->outcome == OUTCOME_HANG || launch->ending != ENDED_BY_ITSELF)
         return s->result->outcome == OUTCOME_HANG && launch->ending == ENDED_STALLED;
     if (s->result->outcome == OUTCOME_WRONG || s->result->outcome == OUTCOME_LEAK)
@@ -172,33 +228,63 @@ static bool fails_as_before(const struct subject *s, const struct launch *launch
     return launch->status != 0 && launch->status != STATUS_ABSENT;
 }
 
+static struct launch run_reproducer(struct subject *s, bool valgrind)
+{
+    struct launch launch = {&s->site,
+                            .directory = format("%s/attempt-%d", s->scratch, s->launches++),
+                            .np = s->reproducer.np, .valgrind = valgrind, .foreign = true};
+
+    shell_split(format("./repro%s", s->reproducer.arguments), &launch.program);
+    launch_run(&launch);
+    return launch;
+}
+
+/* The heap shows that it grows, and Valgrind where, unless the library frees it all in the end. */
+static void find_stack_of_growth(struct subject *s)
+{
+    struct launch launch = run_reproducer(s, true);
+
+    take_finding(s, &launch);
+    launch_free(&launch);
+}
+
+static void write_command(struct subject *s, bool valgrind)
+{
+    struct reproducer *r = &s->reproducer;
+
+    free(r->command.items);
+    r->command = command_prefix(&s->site, NULL, r->np, false);
+    if (valgrind)
+        command_add_valgrind(&r->command, &s->site, NULL);
+    shell_split(format("./repro%s", r->arguments), &r->command);
+}
+
 static bool confirm(struct subject *s)
 {
     struct reproducer *r = &s->reproducer;
-    struct strings words = command_prefix(&s->site, NULL, r->np, false);
+    const bool valgrind = s->result->pass == PASS_VALGRIND;
+    const int attempts = valgrind ? ATTEMPTS_UNDER_VALGRIND : ATTEMPTS;
     bool failed = false;
 
-    if (s->result->pass == PASS_VALGRIND)
-        command_add_valgrind(&words, &s->site, NULL);
-    r->command = format("%s ./repro%s", shell_join(&words), r->arguments);
+    write_command(s, valgrind);
     build(s);
-    for (int attempt = 0; attempt < ATTEMPTS && !failed && !interrupted(); attempt++) {
-        struct launch launch = {&s->site, .directory = format("%s/attempt-%d", s->scratch, attempt),
-                                .np = r->np, .valgrind = s->result->pass == PASS_VALGRIND,
-                                .foreign = true};
+    for (int attempt = 0; attempt < attempts && !failed && !interrupted(); attempt++) {
+        struct launch launch = run_reproducer(s, valgrind);
 
-        shell_split(format("./repro%s", r->arguments), &launch.program);
-        launch_run(&launch);
         failed = fails_as_before(s, &launch);
         r->output = launch.ending == ENDED_STALLED ? launch_ending(&launch)
                                                    : intern(text_view(&launch.output));
         launch_free(&launch);
     }
-    r->verdict = failed ? "The reproducer was built and run, and fails."
-                        : format("NOT CONFIRMED: the reproducer did not fail like that in %d runs.",
-                                 ATTEMPTS);
+    if (failed && !valgrind && s->site.valgrind)
+        find_stack_of_growth(s);
+    r->verdict =
+        !failed
+            ? format("NOT CONFIRMED: the reproducer did not fail like that in %d runs.", attempts)
+        : rests_on_findings(s->result)
+            ? "The reproducer was built and run, and Valgrind finds the same in it."
+            : "The reproducer was built and run, and fails.";
     unlink("repro");
-    free(words.items);
     return failed;
 }
 
@@ -223,12 +309,15 @@ enum status command_repro(struct options *options)
     if (options->operands.count != 2)
         die(STATUS_USAGE, "repro needs a run directory and a case id");
 
-    const struct run run = stored_results(options->operands.items[0]);
+    struct run run = stored_results(options->operands.items[0]);
     struct subject s = {
         &run, .result = find_failure(&run, options->operands.items[1], &options->transports)};
 
-    s.site =
-        site_of(run_stack(&run, s.result->transport), options, s.result->pass == PASS_VALGRIND);
+    run.directory = absolute_path(run.directory);
+    if (rests_on_findings(s.result) || s.result->outcome == OUTCOME_LEAK)
+        s.reproducer.finding = s.finding = find_finding(&run, s.result);
+    s.site = site_of(&s, options);
+    s.reproducer.section = section_of(s.result);
     s.reproducer.directory = make_folder(options, &s);
     s.scratch = path_join(s.reproducer.directory, ".logs");
     if (chdir(s.reproducer.directory) != 0)
@@ -246,7 +335,6 @@ enum status command_repro(struct options *options)
     remove_tree(s.scratch);
     if (interrupted())
         return STATUS_UNTRUSTED;
-    folder_write_readme(&s.reproducer, &run, s.result);
-    printf("%s\n%s\n", s.reproducer.verdict, path_join(s.reproducer.directory, "README.txt"));
+    printf("%s\n%s\n", s.reproducer.verdict, folder_write_report(&s.reproducer, &run, s.result));
     return confirmed ? STATUS_OK : STATUS_NEW_FAILURE;
 }

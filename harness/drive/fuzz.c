@@ -124,14 +124,14 @@ static void record_unrepeatable(struct fuzzing *f, struct observation *seen, con
 static void investigate(struct fuzzing *f, const char *known_only, uint64_t number,
                         struct observation *seen)
 {
-    const char *text = ask_tool("generate", format("%" PRIu64, number),
+    const char *text = ask_tool("generate", format("%s%" PRIu64, hunt_series(number), number),
                                 format("%d", f->job->site->np), f->steering, NULL);
     const char *program = intern_part(text, strcspn(text, "\n"));
     const char *tries[] = {program, program, program};
     struct shrunk shrunk = {0};
 
-    if (shrink(f->job, &(struct strings){tries, COUNT(tries), COUNT(tries)}, main_failure(seen),
-               known_only, &shrunk)) {
+    if (shrink(f->job, &(struct strings){tries, COUNT(tries), COUNT(tries)},
+               &(struct quarry){main_failure(seen), .steering = known_only}, &shrunk)) {
         record(f->job, &shrunk.seen);
         learn(f, &shrunk);
     } else {
@@ -172,7 +172,7 @@ static void make_up_leak_check(const struct hunt *missed)
             record(hunt.job, &hunt.failure);
     }
     if (!hunt.leak_checked && job_goes_on(hunt.job))
-        job_give_up(hunt.job, format("%zu programs from c_fuzz/%" PRIu64 " have no leak check",
+        job_give_up(hunt.job, format("%zu programs from number %" PRIu64 " have no leak check",
                                      missed->passed, missed->first));
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/drive/batch.h"
 #include "harness/drive/memory.h"
+#include "harness/memory/triage.h"
 #include "harness/store/directory.h"
 
 #include <inttypes.h>
@@ -49,13 +50,48 @@ static void take_failure(struct hunt *hunt, const struct batch *batch)
     observation_free(&hunt->failure);
 }
 
+/* The two generators take turns: one is stronger in arguments, and the other in contexts. */
+const char *hunt_series(uint64_t number)
+{
+    enum { PROGRAMS_A_TURN = 500 };
+    return number / PROGRAMS_A_TURN % 2 ? "context/" : "";
+}
+
+bool findings_alike(const struct finding *a, const struct finding *b)
+{
+    return (equal(a->kind, b->kind) || (is_lost_kind(a->kind) && is_lost_kind(b->kind))) &&
+           equal(a->owner, b->owner) && equal(a->frames, b->frames) &&
+           (equal(a->call, b->call) || (!a->stripped && !b->stripped));
+}
+
+static void seek_finding(struct hunt *hunt, const struct batch *batch)
+{
+    struct strings places = {0};
+    struct triage triage = {.ids = &places, .mpi = hunt->job->stack.mpi};
+
+    for (size_t i = 0; i < hunt->count; i++)
+        PUSH(&places, format("%zu", i));
+    triage_read_launch(&triage, batch->launch.directory, batch->launch.np);
+    FOR_EACH (finding, &triage.findings) {
+        const size_t place = finding->id ? strtoul(finding->id, NULL, 10) : SIZE_MAX;
+        if (place > hunt->passed || !findings_alike(finding, hunt->sought))
+            continue;
+        observation_free(&hunt->failure);
+        hunt->failure = (struct observation){.outcome = OUTCOME_MEMORY};
+        hunt->failed = hunt->found = true;
+        hunt->passed = place;
+    }
+    triage_free(&triage);
+    free(places.items);
+}
+
 /* A day has a hundred million programs, so nothing is kept of those that pass, not even their ids.
  */
 void hunt_run(struct hunt *hunt)
 {
     struct numbered {
         struct test_case each;
-        char id[32];
+        char id[40];
     } *cases = allocate(hunt->count, sizeof *cases);
     struct job *job = hunt->job;
     struct chase chase = {{job, .pass = hunt->valgrind ? PASS_VALGRIND : PASS_NATIVE,
@@ -66,7 +102,8 @@ void hunt_run(struct hunt *hunt)
     const size_t launches_before = job->launches;
 
     for (size_t i = 0; i < hunt->count; i++) {
-        snprintf(cases[i].id, sizeof cases[i].id, "c_fuzz/%" PRIu64, hunt->first + i);
+        snprintf(cases[i].id, sizeof cases[i].id, "c_fuzz/%s%" PRIu64, hunt_series(hunt->first + i),
+                 hunt->first + i);
         cases[i].each = (struct test_case){cases[i].id, .program = hunt->program,
                                            .holder = hunt->program, .runner = "world"};
         PUSH(&batch->cases, &cases[i].each);
@@ -75,7 +112,9 @@ void hunt_run(struct hunt *hunt)
     count_passes(hunt, &batch->launch.stream, batch->reached);
     if (!interrupted() && (hunt->passed < batch->reached || batch->fate == BATCH_CASE_BROKE_IT))
         take_failure(hunt, batch);
-    if (hunt->valgrind && job_goes_on(job))
+    if (hunt->sought)
+        seek_finding(hunt, batch);
+    else if (hunt->valgrind && job_goes_on(job))
         hunt->leak_checked = memory_record(batch, false);
     if (!hunt->failed && !job->stack.problem && job->launches == launches_before + 1 &&
         job->run->observations.count + job->run->findings.count == observed_before) {

@@ -6,12 +6,32 @@
 #include "harness/bugs/hints.h"
 #include "harness/drive/plan.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
+/* A program that needs more ranks than the run has can meet more bugs. */
+static const char *steering_at(const struct job *job, uint64_t ranks)
+{
+    struct stack stack = job->stack;
+
+    stack.np = ranks;
+    struct rules rules = rules_for(job->rules.entries, &stack);
+    const char *lines = hint_steering(&rules, plan_catalog(false));
+
+    rules.entries = (struct entries){0};
+    rules_free(&rules);
+    return format("from_ranks %" PRIu64 "\n%s", ranks, lines);
+}
+
 const char *steering_for(const struct job *job)
 {
-    return hint_steering(&job->rules, plan_catalog(false));
+    const char *lines = hint_steering(&job->rules, plan_catalog(false));
+
+    FOR_EACH (each, job->plan)
+        if (each->ranks > job->stack.np && equal(test_of(each->id), "c_fuzz"))
+            return format("%s%s", lines, steering_at(job, each->ranks));
+    return lines;
 }
 
 const char *input_write(struct job *job, const char *text)

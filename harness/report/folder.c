@@ -4,8 +4,11 @@
 #include "harness/base/home.h"
 #include "harness/report/reports.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 void folder_write(const struct reproducer *reproducer, const char *name, const char *text)
 {
@@ -39,7 +42,7 @@ static void copy_library(const struct reproducer *reproducer, const char *folder
         const char *name = path_join(folder, base_name(*path));
 
         /* These two are programs of their own. */
-        if (regex_first("\\.[ch]$", name) && !regex_first("/(probe|tool)\\.c$", name))
+        if (regex_first("\\.([ch]|F90|inc)$", name) && !regex_first("/(probe|tool)\\.c$", name))
             copy(reproducer, home()->sources, name);
     }
     free(paths.items);
@@ -58,47 +61,142 @@ void folder_copy_test(const struct reproducer *reproducer, const char *program)
     copy_library(reproducer, "support");
     if (uses_the_fuzzer(program))
         copy_library(reproducer, "support/fuzz");
+    if (ends_with(program, "/c_fortran"))
+        copy_library(reproducer, "support/fortran");
 }
 
-static void add_section(struct text *text, const char *title, const char *body)
+static bool starts_path(const char *text, const char *at)
 {
-    struct strings lines = split(or_else(body, ""), "\n");
+    return *at == '/' && !strchr("/* \n", at[1]) &&
+           (at == text || strchr(" \t\n=:,'\"([", at[-1])) &&
+           !regex_first("^/(dev|proc|sys)/", intern_part(at, strnlen(at, sizeof "/proc/")));
+}
+
+/* Cuts each absolute path down to its last part. Only in a single word can a path have blanks. */
+static const char *without_paths(const char *text, const char *ends)
+{
+    struct text result = {0};
+
+    for (const char *at = text; *at; at++) {
+        if (starts_path(text, at))
+            at = memrchr(at, '/', strcspn(at, ends));
+        else
+            text_add_bytes(&result, at, 1);
+    }
+    return text_finish(&result);
+}
+
+static const char *portable_command(const struct strings *words)
+{
+    struct strings portable = {0};
+
+    FOR_EACH (word, words)
+        PUSH(&portable, without_paths(*word, ":,"));
+    const char *command = shell_join(&portable);
+    free(portable.items);
+    return command;
+}
+
+/* Without the variables and search paths that this machine needs. */
+static const char *compiler_name(void)
+{
+    struct strings words = {0};
+    const char *name = NULL;
+
+    shell_split(home()->mpicc, &words);
+    FOR_EACH (word, &words)
+        if (!name && !strchr(*word, '=') && !equal(*word, "env"))
+            name = base_name(*word);
+    free(words.items);
+    return or_else(name, "mpicc");
+}
+
+/* Indented, so that Markdown takes nothing in it for markup. */
+static void add_block(struct text *text, const char *title, const char *body)
+{
+    struct strings lines = split(without_paths(or_else(body, ""), " \t\n:,'\")]"), "\n");
 
     if (lines.count > 0)
-        text_add(text, "\n%s\n    %s\n", title, join(&lines, "\n    "));
+        text_add(text, "\n%s\n\n    %s\n", title, join(&lines, "\n    "));
     free(lines.items);
 }
 
-void folder_write_readme(const struct reproducer *reproducer, const struct run *run,
-                         const struct result *result)
+/* The rest tells how the library was built, in paths of another machine. */
+static const char *library_lines(const struct stack *stack)
 {
-    const struct stack *stack = run_stack(run, result->transport);
-    const struct detail *detail = detail_of(result);
+    struct strings lines = split(or_else(stack->library, ""), "\n");
     struct text text = {0};
 
-    text_add(&text, "%s: %s\n%s\n", rc_outcome_names[result->outcome], result->id,
-             reproducer->verdict);
-    add_section(&text, "Expected and observed, in the suite", detail->worst.message);
-    add_section(&text, "Backtrace", detail->worst.backtrace);
-    add_section(&text, "Known as",
-                detail->why.reason
-                    ? format("%s\n%s", detail->why.reason, or_else(detail->why.link, ""))
-                    : NULL);
-    add_section(&text, "To build and run",
-                format("%s %s\n%s", home()->mpicc, reproducer->build, reproducer->command));
-    add_section(&text, "Its output", printable(format("%.4000s", reproducer->output)));
-    add_section(&text, "Transport",
-                format("%s: %s (%s)\n%" PRIu64 " ranks on %" PRIu64 " node%s, %s", stack->transport,
-                       stack_headline(stack, result->flavour),
-                       path_names[stack->carriers[result->flavour].path], stack->np, stack->nodes,
-                       plural(stack->nodes), or_else(stack->arch, "?")));
-    add_section(&text, "Library",
-                format("%s\n%s", or_else(stack->library_path, ""), or_else(stack->library, "")));
-    add_section(&text, "Environment", run->environment);
-    add_section(&text, "Found by",
-                format("rmacheck %s, %s\n%s%s", or_else(run->suite, "?"),
-                       or_else(run->started, "?"),
-                       result->pass == PASS_VALGRIND ? "under Valgrind " : "",
-                       result->pass == PASS_VALGRIND ? or_else(stack->valgrind, "") : ""));
-    folder_write(reproducer, "README.txt", text_finish(&text));
+    FOR_EACH (line, &lines)
+        if (line == lines.items || !regex_first("(^|[[:space:]=IL])/[^/ ]", *line))
+            text_add(&text, "%s\n", *line);
+    free(lines.items);
+    return text_finish(&text);
+}
+
+static void add_versions(struct text *text, const struct reproducer *reproducer,
+                         const struct run *run, const struct result *result)
+{
+    const struct stack *stack = run_stack(run, result->transport);
+
+    add_block(text, "## Versions",
+              format("%s%s%s\nrmacheck %s, %s", library_lines(stack),
+                     reproducer->finding && stack->valgrind ? "Valgrind " : "",
+                     reproducer->finding ? or_else(stack->valgrind, "") : "",
+                     or_else(run->suite, "?"), or_else(run->started, "?")));
+    add_block(text, "The transport:",
+              format("%s: %s (%s)\n%d rank%s on %" PRIu64 " node%s, %s", stack->transport,
+                     stack_headline(stack, result->flavour),
+                     path_names[stack->carriers[result->flavour].path], reproducer->np,
+                     plural((uint64_t)reproducer->np), stack->nodes, plural(stack->nodes),
+                     or_else(stack->arch, "?")));
+    add_block(text, "The environment:", run->environment);
+}
+
+static void add_observations(struct text *text, const struct reproducer *reproducer,
+                             const struct result *result)
+{
+    const struct detail *detail = detail_of(result);
+    const struct finding *finding = reproducer->finding;
+
+    text_add(text, "\n## Expected and observed\n");
+    if (reproducer->section)
+        text_add(text, "\nThe promise is that of MPI 4.1, section %s.\n", reproducer->section);
+    if (!rests_on_findings(result))
+        add_block(text, "The reproducer gives:",
+                  printable(format("%.4000s", or_else(reproducer->output, ""))));
+    if (finding)
+        add_block(text, "Valgrind reports:",
+                  format("%s\n%s", finding_headline(finding), or_else(finding->backtrace, "")));
+    add_block(text, "The case of the suite gave:",
+              format("%s\n%s", or_else(detail->worst.message, ""),
+                     finding ? "" : or_else(detail->worst.backtrace, "")));
+    if (detail->why.reason)
+        add_block(text, "It is known as:",
+                  format("%s\n%s\n%s", detail->why.reason, or_else(detail->why.avoid, ""),
+                         or_else(detail->why.link, "")));
+}
+
+const char *folder_write_report(const struct reproducer *reproducer, const struct run *run,
+                                const struct result *result)
+{
+    const struct stack *stack = run_stack(run, result->transport);
+    const char *alias = path_join(reproducer->directory, "README.txt");
+    struct text text = {0};
+
+    text_add(&text, "# %s %s: %s in `%s`\n\n%s\n", stack->title, stack->version,
+             rc_outcome_names[result->outcome], result->id, reproducer->verdict);
+    add_observations(&text, reproducer, result);
+    add_block(&text, "## To build and run",
+              format("%s %s\n%s", compiler_name(), reproducer->build,
+                     portable_command(&reproducer->command)));
+    add_versions(&text, reproducer, run, result);
+    if (reproducer->source)
+        text_add(&text, "\n## repro.c\n\n```c\n%s```\n", reproducer->source);
+    folder_write(reproducer, "report.md", text_finish(&text));
+    /* Scripts know the report by this name too. */
+    unlink(alias);
+    if (symlink("report.md", alias) != 0)
+        die(STATUS_UNTRUSTED, "cannot write %s: %s", alias, strerror(errno));
+    return path_join(reproducer->directory, "report.md");
 }

@@ -9,7 +9,10 @@ struct reproducer {
     const char *build;     /* the arguments of mpicc, for a shell */
     const char *arguments; /* of the program, likewise */
     int np;
-    const char *command; /* that runs it */
+    const char *source;            /* the whole of it, if it is one file */
+    const char *section;           /* of the standard, or NULL */
+    struct strings command;        /* that runs it */
+    const struct finding *finding; /* what Valgrind has to say, or NULL */
     const char *verdict;
     const char *output;
 };
@@ -18,7 +21,8 @@ void folder_write(const struct reproducer *reproducer, const char *name, const c
 bool uses_the_fuzzer(const char *program);
 /* Copies a test and what it needs to build. */
 void folder_copy_test(const struct reproducer *reproducer, const char *program);
-void folder_write_readme(const struct reproducer *reproducer, const struct run *run,
-                         const struct result *result);
+/* Returns the path of the report. */
+const char *folder_write_report(const struct reproducer *reproducer, const struct run *run,
+                                const struct result *result);
 
 #endif

@@ -21,6 +21,16 @@ void fz_remove_step(struct fz_program *program, unsigned step)
         program->steps[i].region -= program->steps[i].region > region;
 }
 
+void fz_remove_conflicts(struct fz_program *program)
+{
+    for (unsigned i = 0; i < program->step_count;) {
+        if (fz_step_rule(program, &program->steps[i]))
+            fz_remove_step(program, i);
+        else
+            i++;
+    }
+}
+
 void fz_remove_epoch(struct fz_program *program, unsigned epoch)
 {
     for (unsigned i = program->step_count; i-- > 0;) {
@@ -29,6 +39,8 @@ void fz_remove_epoch(struct fz_program *program, unsigned epoch)
         else
             program->steps[i].epoch -= program->steps[i].epoch > epoch;
     }
+    if (!program->epochs[epoch].overlap && epoch + 1 < program->epoch_count)
+        program->epochs[epoch + 1].overlap = FZ_ALONE;
     close_gap(program->epochs, sizeof *program->epochs, &program->epoch_count, epoch);
 }
 

@@ -18,10 +18,10 @@ struct fz_kind {
     size_t count_offset;
     size_t items_offset;
     size_t size;
-    struct fz_field fields[11];
+    struct fz_field fields[15];
 };
 
-enum { FZ_KIND_COUNT = 4 };
+enum { FZ_WINDOWS, FZ_EPOCHS, FZ_REGIONS, FZ_STEPS, FZ_KIND_COUNT };
 extern const struct fz_kind fz_kinds[FZ_KIND_COUNT];
 
 unsigned fz_item_count(const struct fz_program *program, const struct fz_kind *kind);
@@ -30,5 +30,9 @@ unsigned fz_item_count(const struct fz_program *program, const struct fz_kind *k
 size_t fz_member(const struct fz_kind *kind, unsigned item, const struct fz_field *field);
 unsigned fz_get(const struct fz_program *program, size_t member);
 void fz_set(struct fz_program *program, size_t member, unsigned value);
+
+/* text.c. Sets a member of the last item of its kind. Returns what is wrong, or NULL. */
+const char *fz_parse_field(struct fz_program *program, const struct fz_kind *kind, const char *key,
+                           const char *text);
 
 #endif

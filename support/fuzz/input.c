@@ -46,9 +46,33 @@ const char *fz_input_next(const struct fz_input *input, const char *key, const c
     return NULL;
 }
 
-bool fz_input_program(const struct fz_input *input, uint64_t number, unsigned ranks,
+static struct fz_program generate(const char *name, uint64_t number)
+{
+    static const char *const series[] = {"context/", "sequence/", "checked/", "ranks/"};
+
+    if (!strchr(name, '/'))
+        return fz_generate(number);
+    for (size_t i = 0; i < RC_COUNT(series); i++)
+        if (strncmp(name, series[i], strlen(series[i])) == 0)
+            return fz_generate_context(rc_mix(number, i), i > 0);
+    rc_die("c_fuzz has no program %s", name);
+}
+
+/* Without the lines that are for larger jobs. */
+static struct fz_input up_to_ranks(struct fz_input input, unsigned ranks)
+{
+    static const char key[] = "from_ranks";
+    const char *least = fz_input_next(&input, key, NULL);
+
+    if (least && strtoul(least, NULL, 10) > ranks)
+        input.bytes = (size_t)(least - input.text) - sizeof key;
+    return input;
+}
+
+bool fz_input_program(const struct fz_input *input, const char *name, unsigned ranks,
                       struct fz_program *program)
 {
+    const uint64_t number = strtoull(strchr(name, '/') ? strchr(name, '/') + 1 : name, NULL, 10);
     const char *text = fz_input_next(input, "program", NULL);
     const bool listed = text != NULL;
 
@@ -57,12 +81,13 @@ bool fz_input_program(const struct fz_input *input, uint64_t number, unsigned ra
     if (listed && !text)
         rc_die("--input lists no program %" PRIu64, number);
     if (!listed)
-        *program = fz_generate(number);
+        *program = generate(name, number);
     else if (fz_parse(text, program))
         rc_die("program %" PRIu64 " of --input has %s", number, fz_parse(text, program));
     program->ranks = program->ranks < ranks ? program->ranks : ranks;
+    const struct fz_input steering = up_to_ranks(*input, ranks);
     /* Taking a step out can make an assert true, which may be avoided in its turn. */
     for (bool changed = !listed; changed;)
-        changed = fz_steer(input, program);
+        changed = fz_steer(&steering, program);
     return listed;
 }

@@ -15,9 +15,9 @@ void fz_input_free(struct fz_input *input);
 /* What follows `key` and a blank in the next such line after `previous`, or in the first. */
 const char *fz_input_next(const struct fz_input *input, const char *key, const char *previous);
 
-/* The listed program of that number or, if there is no list, the generated one, steered. Returns
- * whether it was listed. */
-bool fz_input_program(const struct fz_input *input, uint64_t number, unsigned ranks,
+/* For a case "NUMBER" or "SERIES/NUMBER" of c_fuzz: the listed program of that number or, if there
+ * is no list, the generated one, steered. Returns whether it was listed. */
+bool fz_input_program(const struct fz_input *input, const char *name, unsigned ranks,
                       struct fz_program *program);
 
 /* steer.c. Takes out what the input says to avoid, and returns whether there was any. */

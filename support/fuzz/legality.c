@@ -5,8 +5,8 @@ static const char *window_rule(const struct fz_window *w)
 {
     if (w->flavour == RC_DYNAMIC && w->unit)
         return "a dynamic window has a displacement unit";
-    if (w->skewed && (w->flavour == RC_ALLOCATE || w->flavour == RC_SHARED))
-        return "the library chooses the base of a skewed window";
+    if ((w->skewed || w->memory) && (w->flavour == RC_ALLOCATE || w->flavour == RC_SHARED))
+        return "a base or memory for a window whose memory the library chooses";
     return w->skewed && FZ_SKEW % fz_units[w->unit].bytes ? "the unit does not divide the skew"
                                                           : NULL;
 }
@@ -28,9 +28,10 @@ static const char *call_rule(const struct fz_step *step, const struct fz_region 
 
     if ((call->has_request || step->finish != FZ_AT_END) && epoch->mode >= RC_FENCE)
         return "a request or flush outside a passive epoch";
-    if (step->finish == FZ_WAIT && !call->has_request)
+    if ((step->finish == FZ_WAIT || step->finish == FZ_TEST || step->finish == FZ_WAIT_LATE) &&
+        !call->has_request)
         return "a wait without a request";
-    if (call->one_element && region->count != 1)
+    if (call->one_element && region->count != 1 && step->part == FZ_WHOLE)
         return "several elements in a call that takes one";
     if (call->effect == RC_SWAPS && !rc_swap_takes(type))
         return "compare-and-swap does not take the type";
@@ -48,11 +49,12 @@ static const char *pair_rule(const struct fz_program *p, const struct fz_step *a
     const enum rc_effect effect = rc_calls[a->call].effect;
 
     if (a->epoch != b->epoch)
-        return a->epoch > b->epoch ? "steps out of the order of their epochs" : NULL;
-    if (epoch->mode <= RC_LOCK_SHARED && p->regions[a->region].rank != p->regions[b->region].rank)
+        return fz_phase_of(p, a->epoch) > b->epoch ? "steps out of the order of their epochs"
+                                                   : NULL;
+    if (epoch->mode <= RC_LOCK_SHARED && !epoch->locks_all &&
+        p->regions[a->region].rank != p->regions[b->region].rank)
         return "an access to a rank that is not locked";
-    if (a->region != b->region ||
-        (a->rank == b->rank && (a->finish == FZ_FLUSH || a->finish == FZ_FLUSH_ALL)))
+    if (a->region != b->region || fz_is_over_before(p, a, b))
         return NULL;
     if (effect != rc_calls[b->call].effect || effect == RC_WRITES)
         return "conflicting accesses";
@@ -61,20 +63,43 @@ static const char *pair_rule(const struct fz_program *p, const struct fz_step *a
     return a->op == b->op || one_reads ? NULL : "concurrent accumulates with different operators";
 }
 
-static const char *step_rule(const struct fz_program *p, const struct fz_step *step)
+/* A rank that waits for an exclusive lock does nothing else, so the holder must not wait for it. */
+static const char *deadlock_rule(const struct fz_program *p, const struct fz_step *step)
+{
+    const unsigned phase = fz_phase_of(p, step->epoch);
+    bool holder_waits = fz_phase_end(p, phase) > phase + 1 || p->epochs[phase].locks_all;
+    bool contended = false;
+
+    for (const struct fz_step *s = p->steps; s <= step; s++) {
+        if (s->epoch < phase)
+            continue;
+        holder_waits = holder_waits || s->traffic;
+        contended = contended || (p->epochs[s->epoch].mode == RC_LOCK &&
+                                  s->rank != fz_first_origin(p, s->epoch));
+    }
+    return contended && holder_waits ? "a contended lock whose holder waits for other ranks" : NULL;
+}
+
+const char *fz_step_rule(const struct fz_program *p, const struct fz_step *step)
 {
     if (step->epoch >= p->epoch_count || step->region >= p->region_count)
         return "a step in no epoch, or on no region";
     const struct fz_region *region = &p->regions[step->region];
+    if (region->window != p->epochs[step->epoch].window)
+        return "an access outside an epoch of its window";
     const struct rc_call *call = &rc_calls[step->call];
+    const bool takes_layouts = !call->one_element && step->part == FZ_WHOLE;
     const char *const rules[] = {
-        region->window != p->epochs[step->epoch].window ? "an access outside an epoch of its window"
-                                                        : NULL,
         rc_layouts[region->form.layout].absolute ? "MPI_BOTTOM at the target" : NULL,
-        form_rule(region->form, region->count, !call->one_element),
-        form_rule(step->origin, region->count, !call->one_element && call->effect != RC_READS),
-        form_rule(step->result, region->count, !call->one_element && call->fetches),
+        form_rule(region->form, region->count, takes_layouts),
+        form_rule(step->origin, region->count, takes_layouts && call->effect != RC_READS),
+        form_rule(step->result, region->count, takes_layouts && call->fetches),
         call_rule(step, region, &p->epochs[step->epoch]),
+        deadlock_rule(p, step),
+        step->part != FZ_WHOLE && rc_types[region->type].extent %
+                                      (size_t)fz_units[p->windows[region->window].unit].bytes
+            ? "an element that the displacement unit cannot reach"
+            : NULL,
     };
 
     for (size_t i = 0; i < RC_COUNT(rules); i++)
@@ -96,27 +121,46 @@ static const char *region_rule(const struct fz_program *p, unsigned region)
     return steps < 1 || steps > FZ_STEPS_A_REGION ? "a region needs 1 to 3 steps" : NULL;
 }
 
-static const char *epoch_rule(const struct fz_program *p, const struct fz_epoch *epoch)
+static const char *overlap_rule(const struct fz_program *p, unsigned epoch)
+{
+    const struct fz_epoch *before = fz_beside(p, epoch, -1);
+
+    if (epoch == 0 && p->epochs[0].overlap)
+        return "a first epoch that overlaps an earlier one";
+    return before && before >= &p->epochs[fz_phase_of(p, epoch)] ? "two open epochs on one window"
+                                                                 : NULL;
+}
+
+const char *fz_epoch_rule(const struct fz_program *p, const struct fz_epoch *epoch)
 {
     if (epoch->window >= p->window_count)
         return "an epoch on no window";
-    return epoch->mode < RC_FENCE && p->windows[epoch->window].hint == FZ_NO_LOCKS
-               ? "a lock despite no_locks"
-               : NULL;
+    const struct fz_window *w = &p->windows[epoch->window];
+    if (epoch->mode < RC_FENCE && w->hint == FZ_NO_LOCKS)
+        return "a lock despite no_locks";
+    if (epoch->mode < RC_FENCE && w->flavour == RC_CREATE && w->memory != FZ_USUAL &&
+        w->memory != FZ_ALLOC_MEM)
+        return "a lock on memory that is not from MPI_Alloc_mem";
+    if (((epoch->group || epoch->polls) && epoch->mode != RC_PSCW) ||
+        (epoch->locks_all && epoch->mode > RC_LOCK_SHARED) ||
+        (epoch->chained && epoch->mode != RC_FENCE) ||
+        (epoch->reattaches && w->flavour != RC_DYNAMIC))
+        return "an option that the epoch's mode or window does not have";
+    return overlap_rule(p, (unsigned)(epoch - p->epochs));
 }
 
 const char *fz_broken_rule(const struct fz_program *program)
 {
     const char *rule = NULL;
 
-    if (program->ranks < 1 || program->ranks > FZ_MAX_RANKS || program->window_count == 0)
-        return "a program needs 1 to 8 ranks and a window";
+    if (program->ranks < 1 || program->ranks > FZ_MAX_RANKS)
+        return "a program needs 1 to 8 ranks";
     for (unsigned i = 0; !rule && i < program->window_count; i++)
         rule = window_rule(&program->windows[i]);
     for (unsigned i = 0; !rule && i < program->epoch_count; i++)
-        rule = epoch_rule(program, &program->epochs[i]);
+        rule = fz_epoch_rule(program, &program->epochs[i]);
     for (unsigned i = 0; !rule && i < program->step_count; i++)
-        rule = step_rule(program, &program->steps[i]);
+        rule = fz_step_rule(program, &program->steps[i]);
     for (unsigned i = 0; !rule && i < program->region_count; i++)
         rule = region_rule(program, i);
     return rule;

@@ -78,7 +78,8 @@ static void name_epoch(struct naming n, const struct fz_program *p, unsigned epo
 
     tell(n, "sync", rc_syncs[p->epochs[epoch].mode].name, p->epochs[epoch].mode || alone);
     for (size_t i = 0; i < RC_COUNT(asserts); i++)
-        tell(n, "assert", asserts[i], fz_true_asserts(p, epoch) >> i & 1);
+        tell(n, "assert", asserts[i],
+             (p->epochs[epoch].asserts & fz_true_asserts(p, epoch)) >> i & 1);
 }
 
 static void name_step(struct naming n, const struct fz_program *p, struct fz_item item)
@@ -93,12 +94,28 @@ static void name_step(struct naming n, const struct fz_program *p, struct fz_ite
     tell(n, "call", rc_calls[step->call].name, step->call);
     tell(n, "op", fz_op_of(step)->name, step->op);
     tell(n, "type", rc_types[region->type].name, region->type);
-    tell(n, "over", sizes[size].name, region->count > 1);
+    tell(n, "over", sizes[size].name, region->count > 1 && step->part == FZ_WHOLE);
     tell(n, "origin", rc_layouts[step->origin.layout].name, step->origin.layout);
     tell(n, "target", rc_layouts[region->form.layout].name, region->form.layout);
     tell(n, "result", rc_layouts[step->result.layout].name, step->result.layout);
     tell(n, "cells", "nested", region->form.cell || step->origin.cell || step->result.cell);
     tell(n, "finish", fz_finishes[step->finish].name, step->finish);
+}
+
+static void name_choices(struct naming n, const struct fz_program *p, struct fz_item item)
+{
+    static struct rc_traits choices;
+    char word[RC_MAX_ID];
+    int used = 0;
+
+    rc_traits_clear(&choices);
+    fz_describe_choices(&choices, p, item);
+    while (item.level != FZ_WINDOW) {
+        item = fz_parent_of(p, item);
+        fz_describe_choices(&choices, p, item);
+    }
+    for (const char *rest = choices.text; sscanf(rest, "%99s%n", word, &used) == 1; rest += used)
+        add_word(n, word);
 }
 
 static bool is_innermost(const struct fz_program *p, struct fz_item item)
@@ -130,6 +147,7 @@ void fz_name(const struct fz_program *program, struct rc_traits *id, struct rc_t
                 name_epoch(naming, program, fz_parent_of(program, item).index, false);
                 name_step(naming, program, item);
             }
+            name_choices(naming, program, item);
         }
     }
 }

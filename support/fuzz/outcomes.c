@@ -4,16 +4,45 @@
 
 #include <string.h>
 
-/* From 0 to 3: any three operators leave such values exact in every type. */
-static void store_small(const struct rc_type *type, unsigned char *row, uint64_t random)
+unsigned fz_row(const struct fz_outcomes *outcomes, unsigned element)
+{
+    return outcomes->tip && element == outcomes->tip ? outcomes->period
+                                                     : element % outcomes->period;
+}
+
+unsigned fz_row_count(const struct fz_outcomes *outcomes)
+{
+    return outcomes->period + (outcomes->tip > 0);
+}
+
+/* Any three operators leave values from 0 to 3 exact in every type. Without a product, there need
+ * only be room for the sum of four. */
+static uint64_t value_limit(struct rc_field field, bool rich)
+{
+    if (field.number == RC_TRUTH)
+        return 2;
+    if (!rich || field.number == RC_ABSENT)
+        return 4;
+    return UINT64_C(1) << (field.number == RC_REAL ? 20 : 8 * field.width - 3);
+}
+
+static void store_exact(const struct rc_type *type, bool rich, unsigned char *row, uint64_t random)
 {
     struct rc_value value = {0};
 
     for (size_t i = 0; i < 2; i++, random >>= 8) {
-        value.fields[i].bits = random % (type->fields[i].number == RC_TRUTH ? 2 : 4);
+        value.fields[i].bits = random % value_limit(type->fields[i], rich);
         value.fields[i].real = (long double)value.fields[i].bits;
     }
     rc_value_store(type, row, &value);
+}
+
+static bool is_rich(const struct fz_outcomes *o, const struct fz_region *region)
+{
+    for (unsigned i = 0; i < o->step_count; i++)
+        if (o->steps[i].step->op == RC_PROD)
+            return false;
+    return region->rich;
 }
 
 /* Values follow from their index alone, so that they stay when a program is shrunk. */
@@ -25,10 +54,12 @@ static void choose_row(struct fz_outcomes *o, const struct fz_region *region, un
     struct rc_value operand;
 
     if (o->step_count > 1) {
-        store_small(type, o->old.rows[row], rc_mix(index, 0));
+        const bool rich = is_rich(o, region);
+        store_exact(type, rich, o->old.rows[row], rc_mix(index, 0));
         for (uint64_t i = 0; i < o->step_count; i++) {
-            store_small(type, o->steps[i].operand.rows[row], rc_mix(index, 1 + 2 * i));
-            store_small(type, o->steps[i].compare.rows[row], rc_mix(index, i % 2 ? 2 * i - 1 : 0));
+            store_exact(type, rich, o->steps[i].operand.rows[row], rc_mix(index, 1 + 2 * i));
+            store_exact(type, rich, o->steps[i].compare.rows[row],
+                        rc_mix(index, i % 2 ? 2 * i - 1 : 0));
         }
         return;
     }
@@ -45,8 +76,7 @@ static bool must_precede(const struct fz_program *p, const struct fz_step *a,
     if (a > b || a->epoch != b->epoch)
         return a < b;
     const bool keeps_order = p->windows[p->epochs[a->epoch].window].hint != FZ_NO_ORDERING;
-    return a->rank == b->rank &&
-           (keeps_order || a->finish == FZ_FLUSH || a->finish == FZ_FLUSH_ALL);
+    return (a->rank == b->rank && keeps_order) || fz_is_over_before(p, a, b);
 }
 
 static void allow(struct fz_allowed *allowed, const struct fz_table *table)
@@ -57,10 +87,12 @@ static void allow(struct fz_allowed *allowed, const struct fz_table *table)
     allowed->tables[allowed->count++] = *table;
 }
 
-static void apply(const struct rc_type *type, const struct fz_step_values *values, unsigned period,
-                  struct fz_table *state)
+static void apply(const struct rc_type *type, const struct fz_step_values *values,
+                  const struct fz_outcomes *o, struct fz_table *state)
 {
-    for (unsigned row = 0; row < period; row++) {
+    const unsigned first = values->step->part == FZ_LAST ? fz_row(o, o->tip) : 0;
+
+    for (unsigned row = first; row < fz_row_count(o); row++) {
         const struct rc_value old = rc_value_load(type, state->rows[row]);
         const struct rc_value operand = rc_value_load(type, values->operand.rows[row]);
         const struct rc_value stored = rc_op_apply(fz_op_of(values->step), type, &old, &operand);
@@ -84,7 +116,7 @@ static void try_order(struct fz_outcomes *o, const struct fz_program *p, const s
     }
     for (unsigned i = 0; i < o->step_count; i++) {
         allow(&o->steps[order[i]].fetched, &state);
-        apply(type, &o->steps[order[i]], o->period, &state);
+        apply(type, &o->steps[order[i]], o, &state);
     }
     allow(&o->stored, &state);
 }
@@ -96,12 +128,15 @@ struct fz_outcomes *fz_outcomes_of(const struct fz_program *program)
     struct fz_outcomes *all = rc_alloc(program->region_count, sizeof *all);
 
     for (const struct fz_step *step = program->steps; step < program->steps + program->step_count;
-         step++)
+         step++) {
         all[step->region].steps[all[step->region].step_count++].step = step;
+        if (step->part == FZ_LAST)
+            all[step->region].tip = fz_first_element(program, step);
+    }
     for (unsigned i = 0; i < program->region_count; i++) {
         const struct fz_region *region = &program->regions[i];
         all[i].period = region->count < RC_BOUNDARY_PAIRS ? region->count : RC_BOUNDARY_PAIRS;
-        for (unsigned row = 0; row < all[i].period; row++)
+        for (unsigned row = 0; row < fz_row_count(&all[i]); row++)
             choose_row(&all[i], region, row);
         for (size_t k = 0; k < FZ_MAX_ORDERS; k++)
             try_order(&all[i], program, &rc_types[region->type], orders[k]);

@@ -6,9 +6,9 @@
 
 enum { FZ_WIDEST_ELEMENT = 32, FZ_MAX_ORDERS = 6 };
 
-/* Element i of a buffer is row i % period. */
+/* Elements take the rows in turn; see fz_row. */
 struct fz_table {
-    unsigned char rows[RC_BOUNDARY_PAIRS][FZ_WIDEST_ELEMENT];
+    unsigned char rows[RC_BOUNDARY_PAIRS + 1][FZ_WIDEST_ELEMENT];
 };
 
 /* Atomicity holds for each element, so each may come from any of the tables. */
@@ -26,6 +26,7 @@ struct fz_step_values {
 
 struct fz_outcomes {
     unsigned period;
+    unsigned tip; /* if not 0, the last element, which a step singles out; its row is `period` */
     unsigned step_count;
     struct fz_table old;
     struct fz_allowed stored;
@@ -36,5 +37,7 @@ struct fz_outcomes {
 struct fz_outcomes *fz_outcomes_of(const struct fz_program *program);
 const struct fz_step_values *fz_values_of(const struct fz_outcomes *all,
                                           const struct fz_step *step);
+unsigned fz_row(const struct fz_outcomes *outcomes, unsigned element);
+unsigned fz_row_count(const struct fz_outcomes *outcomes);
 
 #endif

@@ -23,6 +23,9 @@ const struct fz_choice fz_finishes[] = {
     {"flush_all", "MPI_Win_flush_all"},
     {"flush_local", "MPI_Win_flush_local"},
     {"flush_local_all", "MPI_Win_flush_local_all"},
+    {"test", NULL},
+    {"later", NULL},
+    {"wait_late", NULL},
 };
 
 const struct fz_unit fz_units[] = {{"1", 1}, {"4", 4}, {"2", 2}, {"8", 8}, {"3", 3}, {"96", 96}};
@@ -30,19 +33,26 @@ const struct fz_unit fz_units[] = {{"1", 1}, {"4", 4}, {"2", 2}, {"8", 8}, {"3",
 const struct fz_cell fz_cells[] = {
     {"single", 1, 1}, {"two", 2, 1}, {"two_apart", 2, 2}, {"three_apart", 3, 2}};
 
-bool fz_is_passive(const struct fz_epoch *epoch)
-{
-    return rc_sync_is_passive(&rc_syncs[epoch->mode]);
-}
+const struct fz_choice fz_overlaps[] = {{"none", NULL}, {"inside", NULL}, {"across", NULL}};
+const struct fz_choice fz_groups[] = {{"everyone", NULL}, {"partners", NULL}, {"involved", NULL}};
+const struct fz_choice fz_parts[] = {{"whole", NULL}, {"last", NULL}, {"each", NULL}};
 
-int fz_mpi_asserts(unsigned asserts)
-{
-    return (asserts & FZ_NOCHECK ? MPI_MODE_NOCHECK : 0) |
-           (asserts & FZ_NOSTORE ? MPI_MODE_NOSTORE : 0) |
-           (asserts & FZ_NOPUT ? MPI_MODE_NOPUT : 0) |
-           (asserts & FZ_NOPRECEDE ? MPI_MODE_NOPRECEDE : 0) |
-           (asserts & FZ_NOSUCCEED ? MPI_MODE_NOSUCCEED : 0);
-}
+const struct fz_choice fz_places[] = {
+    {"apart", NULL}, {"next", NULL}, {"far", NULL}, {"level", NULL}};
+
+const struct fz_choice fz_memories[] = {{"usual", NULL}, {"heap", NULL},   {"alloc_mem", NULL},
+                                        {"stack", NULL}, {"static", NULL}, {"mapped", NULL}};
+
+const struct fz_traffic fz_traffics[] = {
+    {.name = "none"},
+    {.name = "barrier"},
+    {"message", .ints = 2},
+    {"allreduce", .ints = 2, .reduces = true},
+    {"long_message", .ints = 20000},
+    {"pending_message", .ints = 2, .pending = true},
+    {"pending_allreduce", .ints = 2, .reduces = true, .pending = true},
+    {"pending_long_message", .ints = 20000, .pending = true},
+};
 
 const struct rc_op *fz_op_of(const struct fz_step *step)
 {
@@ -52,37 +62,32 @@ const struct rc_op *fz_op_of(const struct fz_step *step)
                                             : RC_REPLACE];
 }
 
-const struct fz_epoch *fz_outer_epoch(const struct fz_program *program, unsigned window, bool last)
+unsigned fz_first_element(const struct fz_program *program, const struct fz_step *step)
 {
-    const struct fz_epoch *found = NULL;
-
-    for (unsigned i = 0; i < program->epoch_count; i++)
-        if (program->epochs[i].window == window && (last || !found))
-            found = &program->epochs[i];
-    return found;
+    return step->part == FZ_LAST ? program->regions[step->region].count - 1 : 0;
 }
 
-unsigned fz_true_asserts(const struct fz_program *program, unsigned epoch)
+struct fz_region fz_view_of(const struct fz_program *program, const struct fz_step *step)
 {
-    static const unsigned taken[RC_MODE_COUNT] = {FZ_NOCHECK, FZ_NOCHECK, FZ_NOCHECK,
-                                                  FZ_ALL_ASSERTS & ~FZ_NOCHECK,
-                                                  FZ_NOCHECK | FZ_NOSTORE | FZ_NOPUT};
-    const struct fz_epoch *e = &program->epochs[epoch];
-    const struct fz_step *first = NULL;
-    unsigned asserts = e->asserts & taken[e->mode];
+    struct fz_region view = program->regions[step->region];
 
-    if (fz_outer_epoch(program, e->window, false) == e)
-        asserts &= ~(unsigned)FZ_NOSTORE;
-    for (const struct fz_step *s = program->steps; s < program->steps + program->step_count; s++) {
-        if (s->epoch != epoch)
-            continue;
-        first = first ? first : s;
-        if (rc_calls[s->call].effect != RC_READS)
-            asserts &= ~(unsigned)FZ_NOPUT;
-        if (e->mode == RC_LOCK && s->rank != first->rank)
-            asserts &= ~(unsigned)FZ_NOCHECK;
-    }
-    return asserts;
+    view.count -= fz_first_element(program, step);
+    return view;
+}
+
+unsigned fz_call_count(const struct fz_program *program, const struct fz_step *step)
+{
+    return step->part == FZ_EACH ? program->regions[step->region].count : 1;
+}
+
+bool fz_frees_at_once(const struct fz_step *step, struct fz_form form)
+{
+    return form.layout != RC_PLAIN && (step->frees || rc_layouts[form.layout].freed_at_once);
+}
+
+unsigned fz_true_memory(unsigned memory, size_t bytes)
+{
+    return (memory == FZ_STACK || memory == FZ_STATIC) && bytes > FZ_SLOT_BYTES ? FZ_USUAL : memory;
 }
 
 unsigned fz_granule(struct fz_form form)
@@ -124,17 +129,61 @@ struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form)
                             anchor - (size_t)-lowest * extent, anchor + (size_t)end * extent};
 }
 
+/* Two regions can share a displacement only if their ranks are sure to differ. */
+unsigned fz_true_place(const struct fz_program *program, unsigned region)
+{
+    const struct fz_region *own = &program->regions[region];
+    const struct fz_window *w = &program->windows[own->window];
+    const struct fz_region *before = NULL;
+
+    for (const struct fz_region *other = program->regions; other < own; other++)
+        if (other->window == own->window)
+            before = other;
+    if (!before)
+        return FZ_APART;
+    const bool can_share = w->comm <= FZ_REVERSED && w->flavour != RC_SHARED &&
+                           own->rank % program->ranks != before->rank % program->ranks &&
+                           before->place != FZ_LEVEL && !before->form.layout && !own->form.layout;
+    return own->place != FZ_LEVEL || can_share ? own->place : FZ_APART;
+}
+
 /* Elements stay aligned in a window whose base is not. */
+static size_t next_anchor(const struct fz_window *w, const struct fz_region *region, size_t least)
+{
+    const size_t extent = rc_types[region->type].extent | _Alignof(max_align_t);
+    const size_t alignment = extent & -extent;
+
+    while (least % (size_t)fz_units[w->unit].bytes ||
+           (least + (w->skewed ? FZ_SKEW : 0)) % alignment)
+        least++;
+    return least;
+}
+
 size_t fz_lay_out(const struct fz_program *program, unsigned window, size_t anchors[FZ_MAX_ITEMS])
 {
-    size_t bytes = program->windows[window].skewed ? RC_SLOT_GRANULE - FZ_SKEW : 0;
+    enum { FAR_BYTES = 1 << 16 };
+    const struct fz_window *w = &program->windows[window];
+    const size_t start = w->skewed ? RC_SLOT_GRANULE - FZ_SKEW : 0;
+    size_t bytes = start;
+    size_t data_end = 0;
+    size_t anchor = 0;
 
     for (unsigned i = 0; i < program->region_count; i++) {
-        if (program->regions[i].window != window)
+        const struct fz_region *region = &program->regions[i];
+        if (region->window != window)
             continue;
-        const struct fz_span span = fz_span_of(&program->regions[i], program->regions[i].form);
-        anchors[i] = bytes + span.anchor;
-        bytes += span.bytes;
+        const struct fz_span span = fz_span_of(region, region->form);
+        const unsigned place = fz_true_place(program, i);
+        if (place == FZ_APART)
+            anchor = bytes + span.anchor;
+        if (place == FZ_NEXT)
+            anchor = data_end + span.anchor - span.data_start;
+        while (place == FZ_FAR && anchor < bytes + span.anchor)
+            anchor += FAR_BYTES;
+        anchors[i] = anchor = next_anchor(w, region, anchor);
+        if (anchor + span.data_end - span.anchor > data_end)
+            data_end = anchor + span.data_end - span.anchor;
+        bytes = start + with_margin(data_end - start);
     }
     return bytes ? bytes : RC_SLOT_GRANULE;
 }

@@ -18,6 +18,7 @@ struct search {
     struct candidate start;
     struct candidate *candidates;
     size_t count;
+    bool faithful;
 };
 
 static void weigh(struct candidate *c)
@@ -61,9 +62,23 @@ static void repair_form(struct fz_form *form, bool is_used)
         *form = (struct fz_form){0};
 }
 
+static void repair_epoch(struct fz_epoch *e, const struct fz_window *w)
+{
+    if (e->mode != RC_PSCW)
+        e->group = e->polls = 0;
+    e->locks_all &= e->mode <= RC_LOCK_SHARED;
+    e->chained &= e->mode == RC_FENCE;
+    e->reattaches &= w->flavour == RC_DYNAMIC;
+}
+
 /* Drops what a change has made meaningless, so that fewer candidates are illegal. */
 static void repair(struct fz_program *p)
 {
+    for (struct fz_window *w = p->windows; w < p->windows + p->window_count; w++)
+        if (w->flavour == RC_ALLOCATE || w->flavour == RC_SHARED)
+            w->memory = FZ_USUAL;
+    for (struct fz_epoch *e = p->epochs; e < p->epochs + p->epoch_count; e++)
+        repair_epoch(e, &p->windows[e->window]);
     for (struct fz_step *step = p->steps; step < p->steps + p->step_count; step++) {
         const struct rc_call *call = &rc_calls[step->call];
 
@@ -72,8 +87,10 @@ static void repair(struct fz_program *p)
         repair_form(&step->result, call->fetches);
         if (call->effect != RC_ACCUMULATES)
             step->op = 0;
-        if (step->finish == FZ_WAIT && !call->has_request)
+        if ((step->finish == FZ_WAIT || step->finish == FZ_TEST) && !call->has_request)
             step->finish = FZ_FLUSH_LOCAL;
+        if (step->finish == FZ_WAIT_LATE && !call->has_request)
+            step->finish = FZ_AT_END;
     }
 }
 
@@ -130,6 +147,23 @@ static void offer_steps(struct search *search, const struct fz_program *start)
     }
 }
 
+/* A failure that needs a sequence survives none of the above but the loss of single steps, and each
+ * of those would cost a launch. */
+static void offer_stretches(struct search *search, const struct fz_program *start)
+{
+    for (unsigned length = 2; length < start->step_count; length *= 2) {
+        for (unsigned first = 0; first < start->step_count; first += length / 2) {
+            struct fz_program only = *start;
+            struct fz_program without = *start;
+
+            for (unsigned k = start->step_count; k-- > 0;)
+                fz_remove_step(k >= first && k < first + length ? &without : &only, k);
+            offer_pruned(search, only, start->steps[first].epoch);
+            offer(search, without);
+        }
+    }
+}
+
 static void offer_epochs_and_windows(struct search *search, const struct fz_program *start)
 {
     for (unsigned i = 0; i < start->epoch_count; i++) {
@@ -144,6 +178,9 @@ static void offer_epochs_and_windows(struct search *search, const struct fz_prog
             fz_remove_step(&alone, 0);
         offer_pruned(search, alone, i);
         fz_remove_epoch(&without, i);
+        offer(search, without);
+        while (without.epoch_count > i)
+            fz_remove_epoch(&without, i);
         offer(search, without);
     }
     for (unsigned i = 0; i < start->window_count; i++) {
@@ -180,6 +217,19 @@ static void offer_counts(struct search *search, const struct fz_program *start, 
     }
 }
 
+/* The values below this are tried in place of the member's own. */
+static unsigned bound_of(const struct search *search, const struct fz_field *field, unsigned value)
+{
+    static const char *const essential[] = {"flavour", "type", "op", "call"};
+
+    for (size_t i = 0; search->faithful && i < RC_COUNT(essential); i++)
+        if (strcmp(field->name, essential[i]) == 0)
+            return 0;
+    if (search->faithful && field->rows)
+        return value > 0;
+    return field->limit < FZ_MAX_COUNT ? value : 0;
+}
+
 /* Lowers each member, and collects the options that are set. */
 static size_t offer_members(struct search *search, const struct fz_program *start,
                             size_t options[MOST_COMBINED])
@@ -190,14 +240,14 @@ static size_t offer_members(struct search *search, const struct fz_program *star
         for (unsigned item = 0; item < fz_item_count(start, kind); item++) {
             for (const struct fz_field *field = kind->fields; field->name; field++) {
                 const size_t member = fz_member(kind, item, field);
+                const unsigned bound = bound_of(search, field, fz_get(start, member));
                 struct fz_program p = *start;
 
-                for (unsigned value = 0;
-                     field->limit < FZ_MAX_COUNT && value < fz_get(start, member); value++) {
+                for (unsigned value = 0; value < bound; value++) {
                     fz_set(&p, member, value);
                     offer(search, p);
                 }
-                if (field->is_option && fz_get(start, member) && count < MOST_COMBINED)
+                if (field->is_option && bound > 0 && count < MOST_COMBINED)
                     options[count++] = member;
             }
         }
@@ -233,13 +283,14 @@ static void offer_ranks(struct search *search, struct fz_program p)
     offer(search, p);
 }
 
-void fz_reduce(const struct fz_program *program, fz_visitor *visit)
+void fz_reduce(const struct fz_program *program, bool faithful, fz_visitor *visit)
 {
-    struct search search = {.start.program = *program};
+    struct search search = {.start.program = *program, .faithful = faithful};
 
     search.candidates = rc_alloc(MOST_CANDIDATES + 1, sizeof *search.candidates);
     weigh(&search.start);
     offer_steps(&search, program);
+    offer_stretches(&search, program);
     offer_epochs_and_windows(&search, program);
     offer_ranks(&search, *program);
     offer_options(&search, program);

@@ -6,17 +6,41 @@
 
 enum { WIDTH = 100 };
 
+struct fz_phrase fz_phrase(const char *format, ...)
+{
+    struct fz_phrase result;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+static void print_line(struct fz_writer *writer, const char *line)
+{
+    writer->depth -= line[0] == '}';
+    fprintf(writer->file, "%*s%s\n", 4 * writer->depth, "", line);
+    writer->depth += line[strlen(line) - 1] == '{';
+}
+
+/* Lines that follow one another under the same guard share a block. */
 void fz_line(struct fz_writer *writer, const char *format, ...)
 {
-    char line[1024];
+    char line[2 * sizeof writer->guard.text];
     va_list arguments;
 
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    writer->depth -= line[0] == '}';
-    fprintf(writer->file, "%*s%s\n", 4 * writer->depth, "", line);
-    writer->depth += line[strlen(line) - 1] == '{';
+    if (strcmp(writer->guard.text, writer->open_guard.text) != 0) {
+        if (writer->open_guard.text[0])
+            print_line(writer, "}");
+        if (writer->guard.text[0])
+            print_line(writer, fz_phrase("if (%s) {", writer->guard.text).text);
+        writer->open_guard = writer->guard;
+    }
+    print_line(writer, line);
 }
 
 static int print_scalar(FILE *file, struct rc_field field, struct rc_scalar scalar)
@@ -49,7 +73,7 @@ static void write_table(const struct fz_writer *w, unsigned region, const char *
                         ptrdiff_t number, const struct fz_table *tables, unsigned count)
 {
     const struct rc_type *type = &rc_types[w->program->regions[region].type];
-    const unsigned period = w->outcomes[region].period;
+    const unsigned period = fz_row_count(&w->outcomes[region]);
     int column = fprintf(w->file, "const T%u %s%td[] = {", region, name, number);
 
     for (unsigned i = 0; i < count * period; i++) {
@@ -92,7 +116,7 @@ static void write_check(struct fz_writer *w, unsigned region)
             region, region, w->outcomes[region].step_count > 1 ? ", int orders" : "");
     if (w->outcomes[region].step_count > 1)
         fz_line(w, "while (--orders && %s) want += %u; /* another legal order */", differs,
-                w->outcomes[region].period);
+                fz_row_count(&w->outcomes[region]));
     fz_line(w, "if (%s && !wrong++)", differs);
     if (pair) {
         fz_line(w, "    printf(\"%%s[%%ld]: expected (%%.20Lg, %%.20Lg), found (%%.20Lg, "
@@ -107,6 +131,15 @@ static void write_check(struct fz_writer *w, unsigned region)
     fz_line(w, "}");
 }
 
+static bool is_checked(const struct fz_writer *w, const struct fz_outcomes *o)
+{
+    bool fetches = false;
+
+    for (unsigned i = 0; i < o->step_count; i++)
+        fetches = fetches || rc_calls[o->steps[i].step->call].fetches;
+    return w->checks_targets || w->checks_origins || (w->checks_results && fetches);
+}
+
 static void write_region(struct fz_writer *w, unsigned region)
 {
     const struct rc_type *type = &rc_types[w->program->regions[region].type];
@@ -117,7 +150,8 @@ static void write_region(struct fz_writer *w, unsigned region)
     else
         fz_line(w, "typedef %s T%u;", type->first_source, region);
     write_values(w, region);
-    write_check(w, region);
+    if (is_checked(w, &w->outcomes[region]))
+        write_check(w, region);
 }
 
 static void write_recipe(struct fz_writer *w, const struct rc_recipe *recipe)
@@ -142,16 +176,20 @@ static void write_cell_and_address(struct fz_writer *w, bool cells, bool address
 {
     if (cells) {
         fz_line(w, "MPI_Datatype cell(int n, int stride, MPI_Datatype old, MPI_Aint extent) {");
-        fz_line(w, "MPI_Type_vector(n, 1, stride, old, &old);");
-        fz_line(w, "MPI_Type_create_resized(old, 0, n * stride * extent, &old);");
-        fz_line(w, "return old;");
+        fz_line(w, "MPI_Datatype spaced, type;");
+        fz_line(w, "MPI_Type_vector(n, 1, stride, old, &spaced);");
+        fz_line(w, "MPI_Type_create_resized(spaced, 0, n * stride * extent, &type);");
+        fz_line(w, "MPI_Type_free(&spaced);");
+        fz_line(w, "return type;");
         fz_line(w, "}");
     }
     if (addresses) {
-        fz_line(w, "MPI_Datatype at_address(int n, MPI_Datatype type, const void *buffer) {");
+        fz_line(w, "MPI_Datatype at_address(int n, MPI_Datatype old, const void *buffer) {");
+        fz_line(w, "MPI_Datatype type;");
         fz_line(w, "MPI_Aint address;");
         fz_line(w, "MPI_Get_address(buffer, &address);");
-        fz_line(w, "MPI_Type_create_hindexed(1, &n, &address, type, &type);");
+        fz_line(w, "MPI_Type_create_hindexed(1, &n, &address, old, &type);");
+        fz_line(w, "MPI_Type_free(&old);");
         fz_line(w, "MPI_Type_commit(&type);");
         fz_line(w, "return type;");
         fz_line(w, "}");
@@ -161,7 +199,7 @@ static void write_cell_and_address(struct fz_writer *w, bool cells, bool address
 static void write_layouts(struct fz_writer *w)
 {
     const struct fz_program *p = w->program;
-    const struct rc_recipe *written[RC_LAYOUT_COUNT] = {NULL};
+    const struct rc_recipe *written[RC_COUNT(rc_layouts)] = {NULL};
     bool cells = false;
     bool addresses = false;
 
@@ -183,26 +221,84 @@ static void write_layouts(struct fz_writer *w)
     write_cell_and_address(w, cells, addresses);
 }
 
-void fz_write_prelude(struct fz_writer *writer)
+static void write_group_helper(struct fz_writer *w)
+{
+    fz_line(w, "void with_ranks(int bits, int (*call)(MPI_Group, int, MPI_Win), int asserts, "
+               "MPI_Win win) {");
+    fz_line(w, "int ranks[%u], count = 0, size;", w->program->ranks);
+    fz_line(w, "MPI_Group all, group;");
+    fz_line(w, "MPI_Win_get_group(win, &all);");
+    fz_line(w, "MPI_Group_size(all, &size);");
+    fz_line(w, "for (int i = 0; i < size; i++) if (bits >> i & 1) ranks[count++] = i;");
+    fz_line(w, "MPI_Group_incl(all, count, ranks, &group);");
+    fz_line(w, "call(group, asserts, win);");
+    fz_line(w, "if (count > 0) MPI_Group_free(&group);");
+    fz_line(w, "MPI_Group_free(&all);");
+    fz_line(w, "}");
+}
+
+static void write_other_checks(struct fz_writer *w)
+{
+#ifdef HAVE_MALLINFO2
+    static const char statistics[] = "mallinfo2()";
+#else
+    static const char statistics[] = "mallinfo()";
+#endif
+
+    if (w->checks_gaps) {
+        fz_line(w, "void check_gaps(const char *what, const char *bytes, long count, char gap) {");
+        fz_line(w, "for (long i = 0; i < count; i++)");
+        fz_line(w, "    if (bytes[i] != gap && !wrong++) printf(\"%%s: byte %%ld was "
+                   "overwritten\\n\", what, i);");
+        fz_line(w, "}");
+    }
+    if (w->checks_messages) {
+        fz_line(w, "void check_word(int i, int got, int want) {");
+        fz_line(w, "if (got != want && !wrong++) printf(\"message[%%d]: expected %%d, found "
+                   "%%d\\n\", i, want, got);");
+        fz_line(w, "}");
+    }
+    if (w->checks_growth)
+        fz_line(w, "long heap_in_use(void) { return %s.uordblks + %s.hblkhd; }", statistics,
+                statistics);
+}
+
+static void write_headers(struct fz_writer *w)
 {
     static const char *const headers[] = {"mpi", "stdbool", "stdint", "stdio", "stdlib", "string"};
+    const struct fz_program *p = w->program;
+    bool maps = false;
+
+    for (unsigned i = 0; i < p->window_count; i++)
+        maps = maps || p->windows[i].memory == FZ_MAPPED;
+    for (unsigned i = 0; i < p->step_count; i++)
+        maps = maps || p->steps[i].memory == FZ_MAPPED;
+    for (size_t i = 0; i < RC_COUNT(headers); i++)
+        fz_line(w, "#include <%s.h>", headers[i]);
+    if (maps)
+        fz_line(w, "#include <sys/mman.h>");
+    if (w->checks_growth)
+        fz_line(w, "#include <malloc.h>");
+}
+
+void fz_write_prelude(struct fz_writer *writer)
+{
+    const struct fz_program *p = writer->program;
+    bool posts = false;
 
     fz_line(writer, "/* Run with %u rank%s. Exits 0, printing nothing, if the library is right. */",
-            writer->program->ranks, writer->program->ranks == 1 ? "" : "s");
-    for (size_t i = 0; i < RC_COUNT(headers); i++)
-        fz_line(writer, "#include <%s.h>", headers[i]);
-    fz_line(writer, "enum { GAP = %#x }; /* every byte that belongs to no element */",
-            FZ_TARGET_GAP);
+            p->ranks, p->ranks == 1 ? "" : "s");
+    write_headers(writer);
+    if (p->window_count > 0)
+        fz_line(writer, "enum { GAP = %#x }; /* every byte that belongs to no element */",
+                FZ_TARGET_GAP);
     fz_line(writer, "int wrong;");
-    for (unsigned region = 0; region < writer->program->region_count; region++)
+    for (unsigned region = 0; region < p->region_count; region++)
         write_region(writer, region);
-    if (writer->checks_gaps) {
-        fz_line(writer,
-                "void check_gaps(const char *what, const char *bytes, long count, char gap) {");
-        fz_line(writer, "for (long i = 0; i < count; i++)");
-        fz_line(writer, "    if (bytes[i] != gap && !wrong++) printf(\"%%s: byte %%ld was "
-                        "overwritten\\n\", what, i);");
-        fz_line(writer, "}");
-    }
+    write_other_checks(writer);
     write_layouts(writer);
+    for (unsigned i = 0; i < p->epoch_count; i++)
+        posts = posts || p->epochs[i].mode == RC_PSCW;
+    if (posts)
+        write_group_helper(writer);
 }

@@ -19,6 +19,7 @@ static bool remove_one(struct fz_program *program, struct rc_traits *traits, con
     for (; item.level < FZ_STEP && item.index >= fz_items_at(program, item.level); item.level++)
         item.index -= fz_items_at(program, item.level);
     removers[item.level](program, item.index);
+    fz_remove_conflicts(program);
     fz_describe(program, traits);
     return true;
 }

@@ -42,8 +42,8 @@ static unsigned number_below(const char *text, unsigned limit)
     return *text && !*end && number < limit ? (unsigned)number : limit;
 }
 
-static const char *parse_field(struct fz_program *program, const struct fz_kind *kind,
-                               const char *key, const char *text)
+const char *fz_parse_field(struct fz_program *program, const struct fz_kind *kind, const char *key,
+                           const char *text)
 {
     const struct fz_field *field = kind->fields;
 
@@ -88,7 +88,7 @@ const char *fz_parse(const char *text, struct fz_program *program)
         if (!value)
             problem = begin_item(program, &kind, word);
         else if (kind)
-            problem = parse_field(program, kind, word, value);
+            problem = fz_parse_field(program, kind, word, value);
         else if (strcmp(word, "ranks") == 0)
             program->ranks = number_below(value, FZ_MAX_RANKS + 1);
         else

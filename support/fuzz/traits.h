@@ -21,6 +21,10 @@ const struct fz_window *fz_window_of(const struct fz_program *program, struct fz
 unsigned fz_comm_of(const struct fz_program *program, const struct fz_window *window);
 bool fz_is_to_self(const struct fz_program *program, struct fz_item step);
 
+/* Adds the contexts that the item itself chooses, leaving out those that are at their simplest. */
+void fz_describe_choices(struct rc_traits *traits, const struct fz_program *program,
+                         struct fz_item item);
+
 /* An action for each window, then each epoch, then each step, with the traits of what it is in. */
 void fz_describe(const struct fz_program *program, struct rc_traits *traits);
 
