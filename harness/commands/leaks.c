@@ -46,9 +46,12 @@ static void print_json(const struct triage *triage)
     const struct log_reader *reader = &triage->reader;
 
     printf("{\"format\": %d, \"complete\": %s, \"processes\": %" PRIu64
-           ", \"unlisted_bytes\": %" PRIu64 ",\n \"findings\": [",
-           RESULTS_FORMAT, reader->unfinished ? "false" : "true", reader->processes,
-           reader->unlisted_bytes);
+           ", \"unlisted_bytes\": %" PRIu64 ", \"unread_errors\": %" PRIu64 ",\n",
+           RESULTS_FORMAT, reader->unfinished || reader->breakdown ? "false" : "true",
+           reader->processes, reader->unlisted_bytes, reader->unread_errors);
+    if (reader->breakdown)
+        printf(" \"breakdown\": \"%s\",\n", reader->breakdown);
+    fputs(" \"findings\": [", stdout);
     FOR_EACH (finding, &triage->findings) {
         struct text line = {0};
         add_json(&line, encode_judged_finding(finding));
@@ -84,6 +87,23 @@ static void print_one_time(const struct findings *findings)
     }
 }
 
+static void print_gaps(const struct log_reader *reader)
+{
+    if (reader->unlisted_bytes)
+        printf("\n%s bytes are lost with no stack in the log; run Valgrind with "
+               "--leak-check=full\n",
+               with_commas(reader->unlisted_bytes));
+    if (reader->unread_errors)
+        printf("\nValgrind reported %s more error%s than this log shows in full.\n",
+               with_commas(reader->unread_errors), plural(reader->unread_errors));
+    if (reader->breakdown)
+        printf("\nNOT CHECKED TO THE END: %s.\n", reader->breakdown);
+    else if (reader->unfinished)
+        printf("\nThe log of %" PRIu64 " process%s has no summary: it is cut off or was made with "
+               "-q, and findings may be missing.\n",
+               reader->unfinished, reader->unfinished == 1 ? "" : "es");
+}
+
 static void print_text(const struct triage *triage)
 {
     const struct log_reader *reader = &triage->reader;
@@ -107,19 +127,12 @@ static void print_text(const struct triage *triage)
     if (shown > MOST_SHOWN)
         printf("\nand %zu lesser findings; --json has them all\n", shown - MOST_SHOWN);
     print_one_time(&triage->findings);
-    if (reader->unlisted_bytes)
-        printf("\n%s bytes are definitely lost with no stack in the log; run Valgrind with "
-               "--leak-check=full\n",
-               with_commas(reader->unlisted_bytes));
-    if (reader->unfinished)
-        printf("\nThe log of %" PRIu64 " process%s has no summary: it is cut off or was made with "
-               "-q, and findings may be missing.\n",
-               reader->unfinished, reader->unfinished == 1 ? "" : "es");
+    print_gaps(reader);
 }
 
 enum status command_leaks(struct options *options)
 {
-    struct triage triage = {0};
+    struct triage triage = {.user = &(struct user_program){.tells_deaths = true}};
     bool serious = false;
 
     if (options->operands.count == 0)
@@ -141,7 +154,9 @@ enum status command_leaks(struct options *options)
         suppressions_write(&triage.findings, replacement.file);
         replacement_commit(&replacement);
     }
-    if (serious || triage.reader.unlisted_bytes)
+    if (serious || triage.reader.unlisted_bytes || triage.reader.unread_errors)
         return STATUS_NEW_FAILURE;
+    if (triage.reader.breakdown)
+        return STATUS_UNTRUSTED;
     return triage.reader.unfinished && triage.findings.count == 0 ? STATUS_UNTRUSTED : STATUS_OK;
 }

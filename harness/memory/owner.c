@@ -47,7 +47,8 @@ static bool object_matches(const struct rule *rule, const struct frame *frame)
 
 static unsigned roles_of(const struct frame *frame)
 {
-    static const char *const names[] = {"wrapper", "load", "init", "finalize", "once", "thread"};
+    static const char *const names[] = {"wrapper", "load",  "init",  "finalize", "once",
+                                        "thread",  "setup", "maker", "lender",   "relay"};
     static struct rules rules;
     unsigned roles = 0;
 
@@ -113,4 +114,9 @@ struct frame_class classify_frame(const struct frame *frame)
         *place = known.count;
     }
     return known.items[*place - 1];
+}
+
+bool is_mpi_owner(const char *owner)
+{
+    return equal(owner, "mpi") || equal(owner, "mpich") || equal(owner, "openmpi");
 }

@@ -11,6 +11,10 @@ enum role {
     ROLE_FINALIZE = 1 << 3,
     ROLE_ONCE = 1 << 4,
     ROLE_THREAD = 1 << 5,
+    ROLE_SETUP = 1 << 6,  /* of a library's own start-up, which tells only in a stack that is cut */
+    ROLE_MAKER = 1 << 7,  /* makes an object that its caller must free */
+    ROLE_LENDER = 1 << 8, /* hands out or takes back its caller's memory */
+    ROLE_RELAY = 1 << 9,  /* the layer of "rmacheck exec" */
 };
 
 struct frame_class {
@@ -20,5 +24,7 @@ struct frame_class {
 };
 
 struct frame_class classify_frame(const struct frame *frame);
+
+bool is_mpi_owner(const char *owner);
 
 #endif

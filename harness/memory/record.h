@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MAX_FRAMES = 128 };
+enum { MAX_FRAMES = 128, MAX_BLOCK_FRAMES = 16 };
 
 /* The names are interned, and NULL where the log has none. */
 struct frame {
@@ -22,12 +22,19 @@ struct record {
     const char *what;   /* for errors: "Invalid read of size 4" */
     const char *detail; /* "0 bytes after a block of size 16 alloc'd" */
     uint64_t bytes;     /* the blocks' own, without those that they point to */
+    uint64_t indirect_bytes;
     uint64_t blocks;
+    bool is_repeat;         /* -v lists every error again at the end */
+    const char *executable; /* these two only from XML */
+    uint64_t pid;
+    uint64_t leak_check; /* which of its process's, in a text log */
     uint64_t process;    /* tells the processes of all logs apart */
     uint64_t cycles;     /* not 0 in the leak check that a growth case asks for */
     size_t growth_check; /* which of its process's checks after a span, from 1 */
     size_t frame_count;
+    size_t block_frame_count;
     struct frame frames[MAX_FRAMES];
+    struct frame block_frames[MAX_BLOCK_FRAMES]; /* where the block of `detail` was made or freed */
 };
 
 struct log_reader {
@@ -36,6 +43,8 @@ struct log_reader {
     uint64_t processes;
     uint64_t unfinished;     /* processes whose log has no end, so that leaks may be missing */
     uint64_t unlisted_bytes; /* lost, according to summaries, but in no record */
+    uint64_t unread_errors;  /* counted by summaries, but in no record */
+    const char *breakdown;   /* why Valgrind itself could not go on */
     const char *problem;
 };
 
@@ -52,6 +61,19 @@ struct line_source {
 bool next_line(struct line_source *source);
 void read_valgrind_xml(struct log_reader *reader, struct line_source *source, const char *start);
 
+/* The kind of the record that tells of a process's death, and two values of `breakdown`. */
+extern const char fatal_signal_kind[];
+extern const char valgrind_crashed[];
+extern const char valgrind_lacks_instruction[];
+
+/* Takes the numbers from "72 (16 direct, 56 indirect) bytes in 1 blocks are definitely lost".
+ * Returns what follows them, or NULL if the sentence is of another form. */
+const char *read_loss(struct record *record, const char *sentence);
+/* A number with its separators, as a page or a locale may have rewritten them. Moves past it. */
+bool read_amount(const char **text, uint64_t *number);
+
+/* An error's first line, without the arguments that differ from one time to the next. */
+const char *error_headline(const char *text);
 /* Takes the changing parts out of "Address 0x4a3f050 is 0 bytes after a block...". */
 const char *address_detail(const char *text);
 /* "invalid-read" from "InvalidRead". */

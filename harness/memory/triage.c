@@ -1,134 +1,12 @@
 #include "harness/memory/triage.h"
 
 #include "harness/base/files.h"
-#include "harness/memory/owner.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMED_FRAMES = 3, SHOWN_FRAMES = 14, MARK_DIGITS = 4 };
-
-/* What one walk over a record's stack finds. */
-struct stack_view {
-    size_t asker; /* the first frame past allocators and their wrappers */
-    size_t end;   /* where the frames of the suite's runner start */
-    struct frame_class owner;
-    unsigned roles;
-    const char *call;
-    size_t case_number;
-    bool marked;
-    bool in_growth_span;
-    bool reaches_main;
-};
-
-static const char *mpi_call_name(const char *function)
-{
-    function += function[0] == 'P';
-    const bool is_call = starts_with(function, "MPI_") && function[4] >= 'A' && function[4] <= 'Z';
-    return is_call ? intern_part(function, strcspn(function, ".@")) : NULL;
-}
-
-/* The suite's programs pass each call of the allocator on, under the same name. That frame says
- * nothing about who asked, and a user's program does not have it. */
-static bool only_forwards(const struct record *record, size_t index)
-{
-    const struct frame *frame = &record->frames[index];
-    const struct frame_class class = classify_frame(frame);
-
-    return index > 0 && class.roles & ROLE_WRAPPER && equal(class.owner, "program") &&
-           frame->function && equal(frame->function, frame[-1].function);
-}
-
-static void read_mark(struct stack_view *view, const struct record *record, size_t index)
-{
-    size_t number = 0;
-
-    for (size_t digit = 1; digit <= MARK_DIGITS; digit++) {
-        const char *function = index >= digit ? record->frames[index - digit].function : NULL;
-        if (!function || !starts_with(function, "rc_mark_"))
-            return;
-        number = 16 * number + strtoul(function + strlen("rc_mark_"), NULL, 16);
-    }
-    view->marked = true;
-    view->case_number = number;
-    view->end = index - MARK_DIGITS;
-}
-
-/* A frame with only a source file belongs with the nearest caller that is known and lies close to
- * it in memory. Failing that, its function's prefix or namespace is the best name there is. */
-static struct frame_class guess_owner(const struct record *record, size_t asker)
-{
-    static const uint64_t library_span = 1 << 19;
-    /* Newer Valgrinds load the executable higher up, but still below their own libraries. */
-    static const uint64_t first_preloaded_address = 0x4800000;
-    const struct frame *frame = &record->frames[asker];
-
-    for (size_t i = asker + 1; i < record->frame_count; i++) {
-        const struct frame *caller = &record->frames[i];
-        const struct frame_class class = classify_frame(caller);
-        const uint64_t distance = caller->address > frame->address
-                                      ? caller->address - frame->address
-                                      : frame->address - caller->address;
-        if (!class.owner || class.roles & (ROLE_WRAPPER | ROLE_LOAD) ||
-            equal(class.owner, "loader"))
-            continue;
-        if (!frame->function)
-            return (struct frame_class){.owner =
-                                            equal(class.owner, "program") ? "unknown" : class.owner,
-                                        .part = "unloaded plug-in"};
-        if (distance < library_span ||
-            (equal(class.owner, "program") && frame->address < first_preloaded_address))
-            return class;
-        break;
-    }
-    if (!frame->function)
-        return (struct frame_class){.owner = "unknown"};
-    const char *name = frame->function + strspn(frame->function, "_");
-    return (struct frame_class){.owner =
-                                    or_else(intern_part(name, strcspn(name, "_:(< ")), "unknown"),
-                                .part = "by its function's name"};
-}
-
-static struct stack_view view_stack(const struct record *record)
-{
-    struct stack_view view = {
-        .asker = record->frame_count, .end = record->frame_count, .owner.owner = "unknown"};
-
-    for (size_t i = 0; i < record->frame_count; i++) {
-        const char *function = or_else(record->frames[i].function, "");
-        const struct frame_class class = classify_frame(&record->frames[i]);
-        if (only_forwards(record, i))
-            continue;
-        if (view.asker == record->frame_count && !(class.roles & ROLE_WRAPPER)) {
-            view.asker = i;
-            view.owner = class.owner ? class : guess_owner(record, i);
-        }
-        view.roles |= class.roles;
-        view.call = or_else(mpi_call_name(function), view.call);
-        view.in_growth_span = view.in_growth_span || equal(function, "rc_growth_span");
-        view.reaches_main =
-            view.reaches_main || equal(function, "main") || equal(class.owner, "program");
-        if (equal(function, "rc_mark"))
-            read_mark(&view, record, i);
-    }
-    if (view.asker == record->frame_count && record->frame_count > 1)
-        view.owner.owner = "libc";
-    return view;
-}
-
-static enum phase phase_of(const struct stack_view *view)
-{
-    if (view->marked)
-        return PHASE_CASE;
-    if (view->roles & (ROLE_INIT | ROLE_FINALIZE))
-        return view->roles & ROLE_FINALIZE ? PHASE_FINALIZE : PHASE_INIT;
-    if (view->roles & ROLE_LOAD)
-        return PHASE_LOAD;
-    if (view->roles & ROLE_THREAD)
-        return PHASE_THREAD;
-    return view->reaches_main ? PHASE_RUN : PHASE_UNKNOWN;
-}
+enum { NAMED_FRAMES = 3, SHOWN_FRAMES = 14 };
 
 /* Without parameters and compiler suffixes, and with no blank, so that it is one word. */
 static const char *plain_name(const char *function)
@@ -158,7 +36,7 @@ static const char *nearest_names(const struct record *record, const struct stack
         /* How the program got to the library is no part of the library's leak. */
         if (!equal(view->owner.owner, "program") && equal(classify_frame(frame).owner, "program"))
             break;
-        if (frame->function && *plain_name(frame->function))
+        if (!only_forwards(record, i) && frame->function && *plain_name(frame->function))
             PUSH(&names, plain_name(frame->function));
     }
     const char *joined = join(&names, " ");
@@ -170,7 +48,7 @@ static const char *backtrace_of(const struct record *record, const struct stack_
 {
     struct text text = {0};
 
-    for (size_t i = 0; i < view->end && i < view->asker + SHOWN_FRAMES; i++) {
+    for (size_t i = view->first_shown; i < view->end && i < view->asker + SHOWN_FRAMES; i++) {
         const struct frame *frame = &record->frames[i];
         if (only_forwards(record, i))
             continue;
@@ -220,11 +98,6 @@ static const char *suppression_of(const struct record *record, const struct stac
     return named > 0 ? suppression : NULL;
 }
 
-static bool is_mpi(const char *owner)
-{
-    return equal(owner, "mpi") || equal(owner, "mpich") || equal(owner, "openmpi");
-}
-
 static struct finding describe(const struct triage *triage, const struct record *record,
                                const struct stack_view *view)
 {
@@ -233,7 +106,7 @@ static struct finding describe(const struct triage *triage, const struct record 
 
     return (struct finding){
         .kind = record->kind,
-        .owner = triage->mpi && is_mpi(view->owner.owner) ? triage->mpi : view->owner.owner,
+        .owner = triage->mpi && is_mpi_owner(view->owner.owner) ? triage->mpi : view->owner.owner,
         .part = view->owner.part,
         .phase = phase_of(view),
         .nature = record->cycles                       ? NATURE_GROWS
@@ -247,21 +120,72 @@ static struct finding describe(const struct triage *triage, const struct record 
     };
 }
 
-/* Sums within a process, and keeps the largest sum of any. */
+/* The number that the table keeps under that letter for a finding in one leak check. */
+static size_t *share_of(struct triage *triage, char letter, const struct claim *where)
+{
+    char key[80];
+
+    snprintf(key, sizeof key, "%c%zu %" PRIu64 " %" PRIu64, letter, where->finding, where->process,
+             where->leak_check);
+    return table_at(&triage->shares, key);
+}
+
+/* Sums within a leak check of a process, and keeps the largest sum of any. */
+static void add_up(struct triage *triage, char letter, const struct claim *claim, uint64_t *most)
+{
+    size_t *sum = share_of(triage, letter, claim);
+
+    *sum += claim->bytes;
+    if (*sum > *most)
+        *most = *sum;
+}
+
 static void add_share(struct triage *triage, size_t index, const struct record *record)
 {
     struct finding *finding = &triage->findings.items[index];
-    char key[64];
+    struct claim claim = {index, record->process, record->leak_check, record->bytes};
+    const bool is_first =
+        (*share_of(triage, 'r', &(struct claim){index, .process = claim.process}))++ == 0;
 
-    snprintf(key, sizeof key, "n%zu %" PRIu64, index, record->process);
-    size_t *blocks = table_at(&triage->shares, key);
-    finding->ranks += *blocks == 0;
-    *blocks += record->blocks ? record->blocks : 1;
-    finding->blocks = *blocks > finding->blocks ? *blocks : finding->blocks;
-    key[0] = 'b';
-    size_t *bytes = table_at(&triage->shares, key);
-    *bytes += record->bytes;
-    finding->bytes = *bytes > finding->bytes ? *bytes : finding->bytes;
+    if (record->is_repeat && !is_first)
+        return;
+    finding->ranks += is_first;
+    add_up(triage, 'b', &claim, &finding->bytes);
+    claim.bytes = record->blocks ? record->blocks : 1;
+    add_up(triage, 'n', &claim, &finding->blocks);
+}
+
+/* By default Valgrind has no records for indirect losses, but only tells how many bytes each
+ * definite one points to. Those that no record has listed in the end go to the findings that
+ * claim them. */
+static void note_indirect_bytes(struct triage *triage, size_t index, const struct record *record)
+{
+    const struct claim whole = {0, record->process, .leak_check = record->leak_check};
+
+    if (equal(record->kind, "indirect"))
+        *share_of(triage, 'i', &whole) += record->bytes;
+    if (record->indirect_bytes == 0)
+        return;
+    const struct claim claim = {index, whole.process, .leak_check = whole.leak_check};
+    size_t *place = share_of(triage, 'p', &claim);
+    if (!*place) {
+        PUSH(&triage->claims, claim);
+        *place = triage->claims.count;
+    }
+    AT_PLACE(&triage->claims, *place)->bytes += record->indirect_bytes;
+}
+
+static void settle_claims(struct triage *triage)
+{
+    FOR_EACH (claim, &triage->claims) {
+        size_t *listed = share_of(
+            triage, 'i', &(struct claim){0, claim->process, .leak_check = claim->leak_check});
+        const uint64_t covered = *listed < claim->bytes ? *listed : claim->bytes;
+        *listed -= covered;
+        claim->bytes -= covered;
+        add_up(triage, 'b', claim, &triage->findings.items[claim->finding].bytes);
+    }
+    triage->claims.count = 0;
 }
 
 /* The check after each span lists the blocks of the earlier spans again. */
@@ -278,10 +202,11 @@ static bool is_repeated(struct triage *triage, size_t index, const struct record
 static void take_record(const struct record *record, void *context)
 {
     struct triage *triage = context;
-    const struct stack_view view = view_stack(record);
+    struct stack_view view = view_stack(record);
 
-    if (record->cycles && !view.in_growth_span)
+    if ((record->cycles && !view.in_growth_span) || is_no_finding(triage->user, record, &view))
         return;
+    const char *message = message_and_blame(triage->user, record, &view);
     struct finding finding = describe(triage, record, &view);
     size_t *place =
         table_at(&triage->places, text_set(&triage->key, "%s\t%d\t%s", finding_signature(&finding),
@@ -289,14 +214,15 @@ static void take_record(const struct record *record, void *context)
     if (!*place) {
         finding.backtrace = backtrace_of(record, &view);
         finding.suppression = suppression_of(record, &view);
-        if (record->what)
-            finding.message = format("%s%s%s", record->what, record->detail ? ", " : "",
-                                     or_else(record->detail, ""));
+        finding.message = message;
         PUSH(&triage->findings, finding);
         *place = triage->findings.count;
     }
-    if (!record->cycles || !is_repeated(triage, *place - 1, record))
-        add_share(triage, *place - 1, record);
+    const size_t index = *place - 1;
+    if (!record->cycles || !is_repeated(triage, index, record))
+        add_share(triage, index, record);
+    if (triage->user)
+        note_indirect_bytes(triage, index, record);
 }
 
 void triage_read(struct triage *triage, FILE *file)
@@ -304,6 +230,7 @@ void triage_read(struct triage *triage, FILE *file)
     triage->reader.take = take_record;
     triage->reader.context = triage;
     read_valgrind_log(&triage->reader, file);
+    settle_claims(triage);
 }
 
 const char *triage_read_launch(struct triage *triage, const char *directory, int np)
@@ -328,6 +255,7 @@ const char *triage_read_launch(struct triage *triage, const char *directory, int
 void triage_free(struct triage *triage)
 {
     free(triage->findings.items);
+    free(triage->claims.items);
     table_free(&triage->places);
     table_free(&triage->shares);
     text_clear(&triage->key);

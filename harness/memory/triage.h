@@ -2,10 +2,18 @@
 #ifndef HARNESS_TRIAGE_H
 #define HARNESS_TRIAGE_H
 
-#include "harness/memory/record.h"
-#include "harness/model/finding.h"
+#include "harness/memory/blame.h"
+
+/* Bytes that a finding's blocks point to, in one leak check. */
+struct claim {
+    size_t finding;
+    uint64_t process;
+    uint64_t leak_check;
+    uint64_t bytes;
+};
 
 struct triage {
+    const struct user_program *user; /* NULL for the suite's programs */
     /* The ids of the launch's cases, by the numbers that support/mark.h spells. May be NULL. */
     const struct strings *ids;
     const char *mpi; /* the name for frames in libmpi; NULL if the stack is not known */
@@ -13,6 +21,9 @@ struct triage {
     struct findings findings;
     struct table places;
     struct table shares; /* of each finding in each process */
+    struct {
+        VECTOR_OF(struct claim);
+    } claims;
     struct text key;
 };
 

@@ -6,18 +6,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINE = 1 << 14, MAX_PROCESSES = 1 << 16 };
+enum { MAX_LINE = 1 << 14, MAX_PROCESSES = 1 << 16, MAX_HEADLINE = 256 };
+enum { DEFINITE, POSSIBLE, INDIRECT, REACHABLE, LEAK_KINDS };
+
+/* What was read of a process, to hold against its summaries. */
+struct tally {
+    uint64_t errors[2]; /* as they happened, and as -v repeats them */
+    uint64_t leaks[LEAK_KINDS];
+    uint64_t listed[LEAK_KINDS]; /* bytes in the records since the last summary */
+    uint64_t pointed_to;         /* bytes that those records call indirect */
+    uint64_t stray_stacks;       /* whose first line is missing */
+    uint64_t contexts;
+    bool has_summary;
+};
 
 struct process_log {
     struct record *record; /* NULL between records */
     uint64_t number;
-    uint64_t listed_lost; /* bytes in its records since the last summary */
-    bool first_stack_over;
+    uint64_t leak_checks;
+    struct tally tally;
+    char last_line[MAX_HEADLINE]; /* outside a record */
+    int stacks;                   /* of the record */
+    int block_stack;
+    bool repeating;
     bool finished;
 };
 
 struct text_log {
     struct log_reader *reader;
+    char unmarked[MAX_HEADLINE]; /* the line before, if it had no marker */
     struct table places;
     struct {
         VECTOR_OF(struct process_log);
@@ -50,7 +67,9 @@ bool next_line(struct line_source *source)
 static void normalise(char *line)
 {
     static const char *const replacements[][2] = {
-        {"\xc2\xa0", " "}, {"&nbsp;", " "}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}};
+        {"\xc2\xa0", " "}, {"&nbsp;", " "},       {"&lt;", "<"},         {"&gt;", ">"},
+        {"&amp;", "&"},    {"\xe2\x80\xaf", " "}, {"\xe2\x80\x87", " "}, {"\xe2\x80\x89", " "},
+        {"&#160;", " "},   {"&#39;", "'"},        {"\xe2\x80\x99", "'"}};
     char *out = line;
 
     for (const char *in = line; *in;) {
@@ -60,13 +79,16 @@ static void normalise(char *line)
             in += *in != '\0';
             continue;
         }
-        for (size_t i = 0; (c == '&' || c == '\xc2') && i < COUNT(replacements); i++) {
+        for (size_t i = 0; strchr("&\xc2\xe2", c) && i < COUNT(replacements); i++) {
             if (starts_with(in - 1, replacements[i][0])) {
                 in += strlen(replacements[i][0]) - 1;
                 c = replacements[i][1][0];
                 break;
             }
         }
+        /* After a letter, this byte is no part of a character, but Latin-1's no-break space. */
+        if (c == '\xa0' && (out == line || (unsigned char)out[-1] < 0x80))
+            c = ' ';
         if (!isspace((unsigned char)c))
             *out++ = c;
         else if (out > line && out[-1] != ' ')
@@ -113,7 +135,8 @@ static void end_record(struct text_log *log, struct process_log *process)
 {
     if (!process->record)
         return;
-    log->reader->take(process->record, log->reader->context);
+    if (process->record->kind)
+        log->reader->take(process->record, log->reader->context);
     free(process->record);
     process->record = NULL;
 }
@@ -125,7 +148,8 @@ static struct record *begin_record(struct text_log *log, struct process_log *pro
     process->record = allocate(1, sizeof *process->record);
     process->record->kind = kind;
     process->record->process = process->number;
-    process->first_stack_over = false;
+    process->record->leak_check = process->leak_checks;
+    process->stacks = process->block_stack = 0;
     return process->record;
 }
 
@@ -153,38 +177,42 @@ static void parse_frame(struct frame *frame, char *text)
     frame->function = *text && !equal(text, "???") ? intern(text) : NULL;
 }
 
-static uint64_t number_at(const char *text)
-{
-    char digits[32];
-    uint64_t number = 0;
-
-    snprintf(digits, sizeof digits, "%.*s", (int)strspn(text, "0123456789,"), text);
-    parse_number(digits, &number);
-    return number;
-}
-
 static bool begin_leak(struct text_log *log, struct process_log *process, const char *text)
 {
-    static const char *const kinds[][2] = {{" are definitely lost", "definite"},
-                                           {" are indirectly lost", "indirect"},
-                                           {" are possibly lost", "possible"},
-                                           {" are still reachable", "reachable"}};
-    const char *blocks = isdigit((unsigned char)*text) ? strstr(text, " bytes in ") : NULL;
+    static const char *const kinds[LEAK_KINDS][2] = {{" are definitely lost", "definite"},
+                                                     {" are possibly lost", "possible"},
+                                                     {" are indirectly lost", "indirect"},
+                                                     {" are still reachable", "reachable"}};
+    static struct record loss;
+    const char *rest = read_loss(&loss, text);
 
-    for (size_t i = 0; blocks && i < COUNT(kinds); i++) {
-        if (!strstr(blocks, kinds[i][0]))
+    for (size_t i = 0; rest && i < LEAK_KINDS; i++) {
+        if (!strstr(rest, kinds[i][0]))
             continue;
         struct record *record = begin_record(log, process, kinds[i][1]);
-        const char *direct = strstr(text, " direct, ") ? strchr(text, '(') : NULL;
-        record->bytes = number_at(direct ? direct + 1 : text);
-        record->blocks = number_at(blocks + strlen(" bytes in "));
-        process->listed_lost += i == 0 ? record->bytes : 0;
+        record->bytes = loss.bytes;
+        record->indirect_bytes = loss.indirect_bytes;
+        record->blocks = loss.blocks;
+        process->tally.leaks[i]++;
+        process->tally.listed[i] += loss.bytes;
+        process->tally.pointed_to += loss.indirect_bytes;
         return true;
     }
     return false;
 }
 
-static bool begin_error(struct text_log *log, struct process_log *process, const char *text)
+static void begin_error(struct text_log *log, struct process_log *process, const char *kind,
+                        const char *headline)
+{
+    struct record *record = begin_record(log, process, kind);
+
+    record->what = error_headline(headline);
+    record->is_repeat = process->repeating;
+    process->tally.errors[process->repeating]++;
+}
+
+/* The names are those that the kinds in XML give. */
+static const char *kind_of(const char *headline)
 {
     static const char *const kinds[][2] = {
         {"Invalid read", "invalid-read"},
@@ -202,46 +230,207 @@ static bool begin_error(struct text_log *log, struct process_log *process, const
         {"Uninitialised byte", "client-check"},
         {"realloc() with size 0", "realloc-size-zero"},
         {"Invalid alignment", "invalid-alignment"},
+        {"Invalid size", "invalid-size"},
+        {"Illegal memory pool", "invalid-mem-pool"},
+        {"Possible data race", "race"},
+        {"Conflicting load", "conflicting-access"},
+        {"Conflicting store", "conflicting-access"},
     };
 
-    for (size_t i = 0; i < COUNT(kinds); i++) {
-        if (starts_with(text, kinds[i][0])) {
-            begin_record(log, process, kinds[i][1])->what = intern_part(text, strcspn(text, "("));
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        if (starts_with(headline, kinds[i][0]))
+            return kinds[i][1];
+    return NULL;
+}
+
+static bool begin_death(struct text_log *log, struct process_log *process, const char *text)
+{
+    const char *name = strstr(text, "(SIG");
+
+    if (!name || !starts_with(text, "Process terminating with default action"))
+        return false;
+    begin_record(log, process, fatal_signal_kind)->what =
+        format("The process died of %.*s", (int)strcspn(name + 1, ")"), name + 1);
+    return true;
+}
+
+static bool begin_known(struct text_log *log, struct process_log *process, const char *text)
+{
+    const char *kind = kind_of(text);
+
+    if (kind)
+        begin_error(log, process, kind, text);
+    return kind || begin_leak(log, process, text) || begin_death(log, process, text);
+}
+
+/* Lines with a stack below them that tell of no error, or only add to one. */
+static bool is_aside(const char *headline)
+{
+    static const char *const marks[] = {
+        " was created",  " was first observed", "This conflicts with",
+        "Other segment", "Required order",      "followed by a later",
+        "Address 0x",    "Block was alloc'd",   "Unrecognised instruction",
+        "Warning: "};
+
+    for (size_t i = 0; i < COUNT(marks); i++)
+        if (strstr(headline, marks[i]))
             return true;
-        }
-    }
     return false;
 }
 
-/* Without --leak-check=full, the summary is all that tells of a loss. */
-static void take_summary_line(struct text_log *log, struct process_log *process, const char *text)
+/* A selection that starts in the middle of a line loses that line's marker, or a part of it. */
+static bool begin_unmarked(struct text_log *log, struct process_log *process)
 {
-    if (starts_with(text, "definitely lost: ")) {
-        const uint64_t lost = number_at(text + strlen("definitely lost: "));
-        log->reader->unlisted_bytes +=
-            lost > process->listed_lost ? lost - process->listed_lost : 0;
-        process->listed_lost = 0;
+    for (const char *start = log->unmarked; *start; start++)
+        if ((start == log->unmarked || strchr(" =`>\"", start[-1])) &&
+            begin_known(log, process, start))
+            return true;
+    return false;
+}
+
+/* Each tool and release has errors of its own, but all are a line with a stack below it. */
+static void begin_by_stack(struct text_log *log, struct process_log *process)
+{
+    const char *headline = process->last_line;
+
+    if (!*headline) {
+        process->tally.stray_stacks += !begin_unmarked(log, process) && !log->reader->breakdown;
+    } else if (!is_aside(headline)) {
+        const bool is_about_file = strstr(headline, "ile descriptor") || strstr(headline, "socket");
+        begin_error(log, process, is_about_file ? "file-descriptor" : "error", headline);
     }
-    if (starts_with(text, "LEAK SUMMARY") || starts_with(text, "ERROR SUMMARY") ||
-        starts_with(text, "All heap blocks were freed"))
+}
+
+static void take_frame(struct text_log *log, struct process_log *process, char *text)
+{
+    if (!process->record && *text == 'a')
+        begin_by_stack(log, process);
+    struct record *record = process->record;
+    if (!record)
+        return;
+    process->stacks += *text == 'a' || process->stacks == 0;
+    if (process->stacks == 1 && record->frame_count < MAX_FRAMES)
+        parse_frame(&record->frames[record->frame_count++], text);
+    else if (process->stacks == process->block_stack &&
+             record->block_frame_count < MAX_BLOCK_FRAMES)
+        parse_frame(&record->block_frames[record->block_frame_count++], text);
+}
+
+static uint64_t amount_after(const char *text, const char *words)
+{
+    const char *start = strstr(text, words);
+    uint64_t number = 0;
+
+    if (start && (start += strlen(words)))
+        read_amount(&start, &number);
+    return number;
+}
+
+static uint64_t excess(uint64_t counted, uint64_t read)
+{
+    return counted > read ? counted - read : 0;
+}
+
+/* Definite and possible losses count as errors, and an option can make any other choice of kinds.
+ */
+static uint64_t unread_errors(const struct tally *tally)
+{
+    const uint64_t errors = tally->errors[tally->errors[1] > tally->errors[0]];
+
+    if (!tally->has_summary)
+        return tally->stray_stacks;
+    for (unsigned chosen = 0; chosen < 1U << LEAK_KINDS; chosen++) {
+        uint64_t read = errors;
+        for (size_t i = 0; i < LEAK_KINDS; i++)
+            read += chosen >> i & 1 ? tally->leaks[i] : 0;
+        if (read == tally->contexts)
+            return 0;
+    }
+    return excess(tally->contexts, errors + tally->leaks[DEFINITE] + tally->leaks[POSSIBLE]);
+}
+
+static void end_process(struct text_log *log, struct process_log *process)
+{
+    end_record(log, process);
+    log->reader->unfinished += !process->finished;
+    log->reader->unread_errors += unread_errors(&process->tally);
+}
+
+/* Without --leak-check=full, the summary is all that tells of a loss. */
+static void take_lost_bytes(struct text_log *log, struct tally *tally, const char *text)
+{
+    uint64_t *listed = tally->listed;
+
+    if (starts_with(text, "definitely lost: ")) {
+        log->reader->unlisted_bytes += excess(amount_after(text, ": "), listed[DEFINITE]);
+        listed[DEFINITE] = 0;
+    } else if (starts_with(text, "indirectly lost: ")) {
+        log->reader->unlisted_bytes +=
+            excess(amount_after(text, ": "),
+                   listed[INDIRECT] > tally->pointed_to ? listed[INDIRECT] : tally->pointed_to);
+        listed[INDIRECT] = tally->pointed_to = 0;
+    }
+}
+
+/* Returns whether the line is about the whole process, and so ends any record. */
+static bool take_summary_line(struct text_log *log, struct process_log *process, const char *text)
+{
+    if (starts_with(text, "ERROR SUMMARY")) {
+        process->tally.contexts = amount_after(text, " errors from ");
+        process->tally.has_summary = process->finished = true;
+    } else if (starts_with(text, "LEAK SUMMARY") || starts_with(text, "All heap blocks were")) {
+        process->leak_checks++;
         process->finished = true;
+    } else if (isdigit((unsigned char)*text) && strstr(text, " errors in context ")) {
+        process->repeating = true;
+    } else if (starts_with(text, "Command: ") && process->tally.has_summary) {
+        /* In containers, one run after another has the same process id. */
+        end_process(log, process);
+        *process = (struct process_log){.number = ++log->reader->processes};
+    } else {
+        take_lost_bytes(log, &process->tally, text);
+        return starts_with(text, "HEAP SUMMARY");
+    }
+    return true;
+}
+
+static void take_remark(struct text_log *log, struct process_log *process, const char *text)
+{
+    struct record *record = process->record;
+
+    if (starts_with(text, "Address 0x") && !record->detail) {
+        record->detail = address_detail(text);
+        process->block_stack = process->stacks + 1;
+    } else if (starts_with(text, "Illegal opcode")) {
+        log->reader->breakdown = valgrind_lacks_instruction;
+        record->kind = NULL;
+    }
 }
 
 static void take_line(struct text_log *log, struct process_log *process, char *text)
 {
-    struct record *record = process->record;
-
     if (starts_with(text, "at 0x") || starts_with(text, "by 0x")) {
-        process->first_stack_over =
-            process->first_stack_over || (record && *text == 'a' && record->frame_count > 0);
-        if (record && !process->first_stack_over && record->frame_count < MAX_FRAMES)
-            parse_frame(&record->frames[record->frame_count++], text);
-    } else if (record && starts_with(text, "Address 0x")) {
-        record->detail = address_detail(text);
-    } else if (!begin_leak(log, process, text) && !begin_error(log, process, text)) {
+        take_frame(log, process, text);
+    } else if (begin_known(log, process, text)) {
+        *process->last_line = '\0';
+    } else if (!*text || take_summary_line(log, process, text)) {
         end_record(log, process);
-        take_summary_line(log, process, text);
+        *process->last_line = '\0';
+    } else if (process->record) {
+        take_remark(log, process, text);
+    } else if (!starts_with(text, "Locks held")) {
+        snprintf(process->last_line, sizeof process->last_line, "%s", text);
     }
+}
+
+/* Valgrind's last words have no marker, or another one. */
+static void look_for_breakdown(struct log_reader *reader, const char *line)
+{
+    if (strstr(line, "the 'impossible' happened") || strstr(line, "VALGRIND INTERNAL ERROR") ||
+        strstr(line, "host stacktrace:") || strstr(line, "Valgrind's memory management: out of"))
+        reader->breakdown = valgrind_crashed;
+    else if (strstr(line, "valgrind: Unrecognised instruction") && !reader->breakdown)
+        reader->breakdown = valgrind_lacks_instruction;
 }
 
 void read_valgrind_log(struct log_reader *reader, FILE *file)
@@ -257,17 +446,18 @@ void read_valgrind_log(struct log_reader *reader, FILE *file)
             continue;
         }
         normalise(source.line);
+        look_for_breakdown(reader, source.line);
         char *text = after_marker(source.line, &pid);
         if (text)
             take_line(&log, process_for(&log, source.line, pid), text);
+        if (*source.line)
+            snprintf(log.unmarked, sizeof log.unmarked, "%s", text ? "" : source.line);
         if (log.processes.count > MAX_PROCESSES)
             reader->problem =
                 format("%zu: more than %d processes in one log", source.number, MAX_PROCESSES);
     }
-    FOR_EACH (process, &log.processes) {
-        end_record(&log, process);
-        reader->unfinished += !process->finished;
-    }
+    FOR_EACH (process, &log.processes)
+        end_process(&log, process);
     free(log.processes.items);
     table_free(&log.places);
     free(source.line);

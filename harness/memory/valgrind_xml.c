@@ -1,7 +1,8 @@
 /* Reads Valgrind's XML, one document for each process, without holding more than one record. */
 #include "harness/memory/record.h"
 
-#include <ctype.h>
+#include "harness/model/finding.h"
+
 #include <expat.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,39 +13,19 @@ struct xml {
     struct log_reader *reader;
     XML_Parser parser;
     struct record record;
+    struct frame frame;
     struct text text;
+    const char *executable;
+    uint64_t pid;
     uint64_t cycles;
     size_t growth_checks;
     int depth;
     int stacks; /* an error's later stacks tell where the block was made or freed */
+    int block_stack;
     bool in_error;
+    bool running;
     bool closed;
 };
-
-const char *error_kind(const char *xml_kind)
-{
-    static const char *const renamed[][2] = {
-        {"Leak_DefinitelyLost", "definite"}, {"Leak_IndirectlyLost", "indirect"},
-        {"Leak_PossiblyLost", "possible"},   {"Leak_StillReachable", "reachable"},
-        {"UninitValue", "uninitialised"},    {"UninitCondition", "uninitialised"},
-    };
-    struct text kind = {0};
-
-    for (size_t i = 0; i < COUNT(renamed); i++)
-        if (equal(xml_kind, renamed[i][0]))
-            return renamed[i][1];
-    for (const char *p = xml_kind; *p; p++)
-        if (isalnum((unsigned char)*p))
-            text_add(&kind, "%s%c", p > xml_kind && isupper((unsigned char)*p) ? "-" : "",
-                     tolower((unsigned char)*p));
-    return text_finish(&kind);
-}
-
-const char *address_detail(const char *text)
-{
-    const char *is = starts_with(text, "Address 0x") ? strstr(text, " is ") : NULL;
-    return is ? intern(is + strlen(" is ")) : NULL;
-}
 
 static void XMLCALL on_start(void *context, const XML_Char *name, const XML_Char **attributes)
 {
@@ -55,14 +36,14 @@ static void XMLCALL on_start(void *context, const XML_Char *name, const XML_Char
     xml->text.count = 0;
     if (++xml->depth > MAX_DEPTH) {
         XML_StopParser(xml->parser, XML_FALSE);
-    } else if (equal(name, "error")) {
+    } else if (equal(name, "error") || equal(name, "fatal_signal")) {
         memset(record, 0, offsetof(struct record, frames));
         xml->in_error = true;
         xml->stacks = 0;
     } else if (equal(name, "stack")) {
         xml->stacks++;
-    } else if (equal(name, "frame") && record->frame_count < MAX_FRAMES) {
-        record->frames[record->frame_count] = (struct frame){0};
+    } else if (equal(name, "frame")) {
+        xml->frame = (struct frame){0};
     }
 }
 
@@ -74,9 +55,20 @@ static void XMLCALL on_text(void *context, const XML_Char *bytes, int count)
         text_add_bytes(&xml->text, bytes, (size_t)count);
 }
 
-static void end_frame_part(struct record *record, const char *name, const char *text)
+static void keep_frame(struct xml *xml)
 {
-    struct frame *frame = &record->frames[record->frame_count];
+    struct record *record = &xml->record;
+
+    if (xml->stacks == 1 && record->frame_count < MAX_FRAMES)
+        record->frames[record->frame_count++] = xml->frame;
+    else if (record->detail && xml->stacks == xml->block_stack &&
+             record->block_frame_count < MAX_BLOCK_FRAMES)
+        record->block_frames[record->block_frame_count++] = xml->frame;
+}
+
+static void end_frame_part(struct xml *xml, const char *name, const char *text)
+{
+    struct frame *frame = &xml->frame;
 
     if (equal(name, "ip"))
         frame->address = strtoull(text, NULL, 16);
@@ -89,49 +81,62 @@ static void end_frame_part(struct record *record, const char *name, const char *
     else if (equal(name, "line"))
         frame->line = (unsigned)strtoul(text, NULL, 10);
     else if (equal(name, "frame"))
-        record->frame_count++;
+        keep_frame(xml);
 }
 
-/* The sentence has the direct bytes: "72 (16 direct, 56 indirect) bytes in 1 blocks". */
-static void take_direct_bytes(struct record *record, const char *sentence)
+static void end_error(struct xml *xml)
 {
-    const char *direct = strstr(sentence, " direct, ");
-    const char *start = direct ? memrchr(sentence, '(', (size_t)(direct - sentence)) : NULL;
+    struct record *record = &xml->record;
 
-    char number[32] = "";
-
-    if (!start)
-        return;
-    snprintf(number, sizeof number, "%.*s", (int)(direct - start - 1), start + 1);
-    parse_number(number, &record->bytes);
+    xml->in_error = false;
+    record->process = xml->reader->processes;
+    record->executable = xml->executable;
+    record->pid = xml->pid;
+    record->cycles = xml->cycles;
+    record->growth_check = xml->growth_checks;
+    if (record->kind)
+        xml->reader->take(record, xml->reader->context);
 }
 
 static void end_error_part(struct xml *xml, const char *name, const char *text)
 {
     struct record *record = &xml->record;
 
-    if (equal(name, "error")) {
-        xml->in_error = false;
-        record->process = xml->reader->processes;
-        record->cycles = xml->cycles;
-        record->growth_check = xml->growth_checks;
-        if (record->kind)
-            xml->reader->take(record, xml->reader->context);
+    if (equal(name, "error") || equal(name, "fatal_signal")) {
+        end_error(xml);
     } else if (equal(name, "kind")) {
         record->kind = error_kind(text);
+    } else if (equal(name, "signame")) {
+        record->kind = fatal_signal_kind;
+        record->what = format("The process died of %.20s", text);
+    } else if (equal(name, "event") && equal(text, "Illegal opcode")) {
+        xml->reader->breakdown = valgrind_lacks_instruction;
+        record->kind = NULL;
     } else if (equal(name, "what")) {
-        record->what = intern_part(text, strcspn(text, "("));
+        record->what = error_headline(text);
     } else if (equal(name, "auxwhat") && !record->detail) {
         record->detail = address_detail(text);
-    } else if (equal(name, "text")) {
-        take_direct_bytes(record, text);
+        xml->block_stack = xml->stacks + 1;
+    } else if (equal(name, "text") && xml->stacks == 0) {
+        if (!read_loss(record, text) && !is_leak_kind(record->kind))
+            record->what = error_headline(text);
     } else if (equal(name, "leakedbytes") && record->bytes == 0) {
         parse_number(text, &record->bytes);
     } else if (equal(name, "leakedblocks")) {
         parse_number(text, &record->blocks);
-    } else if (xml->stacks == 1 && record->frame_count < MAX_FRAMES) {
-        end_frame_part(record, name, text);
+    } else {
+        end_frame_part(xml, name, text);
     }
+}
+
+static void end_process_part(struct xml *xml, const char *name, const char *text)
+{
+    if (equal(name, "state"))
+        xml->running = equal(text, "RUNNING");
+    else if (equal(name, "exe"))
+        xml->executable = intern(text); /* Valgrind's own comes first */
+    else if (equal(name, "pid"))
+        parse_number(text, &xml->pid);
 }
 
 static void XMLCALL on_end(void *context, const XML_Char *name)
@@ -145,6 +150,8 @@ static void XMLCALL on_end(void *context, const XML_Char *name)
     } else if (equal(name, "text") && starts_with(text, growth)) {
         xml->cycles = strtoull(text + strcspn(text, "0123456789"), NULL, 10);
         xml->growth_checks += xml->cycles > 0;
+    } else {
+        end_process_part(xml, name, text);
     }
     xml->closed = --xml->depth == 0;
     xml->text.count = 0;
@@ -175,7 +182,10 @@ void read_valgrind_xml(struct log_reader *reader, struct line_source *source, co
         if (line && strstr(line, "<?xml"))
             break;
     }
-    reader->unfinished += !xml->closed;
+    reader->unfinished += !xml->closed || xml->running;
+    /* It closes the document on its way out, whatever ends it. */
+    if (xml->closed && xml->running)
+        reader->breakdown = valgrind_crashed;
     XML_ParserFree(xml->parser);
     text_clear(&xml->text);
     free(xml);

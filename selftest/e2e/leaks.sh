@@ -70,6 +70,98 @@ test_logs_as_people_have_them() {
     says 'no Valgrind output'
 }
 
+build_blunders() { cc -g -pthread -o blunders "$programs/blunders.c"; }
+# blunder_log VALGRIND BLUNDER [OPTION...]: the text goes to the file "log".
+blunder_log() { "$1" --leak-check=full "${@:3}" ./blunders "$2" >log 2>&1 || true; }
+counts_errors() { grep -q 'ERROR SUMMARY: [1-9]' log; }
+
+# Older Valgrinds do not know some of these as errors.
+test_every_error_that_valgrind_counts_is_read() {
+    local valgrind words
+    build_blunders
+    for valgrind in $(valgrinds); do
+        for words in 'pool --tool=memcheck' 'alignment --tool=memcheck' 'descriptor --track-fds=yes' 'race --tool=helgrind' 'race --tool=drd'; do
+            "$valgrind" "${words#* }" ./blunders "${words% *}" >log 2>&1 || true
+            counts_errors || continue
+            rmacheck 1 leaks --json log
+            holds '.unread_errors == 0 and .findings != [] and all(.findings[]; .owner == "program")' output
+            grep -E 'Command|SUMMARY' log >summary_alone
+            rmacheck 1 leaks summary_alone
+            says 'more errors? than this log shows'
+        done
+    done
+}
+
+test_death_and_valgrinds_own_trouble_are_told() {
+    local valgrind log
+    build_blunders
+    for valgrind in $(valgrinds); do
+        for log in log log.xml; do
+            local -a form=()
+            [ $log = log ] || form=(--xml=yes --xml-file=log.xml)
+            blunder_log "$valgrind" die "${form[@]}"
+            rmacheck 1 leaks $log
+            says '^program: The process died of SIGABRT'
+            blunder_log "$valgrind" trample "${form[@]}"
+            rmacheck 1 leaks $log
+            says 'Valgrind itself crashed'
+            says '^1 finding '
+            [ "$(uname -m)" = x86_64 ] || continue
+            blunder_log "$valgrind" wide "${form[@]}"
+            rmacheck 99 leaks $log
+            says "Valgrind's limit"
+        done
+    done
+}
+
+test_system_call_belongs_to_its_caller() {
+    build_blunders
+    blunder_log "$(setting valgrind)" gather
+    rmacheck 1 leaks log
+    says '^program: Syscall param writev\(vector\[.*\]\) points to uninitialised byte\(s\)'
+}
+
+test_indirect_bytes_count_once() {
+    local form
+    build_blunders
+    blunder_log "$(setting valgrind)" tree --xml=yes --xml-file=xml
+    blunder_log "$(setting valgrind)" tree --show-leak-kinds=all
+    mv log listed
+    blunder_log "$(setting valgrind)" tree
+    sed 's/ direct/\xc2\xa0direct/' log >no_break
+    sed 's/ direct/\xa0direct/' listed >latin_1
+    sed 's/1,052 /1\xe2\x80\xaf052\&nbsp;/' log >narrow
+    sed -n '/1,052 (/,$p' log | sed '1s/^==[0-9]*== //' >selected
+    for form in xml listed log no_break latin_1 narrow selected; do
+        rmacheck 1 leaks --json $form
+        holds '([.findings[].bytes] | add) == 1052 and .unlisted_bytes == 0 and all(.findings[]; .owner == "program")' output
+    done
+}
+
+test_error_is_one_finding_however_it_is_pasted() {
+    local form
+    build_blunders
+    blunder_log "$(setting valgrind)" overrun -v
+    sed -n '/errors in context/,$p' log >repetition
+    sed -n '/Invalid write/,$p' log | sed '1s/^==[0-9]*== //' >no_marker
+    sed -n '/Invalid write/,$p' log | sed -e '1s/^==[0-9]//' -e '/Address/q' >half_marker
+    for form in log repetition no_marker half_marker; do
+        rmacheck 1 leaks --json $form
+        holds '.unread_errors == 0 and [.findings[] | [.kind, .owner, .blocks]] == [["invalid-write", "program", 1]]' output
+    done
+}
+
+# With Valgrind's twelve frames, most stacks from start-up end before MPI_Init.
+test_log_of_an_mpi_program_tells_its_mistakes_from_start_up() {
+    mpi_compile -o user "$programs/rma_user.c"
+    find_mpiexec
+    "${mpiexec[@]}" -n 1 "$(setting valgrind)" --undef-value-errors=no --leak-check=full --log-file=log ./user leak put_past || true
+    rmacheck 1 leaks --json log
+    holds 'any(.findings[]; .call == "MPI_Alloc_mem" and .owner == "program" and (.backtrace | contains("rma_user.c:")))' output
+    holds 'all(.findings[] | select(.kind == "invalid-write"); .owner == "program")' output
+    holds 'all(.findings[] | select(.backtrace | test("opal_init|orte_init|hwloc_topology_load")); .nature == "one-time")' output
+}
+
 test_suppressions_hide_only_the_one_time_blocks() {
     build_inference_report
     log_of "$(setting valgrind)" ./classify >log

@@ -9,9 +9,9 @@
     "1\n"
 #define MALLOC "==7==    at 0x48407B4: malloc (vg_replace_malloc.c:381)\n"
 
-static struct finding finding_of(const char *log)
+static struct finding finding_for(const struct user_program *user, const char *log)
 {
-    struct triage triage = {0};
+    struct triage triage = {.user = user};
     FILE *file = tmpfile();
 
     fputs(log, file);
@@ -24,6 +24,11 @@ static struct finding finding_of(const char *log)
 
     triage_free(&triage);
     return finding;
+}
+
+static struct finding finding_of(const char *log)
+{
+    return finding_for(NULL, log);
 }
 
 static void owner_lies_past_allocators_and_wrappers(void **state)
@@ -74,6 +79,73 @@ static void only_a_nameless_allocating_frame_means_stripped(void **state)
                      .stripped);
 }
 
+#define IN_LIBRARY(error, block, maker)                           \
+    "==7== Invalid " error "\n"                                   \
+    "==7== at 0x5000000: opal_copy (in /l/libopen-pal.so.40)\n"   \
+    "==7== by 0x6000000: PMPI_Win_flush (in /l/libmpi.so.40)\n"   \
+    "==7== by 0x109000: main (a.c:9)\n"                           \
+    "==7== Address 0x4a00000 is 0 bytes " block "\n" MALLOC maker \
+    "==7== by 0x109000: main (a.c:5)\n"
+#define BY_LIBRARY "==7== by 0x6000100: ompi_request_new (in /l/libmpi.so.40)\n"
+#define BY_ALLOC_MEM BY_LIBRARY "==7== by 0x6000200: PMPI_Alloc_mem (in /l/libmpi.so.40)\n"
+#define FREED "inside a block of size 8 free'd"
+#define OVERRUN "after a block of size 8 alloc'd"
+
+static void misused_block_is_the_fault_of_whoever_held_it(void **state)
+{
+    const struct user_program pasted = {0};
+    const struct user_program checked = {.accesses_checked = true};
+
+    (void)state;
+    assert_string_equal(finding_for(&checked, IN_LIBRARY("write", FREED, "")).owner, "program");
+    assert_string_equal(finding_for(&pasted, IN_LIBRARY("read", OVERRUN, BY_ALLOC_MEM)).owner,
+                        "program");
+    assert_string_equal(finding_for(&pasted, IN_LIBRARY("read", FREED, BY_LIBRARY)).owner,
+                        "openmpi");
+    assert_string_equal(finding_for(&checked, IN_LIBRARY("read", OVERRUN, "")).owner, "openmpi");
+    assert_string_equal(finding_of(IN_LIBRARY("write", FREED, "")).owner, "openmpi");
+}
+
+static void datatype_that_the_program_freed_is_the_librarys_leak(void **state)
+{
+    static const char log[] = LOST MALLOC "==7== by 0x6000000: PMPI_Type_vector (in /l/libmpi.so)\n"
+                                          "==7== by 0x109000: main (a.c:9)\n";
+
+    (void)state;
+    assert_string_equal(finding_for(&(struct user_program){0}, log).owner, "program");
+    assert_string_equal(finding_for(&(struct user_program){.objects_counted = true}, log).owner,
+                        "mpi");
+}
+
+#define SETUP "==7== by 0x5000000: mca_base_framework_open (in /l/libopen-pal.so.40)\n"
+
+static void librarys_own_start_up_tells_only_in_a_cut_stack(void **state)
+{
+    (void)state;
+    assert_int_equal(finding_of(LOST MALLOC SETUP).phase, PHASE_INIT);
+    assert_int_equal(finding_of(LOST MALLOC SETUP "==7== by 0x109000: main (a.c:9)\n").phase,
+                     PHASE_RUN);
+}
+
+static void error_of_a_kind_yet_to_come_is_read(void **state)
+{
+    const struct finding finding = finding_of(
+        "==7== Thread 2:\n==7== Something new is wrong\n==7== at 0x109000: main (a.c:9)\n");
+
+    (void)state;
+    assert_string_equal(finding.message, "Something new is wrong");
+}
+
+static void later_leak_check_does_not_add_to_an_earlier_one(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        finding_of("==7== 8 bytes in 1 blocks are definitely lost\n" MALLOC "==7== LEAK SUMMARY:\n"
+                   "==7== 1,024 (+1,016) bytes in 2 (+1) blocks are definitely lost\n" MALLOC)
+            .bytes,
+        1024);
+}
+
 #define GROWTH_CHECK                                                              \
     "<clientmsg><text>rmacheck: growth over 9 cycles</text></clientmsg>"          \
     "<error><kind>Leak_DefinitelyLost</kind><xwhat><leakedbytes>72</leakedbytes>" \
@@ -94,6 +166,11 @@ int run_triage_tests(void)
         cmocka_unit_test(cxx_names_lose_their_parameters),
         cmocka_unit_test(nameless_frames_go_to_the_library_that_called_them),
         cmocka_unit_test(only_a_nameless_allocating_frame_means_stripped),
+        cmocka_unit_test(misused_block_is_the_fault_of_whoever_held_it),
+        cmocka_unit_test(datatype_that_the_program_freed_is_the_librarys_leak),
+        cmocka_unit_test(librarys_own_start_up_tells_only_in_a_cut_stack),
+        cmocka_unit_test(error_of_a_kind_yet_to_come_is_read),
+        cmocka_unit_test(later_leak_check_does_not_add_to_an_earlier_one),
         cmocka_unit_test(span_counts_once_though_later_checks_list_it_again),
     };
 

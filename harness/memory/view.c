@@ -1,0 +1,159 @@
+#include "harness/memory/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MARK_DIGITS = 4 };
+
+static const char *mpi_call_name(const char *function)
+{
+    function += function[0] == 'P';
+    const bool is_call = starts_with(function, "MPI_") && function[4] >= 'A' && function[4] <= 'Z';
+    return is_call ? intern_part(function, strcspn(function, ".@")) : NULL;
+}
+
+/* The suite's programs pass each call of the allocator on, under the same name, and the layer does
+ * so with calls of MPI. A program that runs by itself has neither frame. */
+bool only_forwards(const struct record *record, size_t index)
+{
+    const struct frame *frame = &record->frames[index];
+    const struct frame_class class = classify_frame(frame);
+
+    if (class.roles & ROLE_RELAY)
+        return true;
+    return index > 0 && class.roles & ROLE_WRAPPER && equal(class.owner, "program") &&
+           frame->function && equal(frame->function, frame[-1].function);
+}
+
+static void read_mark(struct stack_view *view, const struct record *record, size_t index)
+{
+    size_t number = 0;
+
+    for (size_t digit = 1; digit <= MARK_DIGITS; digit++) {
+        const char *function = index >= digit ? record->frames[index - digit].function : NULL;
+        if (!function || !starts_with(function, "rc_mark_"))
+            return;
+        number = 16 * number + strtoul(function + strlen("rc_mark_"), NULL, 16);
+    }
+    view->marked = true;
+    view->case_number = number;
+    view->end = index - MARK_DIGITS;
+}
+
+/* A frame with only a source file belongs with the nearest caller that is known and lies close to
+ * it in memory. Failing that, its function's prefix or namespace is the best name there is. */
+static struct frame_class guess_owner(const struct record *record, size_t asker)
+{
+    static const uint64_t library_span = 1 << 19;
+    /* Newer Valgrinds load the executable higher up, but still below their own libraries. */
+    static const uint64_t first_preloaded_address = 0x4800000;
+    const struct frame *frame = &record->frames[asker];
+
+    for (size_t i = asker + 1; i < record->frame_count; i++) {
+        const struct frame *caller = &record->frames[i];
+        const struct frame_class class = classify_frame(caller);
+        const uint64_t distance = caller->address > frame->address
+                                      ? caller->address - frame->address
+                                      : frame->address - caller->address;
+        if (!class.owner || class.roles & (ROLE_WRAPPER | ROLE_LOAD) ||
+            equal(class.owner, "loader"))
+            continue;
+        if (!frame->function)
+            return (struct frame_class){.owner =
+                                            equal(class.owner, "program") ? "unknown" : class.owner,
+                                        .part = "unloaded plug-in"};
+        if (distance < library_span ||
+            (equal(class.owner, "program") && frame->address < first_preloaded_address))
+            return class;
+        break;
+    }
+    if (!frame->function)
+        return (struct frame_class){.owner = "unknown"};
+    const char *name = frame->function + strspn(frame->function, "_");
+    return (struct frame_class){.owner =
+                                    or_else(intern_part(name, strcspn(name, "_:(< ")), "unknown"),
+                                .part = "by its function's name"};
+}
+
+/* Where libc has debug symbols, a text log does not name its object. But only libc makes system
+ * calls, each in a file of its own. */
+static bool is_system_call(const struct record *record, size_t index)
+{
+    const struct frame *frame = &record->frames[index];
+
+    return (equal(record->kind, "syscall-param") || equal(record->kind, "file-descriptor")) &&
+           !frame->object && frame->source && equal(frame->source, record->frames[0].source) &&
+           !equal(classify_frame(frame).owner, "program");
+}
+
+static void take_call(struct stack_view *view, const struct record *record, size_t index)
+{
+    const char *call = mpi_call_name(or_else(record->frames[index].function, ""));
+
+    if (call) {
+        view->call = call;
+        view->call_frame = index;
+    }
+}
+
+struct stack_view view_stack(const struct record *record)
+{
+    struct stack_view view = {
+        .asker = record->frame_count, .end = record->frame_count, .owner.owner = "unknown"};
+
+    for (size_t i = 0; i < record->frame_count; i++) {
+        const char *function = or_else(record->frames[i].function, "");
+        const struct frame_class class = classify_frame(&record->frames[i]);
+        if (class.roles & ROLE_RELAY && !view.call)
+            view.in_layer = view.asker == record->frame_count || equal(view.owner.owner, "loader");
+        take_call(&view, record, i);
+        if (only_forwards(record, i))
+            continue;
+        if (view.asker == record->frame_count && !(class.roles & ROLE_WRAPPER) &&
+            !is_system_call(record, i)) {
+            view.asker = i;
+            view.owner = class.owner ? class : guess_owner(record, i);
+        }
+        view.roles |= class.roles;
+        view.in_growth_span = view.in_growth_span || equal(function, "rc_growth_span");
+        view.reaches_main =
+            view.reaches_main || equal(function, "main") || equal(class.owner, "program");
+        if (equal(function, "rc_mark"))
+            read_mark(&view, record, i);
+    }
+    if (view.asker == record->frame_count && record->frame_count > 1)
+        view.owner.owner = "libc";
+    /* Valgrind shows twelve frames unless it is told otherwise, and MPI_Init is far deeper. */
+    if (view.roles & ROLE_SETUP && !view.call && !view.reaches_main &&
+        !(view.roles & (ROLE_THREAD | ROLE_LOAD)))
+        view.roles |= ROLE_INIT;
+    return view;
+}
+
+enum phase phase_of(const struct stack_view *view)
+{
+    if (view->marked)
+        return PHASE_CASE;
+    if (view->roles & (ROLE_INIT | ROLE_FINALIZE))
+        return view->roles & ROLE_FINALIZE ? PHASE_FINALIZE : PHASE_INIT;
+    if (view->roles & ROLE_LOAD)
+        return PHASE_LOAD;
+    if (view->roles & ROLE_THREAD)
+        return PHASE_THREAD;
+    return view->reaches_main ? PHASE_RUN : PHASE_UNKNOWN;
+}
+
+void view_from_caller(struct stack_view *view, const struct record *record)
+{
+    view->owner = (struct frame_class){.owner = "program"};
+    for (size_t i = view->call_frame + 1; view->call && i < view->end; i++) {
+        const struct frame_class class = classify_frame(&record->frames[i]);
+        /* The Fortran bindings lie between. */
+        if (is_mpi_owner(class.owner))
+            continue;
+        view->owner = class.owner ? class : guess_owner(record, i);
+        view->asker = i;
+        view->first_shown = view->call_frame;
+        return;
+    }
+}

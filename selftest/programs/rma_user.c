@@ -1,0 +1,162 @@
+/* A user's program on two ranks, which does the right or wrong thing that its argument names.
+ * The tests find a line by the word in its comment. */
+#include <mpi.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CELLS = 8 };
+
+static int rank;
+static int peer;
+static int status;
+static MPI_Win win;
+
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the mistakes are the point. */
+static void fetch(MPI_Op op)
+{
+    const int64_t operand = 3;
+    int64_t old = 0;
+
+    MPI_Fetch_and_op(&operand, &old, MPI_INT64_T, peer, 0, op, win); /* fetch */
+    MPI_Win_flush(peer, win);
+}
+
+static void bxor(void)
+{
+    fetch(MPI_BXOR);
+}
+
+static void sum(void)
+{
+    fetch(MPI_SUM);
+}
+
+static void free_early(void)
+{
+    int64_t *buffer = malloc(CELLS * sizeof *buffer);
+
+    MPI_Get(buffer, CELLS, MPI_INT64_T, peer, 0, CELLS, MPI_INT64_T, win);
+    free(buffer);             /* free_early */
+    MPI_Win_flush(peer, win); /* late_flush */
+}
+
+/* To itself, so that every library copies in this very process. */
+static void put_past(void)
+{
+    const int64_t value = 1;
+
+    MPI_Put(&value, 1, MPI_INT64_T, rank, CELLS, 1, MPI_INT64_T, win); /* put_past */
+    MPI_Win_flush(rank, win);
+}
+
+static void leak(void)
+{
+    MPI_Datatype type;
+    void *memory = NULL;
+
+    MPI_Alloc_mem(4000, MPI_INFO_NULL, &memory); /* lost_memory */
+    for (int i = 0; i < 3; i++) {
+        MPI_Type_vector(2, 1, 2, MPI_INT, &type); /* lost_type */
+        MPI_Type_commit(&type);
+    }
+    MPI_Type_free(&type);
+}
+
+static void hang(void)
+{
+    int never = 0;
+
+    if (rank == 0)
+        MPI_Recv(&never, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* receive */
+    MPI_Barrier(MPI_COMM_WORLD);                                                  /* barrier */
+}
+
+static void abort_with_zero(void)
+{
+    MPI_Abort(MPI_COMM_WORLD, 0);
+}
+
+static void leave_early(void)
+{
+    MPI_Win_unlock_all(win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    exit(0);
+}
+
+static void skip(void)
+{
+    status = 77;
+}
+
+static void skip_and_fail(void)
+{
+    status = rank == 0 ? 77 : 1;
+}
+
+static void count_input(void)
+{
+    int count = 0;
+
+    while (rank == 0 && getchar() != EOF)
+        count++;
+    if (rank == 0)
+        printf("%d bytes of input\n", count);
+}
+
+/* Sizes and displacements change all the time, as they may in a real program. */
+static void put_often(void)
+{
+    enum { PUTS = 200000, BATCH = 100 };
+    static const char data[CELLS];
+    const double start = MPI_Wtime();
+
+    for (int i = 0; rank == 0 && i < PUTS; i++) {
+        MPI_Put(data, 1 + i % CELLS, MPI_CHAR, peer, i % CELLS, 1 + i % CELLS, MPI_CHAR, win);
+        if (i % BATCH == BATCH - 1)
+            MPI_Win_flush(peer, win);
+    }
+    if (rank == 0)
+        printf("%.0f ns a put\n", (MPI_Wtime() - start) * 1e9 / PUTS);
+}
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } deeds[] = {{"bxor", bxor},
+                 {"sum", sum},
+                 {"free_early", free_early},
+                 {"put_past", put_past},
+                 {"leak", leak},
+                 {"hang", hang},
+                 {"abort", abort_with_zero},
+                 {"leave_early", leave_early},
+                 {"skip", skip},
+                 {"skip_and_fail", skip_and_fail},
+                 {"count_input", count_input},
+                 {"put_often", put_often}};
+    int64_t *cells = calloc(CELLS, sizeof *cells);
+    int size = 0;
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    peer = (rank + 1) % size;
+    MPI_Win_create(cells, CELLS * sizeof *cells, sizeof *cells, MPI_INFO_NULL, MPI_COMM_WORLD,
+                   &win);
+    MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+    MPI_Win_lock_all(0, win);
+    for (int word = 1; word < argc; word++)
+        for (size_t i = 0; i < sizeof deeds / sizeof *deeds; i++)
+            if (strcmp(argv[word], deeds[i].name) == 0)
+                deeds[i].run();
+    MPI_Win_unlock_all(win);
+    MPI_Win_free(&win);
+    free(cells);
+    MPI_Finalize();
+    return status;
+}
