@@ -9,6 +9,7 @@ EXTRA_DIST = README.md quickstart build-aux/check-driver contrib docs expected
 
 include common/common.am
 include support/support.am
+include layer/layer.am
 include harness/harness.am
 include selftest/selftest.am
 
@@ -24,7 +25,7 @@ install-data-hook:
 	$(call settings,src) >'$(DESTDIR)$(homedir)/harness/rmacheck.conf'
 	rm -rf '$(DESTDIR)$(homedir)/src'
 	for file in $$(cd $(srcdir) && find common expected support onesided init_finalize \
-	               -name '*.expected' -o -name '*.[ch]'); do \
+	               -name '*.expected' -o -name '*.[ch]' -o -name '*.F90' -o -name '*.inc'); do \
 	  $(MKDIR_P) '$(DESTDIR)$(homedir)/src'/$$(dirname $$file) && \
 	  $(INSTALL_DATA) $(srcdir)/$$file '$(DESTDIR)$(homedir)/src'/$$file || exit; \
 	done

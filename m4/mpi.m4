@@ -97,6 +97,10 @@ AC_CHECK_HEADER([execinfo.h],
     [AC_SEARCH_LIBS([backtrace], [execinfo],
                     [AC_DEFINE([HAVE_BACKTRACE], [1], [A crash can print its backtrace.])])])
 
+dnl The layer of "rmacheck exec" needs a shared MPI library, and glibc's loader.
+AC_CHECK_FUNC([dladdr1], [rc_layer=$rc_mpi_library], [rc_layer=])
+AM_CONDITIONAL([HAVE_LAYER], [test -n "$rc_layer"])
+
 dnl Through the wrapper, so that it is the libfabric in MPI's own prefix if there is one.
 rc_plain_libs=$LIBS
 LIBS="-lfabric $LIBS"

@@ -1,6 +1,7 @@
 #include "harness/base/files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/testing.h"
+#include "harness/launch/feed.h"
 
 #include <string.h>
 
@@ -78,5 +79,8 @@ enum status command_exec(struct options *options)
     campaign.site = launched ? site_find(&options->site, &campaign.site.library)
                              : site_without_mpi(&options->site, &campaign.site.library);
     campaign.run.plan = "exec";
+    /* There is one standard input for all transports. */
+    if (has_standard_input())
+        campaign.jobs = 1;
     return testing_carry_out(&campaign, options);
 }

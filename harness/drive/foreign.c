@@ -1,12 +1,18 @@
 #include "harness/drive/foreign.h"
 
 #include "harness/base/files.h"
+#include "harness/base/home.h"
 #include "harness/base/process.h"
+#include "harness/drive/deeds.h"
+#include "harness/launch/feed.h"
 #include "harness/memory/triage.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The program may be a script, or a tool such as numactl, that starts the real one. */
+static const char follow_children[] = "--trace-children=yes";
 
 static const char *id_for(const char *program)
 {
@@ -23,36 +29,15 @@ static const char *command_for(const struct job *job, const struct strings *prog
 {
     struct strings words = {0};
 
-    if (valgrind)
+    if (valgrind) {
         command_add_valgrind(&words, job->site, NULL);
+        PUSH(&words, follow_children);
+    }
     add_all(&words, program);
     const char *command =
         format("%s%s%s", job->stack.command, *job->stack.command ? " " : "", shell_join(&words));
     free(words.items);
     return command;
-}
-
-/* Launchers pass a rank's signal on as 128 plus its number, or only print it. */
-static bool died_of_signal(const struct launch *launch)
-{
-    return (launch->status > 128 && launch->status < 128 + 32) ||
-           regex_first("EXIT STRING: .*signal|exited on signal", text_view(&launch->output));
-}
-
-static void observe_ending(struct observation *seen, const struct launch *launch)
-{
-    struct failure failure = {died_of_signal(launch) ? OUTCOME_CRASH : OUTCOME_ERROR,
-                              .message = launch_ending(launch)};
-
-    if (launch->ending == ENDED_STALLED)
-        failure.outcome = OUTCOME_HANG;
-    if (failure.outcome != OUTCOME_HANG && launch->status == STATUS_ABSENT) {
-        seen->outcome = OUTCOME_SKIP;
-        account_for(seen)->message = failure.message;
-    } else if (failure.outcome == OUTCOME_HANG || launch->status != 0) {
-        observation_add_failure(seen, &failure);
-    }
-    seen->ended_launch = seen->outcome >= OUTCOME_HANG;
 }
 
 /* A library's own threads, and plug-ins that it has unloaded, are part of its start-up. That leaves
@@ -66,49 +51,205 @@ static bool is_setup(const struct finding *finding)
            finding->blocks < MOST_BLOCKS;
 }
 
-static void add_findings(struct job *job, const struct launch *launch, struct observation *seen)
+static void add_findings(struct job *job, const struct observation *seen, struct findings *findings)
 {
-    struct triage triage = {.mpi = job->stack.library ? job->stack.mpi : NULL};
-
-    seen->account->trouble = triage_read_launch(&triage, launch->directory, launch->np);
-    seen->leak_checked = !seen->account->trouble;
-    FOR_EACH (finding, &triage.findings) {
+    FOR_EACH (finding, findings) {
         finding->id = seen->id;
         finding->transport = seen->transport;
         finding->again = seen->account->again;
         finding->log = seen->account->log;
+    }
+    job_add_findings(job, findings);
+}
+
+static struct user_program user_program_of(const struct story *story, const char *executable,
+                                           const struct findings *mistakes)
+{
+    struct user_program user = {executable, .objects_counted = story->notebooks.count > 0,
+                                .accesses_checked = makes_rma_calls(story)};
+
+    FOR_EACH (notebook, &story->notebooks)
+        *table_at(&user.ranks, format("%d", notebook->book.pid)) = 1;
+    FOR_EACH (mistake, mistakes)
+        user.accesses_checked = user.accesses_checked && is_leak_kind(mistake->kind);
+    return user;
+}
+
+/* A buffer that the layer found too small explains what the library then did to it. */
+static bool has_bad_buffer(const struct findings *findings)
+{
+    FOR_EACH (finding, findings)
+        if (equal(finding->kind, "client-check"))
+            return true;
+    return false;
+}
+
+static void warn_of_hidden_mpi(const struct findings *findings)
+{
+    FOR_EACH (finding, findings) {
+        if (!finding->call)
+            continue;
+        notify("the program starts MPI, but was run without a launcher and its calls were not "
+               "seen; give --transport or -np to have it launched");
+        return;
+    }
+}
+
+static const char *read_logs(struct triage *triage, const struct launch *launch)
+{
+    const char *problem = triage_read_launch(triage, launch->directory, launch->np);
+
+    if (!problem && triage->reader.unfinished)
+        problem =
+            format("a process was ended before Valgrind had checked it; see %s", launch->directory);
+    return or_else(triage->reader.breakdown, problem);
+}
+
+static void add_valgrind_findings(struct job *job, const struct story *story,
+                                  struct observation *seen, const char *executable)
+{
+    struct findings mistakes = mistakes_in(story);
+    struct user_program user = user_program_of(story, executable, &mistakes);
+    const struct triage fresh = {&user, .mpi = job->stack.library ? job->stack.mpi : NULL};
+    struct triage triage = fresh;
+    struct findings findings = {0};
+    const char *problem = read_logs(&triage, story->launch);
+
+    if (user.accesses_checked && has_bad_buffer(&triage.findings)) {
+        user.accesses_checked = false;
+        triage_free(&triage);
+        triage = fresh;
+        read_logs(&triage, story->launch);
+    }
+    if (!job->stack.library)
+        warn_of_hidden_mpi(&triage.findings);
+    seen->account->trouble = or_else(seen->account->trouble, problem);
+    seen->leak_checked = !seen->account->trouble;
+    FOR_EACH (finding, &triage.findings) {
         if (is_setup(finding))
             finding->nature = NATURE_ONE_TIME;
+        /* A process that did not get to its end had no chance to free anything. */
+        if (!is_part_of_unfreed(&mistakes, finding) &&
+            !(is_leak_kind(finding->kind) && (problem || seen->ended_launch)))
+            PUSH(&findings, *finding);
     }
-    job_add_findings(job, &triage.findings);
+    add_findings(job, seen, &findings);
     triage_free(&triage);
+    table_free(&user.ranks);
+    free(mistakes.items);
+    free(findings.items);
+}
+
+/* Adds to a list in a variable, as the ranks would otherwise get it. */
+static void extend(struct strings *env, const char *name, const char *item)
+{
+    const char *old = or_else(setting_value(env, name), or_else(getenv(name), ""));
+
+    setting_put(env, format("%s=%s%s%s", name, old, *old ? ":" : "", item));
+}
+
+/* The layer comes last, so that it sees what reaches the library through any other tool. The
+ * address sanitizer would refuse to start behind it. */
+static struct strings environment_for(const struct job *job, const char *directory)
+{
+    struct strings env = {0};
+
+    add_all(&env, &job->transport->settings.env);
+    const char *layer = job->stack.library ? path_join(home()->root, "layer/librmacheck.so") : NULL;
+    /* A build with a static MPI library has none. */
+    if (!layer || !path_exists(layer))
+        return env;
+    extend(&env, "LD_PRELOAD", layer);
+    extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    setting_put(&env, format(RC_NOTES_VARIABLE "=%s", directory));
+    return env;
+}
+
+static void carry_out(struct launch *launch)
+{
+    struct feed feed = feed_open();
+
+    launch->input = feed.input;
+    launch_start(launch);
+    do
+        feed_step(&feed);
+    while (launch_step(launch));
+    feed_close(&feed);
+}
+
+static bool met_unknown_instruction(const struct launch *launch)
+{
+    return launch->valgrind && strstr(text_view(&launch->output), "valgrind: Unrecognised instr");
+}
+
+static enum outcome observe(struct job *job, const struct strings *program,
+                            const struct story *story, const char *log)
+{
+    const struct launch *launch = story->launch;
+    struct observation seen = {id_for(program->items[0]), job->stack.transport,
+                               .pass = launch->valgrind ? PASS_VALGRIND : PASS_NATIVE};
+
+    *account_for(&seen) = (struct account){.again = command_for(job, program, launch->valgrind),
+                                           .log = log,
+                                           .uses = job->stack.library ? uses_in(story) : NULL};
+    if (met_unknown_instruction(launch))
+        seen.account->trouble = valgrind_lacks_instruction;
+    else
+        observe_ending(&seen, story);
+    if (launch->valgrind) {
+        add_valgrind_findings(job, story, &seen, program->items[0]);
+    } else {
+        struct findings mistakes = mistakes_in(story);
+        add_findings(job, &seen, &mistakes);
+        free(mistakes.items);
+    }
+    job_observe(job, &seen);
+    return seen.outcome;
+}
+
+static enum outcome conclude(struct job *job, const struct strings *program,
+                             const struct launch *launch, const char *log)
+{
+    struct story story = {launch, .notebooks = notebooks_take(launch->directory)};
+    const char *problem = job_problem(&story, &job->stack);
+    enum outcome outcome = OUTCOME_NOT_RUN;
+
+    story.places = places_find(&story.notebooks);
+    if (problem)
+        job_give_up(job, problem);
+    else if (!interrupted())
+        outcome = observe(job, program, &story, log);
+    else if (story.notebooks.count > 0)
+        notify("interrupted: %s", whereabouts(&story));
+    places_free(&story.places);
+    notebooks_free(&story.notebooks);
+    return outcome;
 }
 
 static enum outcome run_once(struct job *job, const struct strings *program, enum pass pass)
 {
-    const bool valgrind = pass == PASS_VALGRIND;
-    struct observation seen = {id_for(program->items[0]), job->stack.transport, .pass = pass};
     const char *log = job_next_log(job, pass_names[pass]);
+    struct transport transport = *job->transport;
     struct launch launch = {.site = job->site,
-                            .transport = job->transport,
+                            .transport = &transport,
                             .directory = path_join(job->run->directory, log),
                             .np = job->site->np,
-                            .valgrind = valgrind,
+                            .valgrind = pass == PASS_VALGRIND,
                             .foreign = true,
-                            .echoes = !valgrind};
+                            .echoes = pass == PASS_NATIVE};
 
-    add_all(&launch.program, program);
-    launch_run(&launch);
-    if (!interrupted()) {
-        *account_for(&seen) =
-            (struct account){.again = command_for(job, program, valgrind), .log = log};
-        observe_ending(&seen, &launch);
-        if (valgrind)
-            add_findings(job, &launch, &seen);
-        job_observe(job, &seen);
+    transport.settings.env = environment_for(job, launch.directory);
+    if (launch.valgrind) {
+        PUSH(&launch.program, follow_children);
+        /* --quiet would turn off the only sign of an instruction that Valgrind lacks. */
+        PUSH(&launch.program, "--sigill-diagnostics=yes");
     }
+    add_all(&launch.program, program);
+    carry_out(&launch);
+    const enum outcome outcome = conclude(job, program, &launch, log);
     launch_free(&launch);
-    return seen.outcome;
+    free(transport.settings.env.items);
+    return outcome;
 }
 
 void foreign_run(struct job *job, const struct strings *program)
@@ -118,7 +259,8 @@ void foreign_run(struct job *job, const struct strings *program)
     const enum outcome native = run_once(job, program, PASS_NATIVE);
 
     /* Valgrind often explains a crash, so unlike a case, a program that crashed goes on to it. */
-    if (job->site->valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG && !interrupted())
+    if (job->site->valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG &&
+        native != OUTCOME_NOT_RUN)
         run_once(job, program, PASS_VALGRIND);
     job_finish(job, true);
 }

@@ -52,7 +52,7 @@ int compare_findings(const void *a, const void *b)
 
 const char *finding_headline(const struct finding *finding)
 {
-    if (!is_leak_kind(finding->kind))
+    if (finding->message || !is_leak_kind(finding->kind))
         return or_else(finding->message, finding->kind);
     const char *state = equal(finding->kind, "reachable")  ? "still reachable"
                         : equal(finding->kind, "possible") ? "possibly lost"

@@ -133,7 +133,7 @@ static bool has_new_failure(const struct run *run)
         if (finding->verdict == VERDICT_NEW)
             return true;
     FOR_EACH (stack, &run->stacks)
-        if (run->strict && is_unproved(stack))
+        if (run->strict && (is_unproved(stack) || stack->touched_bugs || stack->calls_unseen))
             return true;
     return false;
 }

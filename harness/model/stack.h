@@ -92,6 +92,7 @@ struct stack {
     const char *stale;        /* entries that matched nothing, one a line */
     const char *touched_bugs; /* the names of those that a user's program can trigger */
     const char *advice;       /* to the author of that program */
+    bool calls_unseen;        /* so it may trigger any */
     uint64_t valgrind_checked;
 };
 

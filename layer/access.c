@@ -1,0 +1,333 @@
+#include "layer/access.h"
+
+#include "layer/map.h"
+#include "layer/shape.h"
+#include "layer/window.h"
+#include "support/action.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Behind this much, a call waits in a queue of any transport. */
+enum { QUEUE_BYTES = 1 << 20 };
+
+enum relation { PEER, SELF, NOBODY };
+
+/* What makes a call distinct. Its size counts only by its order of magnitude, so that a program
+ * with ever new sizes does not fill the file. */
+struct key {
+    const char *call;
+    const void *caller;
+    const struct rc_type *element;
+    const char *layouts[RC_SIDE_COUNT];
+    uint64_t op;
+    struct setting setting;
+    uint8_t scattered; /* a bit for each side */
+    uint8_t shifted;
+    uint8_t repeated;
+    uint8_t relation;
+    uint8_t to_first_rank;
+    uint8_t magnitude;
+    uint8_t is_empty_type;
+    uint8_t unused;
+};
+
+struct sizes {
+    uint64_t width;
+    uint64_t shortest; /* piece, in bytes */
+    uint64_t pieces;
+    struct runs target;
+};
+
+struct use {
+    struct rc_note *note;
+    int first_rank;
+};
+
+static struct {
+    uint64_t outstanding;
+    size_t count;
+    struct rc_note *notes[MAX_OPEN_CALLS];
+} requests;
+
+static const char *op_name(MPI_Op op)
+{
+    const struct {
+        MPI_Op op;
+        const char *name;
+    } ops[] = {{MPI_SUM, "sum"},         {MPI_PROD, "prod"},     {MPI_MAX, "max"},
+               {MPI_MIN, "min"},         {MPI_LAND, "land"},     {MPI_LOR, "lor"},
+               {MPI_LXOR, "lxor"},       {MPI_BAND, "band"},     {MPI_BOR, "bor"},
+               {MPI_BXOR, "bxor"},       {MPI_MAXLOC, "maxloc"}, {MPI_MINLOC, "minloc"},
+               {MPI_REPLACE, "replace"}, {MPI_NO_OP, "no_op"}};
+
+    for (size_t i = 0; i < RC_COUNT(ops); i++)
+        if (ops[i].op == op)
+            return ops[i].name;
+    return "other";
+}
+
+static void describe_call(struct rc_traits *traits, const char *call, const struct access *access)
+{
+    static const char *const effects[] = {[RC_WRITES] = "write",
+                                          [RC_READS] = "read",
+                                          [RC_ACCUMULATES] = "accumulate",
+                                          [RC_SWAPS] = "swap"};
+    char name[RC_CALL_NAME];
+    char *end = stpcpy(name, call + strlen("MPI_"));
+
+    name[0] = (char)tolower((unsigned char)name[0]);
+    rc_traits_add(traits, "call", name);
+    if (strcmp(end - 2, "_c") == 0) {
+        end[-2] = '\0';
+        rc_traits_add(traits, "call", name);
+    }
+    rc_traits_add(traits, "effect", effects[access->effect]);
+    rc_traits_add_flag(traits, "fetches", access->fetches);
+    rc_traits_add_flag(traits, "request", access->has_request);
+    if (access->effect == RC_ACCUMULATES)
+        rc_traits_add(traits, "op", op_name(access->op));
+}
+
+static void describe_layouts(struct rc_traits *traits, const struct key *key)
+{
+    static const char *const sides[] = {"origin", "target", "result"};
+
+    for (size_t i = 0; i < RC_SIDE_COUNT; i++) {
+        if (!key->layouts[i])
+            continue;
+        rc_traits_add(traits, "derived", sides[i]);
+        rc_traits_add(traits, "layout", key->layouts[i]);
+        rc_state(traits, "%s_layout=%s", sides[i], key->layouts[i]);
+        if (key->scattered >> i & 1)
+            rc_traits_add(traits, "scattered", sides[i]);
+        if (key->shifted >> i & 1)
+            rc_traits_add(traits, "shifted", sides[i]);
+        if (key->repeated >> i & 1)
+            rc_traits_add(traits, "repeated", sides[i]);
+    }
+}
+
+static const char *traits_of(const struct key *key, const struct access *access)
+{
+    static const char *const relations[] = {
+        [PEER] = "target=peer", [SELF] = "target=self", [NOBODY] = "nothing=proc_null"};
+    static struct rc_traits traits;
+
+    rc_traits_clear(&traits);
+    describe_call(&traits, key->call, access);
+    rc_state(&traits, "%s %s", setting_traits(key->setting), relations[key->relation]);
+    if (key->to_first_rank)
+        rc_traits_add(&traits, "owner", "first");
+    if (key->magnitude == 0)
+        rc_traits_add(&traits, "nothing", key->is_empty_type ? "empty_type" : "zero_count");
+    if (key->element)
+        rc_describe_type(&traits, key->element);
+    else
+        rc_traits_add(&traits, "type", "other");
+    describe_layouts(&traits, key);
+    return traits.text;
+}
+
+/* A request may be waited for at any time, so its buffer is not followed. */
+static void watch_buffer(struct window *window, const struct access *access, const char *address,
+                         const struct runs *runs)
+{
+    const uintptr_t start = (uintptr_t)address + (uintptr_t)runs->first;
+
+    check_memory(start, runs->pieces == 1 ? (uint64_t)runs->high - (uint64_t)runs->low : 1);
+    if (!access->has_request && window->buffer_count < MAX_OPEN_BUFFERS)
+        window->buffers[window->buffer_count++] = (struct open_buffer){~start, access->rank};
+}
+
+static void take_side(struct key *key, struct sizes *sizes, struct window *window,
+                      const struct access *access, enum rc_side_index index)
+{
+    const struct side *sides[] = {&access->origin, &access->target, &access->result};
+    const struct side *side = sides[index];
+    const struct shape *shape = shape_of(side->type);
+    const struct runs runs = runs_repeated(shape->runs, side->count, shape->extent);
+
+    if (index == RC_TARGET_SIDE) {
+        key->element = shape->element;
+        key->is_empty_type = side->count > 0 && runs.bytes == 0;
+        sizes->width = shape->element ? shape->element->extent : 1;
+        sizes->target = runs;
+    } else if (window->buffers && runs.bytes > 0 && key->relation != NOBODY) {
+        watch_buffer(window, access, side->address, &runs);
+    }
+    if (!shape->layout)
+        return;
+    key->layouts[index] =
+        index != RC_TARGET_SIDE && side->address == MPI_BOTTOM ? "bottom" : shape->layout;
+    key->scattered |= (uint8_t)((runs.pieces > 1) << index);
+    key->repeated |= (uint8_t)((side->count > 1) << index);
+    key->shifted |= (uint8_t)((runs.low != 0) << index);
+    if (runs.pieces > sizes->pieces)
+        sizes->pieces = runs.pieces;
+    if (runs_shortest(&runs) < sizes->shortest &&
+        (index != RC_RESULT_SIDE || access->effect == RC_READS))
+        sizes->shortest = runs_shortest(&runs);
+}
+
+/* In the target's window. It is empty if there is no such target. */
+static struct runs touched_by(const struct window *window, const struct access *access,
+                              const struct runs *runs)
+{
+    if (access->rank < 0 || access->rank >= window->size)
+        return (struct runs){0};
+    return runs_moved(*runs,
+                      times(access->displacement, window_extent(window, access->rank)->unit));
+}
+
+static void check_range(const struct visit *visit, const struct window *window,
+                        const struct access *access, const struct runs *touched)
+{
+    char mistake[RC_NOTE_TEXT];
+
+    if (window->setting.flavour == DYNAMIC || touched->bytes == 0)
+        return;
+    const struct extent *extent = window_extent(window, access->rank);
+    if (touched->low >= 0 && touched->high <= extent->bytes)
+        return;
+    snprintf(mistake, sizeof mistake,
+             "%s goes outside the window: it reaches bytes %" PRId64 " to %" PRId64
+             " on rank %d, which has %" PRId64,
+             visit->call, touched->low, plus(touched->high, -1), access->rank, extent->bytes);
+    notebook_find(visit, RC_NOTE_MISTAKE, mistake)->count++;
+}
+
+static void measure(struct rc_note *note, const struct sizes *sizes)
+{
+    const uint64_t bytes = sizes->target.bytes;
+    const uint64_t piece = sizes->shortest < bytes ? sizes->shortest : bytes;
+
+    rc_note_measure(note, RC_MEASURE_BYTES, bytes);
+    rc_note_measure(note, RC_MEASURE_ELEMENTS, bytes / sizes->width);
+    rc_note_measure(note, RC_MEASURE_PIECE, piece / sizes->width);
+    rc_note_measure(note, RC_MEASURE_PIECES, sizes->pieces);
+}
+
+static void follow_threads(struct window *window)
+{
+    if (!window->has_user)
+        window->user = pthread_self();
+    window->has_user = true;
+    if (!pthread_equal(pthread_self(), window->user))
+        window->signs |= 1U << RC_SIGN_ONE_WINDOW;
+}
+
+/* Two atomic calls that overlap, with no completion between them, rely on MPI's ordering. */
+static void follow_order(struct window *window, const struct access *access, struct rc_note *note,
+                         const struct runs *touched)
+{
+    const uint64_t where[] = {window->number, (uint64_t)access->rank, (uint64_t)touched->low};
+    const struct atomic_call last = window->last_atomic;
+
+    if (!note->place)
+        note->place = hash_words(where, sizeof where) | 1;
+    if (last.note && last.note != note && last.rank == access->rank && last.low < touched->high &&
+        touched->low < last.high) {
+        last.note->signs |= 1U << RC_SIGN_ORDERED;
+        note->signs |= 1U << RC_SIGN_ORDERED;
+    }
+    window->last_atomic = (struct atomic_call){note, access->rank, touched->low, touched->high};
+}
+
+static void await_request(struct rc_note *note)
+{
+    rc_note_measure(note, RC_MEASURE_OUTSTANDING, ++requests.outstanding);
+    for (size_t i = 0; i < requests.count; i++)
+        if (requests.notes[i] == note)
+            return;
+    if (requests.count < MAX_OPEN_CALLS)
+        requests.notes[requests.count++] = note;
+}
+
+static void await_completion(struct window *window, struct rc_note *note, int rank)
+{
+    rc_note_measure(note, RC_MEASURE_OUTSTANDING, ++window->outstanding);
+    for (size_t i = 0; i < window->open_count; i++) {
+        struct open_call *call = &window->open_calls[i];
+        if (call->note != note)
+            continue;
+        if (call->rank != rank)
+            call->rank = EVERY_RANK;
+        return;
+    }
+    if (window->open_count < MAX_OPEN_CALLS)
+        window->open_calls[window->open_count++] = (struct open_call){note, rank};
+}
+
+static struct rc_note *note_for(const struct visit *visit, const struct key *key,
+                                const struct access *access)
+{
+    static struct map uses = MAP_OF(struct key, struct use);
+    struct use *use = map_at(&uses, key);
+
+    if (!use->note)
+        *use = (struct use){notebook_add(visit, RC_NOTE_USE, traits_of(key, access)), access->rank};
+    if (use->first_rank != access->rank)
+        use->note->signs |= 1U << RC_SIGN_ALL_TARGETS;
+    return use->note;
+}
+
+static uint8_t magnitude_of(uint64_t bytes)
+{
+    return bytes ? (uint8_t)((65 - __builtin_clzll(bytes)) / 2) : 0;
+}
+
+void access_note(const struct visit *visit, const struct access *access)
+{
+    struct window *window = window_of(access->win);
+
+    if (!window)
+        return;
+    const bool is_atomic = access->effect == RC_ACCUMULATES || access->effect == RC_SWAPS;
+    struct sizes sizes = {.shortest = UINT64_MAX, .pieces = 1};
+    struct key key = {visit->call,
+                      visit->caller,
+                      .op = HANDLE_KEY(access->op),
+                      .setting = window->setting,
+                      .relation = access->rank == MPI_PROC_NULL  ? NOBODY
+                                  : access->rank == window->rank ? SELF
+                                                                 : PEER,
+                      .to_first_rank = access->rank == 0};
+
+    take_side(&key, &sizes, window, access, RC_TARGET_SIDE);
+    if (access->effect != RC_READS && access->op != MPI_NO_OP)
+        take_side(&key, &sizes, window, access, RC_ORIGIN_SIDE);
+    if (access->fetches)
+        take_side(&key, &sizes, window, access, RC_RESULT_SIDE);
+    key.magnitude = magnitude_of(sizes.target.bytes);
+    const struct runs touched = touched_by(window, access, &sizes.target);
+    check_range(visit, window, access, &touched);
+    follow_threads(window);
+
+    struct rc_note *note = note_for(visit, &key, access);
+    window_mark(window, note);
+    measure(note, &sizes);
+    if (is_atomic && touched.bytes > 0)
+        follow_order(window, access, note, &touched);
+    if (access->has_request) {
+        await_request(note);
+        return;
+    }
+    await_completion(window, note, access->rank);
+    window->outstanding_bytes += key.relation == PEER ? sizes.target.bytes : 0;
+    if (window->outstanding_bytes >= QUEUE_BYTES)
+        note->signs |= 1U << RC_SIGN_QUEUED;
+}
+
+void access_requests_done(int count)
+{
+    if (count <= 0)
+        return;
+    for (size_t i = 0; i < requests.count; i++)
+        requests.notes[i]->signs |= 1U << RC_SIGN_WAIT;
+    requests.outstanding -=
+        (uint64_t)count < requests.outstanding ? (uint64_t)count : requests.outstanding;
+    requests.count = 0;
+}

@@ -1,0 +1,33 @@
+/* Notes the traits of the calls that move data, and checks what can be checked at the origin. */
+#ifndef LAYER_ACCESS_H
+#define LAYER_ACCESS_H
+
+#include "layer/notebook.h"
+#include "support/call.h"
+
+struct side {
+    const void *address;
+    MPI_Count count;
+    MPI_Datatype type;
+};
+
+/* The arguments of any call. A get writes to `result`. */
+struct access {
+    enum rc_effect effect;
+    bool fetches;
+    bool has_request;
+    struct side origin;
+    struct side target;
+    struct side result;
+    int rank;
+    MPI_Aint displacement;
+    MPI_Op op;
+    MPI_Win win;
+};
+
+void access_note(const struct visit *visit, const struct access *access);
+
+/* The program has waited for, or tested with success, up to that many requests. */
+void access_requests_done(int count);
+
+#endif

@@ -1,0 +1,107 @@
+/* What the layer knows of each window: its shape on every rank, its epoch, and its open calls. */
+#ifndef LAYER_WINDOW_H
+#define LAYER_WINDOW_H
+
+#include "layer/notebook.h"
+
+#include <mpi.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum flavour { CREATE, ALLOCATE, DYNAMIC, SHARED };
+enum sync { NO_SYNC, LOCK, LOCK_SHARED, LOCK_ALL, FENCE, PSCW };
+enum company { SAME, ONE_RANK, SIBLINGS };
+
+/* The traits of a window and its epoch, as part of a key. */
+struct setting {
+    uint8_t flavour;
+    uint8_t company;
+    uint8_t skewed;
+    uint8_t in_session;
+    uint8_t sync;
+    uint8_t sync_before;
+    uint16_t asserts; /* a bit for each, in the order of docs/traits.md */
+};
+
+struct extent {
+    int64_t bytes;
+    int64_t unit;
+};
+
+/* Calls from one place that have not been completed. */
+struct open_call {
+    struct rc_note *note;
+    int rank; /* or EVERY_RANK */
+};
+
+struct atomic_call {
+    struct rc_note *note;
+    int rank;
+    int64_t low;
+    int64_t high;
+};
+
+/* Its address is inverted, or Valgrind would take this for a reference to the block. */
+struct open_buffer {
+    uintptr_t inverted;
+    int rank;
+};
+
+enum { EVERY_RANK = -1, MAX_OPEN_CALLS = 32, MAX_OPEN_BUFFERS = 256 };
+
+struct window {
+    struct setting setting;
+    int rank;
+    int size;
+    uint64_t number;        /* the same on all ranks, if they make the same windows */
+    struct extent *extents; /* of each rank */
+    bool uniform;           /* so there is only one of them */
+    bool in_epoch;
+    uint32_t signs; /* that all of its calls get */
+    uint64_t regions;
+    uint64_t attachments;
+    uint64_t epochs;
+    uint64_t flushes;
+    pthread_t user;
+    bool has_user;
+
+    /* Since the last completion. */
+    uint64_t outstanding;
+    uint64_t outstanding_bytes;
+    struct atomic_call last_atomic;
+    size_t open_count;
+    struct open_call open_calls[MAX_OPEN_CALLS];
+    size_t buffer_count;
+    struct open_buffer *buffers; /* only under Valgrind */
+};
+
+/* NULL if its making was not seen. */
+struct window *window_of(MPI_Win win);
+const struct extent *window_extent(const struct window *window, int rank);
+
+/* Collective, and so not for use under the layer's lock. Leaves the window in `visit->kept`. */
+void window_prepare(struct visit *visit, enum flavour flavour, const void *base,
+                    struct extent extent, MPI_Comm comm);
+void window_made(const struct visit *visit, MPI_Win win);
+void window_freed(const MPI_Win *win);
+
+void window_attach(const struct visit *visit, MPI_Win win);
+void window_detach(MPI_Win win);
+
+/* `detail` is more traits, in a string that lasts. */
+void window_open_epoch(const struct visit *visit, MPI_Win win, enum sync sync, int asserts,
+                       const char *detail);
+void window_expose(const struct visit *visit, MPI_Win win, int asserts, const char *detail);
+void window_complete(MPI_Win win, int rank, enum rc_sign finish);
+
+/* Has Valgrind report an error unless all of it is the program's memory. */
+void check_memory(uintptr_t start, uint64_t bytes);
+
+/* The words for a setting. They hold until the next call. */
+const char *setting_traits(struct setting setting);
+
+/* Gives a note what the window measures and has shown so far. */
+void window_mark(const struct window *window, struct rc_note *note);
+
+#endif

@@ -1,0 +1,72 @@
+/* Stands in for an MPI function, under both of its names.
+ *
+ * Open MPI's Fortran bindings and other profiling tools call the PMPI name, so a layer that had
+ * only the MPI name would not see them. Each name is passed on to its next definition, which keeps
+ * a tool that the program is linked with in the chain. */
+#ifndef LAYER_WRAP_H
+#define LAYER_WRAP_H
+
+#include "config.h"
+#include "layer/notebook.h"
+
+#include <mpi.h>
+#include <stdbool.h>
+
+enum reach {
+    OUTERMOST,  /* what MPI calls while it is in a call is not the program's doing */
+    NESTED_TOO, /* but for what a callback of the program may do, such as freeing an object */
+    STARTS_MPI,
+};
+
+typedef void any_function(void);
+any_function *next_definition(const char *name);
+
+/* Returns whether the call is to be watched. If so, `leave` must follow. */
+bool enter(const struct visit *visit, enum reach reach);
+void leave(void);
+
+/* All of the layer's state is under this one lock, which is never held while MPI waits. */
+void lock_layer(void);
+void unlock_layer(void);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and statements. */
+#define STAND_IN(symbol, reach, name, parameters, arguments, before, after) \
+    __attribute__((visibility("default"))) int symbol parameters            \
+    {                                                                       \
+        static const char call[RC_CALL_NAME] = "MPI_" #name;                \
+        static __typeof__(symbol) *_Atomic next;                            \
+        struct visit visit = {call, __builtin_return_address(0), NULL};     \
+                                                                            \
+        if (!next)                                                          \
+            next = (__typeof__(symbol) *)next_definition(#symbol);          \
+        if (!enter(&visit, reach))                                          \
+            return next arguments;                                          \
+        before;                                                             \
+        const int returned = next arguments;                                \
+        if (returned == MPI_SUCCESS) {                                      \
+            after;                                                          \
+        }                                                                   \
+        leave();                                                            \
+        return returned;                                                    \
+    }
+
+/* `before` and `after` are statements, which can use `visit`. The second needs a call that worked.
+ */
+#define WRAP_WITH(reach, name, parameters, arguments, before, after)         \
+    STAND_IN(MPI_##name, reach, name, parameters, arguments, before, after)  \
+    STAND_IN(PMPI_##name, reach, name, parameters, arguments, before, after) \
+    _Static_assert(sizeof "MPI_" #name <= RC_CALL_NAME, "the name is too long")
+
+#define WRAP(...) WRAP_WITH(OUTERMOST, __VA_ARGS__)
+
+#define LOCKED(...)     \
+    do {                \
+        lock_layer();   \
+        __VA_ARGS__;    \
+        unlock_layer(); \
+    } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define NOTHING (void)0
+
+#endif

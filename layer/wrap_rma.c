@@ -1,0 +1,132 @@
+/* Windows, epochs, and the calls that move data. */
+#include "layer/access.h"
+#include "layer/window.h"
+#include "layer/wrap.h"
+
+static const char *lock_target(MPI_Win win, int rank)
+{
+    const struct window *window = window_of(win);
+
+    return window && window->rank == rank ? "target=self" : "target=peer";
+}
+
+static const char *group_traits(MPI_Group group)
+{
+    int size = 1;
+
+    if (group != MPI_GROUP_NULL)
+        PMPI_Group_size(group, &size);
+    return size == 0 ? "group=empty" : "";
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and types. */
+/* clang-format off */
+#define WINDOW_MAKER(name, parameters, arguments, flavour, base, size, unit) \
+    WRAP(name, parameters, arguments, \
+         window_prepare(&visit, flavour, base, (struct extent){size, unit}, comm), \
+         LOCKED(window_made(&visit, *win)))
+
+#define WINDOW_MAKERS(suffix, Unit) \
+    WINDOW_MAKER(Win_create##suffix, \
+        (void *base, MPI_Aint size, Unit unit, MPI_Info info, MPI_Comm comm, MPI_Win *win), \
+        (base, size, unit, info, comm, win), CREATE, base, size, unit); \
+    WINDOW_MAKER(Win_allocate##suffix, \
+        (MPI_Aint size, Unit unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win), \
+        (size, unit, info, comm, base, win), ALLOCATE, NULL, size, unit); \
+    WINDOW_MAKER(Win_allocate_shared##suffix, \
+        (MPI_Aint size, Unit unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win), \
+        (size, unit, info, comm, base, win), SHARED, NULL, size, unit)
+
+#define ACCESS(name, parameters, arguments, ...) \
+    WRAP(name, parameters, arguments, \
+         LOCKED(access_note(&visit, &(struct access){__VA_ARGS__, .rank = rank, \
+                                                     .displacement = displacement, .win = win})), \
+         NOTHING)
+
+/* A call, and its twin that returns a request. */
+#define UNWRAPPED(...) __VA_ARGS__
+#define TWINS(name, twin, parameters, arguments, ...) \
+    ACCESS(name, parameters, arguments, __VA_ARGS__); \
+    ACCESS(twin, (UNWRAPPED parameters, MPI_Request *request), (UNWRAPPED arguments, request), \
+           __VA_ARGS__, .has_request = true)
+
+#define TARGET_PARAMETERS(Count) \
+    int rank, MPI_Aint displacement, Count target_count, MPI_Datatype target_type
+#define TARGET_ARGUMENTS rank, displacement, target_count, target_type
+#define TARGET .target = {NULL, target_count, target_type}
+
+#define BULK_CALLS(suffix, Count) \
+    TWINS(Put##suffix, Rput##suffix, \
+        (const void *data, Count count, MPI_Datatype type, TARGET_PARAMETERS(Count), MPI_Win win), \
+        (data, count, type, TARGET_ARGUMENTS, win), \
+        RC_WRITES, .origin = {data, count, type}, TARGET); \
+    TWINS(Get##suffix, Rget##suffix, \
+        (void *data, Count count, MPI_Datatype type, TARGET_PARAMETERS(Count), MPI_Win win), \
+        (data, count, type, TARGET_ARGUMENTS, win), \
+        RC_READS, .fetches = true, .result = {data, count, type}, TARGET); \
+    TWINS(Accumulate##suffix, Raccumulate##suffix, \
+        (const void *data, Count count, MPI_Datatype type, TARGET_PARAMETERS(Count), MPI_Op op, \
+         MPI_Win win), \
+        (data, count, type, TARGET_ARGUMENTS, op, win), \
+        RC_ACCUMULATES, .origin = {data, count, type}, TARGET, .op = op); \
+    TWINS(Get_accumulate##suffix, Rget_accumulate##suffix, \
+        (const void *data, Count count, MPI_Datatype type, void *result, Count result_count, \
+         MPI_Datatype result_type, TARGET_PARAMETERS(Count), MPI_Op op, MPI_Win win), \
+        (data, count, type, result, result_count, result_type, TARGET_ARGUMENTS, op, win), \
+        RC_ACCUMULATES, .fetches = true, .origin = {data, count, type}, \
+        .result = {result, result_count, result_type}, TARGET, .op = op)
+
+#define COMPLETION(name, parameters, arguments, rank, finish) \
+    WRAP(name, parameters, arguments, LOCKED(window_complete(win, rank, finish)), NOTHING)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+WINDOW_MAKERS(, int);
+BULK_CALLS(, int);
+#ifdef HAVE_MPI_PUT_C
+WINDOW_MAKERS(_c, MPI_Aint);
+BULK_CALLS(_c, MPI_Count);
+#endif
+
+WINDOW_MAKER(Win_create_dynamic, (MPI_Info info, MPI_Comm comm, MPI_Win *win), (info, comm, win),
+             DYNAMIC, NULL, 0, 1);
+WRAP(Win_attach, (MPI_Win win, void *base, MPI_Aint size), (win, base, size),
+     LOCKED(window_attach(&visit, win)), NOTHING);
+WRAP(Win_detach, (MPI_Win win, const void *base), (win, base), LOCKED(window_detach(win)), NOTHING);
+WRAP_WITH(NESTED_TOO, Win_free, (MPI_Win *win), (win), LOCKED(window_freed(win)), NOTHING);
+
+ACCESS(Fetch_and_op,
+       (const void *data, void *result, MPI_Datatype type, int rank, MPI_Aint displacement,
+        MPI_Op op, MPI_Win win),
+       (data, result, type, rank, displacement, op, win),
+       RC_ACCUMULATES, .fetches = true, .origin = {data, 1, type}, .result = {result, 1, type},
+       .target = {NULL, 1, type}, .op = op);
+ACCESS(Compare_and_swap,
+       (const void *data, const void *compare, void *result, MPI_Datatype type, int rank,
+        MPI_Aint displacement, MPI_Win win),
+       (data, compare, result, type, rank, displacement, win),
+       RC_SWAPS, .fetches = true, .origin = {data, 1, type}, .result = {result, 1, type},
+       .target = {NULL, 1, type});
+
+WRAP(Win_lock, (int type, int rank, int asserts, MPI_Win win), (type, rank, asserts, win),
+     LOCKED(window_open_epoch(&visit, win, type == MPI_LOCK_SHARED ? LOCK_SHARED : LOCK, asserts,
+                              lock_target(win, rank))),
+     NOTHING);
+WRAP(Win_lock_all, (int asserts, MPI_Win win), (asserts, win),
+     LOCKED(window_open_epoch(&visit, win, LOCK_ALL, asserts, "")), NOTHING);
+WRAP(Win_fence, (int asserts, MPI_Win win), (asserts, win),
+     LOCKED(window_complete(win, EVERY_RANK, RC_SIGN_AT_END);
+            window_open_epoch(&visit, win, FENCE, asserts, "")),
+     NOTHING);
+WRAP(Win_start, (MPI_Group group, int asserts, MPI_Win win), (group, asserts, win),
+     LOCKED(window_open_epoch(&visit, win, PSCW, asserts, group_traits(group))), NOTHING);
+WRAP(Win_post, (MPI_Group group, int asserts, MPI_Win win), (group, asserts, win),
+     LOCKED(window_expose(&visit, win, asserts, group_traits(group))), NOTHING);
+
+COMPLETION(Win_unlock, (int rank, MPI_Win win), (rank, win), rank, RC_SIGN_AT_END);
+COMPLETION(Win_unlock_all, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_AT_END);
+COMPLETION(Win_complete, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_AT_END);
+COMPLETION(Win_flush, (int rank, MPI_Win win), (rank, win), rank, RC_SIGN_FLUSH);
+COMPLETION(Win_flush_all, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_FLUSH_ALL);
+COMPLETION(Win_flush_local, (int rank, MPI_Win win), (rank, win), rank, RC_SIGN_FLUSH_LOCAL);
+COMPLETION(Win_flush_local_all, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_FLUSH_LOCAL_ALL);
+/* clang-format on */

@@ -1,0 +1,106 @@
+/* The other calls in which a rank can wait, so that a hang can be placed. */
+#include "layer/access.h"
+#include "layer/wrap.h"
+
+#define WAITS(name, parameters, arguments) WRAP(name, parameters, arguments, NOTHING, NOTHING)
+#define ENDS_REQUESTS(name, parameters, arguments, count) \
+    WRAP(name, parameters, arguments, NOTHING, LOCKED(access_requests_done(count)))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and types. */
+/* clang-format off */
+#define SENDS(name, Count) \
+    WAITS(name, \
+        (const void *data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm), \
+        (data, count, type, rank, tag, comm))
+#define REDUCES(name, Count) \
+    WAITS(name, \
+        (const void *in, void *out, Count count, MPI_Datatype type, MPI_Op op, MPI_Comm comm), \
+        (in, out, count, type, op, comm))
+#define EXCHANGES(name, Count) \
+    WAITS(name, \
+        (const void *in, Count in_count, MPI_Datatype in_type, void *out, Count out_count, \
+         MPI_Datatype out_type, MPI_Comm comm), \
+        (in, in_count, in_type, out, out_count, out_type, comm))
+#define HAS_ROOT(name, Count) \
+    WAITS(name, \
+        (const void *in, Count in_count, MPI_Datatype in_type, void *out, Count out_count, \
+         MPI_Datatype out_type, int root, MPI_Comm comm), \
+        (in, in_count, in_type, out, out_count, out_type, root, comm))
+
+#define MESSAGE_CALLS(suffix, Count, Offset) \
+    SENDS(Send##suffix, Count); \
+    SENDS(Ssend##suffix, Count); \
+    REDUCES(Allreduce##suffix, Count); \
+    REDUCES(Scan##suffix, Count); \
+    REDUCES(Exscan##suffix, Count); \
+    REDUCES(Reduce_scatter_block##suffix, Count); \
+    EXCHANGES(Allgather##suffix, Count); \
+    EXCHANGES(Alltoall##suffix, Count); \
+    HAS_ROOT(Gather##suffix, Count); \
+    HAS_ROOT(Scatter##suffix, Count); \
+    WAITS(Recv##suffix, \
+        (void *data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, \
+         MPI_Status *status), \
+        (data, count, type, rank, tag, comm, status)); \
+    WAITS(Sendrecv##suffix, \
+        (const void *in, Count in_count, MPI_Datatype in_type, int to, int in_tag, void *out, \
+         Count out_count, MPI_Datatype out_type, int from, int out_tag, MPI_Comm comm, \
+         MPI_Status *status), \
+        (in, in_count, in_type, to, in_tag, out, out_count, out_type, from, out_tag, comm, status)); \
+    WAITS(Bcast##suffix, \
+        (void *data, Count count, MPI_Datatype type, int root, MPI_Comm comm), \
+        (data, count, type, root, comm)); \
+    WAITS(Reduce##suffix, \
+        (const void *in, void *out, Count count, MPI_Datatype type, MPI_Op op, int root, \
+         MPI_Comm comm), \
+        (in, out, count, type, op, root, comm)); \
+    WAITS(Gatherv##suffix, \
+        (const void *in, Count count, MPI_Datatype in_type, void *out, const Count counts[], \
+         const Offset starts[], MPI_Datatype out_type, int root, MPI_Comm comm), \
+        (in, count, in_type, out, counts, starts, out_type, root, comm)); \
+    WAITS(Scatterv##suffix, \
+        (const void *in, const Count counts[], const Offset starts[], MPI_Datatype in_type, \
+         void *out, Count count, MPI_Datatype out_type, int root, MPI_Comm comm), \
+        (in, counts, starts, in_type, out, count, out_type, root, comm)); \
+    WAITS(Allgatherv##suffix, \
+        (const void *in, Count count, MPI_Datatype in_type, void *out, const Count counts[], \
+         const Offset starts[], MPI_Datatype out_type, MPI_Comm comm), \
+        (in, count, in_type, out, counts, starts, out_type, comm)); \
+    WAITS(Alltoallv##suffix, \
+        (const void *in, const Count in_counts[], const Offset in_starts[], MPI_Datatype in_type, \
+         void *out, const Count out_counts[], const Offset out_starts[], MPI_Datatype out_type, \
+         MPI_Comm comm), \
+        (in, in_counts, in_starts, in_type, out, out_counts, out_starts, out_type, comm))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+MESSAGE_CALLS(, int, int);
+#ifdef HAVE_MPI_PUT_C
+MESSAGE_CALLS(_c, MPI_Count, MPI_Aint);
+#endif
+
+WAITS(Barrier, (MPI_Comm comm), (comm));
+WAITS(Probe, (int rank, int tag, MPI_Comm comm, MPI_Status *status), (rank, tag, comm, status));
+WAITS(Iprobe, (int rank, int tag, MPI_Comm comm, int *found, MPI_Status *status),
+      (rank, tag, comm, found, status));
+WAITS(Mprobe, (int rank, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status),
+      (rank, tag, comm, message, status));
+WAITS(Win_wait, (MPI_Win win), (win));
+WAITS(Win_test, (MPI_Win win, int *done), (win, done));
+WAITS(Win_sync, (MPI_Win win), (win));
+
+ENDS_REQUESTS(Wait, (MPI_Request *request, MPI_Status *status), (request, status), 1);
+ENDS_REQUESTS(Test, (MPI_Request *request, int *done, MPI_Status *status),
+              (request, done, status), *done != 0);
+ENDS_REQUESTS(Waitall, (int count, MPI_Request all[], MPI_Status *statuses),
+              (count, all, statuses), count);
+ENDS_REQUESTS(Testall, (int count, MPI_Request all[], int *done, MPI_Status *statuses),
+              (count, all, done, statuses), *done ? count : 0);
+ENDS_REQUESTS(Waitany, (int count, MPI_Request all[], int *which, MPI_Status *status),
+              (count, all, which, status), 1);
+ENDS_REQUESTS(Testany, (int count, MPI_Request all[], int *which, int *done, MPI_Status *status),
+              (count, all, which, done, status), *done != 0);
+ENDS_REQUESTS(Waitsome, (int count, MPI_Request all[], int *done, int which[], MPI_Status *statuses),
+              (count, all, done, which, statuses), *done);
+ENDS_REQUESTS(Testsome, (int count, MPI_Request all[], int *done, int which[], MPI_Status *statuses),
+              (count, all, done, which, statuses), *done);
+/* clang-format on */

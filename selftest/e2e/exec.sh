@@ -1,0 +1,164 @@
+# shellcheck shell=bash
+# What "rmacheck exec" tells the author of a program: the known bugs that it touches, and its own mistakes.
+# shellcheck source=selftest/e2e/helpers.bash
+. "${source_dir:?}/selftest/e2e/helpers.bash"
+
+programs=$source_dir/selftest/programs
+
+build_user() { mpi_compile -o user "$programs/rma_user.c"; }
+# line_of WORD [FILE]: the place of the line with that word as its comment.
+line_of() { echo "${2:-rma_user.c}:$(grep -En "(/\*|!) $1( \*/)?\$" "$programs/${2:-rma_user.c}" | cut -d: -f1)"; }
+# checked STATUS ARGUMENT...: both passes. quickly: the native one.
+checked() { rmacheck "$1" exec --transport sm -np 2 --out run "${@:2}"; }
+quickly() { checked "$1" --no-valgrind "${@:2}"; }
+only_the_program_is_blamed() { holds '[.findings[] | select(.verdict == "new") | .owner] | unique == ["program"]'; }
+bxor_is_known() { entry 'bug made-up' 'when op=bxor width=8 target=peer finish=flush' 'outcome wrong' 'avoid Use two halves.'; }
+
+test_known_bug_is_named_with_its_line_and_a_near_miss_is_not() {
+    build_user
+    bxor_is_known
+    quickly 0 --expected site ./user bxor
+    says 'made-up: wrong data, silently'
+    says "MPI_Fetch_and_op at $(line_of fetch)\$"
+    says 'way around: Use two halves'
+    rmacheck 1 judge --strict --expected site run
+    says "MPI_Fetch_and_op at $(line_of fetch)\$"
+    rmacheck 0 judge --no-expected run
+    never_says 'made-up|trigger no known bug'
+    quickly 0 --expected site ./user sum
+    never_says made-up
+}
+
+test_printed_command_tests_what_the_program_uses() {
+    build_user
+    quickly 0 ./user bxor
+    rmacheck 0 list --where "$(sed -n "s/.* --where '\(.*\)'\$/\1/p" output)"
+    says '^c_fetch_and_op/create/lock_all/peer/bxor/int64$'
+    never_says '^c_(put|fetch_and_op/.*/sum/)'
+}
+
+test_program_that_touches_nothing_gets_no_warning() {
+    mpi_compile -o hello "$programs/hello_mpi.c"
+    quickly 0 --strict ./hello
+    never_says 'WARNING|NOT SEEN'
+}
+
+test_unseen_calls_are_never_called_safe() {
+    quickly 0 true
+    says 'CALLS NOT SEEN'
+    never_says 'no known bug'
+    rmacheck 1 judge --strict run
+}
+
+test_fortran_calls_are_seen() {
+    local -a mpicc
+    read -r -a mpicc <<<"$(setting mpicc)"
+    "${mpicc[0]/mpicc/mpif90}" -g -o user "$programs/rma_user.f90" || skip "needs the library's Fortran compiler"
+    entry 'bug made-up' 'when op=bxor type=f_integer8' 'outcome wrong'
+    quickly 1 --expected site ./user
+    says "MPI_Fetch_and_op at $(line_of fetch rma_user.f90)\$"
+    says "1 datatype from MPI_Type_contiguous at $(line_of lost_type rma_user.f90) is never freed"
+}
+
+# The suite describes its cases without running them, and the layer only sees them run.
+test_layer_and_suite_agree_on_traits() {
+    local keys='call|effect|fetches|request|op|flavour|sync|type|class|width|signed|padded|derived|scattered|shifted|repeated|pieces?|elements|bytes'
+    local -a cases=(--case c_fetch_and_op/allocate/lock_all/peer/maxloc/double_int --case c_rget/dynamic/lock_shared/peer/uint8
+        --case 'c_layouts/put/create/lock_all/target/*/few')
+    local traits wanted
+    printf '#!/bin/sh\nexec "%s" "$@"\n' "$build/support/all_cases" >wrapper
+    chmod +x wrapper
+    quickly '0|1' ./wrapper --level full "${cases[@]}"
+    jq -r 'select(.result.uses) | .result.uses' run/run.journal | cut -f3 >seen
+    ./wrapper --describe --level full "${cases[@]}" | grep -v /freed/ | grep -o 'test=[^	]*' >stated
+    [ "$(wc -l <stated)" -ge 19 ] || fail "cases are missing"
+    while read -r traits; do
+        # Of a case with several sizes, the last.
+        wanted=$(tr ' ' '\n' <<<"$traits" | grep -E "^($keys|target_layout)=" | tac | sort -su -t= -k1,1)
+        awk -v wanted="$wanted" '{ for (n = split(wanted, words, "\n"); n && index(" " $0 " ", " " words[n] " "); n--); if (!n) found = 1 }
+            END { exit !found }' seen || fail "the layer saw no call with: $traits"
+    done <stated
+}
+
+test_buffer_freed_in_use_and_unfreed_objects_are_the_programs() {
+    build_user
+    checked 1 ./user free_early leak
+    only_the_program_is_blamed
+    says "free'd at $(line_of free_early)"
+    says "$(line_of late_flush)"
+    holds "any(.findings[]; .message == \"1 block of 4,000 bytes from MPI_Alloc_mem at $(line_of lost_memory) is never freed\")"
+    holds "any(.findings[]; .message == \"2 datatypes from MPI_Type_vector at $(line_of lost_type) are never freed\")"
+}
+
+test_put_past_the_window_is_the_programs_even_behind_a_script() {
+    build_user
+    printf '#!/bin/sh\nsort </dev/null\n./user put_past\ntrue\n' >job.sh
+    chmod +x job.sh
+    checked 1 ./job.sh
+    only_the_program_is_blamed
+    says "$(line_of put_past): MPI_Put goes outside the window: it reaches bytes 64 to 71 on rank 0, which has 64"
+}
+
+test_script_is_followed_to_its_program() {
+    cc -g -pthread -o blunders "$programs/blunders.c"
+    printf '#!/bin/sh\nsort </dev/null\n./blunders "$@"\ntrue\n' >job.sh
+    chmod +x job.sh
+    rmacheck 1 exec --out run ./job.sh overrun
+    holds '[.findings[] | [.kind, .owner]] == [["invalid-write", "program"]]'
+    rmacheck 0 exec --out run ./job.sh
+}
+
+test_program_of_another_mpi_is_refused() {
+    local other=mpicc.openmpi
+    ! is_openmpi || other=mpicc.mpich
+    needs $other
+    $other -o hello "$programs/hello_mpi.c"
+    quickly 99 ./hello
+    says 'refused: the program uses .*libmpi'
+    holds '.results == []'
+}
+
+test_ranks_that_do_not_end_well_fail() {
+    build_user
+    quickly 1 ./user abort
+    says 'in MPI_Abort at rma_user.c:[0-9]+, with code 0'
+    quickly 1 ./user leave_early
+    says 'ended without MPI_Finalize'
+    quickly 1 ./user skip_and_fail
+    says 'rank 1 ended with status 1'
+    quickly 77 ./user skip
+}
+
+test_hang_names_the_call_of_each_rank() {
+    build_user
+    quickly 1 --timeout 3 ./user hang
+    says "rank 0 in MPI_Recv at $(line_of receive); rank 1 in MPI_Barrier at $(line_of barrier)"
+}
+
+test_both_passes_get_standard_input() {
+    echo hello | rmacheck 0 exec --out run wc -c
+    says '^6$' run/logs/none/001-native/output.log
+    says '^6$' run/logs/none/002-valgrind/output.log
+    head -c 5000000 /dev/zero | rmacheck 0 exec --no-valgrind --out run wc -c
+    says '^5000000$'
+    mkfifo never_closed
+    rmacheck 0 exec --no-valgrind --out run true 0<>never_closed
+    build_user
+    echo hello | quickly 0 ./user count_input
+    says '^6 bytes of input'
+}
+
+test_unknown_instruction_is_valgrinds_limit() {
+    [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
+    cc -g -pthread -o blunders "$programs/blunders.c"
+    rmacheck 99 exec --out run ./blunders wide
+    says "Valgrind's limit"
+    never_says '^NEW'
+}
+
+test_notes_follow_the_distinct_calls() {
+    build_user
+    quickly 0 ./user put_often
+    [ "$(jq -r 'select(.result.uses) | .result.uses' run/run.journal | grep -c '^MPI_Put')" = 1 ] ||
+        fail "200,000 puts from one line should be one call"
+}
