@@ -3,7 +3,6 @@
 #include "common/traits.h"
 #include "harness/model/use.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +10,7 @@ enum { MOST_SITES = 3 };
 
 struct program {
     const char *id;
+    const char *flags;
     struct uses uses;
     bool seen;
     bool whole; /* in some launch, the layer saw all that it did */
@@ -25,6 +25,7 @@ static struct program program_of(const struct run *run, const struct stack *stac
         if (!uses || !equal(seen->transport, stack->transport))
             continue;
         program.id = seen->id;
+        program.flags = or_else(account_of(seen)->flags, "");
         if (equal(uses, uses_unseen))
             continue;
         program.seen = true;
@@ -98,9 +99,12 @@ static const char *symptom_of(const struct entry *entry)
     return symptom;
 }
 
-static void tell_of_bug(struct text *text, const struct entry *entry, const struct strings *sites)
+static void tell_of_bug(struct text *text, const struct rule *rule, const struct strings *sites)
 {
-    text_add(text, "    %s: %s\n", entry->name, symptom_of(entry));
+    const struct entry *entry = rule->entry;
+
+    text_add(text, "    %s: %s%s\n", entry->name, symptom_of(entry),
+             rule->presumed ? " (presumed; it was seen on other releases)" : "");
     for (size_t i = 0; i < sites->count && i < MOST_SITES; i++)
         text_add(text, "      %s\n", sites->items[i]);
     if (sites->count > MOST_SITES)
@@ -123,7 +127,7 @@ static struct strings tell_of_bugs(struct text *text, const struct rules *rules,
             struct strings sites = sites_that_trigger(rule, program);
             if (sites.count > 0 && !contains(&names, rule->entry->name)) {
                 PUSH(&names, rule->entry->name);
-                tell_of_bug(text, rule->entry, &sites);
+                tell_of_bug(text, rule, &sites);
             }
             free(sites.items);
         }
@@ -170,8 +174,9 @@ static const char *condition_for(const struct uses *uses, const char *family)
     return text_finish(&condition);
 }
 
-static void tell_how_to_test(struct text *text, const struct stack *stack, const struct uses *uses)
+static void tell_how_to_test(struct text *text, const struct program *program)
 {
+    const struct uses *uses = &program->uses;
     struct strings families = {0};
 
     FOR_EACH (use, uses)
@@ -180,8 +185,7 @@ static void tell_how_to_test(struct text *text, const struct stack *stack, const
     if (families.count > 0)
         text_add(text, "  to test the calls that it makes:\n");
     FOR_EACH (family, &families)
-        text_add(text, "    rmacheck run --no-expected --transport %s -np %" PRIu64 " --where %s\n",
-                 base_transport(stack->transport), stack->np,
+        text_add(text, "    rmacheck run --no-expected %s --where %s\n", program->flags,
                  shell_quote(condition_for(uses, *family)));
     free(families.items);
 }
@@ -223,7 +227,7 @@ void exposure_judge(const struct run *run, struct stack *stack, const struct rul
         return;
     struct strings names = tell_of_bugs(&bugs, rules, &program);
     text_add(&advice, "  %s\n%s", headline(rules, &program, names.count), text_finish(&bugs));
-    tell_how_to_test(&advice, stack, &program.uses);
+    tell_how_to_test(&advice, &program);
     stack->touched_bugs = or_else(join(&names, " "), NULL);
     stack->advice = printable(text_finish(&advice));
     free(names.items);

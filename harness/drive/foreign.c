@@ -40,6 +40,25 @@ static const char *command_for(const struct job *job, const struct strings *prog
     return command;
 }
 
+/* A stack that was typed by hand has a name that --transport does not take. */
+static const char *flags_for(const struct job *job)
+{
+    const struct transport *transport = job->transport;
+    struct text flags = {0};
+
+    text_add(&flags, "-np %d", job->site->np);
+    if (!transport->hand_typed)
+        return format("--transport %s %s", base_transport(transport->name), text_finish(&flags));
+    FOR_EACH (setting, &transport->settings.mca) {
+        const size_t span = strcspn(*setting, "=");
+        text_add(&flags, " --mca %s %s", shell_quote(intern_part(*setting, span)),
+                 shell_quote(*setting + span + 1));
+    }
+    FOR_EACH (setting, &transport->settings.env)
+        text_add(&flags, " --env %s", shell_quote(*setting));
+    return text_finish(&flags);
+}
+
 /* A library's own threads, and plug-ins that it has unloaded, are part of its start-up. That leaves
  * up to a few dozen blocks from one place, where a leak would leave one for each call. */
 static bool is_setup(const struct finding *finding)
@@ -189,9 +208,12 @@ static enum outcome observe(struct job *job, const struct strings *program,
     struct observation seen = {id_for(program->items[0]), job->stack.transport,
                                .pass = launch->valgrind ? PASS_VALGRIND : PASS_NATIVE};
 
-    *account_for(&seen) = (struct account){.again = command_for(job, program, launch->valgrind),
-                                           .log = log,
-                                           .uses = job->stack.library ? uses_in(story) : NULL};
+    *account_for(&seen) =
+        (struct account){.again = command_for(job, program, launch->valgrind), .log = log};
+    if (job->stack.library) {
+        seen.account->uses = uses_in(story);
+        seen.account->flags = flags_for(job);
+    }
     if (met_unknown_instruction(launch))
         seen.account->trouble = valgrind_lacks_instruction;
     else

@@ -74,7 +74,7 @@ static const struct member account_members[] = {
     MEMBER(account, stand_in, TEXT),        MEMBER(account, traits, TEXT),
     MEMBER(account, program, TEXT),         MEMBER(account, again, TEXT),
     MEMBER(account, log, TEXT),             MEMBER(account, uses, TEXT),
-    {0},
+    MEMBER(account, flags, TEXT),           {0},
 };
 
 static const struct member result_members[] = {
