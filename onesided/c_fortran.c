@@ -220,8 +220,7 @@ static const char *needs_binding(const struct rc_case *c)
 
 static bool applies(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->second_row == buffers) &&
-           (!is_section(c) || c->row == rc_bindings) && rc_is_legal(c);
+    return (!c->call->one_element || c->second_row == buffers) && rc_is_legal(c);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
@@ -231,7 +230,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
     if (((const struct buffer *)c->second_row)->from_bottom)
         rc_state(traits, "origin_layout=bottom result_layout=bottom");
     if (is_section(c))
-        rc_state(traits, "sections=yes");
+        rc_state(traits, "binding=mpi_f08 sections=yes");
 }
 
 #define BINDINGS RC_AXIS("binding", row, rc_bindings)
@@ -239,14 +238,27 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 RC_TEST(c_fortran,
         {
             .name = "calls",
+            .section = "19.1.1",
+            .run = call_moves_the_data,
+            .describe = describe,
+            .axes = {BINDINGS, RC_FLAVOURS, RC_SYNCS,
+                     RC_AXIS_SLICE("buffer", second_row, buffers, 2), RC_CALLS},
+            .applies = applies,
+            .precondition = needs_binding,
+            .quick_native = {"binding buffer call"},
+        },
+        {
+            .name = "sections",
             .section = "19.1.12",
             .run = call_moves_the_data,
             .describe = describe,
-            .axes = {BINDINGS, RC_FLAVOURS, RC_SYNCS, RC_AXIS("buffer", second_row, buffers),
-                     RC_CALLS},
+            .fixed.row = rc_bindings,
+            .axes = {RC_FLAVOURS, RC_SYNCS,
+                     RC_AXIS_SLICE("buffer", second_row, buffers + 2, RC_COUNT(buffers) - 2),
+                     RC_BULK_CALLS},
             .applies = applies,
             .precondition = needs_binding,
-            .quick_native = {"binding call", "buffer call"},
+            .quick_native = {"buffer call"},
         },
         {
             .name = "window",

@@ -75,7 +75,7 @@ static bool can_be_buffer(const struct rc_case *c)
     return used[(const struct role *)c->second_row - roles] && suits_the_call(c);
 }
 
-#define KINDS RC_AXIS("memory", row, rc_storage_kinds)
+#define KINDS RC_AXIS("storage", row, rc_storage_kinds)
 
 RC_TEST(c_memory_kinds,
         {
@@ -86,7 +86,7 @@ RC_TEST(c_memory_kinds,
             .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_ALL, 3), KINDS,
                      RC_CALLS, RC_AMOUNTS},
             .applies = can_be_window,
-            .quick_native = {"flavour sync memory"},
+            .quick_native = {"flavour sync storage"},
         },
         {
             .name = "buffer",
@@ -95,6 +95,6 @@ RC_TEST(c_memory_kinds,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS("role", second_row, roles), KINDS, RC_CALLS,
                      RC_AMOUNTS},
             .applies = can_be_buffer,
-            .quick = {"memory"},
-            .quick_native = {"role memory call"},
+            .quick = {"storage"},
+            .quick_native = {"role storage call"},
         });
