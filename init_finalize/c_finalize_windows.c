@@ -13,7 +13,7 @@ static int clean_up(MPI_Comm comm, int key, void *value, void *extra)
     struct state *s = value;
 
     (void)comm, (void)key, (void)extra;
-    for (s->c.sync = rc_syncs; s->c.sync < rc_syncs + RC_MODE_COUNT; s->c.sync++) {
+    for (s->c.sync = rc_final_syncs; s->c.sync < rc_final_syncs + RC_MODE_COUNT; s->c.sync++) {
         const struct rc_transfer transfer = rc_transfer_of(&s->c);
         rc_transfer_check(&transfer, &s->window);
         rc_transfer_check_new(&transfer, (struct rc_window_spec){s->c.flavour, .comm = s->c.comm});

@@ -137,5 +137,5 @@ RC_TEST(c_communicator_makers, {
                                    .axes = {RC_FLAVOURS, RC_AXIS("maker", row, makers), RC_SYNCS},
                                    .precondition = needs_neighbours,
                                    .min_ranks = 2,
-                                   .quick = {"maker"},
+                                   .quick = {""},
                                });

@@ -1,4 +1,5 @@
-/* Infinities, NaNs, signed zeros and subnormals move bit for bit, and combine as they do in C. */
+/* Infinities, NaNs, signed zeros and subnormals move bit for bit, and infinities combine as
+ * they do in C. MPI does not promise that the others do, so that is advisory. */
 #include "support/test.h"
 #include "support/trials.h"
 
@@ -57,7 +58,20 @@ static bool predict(const struct rc_op *op, bool is_float, struct rc_trial *tria
     return true;
 }
 
-static void specials_come_out_right(const struct rc_case *c)
+static bool is_plain(uint64_t bits, bool is_float)
+{
+    const double value = value_of(bits, is_float);
+    return bits == 0 || isinf(value) || value == 1 || value == -1;
+}
+
+static bool is_promised(const struct rc_op *op, bool is_float, const struct rc_trial *trial)
+{
+    return op == &rc_ops[RC_REPLACE] || op == &rc_ops[RC_NO_OP] ||
+           (is_plain(trial->old, is_float) && is_plain(trial->operand, is_float) &&
+            is_plain(trial->stored, is_float));
+}
+
+static void check_specials(const struct rc_case *c, bool promised)
 {
     const bool is_float = c->type->fields[0].width == sizeof(float);
     const struct rc_op *op = rc_transfer_of(c).op;
@@ -71,9 +85,21 @@ static void specials_come_out_right(const struct rc_case *c)
             .old = is_float ? old->of_float : old->of_double,
             .operand = is_float ? operand->of_float : operand->of_double,
         };
-        count += predict(op, is_float, &trials[count]);
+        if (predict(op, is_float, &trials[count]) &&
+            is_promised(op, is_float, &trials[count]) == promised)
+            count++;
     }
     rc_trials_check(c, trials, count);
+}
+
+static void specials_come_out_right(const struct rc_case *c)
+{
+    check_specials(c, true);
+}
+
+static void arithmetic_is_ieee(const struct rc_case *c)
+{
+    check_specials(c, false);
 }
 
 /* C leaves the complex product of infinities to the compiler. */
@@ -86,20 +112,37 @@ static bool applies(const struct rc_case *c)
            c->type < rc_type_named("cxx_bool") && c->call->effect != RC_SWAPS && rc_trials_apply(c);
 }
 
+static bool computes(const struct rc_case *c)
+{
+    return c->call->effect == RC_ACCUMULATES && c->op <= &rc_ops[RC_MIN] && applies(c);
+}
+
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     rc_state(traits, "values=special elements=%zu", c->amount->count);
 }
+
+#define AXES                                                \
+    RC_CALLS, RC_FLAVOURS, RC_AXIS("operator", op, rc_ops), \
+        RC_AXIS_SLICE("type", type, rc_types + RC_DOUBLE, RC_TYPE_COUNT - RC_DOUBLE), RC_RUNS
 
 RC_TEST(c_special_reals,
         {
             .section = "12.3.4",
             .run = specials_come_out_right,
             .describe = describe,
-            .axes = {RC_CALLS, RC_FLAVOURS, RC_AXIS("operator", op, rc_ops),
-                     RC_AXIS_SLICE("type", type, rc_types + RC_DOUBLE, RC_TYPE_COUNT - RC_DOUBLE),
-                     RC_RUNS},
+            .axes = {AXES},
             .applies = applies,
             .quick = {"call"},
             .quick_native = {"call operator type", "call operator run"},
+        },
+        {
+            .name = "ieee",
+            .section = "6.9.2",
+            .run = arithmetic_is_ieee,
+            .describe = describe,
+            .axes = {AXES},
+            .applies = computes,
+            .quick_native = {"call operator"},
+            .advisory = true,
         });

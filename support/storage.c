@@ -4,10 +4,10 @@
 #include "support/check.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void require(bool done, const char *what)
@@ -83,14 +83,15 @@ static unsigned char *map_shared(struct rc_storage *s, size_t bytes)
     return map(s, NULL, bytes, MAP_SHARED | MAP_ANONYMOUS, -1);
 }
 
+/* The file is in memory: a NIC cannot register pages that the kernel writes back to a disk. Older C
+ * libraries have no wrapper for the call. */
 static unsigned char *map_file(struct rc_storage *s, size_t bytes, int flags)
 {
-    FILE *file = tmpfile();
+    const int file = (int)syscall(SYS_memfd_create, "rmacheck", 0);
 
-    require(file && ftruncate(fileno(file), (off_t)whole_pages(bytes)) == 0,
-            "make a temporary file");
-    map(s, NULL, bytes, flags, fileno(file));
-    fclose(file);
+    require(file >= 0 && ftruncate(file, (off_t)whole_pages(bytes)) == 0, "make a file in memory");
+    map(s, NULL, bytes, flags, file);
+    close(file);
     return s->block;
 }
 
