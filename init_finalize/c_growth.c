@@ -91,9 +91,15 @@ struct long_epoch {
 static void call_and_flush(void *context)
 {
     struct long_epoch *loop = context;
+    const int target = rc_epoch_target(&loop->ledger.epoch, 0);
+    MPI_Win win = loop->ledger.epoch.window->win;
 
     rc_ledger_issue(&loop->ledger, (struct rc_step){loop->call, .count = 2});
-    RC_MPI(MPI_Win_flush(rc_epoch_target(&loop->ledger.epoch, 0), loop->ledger.epoch.window->win));
+    RC_MPI(MPI_Win_flush_local(target, win));
+    RC_MPI(MPI_Win_flush_local_all(win));
+    RC_MPI(MPI_Win_flush(target, win));
+    RC_MPI(MPI_Win_flush_all(win));
+    RC_MPI(MPI_Win_sync(win));
     rc_ledger_settle(&loop->ledger);
 }
 
@@ -106,6 +112,21 @@ static void flushed_calls_leave_nothing(const struct rc_case *c)
     rc_check_level_heap(c, SPAN, call_and_flush, &loop);
     rc_epoch_close(&loop.ledger.epoch);
     rc_ledger_close(&loop.ledger);
+}
+
+static void enter_and_leave(void *context)
+{
+    rc_epoch_enter(context);
+    rc_epoch_leave(context);
+}
+
+static void empty_epochs_leave_nothing(const struct rc_case *c)
+{
+    struct rc_sync sync = *c->sync;
+    struct rc_epoch epoch = {rc_window_borrow(c, 0), &sync, .first = 1, .count = 1};
+
+    sync.polls = true;
+    rc_check_level_heap(c, SPAN, enter_and_leave, &epoch);
 }
 
 static void describe_used(const struct rc_case *c, struct rc_traits *traits)
@@ -172,5 +193,14 @@ RC_TEST(c_growth,
             .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_CALLS},
             .precondition = rc_needs_heap_statistics,
             .quick = {"call"},
+            .native_only = true,
+        },
+        {
+            .name = "empty_epoch",
+            .section = "12.5",
+            .run = empty_epochs_leave_nothing,
+            .traits = "repeats=epoch",
+            .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC), RC_SYNCS},
+            .precondition = rc_needs_heap_statistics,
             .native_only = true,
         });

@@ -146,8 +146,8 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
     rc_state(traits, RC_VISITS " target=all + call=fetch_and_op sync=lock target=all " RC_VISITS);
     if (history->epochs > 0)
-        rc_state(traits, "after=%s + call=none target=all sync=%s%s",
-                 rc_syncs[history->sync.mode].name, rc_syncs[history->sync.mode].name,
+        rc_state(traits, "after=%s + call=none sync=%s%s", rc_syncs[history->sync.mode].name,
+                 rc_syncs[history->sync.mode].name,
                  history->sync.opening_assert ? " assert=nocheck" : "");
 }
 

@@ -220,7 +220,9 @@ void rc_ledger_issue(struct rc_ledger *ledger, struct rc_step step)
     for (size_t i = 0; i < step.count; i++)
         enter_element(ledger, posting, i);
     operation.compare = ledger->compare + posting->result;
-    if (step.stride > 1) {
+    if (step.vector) {
+        operation.target = (struct rc_side){NULL, 1, *step.vector};
+    } else if (step.stride > 1) {
         operation.target.count = 1;
         RC_MPI(MPI_Type_vector((int)step.count, 1, (int)step.stride, step.type->mpi,
                                &operation.target.type));
@@ -228,7 +230,7 @@ void rc_ledger_issue(struct rc_ledger *ledger, struct rc_step step)
     }
     if (!step.call->issue(&operation, request))
         *request = MPI_REQUEST_NULL;
-    if (step.stride > 1)
+    if (step.stride > 1 && !step.vector)
         RC_MPI(MPI_Type_free(&operation.target.type));
 }
 

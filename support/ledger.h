@@ -17,7 +17,9 @@ struct rc_step {
     size_t at;     /* a byte offset into this origin's slot there */
     size_t count;  /* 0 means 1, as does any number for a call of one element */
     size_t stride; /* if it is over 1, the target has a vector type that is freed after the call */
-    const struct rc_op *op;     /* NULL means MPI_SUM */
+    const MPI_Datatype
+        *vector;            /* in place of that type, one of the same shape that the test keeps */
+    const struct rc_op *op; /* NULL means MPI_SUM */
     const struct rc_type *type; /* NULL means int32 */
     enum rc_source source;
 };
