@@ -17,9 +17,9 @@ static void each_target_gets_its_own(const struct rc_case *c)
     for (int round = 0; round < 2; round++) {
         rc_epoch_open(&ledger.epoch);
         for (int i = 0; i < 2 * c->size; i++)
-            rc_ledger_issue(&ledger,
-                            (struct rc_step){c->call, i < c->size ? i : 2 * c->size - 1 - i,
-                                             i < c->size ? 0 : bytes, .count = c->amount->count});
+            rc_ledger_issue(&ledger, (struct rc_step){
+                                         c->call, i < c->size ? i : 2 * c->size - 1 - i,
+                                         .at = i < c->size ? 0 : bytes, .count = c->amount->count});
         rc_epoch_close(&ledger.epoch);
         rc_ledger_settle(&ledger);
     }
@@ -32,9 +32,14 @@ static bool is_legal(const struct rc_case *c)
     return (!c->call->one_element || c->amount == lengths) && rc_is_legal(c);
 }
 
+static const char *needs_room(const struct rc_case *c)
+{
+    return rc_needs_room_for_slots(c, c->amount->count * sizeof(int32_t) * 2);
+}
+
 #define ALL_TO_ALL                                                             \
     .section = "12.3.1", .run = each_target_gets_its_own, .applies = is_legal, \
-    .fixed.target = &rc_targets[RC_ALL], .native_only = true
+    .precondition = needs_room, .fixed.target = &rc_targets[RC_ALL], .native_only = true
 
 RC_TEST(c_all_to_all,
         {ALL_TO_ALL, .name = "three_ranks", .min_ranks = 3,

@@ -57,7 +57,7 @@ static void targets_complete_one_by_one(const struct rc_case *c)
     for (size_t round = 0; round < ROUNDS; round++) {
         for (size_t call = 2 * round; call < 2 * round + 2; call++)
             for (int target = 0; target < c->size; target++)
-                rc_ledger_issue(&ledger, (struct rc_step){c->call, target, call * bytes,
+                rc_ledger_issue(&ledger, (struct rc_step){c->call, target, .at = call * bytes,
                                                           .count = c->amount->count});
         for (int i = 0; i < (order->ends_with_all ? 1 : c->size); i++)
             complete_target(c->row, &ledger, order->backwards ? c->size - 1 - i : i);
@@ -75,6 +75,11 @@ static bool is_legal(const struct rc_case *c)
            (!c->call->one_element || c->amount == lengths);
 }
 
+static const char *needs_room(const struct rc_case *c)
+{
+    return rc_needs_room_for_slots(c, c->amount->count * sizeof(int32_t) * 2 * ROUNDS);
+}
+
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const struct way *way = c->row;
@@ -84,14 +89,14 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
              ((const struct order *)c->second_row)->ends_with_all ? " finish=flush_all" : "");
 }
 
-#define CLAIM                                                                      \
-    .section = "12.5.4", .run = targets_complete_one_by_one, .describe = describe, \
-    .fixed.target = &rc_targets[RC_ALL], .applies = is_legal,                      \
-    .axes = {RC_FLAVOURS,                                                          \
-             RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, 2),            \
-             RC_AXIS("way", row, ways),                                            \
-             RC_AXIS("order", second_row, orders),                                 \
-             RC_CALLS,                                                             \
+#define CLAIM                                                                             \
+    .section = "12.5.4", .run = targets_complete_one_by_one, .describe = describe,        \
+    .fixed.target = &rc_targets[RC_ALL], .applies = is_legal, .precondition = needs_room, \
+    .axes = {RC_FLAVOURS,                                                                 \
+             RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, 2),                   \
+             RC_AXIS("way", row, ways),                                                   \
+             RC_AXIS("order", second_row, orders),                                        \
+             RC_CALLS,                                                                    \
              RC_AXIS("length", amount, lengths)}
 
 RC_TEST(c_flush_targets,

@@ -42,6 +42,9 @@ static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t 
     struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), window.bytes, c->seed);
     const double start = MPI_Wtime();
 
+    /* One closing call completes them all. */
+    if (counter == CALLS)
+        rc_expect_slow_calls();
     rc_epoch_open(&ledger.epoch);
     for (size_t round = 1; round <= rounds; round++) {
         rc_ledger_issue(&ledger, (struct rc_step){call, .at = (round - 1) * sizeof(int32_t)});

@@ -87,8 +87,10 @@ static const char *needs_room(const struct rc_case *c)
     struct regions r;
 
     open_regions(&r, c, c->amount->count);
+    rc_attempt("the library breaks down when it is given so many regions");
     const size_t count = attach_until_refused(&r);
     close_regions(&r);
+    rc_attempt(NULL);
     return count == c->amount->count ? NULL : "the library does not attach so many regions";
 }
 

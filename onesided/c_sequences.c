@@ -42,15 +42,24 @@ static struct rc_step step_of(const struct rc_case *c, size_t i)
                             .count = call->one_element ? 1 : count, .source = place->source};
 }
 
-static void calls_stay_apart(const struct rc_case *c)
+static size_t slot_bytes(const struct rc_case *c)
 {
     const struct place *place = c->second_row;
     const size_t calls = ((const struct sizes *)c->third_row)->calls;
     size_t bytes = RC_SLOT_GRANULE + (place->source == RC_APART ? 32 * calls : 0);
-    struct rc_case reach = *c;
 
     for (size_t i = 0; i < calls; i++)
         bytes += sizeof(int32_t) * step_of(c, i).count + (i > 0 ? place->gap : 0);
+    return bytes;
+}
+
+static void calls_stay_apart(const struct rc_case *c)
+{
+    const struct place *place = c->second_row;
+    const size_t calls = ((const struct sizes *)c->third_row)->calls;
+    const size_t bytes = slot_bytes(c);
+    struct rc_case reach = *c;
+
     reach.target = &rc_targets[place->switches_target ? RC_ALL : RC_PEER];
     struct rc_ledger ledger = rc_ledger_of(&reach, bytes);
 
@@ -91,7 +100,10 @@ static bool is_legal(const struct rc_case *c)
 static const char *needs_two_targets(const struct rc_case *c)
 {
     const struct place *place = c->second_row;
-    return place->switches_target && c->size < 2 ? "needs more ranks" : NULL;
+
+    if (!place->switches_target)
+        return NULL;
+    return c->size < 2 ? "needs more ranks" : rc_needs_room_for_slots(c, slot_bytes(c));
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)

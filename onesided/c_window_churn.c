@@ -2,6 +2,8 @@
  * nothing of its size, unit, flavour or ranks, and older windows are none the worse. */
 #include "support/test.h"
 
+#include <stdio.h>
+
 struct tenant {
     struct rc_window window;
     struct rc_ledger ledger;
@@ -12,7 +14,11 @@ static const struct churn {
     const char *name;
     size_t windows;
     size_t alive;
-} churns[] = {{"few", 5, 1}, {"overlapping", 9, 3}, {"succession", 270, 2}, {"at_once", 270, 270}};
+} churns[] = {{"few", 5, 1},
+              {"overlapping", 9, 3},
+              {"succession", 270, 2},
+              {"at_once", 130, 130},
+              {"more_at_once", 270, 270}};
 
 static const struct change {
     const char *name;
@@ -77,9 +83,10 @@ static void windows_come_and_go(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct churn *churn = c->row;
+    char words[32];
 
-    rc_state_mix(traits, churn->alive > 3 ? "windows=270" : "windows=2");
+    snprintf(words, sizeof words, "windows=%zu", ((const struct churn *)c->row)->alive + 1);
+    rc_state_mix(traits, words);
     for (int i = 0; c->second_row == &changes[1] && i < RC_SHARED; i++)
         rc_state(traits, "+ call=get_accumulate elements=3 windows=2 flavour=%s",
                  rc_flavours[i].name);
@@ -101,5 +108,15 @@ RC_TEST(c_window_churn,
             .describe = describe,
             .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .second_row = changes},
             .axes = {RC_AXIS_SLICE("churn", row, churns + 2, 2)},
+            .native_only = true,
+        },
+        {
+            /* A library may run out of windows. */
+            .name = "more_at_once",
+            .section = "12.2",
+            .run = windows_come_and_go,
+            .describe = describe,
+            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .row = churns + 4, .second_row = changes},
+            .advisory = true,
             .native_only = true,
         });

@@ -28,6 +28,12 @@ size_t rc_ledger_bytes(size_t slot_bytes, int targets)
     return round_up(slot_bytes, RC_SLOT_GRANULE) * (size_t)targets;
 }
 
+const char *rc_needs_room_for_slots(const struct rc_case *c, size_t slot_bytes)
+{
+    const bool fits = rc_ledger_bytes(slot_bytes, c->size) * (size_t)c->size <= 16 << 20;
+    return fits ? NULL : "with so many ranks, the windows would take over 16 MiB";
+}
+
 static size_t total_bytes(const struct rc_ledger *ledger)
 {
     return ledger->slot_bytes * (size_t)ledger->epoch.count;
@@ -243,7 +249,7 @@ void rc_ledger_mix(struct rc_ledger *ledger, int target, uint64_t round)
     for (size_t i = 0; i < MIXED; i++)
         rc_ledger_issue(ledger,
                         (struct rc_step){&rc_calls[mixed_calls[(i + round) % MIXED]], target,
-                                         i * RC_MIX_BYTES / MIXED, .count = MIXED_ELEMENTS});
+                                         .at = i * RC_MIX_BYTES / MIXED, .count = MIXED_ELEMENTS});
 }
 
 void rc_state_mix(struct rc_traits *traits, const char *words)

@@ -13,7 +13,8 @@ enum rc_source { RC_ADJACENT, RC_APART, RC_SAME_ORIGIN };
 
 struct rc_step {
     const struct rc_call *call;
-    int target;    /* an index into the targets of the ledger's epoch */
+    int target; /* an index into the targets of the ledger's epoch */
+    enum rc_source source;
     size_t at;     /* a byte offset into this origin's slot there */
     size_t count;  /* 0 means 1, as does any number for a call of one element */
     size_t stride; /* if it is over 1, the target has a vector type that is freed after the call */
@@ -21,7 +22,6 @@ struct rc_step {
         *vector;            /* in place of that type, one of the same shape that the test keeps */
     const struct rc_op *op; /* NULL means MPI_SUM */
     const struct rc_type *type; /* NULL means int32 */
-    enum rc_source source;
 };
 
 /* A target's memory has a slot for each origin of the epoch, so that no two origins conflict. */
@@ -47,6 +47,9 @@ struct rc_ledger {
 
 /* The window memory that each rank needs. */
 size_t rc_ledger_bytes(size_t slot_bytes, int targets);
+
+/* For preconditions: with every rank a target, the windows grow as the square of the ranks. */
+const char *rc_needs_room_for_slots(const struct rc_case *c, size_t slot_bytes);
 
 /* Collective, outside the epoch. Fills the slots with int32 values. Pending calls can move twice as
  * many bytes as the slots hold. */
