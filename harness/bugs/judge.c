@@ -2,6 +2,7 @@
 
 #include "harness/bugs/causes.h"
 #include "harness/bugs/debt.h"
+#include "harness/bugs/exposure.h"
 #include "harness/bugs/findings.h"
 
 #include <stdlib.h>
@@ -272,6 +273,7 @@ void judge_stack(struct run *run, struct stack *stack, const struct rules *rules
     if (stack->finished && stack_is_usable(stack) && !stack->problem)
         stack->problem = debt_problem(&bench);
     find_causes(run, stack->transport);
+    exposure_judge(run, stack, rules);
     FOR_EACH (finding, &bench.findings)
         PUSH(&run->findings, *finding);
     free(bench.findings.items);

@@ -34,7 +34,7 @@ static bool is_about_stack(const char *word, const struct stack *stack)
 {
     const char *any_value = format("%.*s=*", (int)strcspn(word, "!="), word);
 
-    return !equal(any_value, "flavour=*") &&
+    return !equal(word, "+") && !equal(any_value, "flavour=*") &&
            rc_condition_holds(any_value, facts_of(stack, FLAVOUR_CREATE));
 }
 

@@ -167,7 +167,7 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
 const char *finding_cause(const struct finding *finding)
 {
     return format("%s %s %s", finding->transport, finding->owner,
-                  is_leak_kind(finding->kind)
+                  is_leak_kind(finding->kind) && !finding->message
                       ? nature_names[finding->nature]
                       : format("%s %s", finding->kind, or_else(finding->call, finding->frames)));
 }

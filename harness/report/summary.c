@@ -341,6 +341,7 @@ void summary_write(const struct run *run, FILE *file)
         summary_write_stack(stack, file);
         write_others(run, stack, &groups, &findings, file);
         write_owners(stack, &totals, file);
+        fputs(or_else(stack->advice, ""), file);
         write_lines(file, "  stale entry ", stack->stale, MOST_STALE);
     }
     write_totals(run, file);

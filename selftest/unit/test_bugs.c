@@ -19,6 +19,8 @@ static void any_when_line_triggers_a_bug(void **state)
     assert_true(covers(bug, FLAVOUR_CREATE, "op=bxor width=4"));
     assert_false(covers(bug, FLAVOUR_CREATE, "op=max width=4"));
     assert_false(covers(bug, FLAVOUR_CREATE, NULL));
+    assert_true(covers(BUG "when call=put + call=put", FLAVOUR_CREATE, "call=put + call=put"));
+    assert_false(covers(BUG "when call=put + call=put", FLAVOUR_CREATE, "call=put"));
 }
 
 static void in_and_except_narrow_a_trigger(void **state)
