@@ -93,3 +93,15 @@ void rc_record_control_variables(char *const *names, int count)
         record_variable(names[i]);
     PMPI_T_finalize();
 }
+
+bool rc_is_control_variable(const char *name)
+{
+    int provided = 0;
+    int index = 0;
+
+    if (PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS)
+        return false;
+    const bool found = PMPI_T_cvar_get_index(name, &index) == MPI_SUCCESS;
+    PMPI_T_finalize();
+    return found;
+}

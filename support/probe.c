@@ -144,7 +144,7 @@ static int print_host(void)
     return uname(&machine) != 0 || printf("a rank is on %s\n", machine.nodename) < 0;
 }
 
-/* usage: probe --version | --host | [CONTROL_VARIABLE...] --stream DIR */
+/* usage: probe --version | --host | --knows NAME | [CONTROL_VARIABLE...] --stream DIR */
 int main(int argc, char **argv)
 {
     const int name_count = argc - 3;
@@ -158,6 +158,8 @@ int main(int argc, char **argv)
         return print_version();
     if (argc == 2 && strcmp(argv[1], "--host") == 0)
         return print_host();
+    if (argc == 3 && strcmp(argv[1], "--knows") == 0)
+        return !rc_is_control_variable(argv[2]);
     if (name_count < 0 || strcmp(argv[argc - 2], "--stream") != 0)
         rc_die("rmacheck runs this program; by hand it takes only --version or --host");
     rc_record_to(argv[argc - 1]);

@@ -1,5 +1,6 @@
 #include "harness/detect/uptake.h"
 
+#include "harness/base/home.h"
 #include "harness/detect/remarks.h"
 
 #include <stdlib.h>
@@ -70,6 +71,25 @@ static const char *problem_on_rank(const struct rank_log *rank, const char *sett
     return NULL;
 }
 
+/* Open MPI forgets the variables of a component that it has not loaded, so an interface for TCP
+ * that is given to every transport would be unknown on shared memory. Before MPI_Init it has all.
+ */
+static bool is_for_another_component(const struct launch *probe, const char *name)
+{
+    struct strings command = {0};
+    const char *output = NULL;
+
+    if (strchr(probe->transport->name, '+') ||
+        !equal(remark_of(&probe->stream.ranks.items[0], format("setting\t%s", name)), "unknown"))
+        return false;
+    PUSH(&command, home_program("support/probe"));
+    PUSH(&command, "--knows");
+    PUSH(&command, name);
+    const bool known = process_capture(&command, &probe->transport->settings.env, &output);
+    free(command.items);
+    return known;
+}
+
 /* Layers below MPI have no MPI_T, but some complain. */
 static bool is_complained_of(const struct launch *probe, const char *name)
 {
@@ -90,7 +110,8 @@ const char *uptake_problem(const struct launch *probe)
         const char *name = name_in(*setting);
         if (is_complained_of(probe, name))
             add_once(&problems, format("the library does not know %s", name));
-        if (!is_control_variable(probe->site->library.family, name))
+        if (!is_control_variable(probe->site->library.family, name) ||
+            is_for_another_component(probe, name))
             continue;
         FOR_EACH (rank, &probe->stream.ranks)
             if (problem_on_rank(rank, *setting))

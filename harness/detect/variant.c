@@ -57,7 +57,6 @@ static void build_on(struct transport *variant, const struct transport *base,
     struct strings conditions = block_values(block, "when");
 
     transport_apply(&own, block, "");
-    add_all(&variant->to_verify, &base->to_verify);
     FOR_EACH (setting, &own.settings.mca)
         setting_put(&variant->to_verify, *setting);
     FOR_EACH (setting, &own.settings.env)

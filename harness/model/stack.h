@@ -33,7 +33,7 @@ struct transport {
     struct settings settings;
     struct strings shows;     /* facts, as "key=value" or "key=one|other" */
     struct strings needs;     /* paths, with wildcards, without which it is absent */
-    struct strings to_verify; /* the user's settings and a variant's, which may be unknown */
+    struct strings to_verify; /* the user's settings, or a variant's own; they may be unknown */
     struct strings variants;  /* the names of those to run with it, or "all" */
     const char *absence;      /* why it is absent, if that is clear without a probe */
     const char *condition;    /* of a variant, as in its stack */

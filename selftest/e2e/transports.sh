@@ -159,6 +159,11 @@ test_setting_that_the_library_ignores_does_not_count() {
     says 'the library does not know'
 }
 
+test_setting_of_a_component_that_is_not_in_use_is_no_mistake() {
+    is_openmpi || skip "needs Open MPI"
+    native 0 --mca btl_tcp_if_include lo --strict $one
+}
+
 test_setting_that_the_site_overrides_is_not_taken() {
     is_openmpi || skip "needs Open MPI"
     mkdir etc

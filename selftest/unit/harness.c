@@ -101,6 +101,7 @@ int main(int count, char **words)
 
     failures += run_drive_tests();
     failures += run_text_tests();
+    failures += run_site_tests();
     failures += run_trait_tests();
     failures += run_triage_tests();
     failures += run_judge_tests();

@@ -19,6 +19,7 @@ int run_judge_tests(void);
 int run_merge_tests(void);
 int run_parser_tests(void);
 int run_release_tests(void);
+int run_site_tests(void);
 int run_status_tests(void);
 int run_text_tests(void);
 int run_trait_tests(void);

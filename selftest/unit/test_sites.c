@@ -1,0 +1,145 @@
+/* Host files, placement and proof, for launchers and libraries that need not be installed. */
+#include "selftest/unit/unit.h"
+
+#include "harness/base/definitions.h"
+#include "harness/detect/proof.h"
+#include "harness/launch/command.h"
+#include "harness/launch/placement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void assert_has(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("\"%s\" lacks \"%s\"", text, part);
+}
+
+static void host_entries_are_read_as_the_launchers_read_them(void **state)
+{
+    const struct hosts plain = hosts_from_list("a slots = 2,b cpu=3 max_cpu=9,c count =4");
+    const struct hosts detailed = hosts_from_list("a:2 ifhn=a-ib,b port=22");
+    const struct hosts engine = hosts_mentioned("a 4 all.q UNDEFINED\nb 2 all.q UNDEFINED\n");
+
+    (void)state;
+    assert_string_equal(hosts_argument(&plain, 9, true), "a:2,b:3,c:4");
+    assert_false(plain.has_details);
+    assert_true(detailed.has_details);
+    assert_string_equal(hosts_argument(&engine, 6, true), "a:4,b:2");
+    free(plain.items);
+    free(detailed.items);
+    free(engine.items);
+}
+
+static struct site site_with(const char *launcher, const char *command, struct site_request request)
+{
+    struct site site = {.library = library_identify("MPICH Version: 5.0.2"),
+                        .launcher = definition_named("launcher", launcher),
+                        .launcher_words = split(command, " ")};
+
+    placement_plan(&site, &request);
+    return site;
+}
+
+static const char *command_of(struct site site, int np)
+{
+    struct strings words = command_prefix(&site, &(struct transport){0}, np, false);
+    const char *command = join(&words, " ");
+
+    free(words.items);
+    free(site.launcher_words.items);
+    free(site.hosts.items);
+    return command;
+}
+
+static void each_launcher_spreads_ranks_in_its_own_way(void **state)
+{
+    const struct site_request any = {0};
+
+    (void)state;
+    setenv("LSB_MCPU_HOSTS", "a 64 b 64", 1);
+    assert_string_equal(command_of(site_with("prrte", "m", any), 8), "m --map-by node -n 8");
+    assert_string_equal(command_of(site_with("hydra", "m", any), 8), "m -ppn 1 -n 8");
+    assert_string_equal(command_of(site_with("pals", "m", any), 8), "m --ppn 4 -n 8");
+    assert_string_equal(command_of(site_with("prrte", "m --map-by=numa", any), 8),
+                        "m --map-by=numa -n 8");
+    assert_string_equal(
+        command_of(site_with("hydra", "m", (struct site_request){.per_node = 3}), 6),
+        "m -ppn 3 -n 6");
+    unsetenv("LSB_MCPU_HOSTS");
+}
+
+static void more_ranks_than_slots_share_them_or_are_refused(void **state)
+{
+    const struct site_request two = {.hosts = "a,b"};
+    struct site unknown = site_with("generic", "m --hosts=a,b", (struct site_request){0});
+
+    (void)state;
+    assert_has(command_of(site_with("hydra", "m", two), 4), "-hosts a:2,b:2 -n 4");
+    assert_has(command_of(site_with("hydra", "m", two), 4), "PROGRESS_THROTTLE=1");
+    assert_has(command_of(site_with("srun", "m", two), 4), "--overcommit");
+    assert_null(site_refusal(&unknown, 2));
+    assert_non_null(site_refusal(&unknown, 4));
+    assert_non_null(placement_problem(&unknown, 1));
+    assert_null(placement_problem(&unknown, 2));
+    free(unknown.launcher_words.items);
+}
+
+static void derivatives_get_the_definitions_of_what_they_are_built_on(void **state)
+{
+    const struct library spectrum =
+        library_identify("Open MPI v10.3.1.03rtm0, package: IBM Spectrum MPI, ident: 10.3");
+    const struct library mvapich = library_identify("MVAPICH2 Version      :\t2.3.7");
+    struct strings facts = facts_from_output(mvapich.family, "MVAPICH2 Device       :\tch3:mrail",
+                                             &(struct settings){0});
+    struct transport sm;
+
+    (void)state;
+    assert_true(transport_find(&spectrum, "sm", &sm));
+    assert_string_equal(setting_value(&sm.settings.mca, "btl"), "self,vader");
+    assert_true(contains(&facts, "netmod=ch3"));
+    transport_free(&sm);
+    free(facts.items);
+}
+
+static void the_btl_that_carries_rma_is_named(void **state)
+{
+    const struct block *family = definition_named("family", "openmpi");
+    struct strings facts = facts_from_output(family,
+                                             "init of component ofi returned success\n"
+                                             "mca: bml: Using tcp btl for send to 1\n",
+                                             &(struct settings){0});
+
+    (void)state;
+    PUSH(&facts, "osc=rdma");
+    facts_prefer(&facts, family);
+    assert_string_equal(describe_facts(join(&facts, " ")), "osc rdma over btl ofi");
+    free(facts.items);
+}
+
+static void hardware_is_proved_only_by_its_counters(void **state)
+{
+    const struct library library = library_identify("Open MPI v5.0.11");
+    struct transport ib;
+
+    (void)state;
+    assert_true(transport_find(&library, "ucx-ib", &ib));
+    assert_string_equal(path_names[path_for(library.family, &ib, "osc=ucx rdma=yes")], "proved");
+    assert_string_equal(path_names[path_for(library.family, &ib, "osc=ucx")], "unproved");
+    assert_string_equal(path_names[path_for(library.family, &ib, "osc=ucx rdma=no")], "bypassed");
+    transport_free(&ib);
+}
+
+int run_site_tests(void)
+{
+    const struct CMUnitTest sites[] = {
+        cmocka_unit_test(host_entries_are_read_as_the_launchers_read_them),
+        cmocka_unit_test(each_launcher_spreads_ranks_in_its_own_way),
+        cmocka_unit_test(more_ranks_than_slots_share_them_or_are_refused),
+        cmocka_unit_test(derivatives_get_the_definitions_of_what_they_are_built_on),
+        cmocka_unit_test(the_btl_that_carries_rma_is_named),
+        cmocka_unit_test(hardware_is_proved_only_by_its_counters),
+    };
+
+    return cmocka_run_group_tests(sites, NULL, NULL);
+}
