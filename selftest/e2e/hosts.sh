@@ -128,10 +128,12 @@ with_writes_held_back() {
     mkdir -p shared/run empty
     cat >hold <<-EOF
 		own=\$(mktemp -d "$PWD/mount.XXXXXX") && mkdir "\$own/work" "\$own/view"
+		# A launcher waits for whatever holds its pipes.
+		for held in {3..99}; do eval "exec \$held>&-"; done
 		fuse-overlayfs -o "lowerdir=$PWD/empty,upperdir=$PWD/shared,workdir=\$own/work" "\$own/view" 2>/dev/null
 		mount --move "\$own/view" "$PWD/shared"
 	EOF
-    export ON_EACH_HOST="sh $PWD/hold"
+    export ON_EACH_HOST="bash $PWD/hold"
     ./rsh node1 "{ echo x; nsenter -t $$ -m test -s $PWD/shared/canary || touch held; } >shared/canary; umount shared"
     [ -e held ] || skip "this file system does not hold writes back"
 
@@ -139,10 +141,9 @@ with_writes_held_back() {
     mishap hang:put@c_put/create/lock/peer/int64
     "$RMACHECK" run --host node1,node2 --transport tcp --no-valgrind --timeout 100 --out shared/run \
         "${fault[@]}" 'c_put/create/lock/peer/int{32,64}' &
+    trap 'kill $!; wait' EXIT
     eventually has_results shared/run
     eventually grep -qsr '^stalled.*MPI_Put' shared/run/logs
-    kill $!
-    wait $! || true
 }
 
 test_progress_shows_through_a_file_system_that_holds_writes_back() {

@@ -27,6 +27,8 @@ start_slurm() {
 		NodeName=node[1-2] CPUs=64
 		PartitionName=all Nodes=ALL Default=YES
 	EOF
+    # A node has a /sys of its own, in which Slurm would look for a version of cgroups in vain.
+    echo CgroupPlugin=cgroup/v1 >/run/slurm/cgroup.conf
     munged -F -f --key-file=/run/munge/key --log-file="$PWD/munge.log" --seed-file=/run/munge/seed >daemons.log 2>&1 &
     daemons=$!
     trap 'kill $daemons' EXIT
