@@ -23,6 +23,7 @@ const char *const rc_sign_traits[] = {
     [RC_SIGN_ORDERED] = "ordered=yes",
     [RC_SIGN_QUEUED] = "queued=yes",
     [RC_SIGN_CONTENDED] = "contended=yes",
+    [RC_SIGN_THREAD_MULTIPLE] = "threads=multiple",
     [RC_SIGN_ONE_WINDOW] = "threads=one_window",
     [RC_SIGN_WINDOW_EACH] = "threads=window_each",
     [RC_SIGN_DETACHES] = "detaches=yes",
@@ -32,11 +33,3 @@ const char *const rc_sign_traits[] = {
     [RC_SIGN_REPEATS_EPOCH] = "repeats=epoch",
     [RC_SIGN_REPEATS_FLUSH] = "repeats=flush",
 };
-
-void rc_note_measure(struct rc_note *note, enum rc_measure measure, uint64_t value)
-{
-    if (value < note->least[measure])
-        note->least[measure] = value;
-    if (value > note->most[measure])
-        note->most[measure] = value;
-}

@@ -71,6 +71,7 @@ enum rc_sign {
     RC_SIGN_ORDERED,
     RC_SIGN_QUEUED,
     RC_SIGN_CONTENDED, /* which only the harness can tell, by the `place` of several ranks */
+    RC_SIGN_THREAD_MULTIPLE,
     RC_SIGN_ONE_WINDOW,
     RC_SIGN_WINDOW_EACH,
     RC_SIGN_DETACHES,
@@ -103,6 +104,12 @@ union rc_note_page {
 };
 _Static_assert(sizeof(union rc_note_page) == RC_NOTE_BYTES, "a note must fit its page");
 
-void rc_note_measure(struct rc_note *note, enum rc_measure measure, uint64_t value);
+static inline void rc_note_measure(struct rc_note *note, enum rc_measure measure, uint64_t value)
+{
+    if (value < note->least[measure])
+        note->least[measure] = value;
+    if (value > note->most[measure])
+        note->most[measure] = value;
+}
 
 #endif

@@ -46,6 +46,23 @@ struct use {
     int first_rank;
 };
 
+/* A call that was made lately. Loops repeat their calls, and studying one takes as long as a small
+ * put that the library only queues. */
+struct recent {
+    uint64_t era;
+    struct visit visit;
+    struct access access;
+    struct setting setting;
+    struct window *window;
+    struct use *use;
+    struct runs target;
+};
+
+enum { RECENT_CALLS = 256 };
+
+/* No recent call outlasts it. */
+static uint64_t era = 1;
+
 static struct {
     uint64_t outstanding;
     size_t count;
@@ -172,30 +189,15 @@ static void take_side(struct key *key, struct sizes *sizes, struct window *windo
         sizes->shortest = runs_shortest(&runs);
 }
 
-/* In the target's window. It is empty if there is no such target. */
-static struct runs touched_by(const struct window *window, const struct access *access,
-                              const struct runs *runs)
-{
-    if (access->rank < 0 || access->rank >= window->size)
-        return (struct runs){0};
-    return runs_moved(*runs,
-                      times(access->displacement, window_extent(window, access->rank)->unit));
-}
-
-static void check_range(const struct visit *visit, const struct window *window,
-                        const struct access *access, const struct runs *touched)
+static void note_outside(const struct visit *visit, const struct span *touched,
+                         const struct extent *extent)
 {
     char mistake[RC_NOTE_TEXT];
 
-    if (window->setting.flavour == DYNAMIC || touched->bytes == 0)
-        return;
-    const struct extent *extent = window_extent(window, access->rank);
-    if (touched->low >= 0 && touched->high <= extent->bytes)
-        return;
     snprintf(mistake, sizeof mistake,
              "%s goes outside the window: it reaches bytes %" PRId64 " to %" PRId64
              " on rank %d, which has %" PRId64,
-             visit->call, touched->low, plus(touched->high, -1), access->rank, extent->bytes);
+             visit->call, touched->low, plus(touched->high, -1), touched->rank, extent->bytes);
     notebook_find(visit, RC_NOTE_MISTAKE, mistake)->count++;
 }
 
@@ -220,20 +222,20 @@ static void follow_threads(struct window *window)
 }
 
 /* Two atomic calls that overlap, with no completion between them, rely on MPI's ordering. */
-static void follow_order(struct window *window, const struct access *access, struct rc_note *note,
-                         const struct runs *touched)
+static void follow_order(struct window *window, const struct span *touched)
 {
-    const uint64_t where[] = {window->number, (uint64_t)access->rank, (uint64_t)touched->low};
-    const struct atomic_call last = window->last_atomic;
+    const uint64_t where[] = {window->number, (uint64_t)touched->rank, (uint64_t)touched->low};
+    const struct span *last = &window->last_atomic;
+    struct rc_note *note = touched->note;
 
     if (!note->place)
         note->place = hash_words(where, sizeof where) | 1;
-    if (last.note && last.note != note && last.rank == access->rank && last.low < touched->high &&
-        touched->low < last.high) {
-        last.note->signs |= 1U << RC_SIGN_ORDERED;
+    if (last->note && last->note != note && last->rank == touched->rank &&
+        last->low < touched->high && touched->low < last->high) {
+        last->note->signs |= 1U << RC_SIGN_ORDERED;
         note->signs |= 1U << RC_SIGN_ORDERED;
     }
-    window->last_atomic = (struct atomic_call){note, access->rank, touched->low, touched->high};
+    window->last_atomic = *touched;
 }
 
 static void await_request(struct rc_note *note)
@@ -261,39 +263,27 @@ static void await_completion(struct window *window, struct rc_note *note, int ra
         window->open_calls[window->open_count++] = (struct open_call){note, rank};
 }
 
-static struct rc_note *note_for(const struct visit *visit, const struct key *key,
-                                const struct access *access)
-{
-    static struct map uses = MAP_OF(struct key, struct use);
-    struct use *use = map_at(&uses, key);
-
-    if (!use->note)
-        *use = (struct use){notebook_add(visit, RC_NOTE_USE, traits_of(key, access)), access->rank};
-    if (use->first_rank != access->rank)
-        use->note->signs |= 1U << RC_SIGN_ALL_TARGETS;
-    return use->note;
-}
-
 static uint8_t magnitude_of(uint64_t bytes)
 {
     return bytes ? (uint8_t)((65 - __builtin_clzll(bytes)) / 2) : 0;
 }
 
-void access_note(const struct visit *visit, const struct access *access)
+static enum relation relation_of(const struct window *window, int rank)
 {
-    struct window *window = window_of(access->win);
+    return rank == MPI_PROC_NULL ? NOBODY : rank == window->rank ? SELF : PEER;
+}
 
-    if (!window)
-        return;
-    const bool is_atomic = access->effect == RC_ACCUMULATES || access->effect == RC_SWAPS;
+/* Works out all that does not depend on the displacement, or on the calls before. */
+static struct recent study(const struct visit *visit, const struct access *access,
+                           struct window *window)
+{
+    static struct map uses = MAP_OF(struct key, struct use);
     struct sizes sizes = {.shortest = UINT64_MAX, .pieces = 1};
     struct key key = {visit->call,
                       visit->caller,
                       .op = HANDLE_KEY(access->op),
                       .setting = window->setting,
-                      .relation = access->rank == MPI_PROC_NULL  ? NOBODY
-                                  : access->rank == window->rank ? SELF
-                                                                 : PEER,
+                      .relation = (uint8_t)relation_of(window, access->rank),
                       .to_first_rank = access->rank == 0};
 
     take_side(&key, &sizes, window, access, RC_TARGET_SIDE);
@@ -302,23 +292,96 @@ void access_note(const struct visit *visit, const struct access *access)
     if (access->fetches)
         take_side(&key, &sizes, window, access, RC_RESULT_SIDE);
     key.magnitude = magnitude_of(sizes.target.bytes);
-    const struct runs touched = touched_by(window, access, &sizes.target);
-    check_range(visit, window, access, &touched);
-    follow_threads(window);
 
-    struct rc_note *note = note_for(visit, &key, access);
-    window_mark(window, note);
-    measure(note, &sizes);
-    if (is_atomic && touched.bytes > 0)
-        follow_order(window, access, note, &touched);
-    if (access->has_request) {
-        await_request(note);
+    struct use *use = map_at(&uses, &key);
+    if (!use->note)
+        *use =
+            (struct use){notebook_add(visit, RC_NOTE_USE, traits_of(&key, access)), access->rank};
+    window_mark(window, use->note);
+    measure(use->note, &sizes);
+    /* Under Valgrind, each call's buffers are checked, and a pointer kept here would hide a leak.
+     */
+    return (struct recent){window->buffers ? 0 : era,
+                           *visit,
+                           window->buffers ? (struct access){0} : *access,
+                           window->setting,
+                           window,
+                           use,
+                           sizes.target};
+}
+
+static bool is_same_side(const struct side *a, const struct side *b)
+{
+    return a->count == b->count && a->type == b->type &&
+           (a->address == MPI_BOTTOM) == (b->address == MPI_BOTTOM);
+}
+
+static bool is_like(const struct recent *recent, const struct visit *visit,
+                    const struct access *access)
+{
+    const struct access *old = &recent->access;
+    const struct window *window = recent->window;
+
+    return recent->era == era && recent->visit.caller == visit->caller &&
+           recent->visit.call == visit->call && old->win == access->win && old->op == access->op &&
+           is_same_side(&old->target, &access->target) &&
+           is_same_side(&old->origin, &access->origin) &&
+           is_same_side(&old->result, &access->result) && (old->rank == 0) == (access->rank == 0) &&
+           relation_of(window, old->rank) == relation_of(window, access->rank) &&
+           memcmp(&recent->setting, &window->setting, sizeof window->setting) == 0;
+}
+
+static void follow_target(const struct visit *visit, const struct access *access,
+                          const struct recent *recent)
+{
+    struct window *window = recent->window;
+
+    if (recent->target.bytes == 0 || access->rank < 0 || access->rank >= window->size)
         return;
-    }
-    await_completion(window, note, access->rank);
-    window->outstanding_bytes += key.relation == PEER ? sizes.target.bytes : 0;
+    const struct extent *extent = window_extent(window, access->rank);
+    const int64_t start = times(access->displacement, extent->unit);
+    const struct span touched = {recent->use->note, access->rank, plus(start, recent->target.low),
+                                 plus(start, recent->target.high)};
+
+    if (window->setting.flavour != DYNAMIC && (touched.low < 0 || touched.high > extent->bytes))
+        note_outside(visit, &touched, extent);
+    if (access->effect == RC_ACCUMULATES || access->effect == RC_SWAPS)
+        follow_order(window, &touched);
+    if (access->has_request || access->rank == window->rank)
+        return;
+    window->outstanding_bytes += recent->target.bytes;
     if (window->outstanding_bytes >= QUEUE_BYTES)
-        note->signs |= 1U << RC_SIGN_QUEUED;
+        touched.note->signs |= 1U << RC_SIGN_QUEUED;
+}
+
+void access_note(const struct visit *visit, const struct access *access)
+{
+    static struct recent recents[RECENT_CALLS];
+    struct recent *recent =
+        &recents[((uintptr_t)visit->caller + (uintptr_t)access->target.count) % RECENT_CALLS];
+
+    if (!is_like(recent, visit, access)) {
+        struct window *window = window_of(access->win);
+        if (!window)
+            return;
+        *recent = study(visit, access, window);
+    }
+    struct rc_note *note = recent->use->note;
+    follow_threads(recent->window);
+    follow_target(visit, access, recent);
+    note->count++;
+    note->signs |= recent->window->signs;
+    if (recent->use->first_rank != access->rank)
+        note->signs |= 1U << RC_SIGN_ALL_TARGETS;
+    if (access->has_request)
+        await_request(note);
+    else
+        await_completion(recent->window, note, access->rank);
+}
+
+void access_forget(void)
+{
+    era++;
 }
 
 void access_requests_done(int count)

@@ -2,16 +2,6 @@
 
 #include <stdbool.h>
 
-int64_t plus(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
-
-int64_t times(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
 static uint64_t shorter(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

@@ -27,7 +27,14 @@ struct runs runs_repeated(struct runs runs, int64_t count, int64_t stride);
 uint64_t runs_shortest(const struct runs *runs);
 
 /* These wrap around, since a program may pass any numbers. */
-int64_t plus(int64_t a, int64_t b);
-int64_t times(int64_t a, int64_t b);
+static inline int64_t plus(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline int64_t times(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a * (uint64_t)b);
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "layer/window.h"
 
+#include "layer/access.h"
 #include "layer/objects.h"
 #include "layer/wrap.h"
 #include "support/case.h"
@@ -37,11 +38,6 @@ struct window *window_of(MPI_Win win)
     struct window *const *window = map_find(&windows, &(uint64_t){HANDLE_KEY(win)});
 
     return window ? *window : NULL;
-}
-
-const struct extent *window_extent(const struct window *window, int rank)
-{
-    return &window->extents[window->uniform ? 0 : rank];
 }
 
 static char *add_word(char *end, const char *key, const char *value)
@@ -88,7 +84,6 @@ void window_mark(const struct window *window, struct rc_note *note)
     note->signs |= window->signs;
     if (!is_first_thread() && !(window->signs >> RC_SIGN_ONE_WINDOW & 1))
         note->signs |= 1U << RC_SIGN_WINDOW_EACH;
-    note->count++;
     rc_note_measure(note, RC_MEASURE_WINDOWS, windows.count);
     if (window->setting.flavour == DYNAMIC) {
         rc_note_measure(note, RC_MEASURE_REGIONS, window->regions);
@@ -118,6 +113,7 @@ static struct rc_note *note_use(const struct visit *visit, const struct window *
         *note = notebook_add(visit, RC_NOTE_USE, text);
     }
     window_mark(window, *note);
+    (*note)->count++;
     return *note;
 }
 
@@ -163,6 +159,8 @@ void window_prepare(struct visit *visit, enum flavour flavour, const void *base,
                                                                     : SAME,
                          .skewed = extent.bytes > 0 && (uintptr_t)base % BASE_ALIGNMENT != 0,
                          .in_session = !(notebook->events & RC_EVENT_STARTED)};
+    if (thread_multiple)
+        window->signs |= 1U << RC_SIGN_THREAD_MULTIPLE;
     if (base && extent.bytes > 0)
         check_memory((uintptr_t)base, (uint64_t)extent.bytes);
     gather_extents(window, extent, comm);
@@ -176,6 +174,7 @@ void window_made(const struct visit *visit, MPI_Win win)
 
     if (!window)
         return;
+    access_forget();
     if (RUNNING_ON_VALGRIND)
         window->buffers = allocate(MAX_OPEN_BUFFERS, sizeof *window->buffers);
     *(struct window **)map_at(&windows, &(uint64_t){HANDLE_KEY(win)}) = window;
@@ -191,6 +190,7 @@ void window_freed(const MPI_Win *win)
 
     if (!window)
         return;
+    access_forget();
     object_freed(OBJECT_WINDOW, HANDLE_KEY(*win));
     map_remove(&windows, &(uint64_t){HANDLE_KEY(*win)});
     free(window->buffers);
@@ -204,6 +204,7 @@ void window_attach(const struct visit *visit, MPI_Win win)
 
     if (!window)
         return;
+    access_forget();
     window->regions++;
     if (window->in_epoch || window->has_user)
         window->signs |= 1U << RC_SIGN_ATTACHES_MEANWHILE;

@@ -35,7 +35,8 @@ struct open_call {
     int rank; /* or EVERY_RANK */
 };
 
-struct atomic_call {
+/* The bytes of a rank's window between which a call reaches. */
+struct span {
     struct rc_note *note;
     int rank;
     int64_t low;
@@ -69,7 +70,7 @@ struct window {
     /* Since the last completion. */
     uint64_t outstanding;
     uint64_t outstanding_bytes;
-    struct atomic_call last_atomic;
+    struct span last_atomic;
     size_t open_count;
     struct open_call open_calls[MAX_OPEN_CALLS];
     size_t buffer_count;
@@ -78,7 +79,11 @@ struct window {
 
 /* NULL if its making was not seen. */
 struct window *window_of(MPI_Win win);
-const struct extent *window_extent(const struct window *window, int rank);
+
+static inline const struct extent *window_extent(const struct window *window, int rank)
+{
+    return &window->extents[window->uniform ? 0 : rank];
+}
 
 /* Collective, and so not for use under the layer's lock. Leaves the window in `visit->kept`. */
 void window_prepare(struct visit *visit, enum flavour flavour, const void *base,

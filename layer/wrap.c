@@ -9,6 +9,9 @@
 /* Recursive, because the program's error handler may run, and call MPI, while it is held. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
+bool thread_multiple;
+bool calls_may_overlap = true;
+
 static _Thread_local unsigned depth __attribute__((tls_model("initial-exec")));
 
 any_function *next_definition(const char *name)

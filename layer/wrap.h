@@ -29,6 +29,10 @@ void leave(void);
 void lock_layer(void);
 void unlock_layer(void);
 
+/* What the world model provides. With less, and no session, MPI's own rules keep calls apart. */
+extern bool thread_multiple;
+extern bool calls_may_overlap;
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and statements. */
 #define STAND_IN(symbol, reach, name, parameters, arguments, before, after) \
     __attribute__((visibility("default"))) int symbol parameters            \
@@ -59,11 +63,14 @@ void unlock_layer(void);
 
 #define WRAP(...) WRAP_WITH(OUTERMOST, __VA_ARGS__)
 
-#define LOCKED(...)     \
-    do {                \
-        lock_layer();   \
-        __VA_ARGS__;    \
-        unlock_layer(); \
+#define LOCKED(...)                           \
+    do {                                      \
+        const bool locks = calls_may_overlap; \
+        if (locks)                            \
+            lock_layer();                     \
+        __VA_ARGS__;                          \
+        if (locks)                            \
+            unlock_layer();                   \
     } while (0)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -21,7 +21,11 @@ static void instance_closed(void)
 static void world_started(void)
 {
     MPI_Comm parent = MPI_COMM_NULL;
+    int level = MPI_THREAD_MULTIPLE;
 
+    PMPI_Query_thread(&level);
+    thread_multiple = level == MPI_THREAD_MULTIPLE;
+    calls_may_overlap = thread_multiple || open_instances > 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &notebook->rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &notebook->size);
     PMPI_Comm_get_parent(&parent);
@@ -73,6 +77,7 @@ static void note_session(const struct visit *visit)
 {
     const bool again = notebook->events & RC_EVENT_FINALIZED;
 
+    calls_may_overlap = true;
     notebook_add(visit, RC_NOTE_USE, again ? "sessions=yes history=repeated" : "sessions=yes");
 }
 

@@ -1,4 +1,5 @@
 /* The constructors of datatypes. */
+#include "layer/access.h"
 #include "layer/objects.h"
 #include "layer/shape.h"
 #include "layer/wrap.h"
@@ -11,6 +12,7 @@ static void type_made(const struct visit *visit, MPI_Datatype type, struct shape
 
 static void type_freed(const MPI_Datatype *type)
 {
+    access_forget();
     if (type && object_freed(OBJECT_DATATYPE, HANDLE_KEY(*type)))
         shape_forget(*type);
 }

@@ -136,9 +136,7 @@ static const char *site_of(const struct frame *caller, const struct frame *with_
 {
     if (with_line && !equal(owner_of(with_line), owner_of(caller)))
         return printable(format("%s through %s", place_of(with_line), owner_of(caller)));
-    if (with_line || !caller->function)
-        return place_of(with_line ? with_line : caller);
-    return format("%s in %.100s", place_of(caller), caller->function);
+    return place_of(with_line ? with_line : caller);
 }
 
 /* Parts of a library call its public functions too, as MPI-IO does. Its bindings do so for the

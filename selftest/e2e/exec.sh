@@ -160,5 +160,5 @@ test_notes_follow_the_distinct_calls() {
     build_user
     quickly 0 ./user put_often
     [ "$(jq -r 'select(.result.uses) | .result.uses' run/run.journal | grep -c '^MPI_Put')" = 1 ] ||
-        fail "200,000 puts from one line should be one call"
+        fail "all puts from one line should be one call"
 }
