@@ -23,6 +23,7 @@ enum { ATTEMPTS = 5, ATTEMPTS_UNDER_VALGRIND = 2 };
 struct subject {
     const struct run *run;
     const struct result *result;
+    struct test_case each;
     const struct finding *finding; /* that the result rests on, or NULL */
     struct finding shown;          /* by the reproducer */
     struct site site;
@@ -58,6 +59,16 @@ static const struct finding *find_finding(const struct run *run, const struct re
         if (found.id && equal(finding_signature(finding), finding_signature(&found)))
             found.backtrace = or_else(found.backtrace, finding->backtrace);
     return found.id ? &found : NULL;
+}
+
+/* A result has neither its case's ranks nor, if it rests on findings, its traits. */
+static struct test_case case_of(const char *path, const struct result *result)
+{
+    struct run observed = stored_observations(path);
+    const struct test_case each = case_as_run(&observed, result->transport, result->id);
+
+    run_free(&observed);
+    return each;
 }
 
 static const char *section_of(const struct result *result)
@@ -112,9 +123,9 @@ static struct site site_of(const struct subject *s, const struct options *option
                                  &library);
 
     site.stored_prefix = prefix;
-    if (s->result->ranks > 0) {
-        site.stored_prefix = command_prefix(&site, NULL, (int)s->result->ranks, false);
-        site.np = (int)s->result->ranks;
+    if (s->each.ranks > 0) {
+        site.stored_prefix = command_prefix(&site, NULL, (int)s->each.ranks, false);
+        site.np = (int)s->each.ranks;
         free(prefix.items);
     }
     site.local = site.local && stack->nodes == 1;
@@ -143,8 +154,8 @@ static bool write_single_file(struct subject *s)
 
     job.stack.np = (uint64_t)s->site.np;
     job.rules = rules_of(s->run, &job.stack);
-    const struct restatement found =
-        restate(&job, s->run, s->result, rests_on_findings(s->result) ? s->finding : NULL);
+    const struct restatement found = restate(&job, s->run, s->result, &s->each,
+                                             rests_on_findings(s->result) ? s->finding : NULL);
     job_free(&job);
     if (!found.program || interrupted())
         return false;
@@ -316,6 +327,7 @@ enum status command_repro(struct options *options)
     run.directory = absolute_path(run.directory);
     if (rests_on_findings(s.result) || s.result->outcome == OUTCOME_LEAK)
         s.reproducer.finding = s.finding = find_finding(&run, s.result);
+    s.each = case_of(options->operands.items[0], s.result);
     s.site = site_of(&s, options);
     s.reproducer.section = section_of(s.result);
     s.reproducer.directory = make_folder(options, &s);

@@ -20,7 +20,7 @@ static const char *write_steering(struct job *job, const struct test_case *each,
         const bool covers = rule_covers(rule, each);
         if (!covers && entry_lists(rule->entry, result->outcome))
             PUSH(&others, *rule);
-        if (!covers || !equal(rule->entry->place, detail_of(result)->why.entry))
+        if (!covers || !equal(rule->entry->name, detail_of(result)->why.name))
             continue;
         FOR_EACH (condition, &rule->conditions)
             if (*condition)
@@ -75,18 +75,16 @@ static bool can_be_sought(const struct result *result)
 }
 
 struct restatement restate(struct job *job, const struct run *run, const struct result *result,
-                           const struct finding *finding)
+                           const struct test_case *each, const struct finding *finding)
 {
     const struct detail *detail = detail_of(result);
     struct restatement found = {detail->program, check_for(result, detail->worst.check)};
 
     if (found.program)
         return found;
-    const struct test_case each = case_as_run(run, result->transport, result->id);
-    const struct quarry quarry = {&detail->worst, finding, write_steering(job, &each, result),
-                                  true};
+    const struct quarry quarry = {&detail->worst, finding, write_steering(job, each, result), true};
     struct strings programs =
-        programs_for(job, run, &each, finding ? finding->again : detail->again, quarry.steering);
+        programs_for(job, run, each, finding ? finding->again : detail->again, quarry.steering);
     struct shrunk shrunk = {0};
 
     if (!can_be_sought(result) && programs.count > 0)

@@ -12,6 +12,6 @@ struct restatement {
 /* `job` has the stack's rules, and a scratch run for its logs. `finding` is what the result rests
  * on, or NULL. */
 struct restatement restate(struct job *job, const struct run *run, const struct result *result,
-                           const struct finding *finding);
+                           const struct test_case *each, const struct finding *finding);
 
 #endif

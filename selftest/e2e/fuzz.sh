@@ -131,6 +131,13 @@ test_leak_becomes_one_file_with_the_stack_from_valgrind() {
     [ -f cured/init_finalize/c_growth.c ] || fail "the test's source is missing"
 }
 
+test_finding_of_valgrind_becomes_one_file() {
+    mishap leak=48:put
+    both_passes 1 "${fault[@]}" c_put/create/lock/peer/int32
+    reproduces c_put/create/lock/peer/int32
+    says 'main \(repro.c:[0-9]+\)' folder/report.md
+}
+
 test_fuzzing_under_valgrind_sees_a_read_past_a_buffer() {
     inject put-overread
     rmacheck 1 fuzz --transport sm -np 2 --seed 1 --programs 150 --under-valgrind --out run "${fault[@]}"
