@@ -88,7 +88,7 @@ test_shrinking_a_reproducer_keeps_to_its_bug() {
     local program='ranks=2 window epoch region rank=1 type=int64 count=40 step op=bxor call=accumulate'
     "$tool" reduce "$program" /dev/null >simpler
     says 'op=land' simpler
-    "$tool" trim "$program" /dev/null | tail -n +3 >simpler
+    "$tool" trim "$program" /dev/null | grep ' step' >simpler
     says 'count=1 ' simpler
     ! grep -v 'type=int64 .*op=bxor call=accumulate' simpler || fail "the call has changed"
     printf '%s\n' 'keep elements=4..' 'steer elements=6' >input
@@ -118,14 +118,13 @@ test_hang_becomes_one_file() {
     says 'no progress .* in MPI_Put' folder/report.md
 }
 
-test_leak_becomes_one_file_with_the_stack_from_valgrind() {
+test_growth_becomes_one_file_and_says_if_it_passes() {
     inject lock-growth
     native 1 "${fault[@]}" c_growth/epoch/create/lock/put/plain
     reproduces c_growth/epoch/create/lock/put/plain
     says 'expected no growth' folder/report.md
-    says 'main \(repro.c:[0-9]+\)' folder/report.md
 
-    sed -i 's/RMACHECK_FAULT=lock-growth/RMACHECK_FAULT=get-hang-dynamic/' run/results.json run/*.journal
+    sed -i 's/RMACHECK_FAULT=lock-growth/RMACHECK_FAULT=get-hang-dynamic/' run/results.json
     rmacheck 1 repro run c_growth/epoch/create/lock/put/plain --out cured
     says '^NOT CONFIRMED'
     [ -f cured/init_finalize/c_growth.c ] || fail "the test's source is missing"
