@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 /* "--hosts a", "--hosts=a" and "-N2" */
-static const char *value_of(const char *option, const struct strings *words, size_t index)
+static const char *value_of(const char *option, const char *word, const char *next)
 {
-    if (!starts_with(words->items[index], option))
+    if (strncmp(word, option, strlen(option)) != 0)
         return NULL;
-    const char *rest = words->items[index] + strlen(option);
+    const char *rest = word + strlen(option);
     if (!*rest)
-        return index + 1 < words->count ? words->items[index + 1] : "";
+        return next;
     if (*rest == '=')
         return rest + 1;
     return strlen(option) == 2 && *rest >= '0' && *rest <= '9' ? rest : NULL;
@@ -32,7 +32,8 @@ const char *launcher_option(const struct block *launcher, const char *key,
     for (size_t i = 1; !value && i < words->count; i++)
         FOR_EACH (option, &options)
             if (!value)
-                value = value_of(*option, words, i);
+                value = value_of(*option, words->items[i],
+                                 i + 1 < words->count ? words->items[i + 1] : "");
     free(options.items);
     return value;
 }

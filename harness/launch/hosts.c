@@ -65,7 +65,8 @@ static void add_slots(struct hosts *hosts, const char *name, uint64_t slots)
 static const char *add_host(struct hosts *hosts, const char *entry)
 {
     struct strings words = words_of(entry);
-    const char *name = words.count ? intern_part(words.items[0], strcspn(words.items[0], ":")) : "";
+    const char *first = words.count ? words.items[0] : "";
+    const char *name = intern_part(first, strcspn(first, ":"));
     const char *problem = NULL;
     uint64_t slots = 1;
 
@@ -73,8 +74,8 @@ static const char *add_host(struct hosts *hosts, const char *entry)
         free(words.items);
         return format("\"%s\" is not a host name", name);
     }
-    if (words.items[0][strlen(name)])
-        problem = parse_slots(words.items[0] + strlen(name) + 1, &slots);
+    if (first[strlen(name)])
+        problem = parse_slots(first + strlen(name) + 1, &slots);
     for (size_t i = 1; !problem && i < words.count; i++)
         problem = take_word(hosts, words.items[i], &slots);
     free(words.items);
