@@ -1,5 +1,7 @@
 #include "harness/launch/vitals.h"
 
+#include "harness/launch/site.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,6 +95,7 @@ double vitals_read(struct vitals *vitals, const struct stream *stream)
     const double span = now() - vitals->read_at;
     const bool compares = vitals->read_at > 0;
     double starved = 0;
+    double ran = 0;
     bool all_busy = compares;
 
     if (vitals->count == 0 && !begin(vitals, stream))
@@ -105,11 +108,16 @@ double vitals_read(struct vitals *vitals, const struct stream *stream)
             starved = (pulse.waited - last->waited) / span;
         if (compares && works)
             vitals->spun = 0;
-        all_busy = all_busy && !works && pulse.ran - last->ran > busy_share * span;
+        ran += pulse.ran - last->ran;
+        all_busy = all_busy && !works &&
+                   pulse.ran - last->ran + pulse.waited - last->waited > busy_share * span;
         *last = (struct pulse){pulse.ran, pulse.waited,
                                works || !compares ? pulse.touched : last->touched};
     }
-    vitals->spun += all_busy ? span : 0;
+    const size_t cores =
+        (size_t)usable_cores() < vitals->count ? (size_t)usable_cores() : vitals->count;
+    if (all_busy && ran > busy_share * span * (double)cores)
+        vitals->spun += ran / (double)vitals->count;
     return starved;
 }
 

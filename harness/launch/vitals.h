@@ -9,9 +9,9 @@ struct vitals {
     VECTOR_OF(struct pulse);
     double read_at; /* 0 if the next reading has nothing to be compared with */
 
-    /* Seconds for which all ranks have polled side by side, while none touched new memory. Ranks
-     * that wait for each other do just that; a long transfer moves on through its buffers, a pause
-     * sleeps, and on a crowded node the ranks take turns. */
+    /* Seconds of a core for which each rank has polled, while the launch had its cores to itself
+     * and no rank touched new memory. Ranks that wait for each other do just that; a long transfer
+     * moves on through its buffers, a pause sleeps, and on a loaded node others get the cores. */
     double spun;
 };
 
