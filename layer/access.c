@@ -153,8 +153,9 @@ static void watch_buffer(struct window *window, const struct access *access, con
                          const struct runs *runs)
 {
     const uintptr_t start = (uintptr_t)address + (uintptr_t)runs->first;
+    const uint64_t span = (uint64_t)runs->high - (uint64_t)runs->low;
 
-    check_memory(start, runs->pieces == 1 ? (uint64_t)runs->high - (uint64_t)runs->low : 1);
+    check_memory(start, runs->pieces == 1 && span <= runs->bytes ? span : 1);
     if (!access->has_request && window->buffer_count < MAX_OPEN_BUFFERS)
         window->buffers[window->buffer_count++] = (struct open_buffer){~start, access->rank};
 }

@@ -117,11 +117,32 @@ static struct rc_note *note_use(const struct visit *visit, const struct window *
     return *note;
 }
 
+/* Processes of another job, such as spawned ones, run without the layer. */
+static bool has_strangers(MPI_Comm comm)
+{
+    MPI_Group members;
+    MPI_Group world;
+    MPI_Group strangers;
+    int count = 0;
+
+    PMPI_Comm_group(comm, &members);
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    PMPI_Group_difference(members, world, &strangers);
+    PMPI_Group_size(strangers, &count);
+    if (count > 0)
+        PMPI_Group_free(&strangers);
+    PMPI_Group_free(&world);
+    PMPI_Group_free(&members);
+    return count > 0;
+}
+
 /* Only the target knows how large its part is, and an origin must, to check its accesses. */
 static void gather_extents(struct window *window, struct extent own, MPI_Comm comm)
 {
     window->extents = allocate((size_t)window->size, sizeof own);
-    if (window->setting.flavour != DYNAMIC)
+    if (!window->setting.in_session && has_strangers(comm))
+        own = (struct extent){INT64_MAX, 1};
+    else if (window->setting.flavour != DYNAMIC)
         PMPI_Allgather(&own, sizeof own, MPI_BYTE, window->extents, sizeof own, MPI_BYTE, comm);
     window->uniform =
         memcmp(window->extents, window->extents + 1, (size_t)(window->size - 1) * sizeof own) == 0;

@@ -173,6 +173,10 @@ int lock_file(const char *path, bool wait)
 
     if (descriptor < 0)
         die(STATUS_UNTRUSTED, "cannot open %s: %s", path, strerror(errno));
+    /* It stays, and whoever else may write to the directory must be able to take it. */
+    struct stat directory;
+    if (stat(directory_of(path), &directory) == 0)
+        fchmod(descriptor, directory.st_mode & 0666);
     /* Some cluster file systems have no locks; running without is better than not running. */
     if (flock(descriptor, wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(descriptor);

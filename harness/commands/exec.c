@@ -53,9 +53,10 @@ static bool uses_mpi(const struct options *options, const char *path)
 
     if (options->no_mpi)
         return false;
-    return site->np || site->hosts || site->hostfile || site->mpiexec || site->settings.mca.count ||
-           options->transports.count || file_contains(path, "MPI_Init") ||
-           file_contains(path, "MPI_Session_init") || file_contains(path, "libmpi");
+    return site->np || site->per_node || options->variants.count || site->hosts || site->hostfile ||
+           site->mpiexec || site->settings.mca.count || options->transports.count ||
+           file_contains(path, "MPI_Init") || file_contains(path, "MPI_Session_init") ||
+           file_contains(path, "libmpi");
 }
 
 enum status command_exec(struct options *options)

@@ -41,7 +41,7 @@ static const char *as_number(const char *value)
 }
 
 /* `reading` is "text\tTEXT", or "number\tN" and the name that an enumeration has for it. A spelling
- * that only the library can read, such as 4k, is taken on trust. */
+ * that only the library can read, such as 4k or a subnet, is taken on trust. */
 static bool agrees(const char *wanted, const char *reading)
 {
     struct strings fields = split(reading, "\t");
@@ -50,7 +50,7 @@ static bool agrees(const char *wanted, const char *reading)
 
     free(fields.items);
     if (starts_with(reading, "text"))
-        return equal(wanted, value);
+        return equal(wanted, value) || regex_first("[0-9]/[0-9]", wanted);
     if (!starts_with(reading, "number") || (label && equal(lower_case(wanted), lower_case(label))))
         return true;
     return as_number(wanted) ? equal(as_number(wanted), value) : !label;

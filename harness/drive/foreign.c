@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
+#include "harness/detect/transport.h"
 #include "harness/drive/deeds.h"
 #include "harness/launch/feed.h"
 #include "harness/memory/triage.h"
@@ -46,16 +47,22 @@ static const char *flags_for(const struct job *job)
     const struct transport *transport = job->transport;
     struct text flags = {0};
 
+    /* What the user added to a named transport is what its definition lacks. */
+    struct transport defined = {0};
+    if (!transport->hand_typed) {
+        text_add(&flags, "--transport %s ", transport->name);
+        transport_find(&job->site->library, base_transport(transport->name), &defined);
+    }
     text_add(&flags, "-np %d", job->site->np);
-    if (!transport->hand_typed)
-        return format("--transport %s %s", base_transport(transport->name), text_finish(&flags));
     FOR_EACH (setting, &transport->settings.mca) {
         const size_t span = strcspn(*setting, "=");
-        text_add(&flags, " --mca %s %s", shell_quote(intern_part(*setting, span)),
-                 shell_quote(*setting + span + 1));
+        if (!contains(&defined.settings.mca, *setting))
+            text_add(&flags, " --mca %s %s", shell_quote(intern_part(*setting, span)),
+                     shell_quote(*setting + span + 1));
     }
     FOR_EACH (setting, &transport->settings.env)
-        text_add(&flags, " --env %s", shell_quote(*setting));
+        if (!contains(&defined.settings.env, *setting))
+            text_add(&flags, " --env %s", shell_quote(*setting));
     return text_finish(&flags);
 }
 
@@ -178,7 +185,10 @@ static struct strings environment_for(const struct job *job, const char *directo
     /* A build with a static MPI library has none. */
     if (!layer || !path_exists(layer))
         return env;
-    extend(&env, "LD_PRELOAD", layer);
+    /* The loader splits LD_PRELOAD at blanks, though not its search path. */
+    if (strchr(layer, ' '))
+        extend(&env, "LD_LIBRARY_PATH", directory_of(layer));
+    extend(&env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer);
     extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0");
     setting_put(&env, format(RC_NOTES_VARIABLE "=%s", directory));
     return env;

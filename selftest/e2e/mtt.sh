@@ -12,7 +12,7 @@ test_commands_work_as_the_client_runs_them() {
         exits 0 "$RMACHECK" "${command[@]:1}" --no-valgrind -np 2 "$build/onesided/c_fence_lock"
         iconv -f UTF-8 -t UTF-8 output >/dev/null
         count=$((count + 1))
-    done < <(sed -n 's/^command = //p' "$source_dir/contrib/mtt/exec.ini")
+    done < <(sed -n 's/^command = \(.* exec .*\)/\1/p' "$source_dir/contrib/mtt/exec.ini")
     [ $count -ge 2 ] || fail "the file should have several transports"
     never_says '^options' "$source_dir/contrib/mtt/exec.ini"
 }
