@@ -74,6 +74,8 @@ static bool has_empty_block(const struct contents *c)
 
 static bool is_out_of_order(const struct contents *c)
 {
+    if (!c->integers)
+        return false;
     const bool in_bytes =
         c->combiner == MPI_COMBINER_HINDEXED || c->combiner == MPI_COMBINER_HINDEXED_BLOCK;
     const int *const places = c->integers + c->integer_count - c->integers[0];
