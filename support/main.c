@@ -1,5 +1,6 @@
 /* The command line of every test program. */
 #include "common/pattern.h"
+#include "common/traits.h"
 #include "support/catalog.h"
 #include "support/description.h"
 #include "support/record.h"
@@ -108,6 +109,8 @@ static bool is_asked_for(const char *id, char *const *arguments)
     return !any;
 }
 
+static const char *described_traits; /* the value of --where, or NULL */
+
 static void describe(const struct rc_entry *entry, enum rc_tier tier, void *arguments)
 {
     static const char *const tiers[] = {"quick", "quick-native", "full"};
@@ -119,10 +122,13 @@ static void describe(const struct rc_entry *entry, enum rc_tier tier, void *argu
     rc_entry_id(entry, id);
     if (!is_asked_for(id, arguments))
         return;
+    const char *traits = rc_entry_traits(entry);
+    if (described_traits && !rc_condition_holds(described_traits, traits))
+        return;
     printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\n", id, folder, entry->test->runner->name,
            tiers[tier], entry->claim->native_only ? "native" : "both",
            entry->claim->advisory ? "advisory" : "required", flavour ? flavour->name : "create",
-           rc_entry_traits(entry), entry->claim->min_ranks);
+           traits, entry->claim->min_ranks);
 }
 
 static int list(const struct rc_plan *plan)
@@ -158,6 +164,7 @@ static const struct option options[] = {
     {"help", no_argument, NULL, 'h'},
     /* For the harness; see docs/internals.md. */
     {"describe", no_argument, NULL, 'd'},
+    {"where", required_argument, NULL, 'w'},
     {"stream", required_argument, NULL, 's'},
     {0},
 };
@@ -175,6 +182,8 @@ static int read_settings(int argc, char **argv)
             rc_full_level = strcmp(optarg, "full") == 0;
         if (option == 'i')
             rc_input_path = optarg;
+        if (option == 'w')
+            described_traits = optarg;
         if (option == 's')
             rc_record_to(optarg);
         if (strchr("ldh", option))

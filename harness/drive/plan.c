@@ -46,8 +46,7 @@ static void add_case(struct plan *plan, const char *holder, char *line)
     PUSH(plan, each);
 }
 
-static void add_program(struct plan *plan, const char *program, bool full,
-                        const struct strings *patterns)
+static void add_program(struct plan *plan, const char *program, const struct selection *asked)
 {
     const char *complaint = NULL;
     const size_t before = plan->count;
@@ -56,8 +55,10 @@ static void add_program(struct plan *plan, const char *program, bool full,
 
     PUSH(&words, home_program(program));
     PUSH(&words, "--describe");
-    PUSH(&words, full ? "--level=full" : "--level=quick");
-    FOR_EACH (pattern, patterns) {
+    PUSH(&words, asked->full ? "--level=full" : "--level=quick");
+    if (asked->where)
+        PUSH(&words, format("--where=%s", asked->where));
+    FOR_EACH (pattern, &asked->patterns) {
         PUSH(&words, "--case");
         PUSH(&words, *pattern);
     }
@@ -65,7 +66,7 @@ static void add_program(struct plan *plan, const char *program, bool full,
     for (char *rest = answer.items; rest;)
         add_case(plan, words.items[0], strsep(&rest, "\n"));
     text_clear(&answer);
-    if (!listed || (plan->count == before && patterns->count == 0))
+    if (!listed || (plan->count == before && asked->patterns.count == 0 && !asked->where))
         die(STATUS_UNTRUSTED, "%s does not list its cases:\n%s", words.items[0],
             printable(complaint));
     free(words.items);
@@ -82,15 +83,14 @@ static bool may_have_cases(const char *program, const struct strings *patterns)
     return patterns->count == 0;
 }
 
-/* Without patterns, all cases. */
-static struct plan ask_programs(bool full, const struct strings *patterns)
+static struct plan ask_programs(const struct selection *asked)
 {
     struct plan plan = {0};
 
     FOR_EACH (program, &home()->own_programs)
-        if (may_have_cases(*program, patterns))
-            add_program(&plan, *program, full, patterns);
-    add_program(&plan, "support/all_cases", full, patterns);
+        if (may_have_cases(*program, &asked->patterns))
+            add_program(&plan, *program, asked);
+    add_program(&plan, "support/all_cases", asked);
     return plan;
 }
 
@@ -99,7 +99,7 @@ const struct plan *plan_catalog(bool full)
     static struct plan catalogs[2];
 
     if (catalogs[full].count == 0)
-        catalogs[full] = ask_programs(full, &(struct strings){0});
+        catalogs[full] = ask_programs(&(struct selection){.full = full});
     return &catalogs[full];
 }
 
@@ -183,16 +183,18 @@ static const char *vocabulary(const struct plan *catalog, const char *key)
     return list;
 }
 
-static bool any_has(const struct plan *catalog, const char *condition)
+/* The quick level has nearly every word, and is a tenth of the full one. */
+static bool any_has(const char *condition)
 {
-    FOR_EACH (each, catalog)
-        if (rc_condition_holds(condition, each->traits))
-            return true;
+    for (int full = 0; full <= 1; full++)
+        FOR_EACH (each, plan_catalog(full))
+            if (rc_condition_holds(condition, each->traits))
+                return true;
     return false;
 }
 
 /* A misspelt word would select nothing or, after !=, everything. */
-static void check_where(const struct plan *catalog, const char *where)
+static void check_where(const char *where)
 {
     if (rc_condition_problem(where))
         die(STATUS_USAGE, "--where \"%s\": %s", printable(where), rc_condition_problem(where));
@@ -200,13 +202,13 @@ static void check_where(const struct plan *catalog, const char *where)
         for (struct rc_trait word; rc_trait_next(&part, &word);) {
             const char *key = intern_part(word.key, word.key_length);
             struct strings values = split(intern_part(word.value, word.value_length), "|");
-            if (!any_has(catalog, format("%s=*", key)))
+            if (!any_has(format("%s=*", key)))
                 die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
-                    printable(key), vocabulary(catalog, NULL));
+                    printable(key), vocabulary(plan_catalog(true), NULL));
             FOR_EACH (value, &values)
-                if (!any_has(catalog, format("%s=%s", key, *value)))
+                if (!any_has(format("%s=%s", key, *value)))
                     die(STATUS_USAGE, "--where: no case has %s=%s; the values are: %s", key,
-                        printable(*value), vocabulary(catalog, key));
+                        printable(*value), vocabulary(plan_catalog(true), key));
             free(values.items);
         }
     }
@@ -225,7 +227,10 @@ static const struct plan *candidates(const struct selection *selection, bool ful
         check_pattern(*LAST(&patterns));
     }
     free(own->items);
-    *own = narrow ? ask_programs(full, &patterns) : (struct plan){0};
+    patterns.count = narrow ? patterns.count : 0;
+    narrow = narrow || selection->where;
+    *own = narrow ? ask_programs(&(struct selection){full, patterns, selection->where})
+                  : (struct plan){0};
     free(patterns.items);
     return narrow ? own : plan_catalog(full);
 }
@@ -234,23 +239,23 @@ struct plan plan_select(const struct selection *selection)
 {
     const bool full = selection->full || selection->where;
     struct plan own = {0};
-    const struct plan *catalog = candidates(selection, full, &own);
     struct strings at_level = {0};
     struct strings beyond = {0};
     struct plan plan = {0};
 
     if (selection->where)
-        check_where(catalog, selection->where);
+        check_where(selection->where);
+    const struct plan *catalog = candidates(selection, full, &own);
     FOR_EACH (given, &selection->patterns) {
         const char *pattern = is_folder(*given) ? *given : without_folder(*given);
         struct strings *list =
             is_folder(pattern) || selects_any(catalog, pattern) ? &at_level : &beyond;
         PUSH(list, pattern);
     }
-    if (beyond.count > 0)
+    if (beyond.count > 0 && !full)
         catalog = candidates(selection, true, &own);
     FOR_EACH (pattern, &beyond)
-        if (!selects_any(catalog, *pattern))
+        if (!selects_any(catalog, *pattern) && !selection->where)
             die(STATUS_USAGE, "no case matches \"%s\"; \"rmacheck list\" prints the ids",
                 printable(*pattern));
     FOR_EACH (each, catalog) {
