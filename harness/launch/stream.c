@@ -12,6 +12,12 @@ enum { MAX_BACKTRACE_BYTES = 1 << 14 };
 
 struct stream stream_open(const char *directory, size_t case_count, int np)
 {
+    /* A harness that was killed leaves those of its probe, whose directory is used again. */
+    struct strings stale = list_directory(directory, ".stream");
+
+    FOR_EACH (path, &stale)
+        unlink(*path);
+    free(stale.items);
     return (struct stream){directory, np, .cases = allocate(case_count, sizeof(struct case_log)),
                            .case_count = case_count, .culprit = case_count};
 }

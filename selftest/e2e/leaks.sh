@@ -155,7 +155,7 @@ test_error_is_one_finding_however_it_is_pasted() {
 test_log_of_an_mpi_program_tells_its_mistakes_from_start_up() {
     mpi_compile -o user "$programs/rma_user.c"
     find_mpiexec
-    "${mpiexec[@]}" -n 1 "$(setting valgrind)" --undef-value-errors=no --leak-check=full --log-file=log ./user leak put_past || true
+    "${mpiexec[@]}" -n 1 "$(setting valgrind)" --undef-value-errors=no --leak-check=full --show-leak-kinds=all --log-file=log ./user leak put_past || true
     rmacheck 1 leaks --json log
     holds 'any(.findings[]; .call == "MPI_Alloc_mem" and .owner == "program" and (.backtrace | contains("rma_user.c:")))' output
     holds 'all(.findings[] | select(.kind == "invalid-write"); .owner == "program")' output
