@@ -197,11 +197,13 @@ const char *describe_facts(const char *facts)
         if (values)
             PUSH(&words, format("%s %s", layers[i], values));
     }
-    if (find_fact(facts, "ucx=") && (find_fact(facts, "osc=ucx") || !find_fact(facts, "osc=")))
+    const bool names_lanes =
+        find_fact(facts, "ucx=") && (find_fact(facts, "osc=ucx") || !find_fact(facts, "osc="));
+    if (names_lanes)
         PUSH(&words, values_of(facts, "ucx="));
-    else if (find_fact(facts, "device="))
+    if (find_fact(facts, "device="))
         PUSH(&words, values_of(facts, "device="));
-    else if (find_fact(facts, "wire=tcp") && !find_fact(facts, "btl=tcp") &&
+    else if (!names_lanes && find_fact(facts, "wire=tcp") && !find_fact(facts, "btl=tcp") &&
              !find_fact(facts, "provider=tcp"))
         PUSH(&words, "TCP");
     const char *description = words.count ? join(&words, " over ") : unknown_carrier;

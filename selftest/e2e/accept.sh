@@ -50,6 +50,7 @@ test_two_accepts_at_once_add_the_entry_once() {
 
 # The new block belongs to a library that has known leaks already.
 test_one_new_block_stands_out_from_an_exact_baseline() {
+    is_slow
     both_passes 0 c_init_finalize/empty
     rmacheck 0 accept run --expected site --only leaks
     both_passes 0 --expected site c_init_finalize/empty

@@ -131,6 +131,7 @@ test_growth_becomes_one_file_and_says_if_it_passes() {
 }
 
 test_finding_of_valgrind_becomes_one_file() {
+    is_slow
     mishap leak=48:put
     both_passes 1 "${fault[@]}" c_put/create/lock/peer/int32
     reproduces c_put/create/lock/peer/int32
@@ -138,6 +139,7 @@ test_finding_of_valgrind_becomes_one_file() {
 }
 
 test_fuzzing_under_valgrind_sees_a_read_past_a_buffer() {
+    is_slow
     inject put-overread
     rmacheck 1 fuzz --transport sm -np 2 --seed 1 --programs 150 --under-valgrind --out run "${fault[@]}"
     holds 'any(.findings[]; .verdict == "new" and .kind == "invalid-read")'

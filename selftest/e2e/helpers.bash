@@ -19,6 +19,9 @@ needs() {
     done
 }
 
+# For a test that takes over 20 s, which CI has no time for.
+is_slow() { [ -z "${SKIP_SLOW-}" ] || skip "slow; it runs without SKIP_SLOW"; }
+
 needs_root() {
     if [ "$(id -u)" != 0 ] || ! unshare -n -m -u true; then
         skip "needs root, to make namespaces"

@@ -56,6 +56,7 @@ with_a_host_cut_off() {
 }
 
 test_host_that_is_cut_off_ends_the_run() {
+    is_slow
     needs_root
     in_namespaces with_a_host_cut_off
 }

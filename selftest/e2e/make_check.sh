@@ -6,6 +6,7 @@
 check() { exits "$1" make -s -C "$build" "${@:2}"; }
 
 test_failure_is_logged_and_rechecked() {
+    is_slow
     inject fetch-and-op-bxor-int64
     local flags="--no-valgrind c_fetch_and_op/shared/lock/self/bxor/int64"
     check 2 check TRANSPORTS='sm' RMACHECK_FLAGS="$flags ${fault[*]}"

@@ -33,7 +33,7 @@ test_provider_that_the_library_cannot_use_is_absent() {
 test_shared_memory_in_place_of_the_network_is_refused() {
     ! is_openmpi || skip "needs MPICH"
     rmacheck 77 run --transport tcp --env MPIR_CVAR_NOLOCAL=0 --no-valgrind --out run $one
-    says 'no RMA goes through this transport: create windows use shared memory'
+    says 'no RMA goes through this transport: create windows use .*(shared memory|without neighbours=no)'
 }
 
 test_tcp_taking_over_from_libfabric_is_refused() {

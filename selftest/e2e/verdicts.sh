@@ -15,6 +15,7 @@ leak_check_was_missed() {
 }
 
 test_known_hang_in_finalize_does_not_hide_a_leak() {
+    is_slow
     needs_mpich 4.0.2
     mishap leak=48:put,hang:finalize:valgrind
     rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --out run "${fault[@]}" $put
@@ -109,6 +110,7 @@ test_leak_of_one_component_is_new_on_another() {
 
 # A rank puts 12 times in the case, so only a launch that repeats it reaches the 13th.
 test_crash_in_the_launch_that_repeats_a_leak_is_new() {
+    is_slow
     known_leak_in_put
     mishap leak=48:put,segv:put:valgrind:13
     both_passes 1 --expected site "${fault[@]}" $put
