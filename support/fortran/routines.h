@@ -1,5 +1,6 @@
-/* MPI calls made from Fortran, through the mpi and mpi_f08 modules. Handles are Fortran's. A routine
- * that calls MPI returns the status of the last call that it made, and stops at an error. */
+/* MPI calls made from Fortran, through the mpi and mpi_f08 modules. Handles are Fortran's. A
+ * routine that calls MPI returns the status of the last call that it made, and stops at an error.
+ */
 #ifndef RC_FORTRAN_ROUTINES_H
 #define RC_FORTRAN_ROUTINES_H
 
