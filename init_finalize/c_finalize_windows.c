@@ -14,9 +14,8 @@ static int clean_up(MPI_Comm comm, int key, void *value, void *extra)
 
     (void)comm, (void)key, (void)extra;
     for (s->c.sync = rc_final_syncs; s->c.sync < rc_final_syncs + RC_MODE_COUNT; s->c.sync++) {
-        const struct rc_transfer transfer = rc_transfer_of(&s->c);
-        rc_transfer_check(&transfer, &s->window);
-        rc_transfer_check_new(&transfer, (struct rc_window_spec){s->c.flavour, .comm = s->c.comm});
+        rc_check_each_effect(&s->c, &s->window);
+        rc_check_each_effect_on(&s->c, s->c.comm);
     }
     rc_window_close(&s->window);
     s->cleaned = true;
@@ -29,6 +28,7 @@ static void start(struct state *s)
     rc_join_world();
     rc_case_fill_defaults(&s->c);
     s->c.comm = MPI_COMM_WORLD;
+    RC_MPI(MPI_Comm_size(s->c.comm, &s->c.size));
     s->window = rc_window_zeroed(&s->c, 4096);
 }
 
@@ -63,7 +63,7 @@ RC_LIFECYCLE_TEST(
         .name = "callback",
         .section = "11.2.4",
         .run = windows_work_in_callbacks,
-        .traits = "finalizing=yes call=get_accumulate",
+        .traits = RC_EACH_EFFECT("finalizing=yes"),
         .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
         .axes = {FLAVOURS},
         .native_only = true,

@@ -108,12 +108,11 @@ static const struct maker {
 
 static void window_works(const struct rc_case *c)
 {
-    const struct rc_transfer transfer = rc_transfer_of(c);
     MPI_Comm comm = MPI_COMM_NULL;
 
     ((const struct maker *)c->row)->make(c, &comm);
     RC_MPI(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
-    rc_transfer_check_new(&transfer, (struct rc_window_spec){c->flavour, .comm = comm});
+    rc_check_each_effect_on(c, comm);
     RC_MPI(MPI_Comm_free(&comm));
 }
 
@@ -133,6 +132,7 @@ static const char *needs_neighbours(const struct rc_case *c)
 RC_TEST(c_communicator_makers, {
                                    .section = "12.2",
                                    .run = window_works,
+                                   .traits = RC_EACH_EFFECT(""),
                                    .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
                                    .axes = {RC_FLAVOURS, RC_AXIS("maker", row, makers), RC_SYNCS},
                                    .precondition = needs_neighbours,

@@ -84,22 +84,20 @@ static const struct life {
     enum rc_mode mode;
     int call;
 } lives[] = {
-    {"puts", CALLS, RC_LOCK_ALL, RC_PUT},
-    {"accumulates", CALLS, RC_FENCE, RC_ACCUMULATE},
-    {"gets", BATCHES, RC_LOCK, RC_GET},
-    {"requests", REQUESTS, RC_LOCK_ALL, RC_RPUT},
-    {"fetches", FLUSH, RC_LOCK_ALL, RC_FETCH_AND_OP},
-    {"flushes", FLUSH, RC_LOCK_ALL, RC_PUT},
-    {"locks", EPOCHS, RC_LOCK, RC_PUT},
-    {"fences", EPOCHS, RC_FENCE, RC_PUT},
-    {"posts", EPOCHS, RC_PSCW, RC_PUT},
+    {"puts", CALLS, RC_LOCK_ALL, RC_PUT},         {"accumulates", CALLS, RC_FENCE, RC_ACCUMULATE},
+    {"gets", BATCHES, RC_LOCK, RC_GET},           {"unflushed_gets", CALLS, RC_LOCK, RC_GET},
+    {"requests", REQUESTS, RC_LOCK_ALL, RC_RPUT}, {"fetches", FLUSH, RC_LOCK_ALL, RC_FETCH_AND_OP},
+    {"flushes", FLUSH, RC_LOCK_ALL, RC_PUT},      {"locks", EPOCHS, RC_LOCK, RC_PUT},
+    {"fences", EPOCHS, RC_FENCE, RC_PUT},         {"posts", EPOCHS, RC_PSCW, RC_PUT},
 };
 
 static bool has_its_flavour(const struct rc_case *c)
 {
-    const int counter = ((const struct life *)c->row)->counter;
-    return c->flavour ==
-           &rc_flavours[counter == FLUSH || counter == EPOCHS ? RC_SHARED : RC_CREATE];
+    const struct life *life = c->row;
+    const bool waits = life->counter == FLUSH || life->counter == EPOCHS ||
+                       (life->counter == CALLS && life->call == RC_GET);
+
+    return c->flavour == &rc_flavours[waits ? RC_SHARED : RC_CREATE];
 }
 
 static void life_is_long(const struct rc_case *c)

@@ -135,6 +135,7 @@ static void handle_converts_and_is_nulled(const struct rc_case *c)
 {
     MPI_Win win;
     void *base = NULL;
+    struct rc_window older = rc_window_zeroed(c, RC_CELLS(2));
 
     rc_require_window(
         c->comm, RC_MPI_TRY(MPI_Win_allocate(8, 1, MPI_INFO_NULL, c->comm, &base, &win)), &win);
@@ -146,6 +147,7 @@ static void handle_converts_and_is_nulled(const struct rc_case *c)
 #endif
     RC_MPI(MPI_Win_free(&win));
     RC_CHECK("handle", win == MPI_WIN_NULL, "MPI_Win_free did not null the handle");
+    rc_window_close(&older);
 }
 
 RC_TEST(c_window_attributes,

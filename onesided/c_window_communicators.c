@@ -37,8 +37,26 @@ static void window_outlives_communicator(const struct rc_case *c)
         &(struct rc_window_spec){c->flavour, copy, .bytes = rc_transfer_bytes(&transfer, c->size)});
     RC_MPI(MPI_Comm_free(&copy));
     window.comm = c->comm;
-    rc_transfer_check(&transfer, &window);
+    rc_check_each_effect(c, &window);
     rc_window_close(&window);
+}
+
+/* Neither order is its own inverse, as any of two ranks is. */
+static const struct order {
+    const char *name;
+    bool leaves_first_out;
+} orders[] = {{"rotated", false}, {"without_first", true}};
+
+static void ranks_are_the_communicators(const struct rc_case *c)
+{
+    const bool left_out = ((const struct order *)c->row)->leaves_first_out && c->rank == 0;
+    MPI_Comm comm;
+
+    RC_MPI(MPI_Comm_split(c->comm, left_out ? MPI_UNDEFINED : 0, (c->rank + 1) % c->size, &comm));
+    if (left_out)
+        return;
+    rc_check_each_effect_on(c, comm);
+    RC_MPI(MPI_Comm_free(&comm));
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
@@ -69,10 +87,20 @@ RC_TEST(c_window_communicators,
             .quick = {"flavour"},
         },
         {
+            .name = "renumbered",
+            .section = "12.2",
+            .run = ranks_are_the_communicators,
+            .traits = RC_EACH_EFFECT(""),
+            .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+            .axes = {RC_FLAVOURS, RC_AXIS("comm", row, orders), RC_SYNCS},
+            .min_ranks = 3,
+            .quick = {"comm sync"},
+        },
+        {
             .name = "freed",
             .section = "12.2",
             .run = window_outlives_communicator,
-            .traits = "comm=freed",
+            .traits = RC_EACH_EFFECT("comm=freed"),
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
             .axes = {RC_FLAVOURS, RC_SYNCS},
             .quick = {"flavour", "sync"},

@@ -2,17 +2,17 @@
 #include "support/exchange.h"
 #include "support/test.h"
 
-/* The target lies between the buffers and touches both. */
+/* The target lies between the buffers and touches both. None is at the base. */
 static void buffers_lie_in_the_window(const struct rc_case *c)
 {
     const size_t bytes = RC_INTS(rc_exchange_count(c));
-    const struct rc_window *window = rc_window_borrow(c, 4 * bytes);
+    const struct rc_window *window = rc_window_borrow(c, 5 * bytes);
     struct rc_exchange x = rc_exchange_of(c, window);
 
-    x.origin = window->base;
-    x.offset = bytes;
-    x.result = window->base + 2 * bytes;
-    x.compare = window->base + 3 * bytes;
+    x.origin = window->base + bytes;
+    x.offset = 2 * bytes;
+    x.result = window->base + 3 * bytes;
+    x.compare = window->base + 4 * bytes;
     rc_exchange_fill(&x);
     const struct rc_operation operation = rc_exchange_operation(&x);
     rc_exchange_run(&x, &operation);

@@ -120,3 +120,25 @@ void rc_check_placed_transfer(const struct rc_case *c)
     const struct rc_transfer transfer = rc_placed_transfer_of(c);
     rc_transfer_check_case(&transfer, c);
 }
+
+void rc_check_each_effect(const struct rc_case *c, const struct rc_window *window)
+{
+    static const int calls[] = {RC_PUT, RC_GET, RC_GET_ACCUMULATE};
+    struct rc_case each = *c;
+
+    for (size_t i = 0; i < RC_COUNT(calls); i++, each.seed++) {
+        each.call = &rc_calls[calls[i]];
+        const struct rc_transfer transfer = rc_transfer_of(&each);
+        rc_transfer_check(&transfer, window);
+    }
+}
+
+void rc_check_each_effect_on(const struct rc_case *c, MPI_Comm comm)
+{
+    const struct rc_transfer transfer = rc_transfer_of(c);
+    struct rc_window window = rc_window_open(
+        &(struct rc_window_spec){c->flavour, comm, .bytes = rc_transfer_bytes(&transfer, c->size)});
+
+    rc_check_each_effect(c, &window);
+    rc_window_close(&window);
+}

@@ -80,4 +80,11 @@ struct rc_transfer rc_placed_transfer_of(const struct rc_case *c);
 void rc_check_placed_transfer(const struct rc_case *c);
 bool rc_placement_is_legal(const struct rc_case *c);
 
+/* For a test of where or when a window is used: a put, a get and a fetching accumulate, each in an
+ * epoch of the case's mode. The window has the bytes that the case's transfer needs. */
+void rc_check_each_effect(const struct rc_case *c, const struct rc_window *window);
+/* The same on a window of the case's flavour that is made for it. */
+void rc_check_each_effect_on(const struct rc_case *c, MPI_Comm comm);
+#define RC_EACH_EFFECT(words) words " call=put + " words " call=get + " words " call=get_accumulate"
+
 #endif
