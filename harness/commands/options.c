@@ -86,7 +86,7 @@ static const struct option {
     {"--traits", NULL, FLAG, FOR_LIST, AT(traits), "each case's traits too"},
     {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
     {"--table", NULL, FLAG, FOR_BUGS, AT(table),
-     "all shipped bugs of the newest releases, as Markdown; launches nothing"},
+     "the shipped bugs that no release has fixed, as Markdown; launches nothing"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
     {"--json", NULL, FLAG, FOR_LEAKS | FOR_BUGS, AT(json), "as JSON, worst first"},
