@@ -1,8 +1,8 @@
 #include "support/crowding.h"
 
+#include "support/proc.h"
 #include "support/valgrind.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -31,14 +31,7 @@ static void *nap(void *unused)
 
 static double seconds_waited_for_a_core(void)
 {
-    char text[128] = "";
-    const int descriptor = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
-
-    if (descriptor < 0)
-        return 0;
-    const bool got = read(descriptor, text, sizeof text - 1) > 0;
-    close(descriptor);
-    return got ? (double)strtoull(text + strcspn(text, " "), NULL, 10) * 1e-9 : 0;
+    return (double)rc_proc_number("/proc/self/schedstat", 1) * 1e-9;
 }
 
 void rc_crowding_check(void)

@@ -2,11 +2,11 @@
 
 #include "support/check.h"
 #include "support/heap.h"
+#include "support/proc.h"
 #include "support/valgrind.h"
 #include "support/window.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -41,14 +41,9 @@ static size_t heap_in_use(void)
 /* Counted in bytes, because neighbouring mappings merge into one. */
 static size_t mapped_outside_heap(void)
 {
-    char text[64] = "";
-    const int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    const size_t pages = (size_t)rc_proc_number("/proc/self/statm", 0);
 
-    if (descriptor < 0)
-        return 0;
-    const bool got = read(descriptor, text, sizeof text - 1) > 0;
-    close(descriptor);
-    return got ? strtoull(text, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) - heap_now().mapped : 0;
+    return pages ? pages * (size_t)sysconf(_SC_PAGESIZE) - heap_now().mapped : 0;
 }
 
 size_t rc_count_entries(const char *directory)
