@@ -2,8 +2,6 @@
  * work in pairs, and an odd one out only takes part in the collective calls. */
 #include "support/test.h"
 
-#include <sched.h>
-
 /* FLOOD cells are more than a transport's queues hold. */
 enum { FLOOD = 1 << 18, LAST = FLOOD - 1, REUSED = -1 };
 
@@ -35,13 +33,6 @@ static void take_in_requests(MPI_Comm comm)
         RC_MPI(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &arrived, MPI_STATUS_IGNORE));
 }
 
-/* Lets incoming data pile up. No result depends on how long it takes. */
-static void stay_outside_mpi(void)
-{
-    for (const double end = MPI_Wtime() + 1e-3; MPI_Wtime() < end;)
-        sched_yield();
-}
-
 /* The odd rank puts while it is still answering its partner's long get, so the put has to
  * queue. Once it is complete, its buffer is free all the same. */
 static void queued_put_completes(const struct rc_case *c)
@@ -60,7 +51,7 @@ static void queued_put_completes(const struct rc_case *c)
             RC_MPI(MPI_Get(data, FLOOD, MPI_INT64_T, partner, rc_cell(&window, partner, FLOOD),
                            FLOOD, MPI_INT64_T, window.win));
             rc_signal(c->comm, partner);
-            stay_outside_mpi();
+            rc_stay_outside_mpi();
         } else if (puts) {
             rc_await_signal(c->comm, partner);
             take_in_requests(c->comm);
@@ -86,6 +77,32 @@ static void describe_queued_put(const struct rc_case *c, struct rc_traits *trait
 
     rc_state(traits, "call=put type=int64 elements=%d queued=yes sync=%s finish=%s", FLOOD,
              rc_syncs[ending->mode].name, ending->flush ? ending->name : "at_end");
+}
+
+/* The put is done at once, while the get still waits for its target. */
+static void local_flush_awaits_get(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
+    const struct rc_epoch epoch = {&window, &rc_syncs[RC_LOCK_ALL], .count = c->size};
+    const int partner = c->rank ^ 1;
+
+    for (int64_t round = 1; round <= rc_rounds(10, 100); round++) {
+        int64_t fetched = 0;
+        rc_window_store(&window, epoch.sync, 0, &round, sizeof round);
+        rc_epoch_open(&epoch);
+        if (c->rank % 2 == 1) {
+            RC_MPI(MPI_Get(&fetched, 1, MPI_INT64_T, partner, rc_cell(&window, partner, 0), 1,
+                           MPI_INT64_T, window.win));
+            RC_MPI(MPI_Put(&round, 1, MPI_INT64_T, partner, rc_cell(&window, partner, 1), 1,
+                           MPI_INT64_T, window.win));
+            RC_MPI(MPI_Win_flush_local(partner, window.win));
+            RC_CHECK_EQUAL("result", fetched, round);
+        } else {
+            rc_stay_outside_mpi();
+        }
+        rc_epoch_close(&epoch);
+    }
+    rc_window_close(&window);
 }
 
 /* The partner's post for the next epoch is sent before the start on an empty group. */
@@ -125,6 +142,15 @@ RC_TEST(c_races,
             .run = queued_put_completes,
             .describe = describe_queued_put,
             .axes = {RC_AXIS("ending", row, endings)},
+            .min_ranks = 2,
+            .native_only = true,
+        },
+        {
+            .name = "put_after_get",
+            .section = "12.5.4",
+            .run = local_flush_awaits_get,
+            .traits = "call=get sync=lock_all finish=later finish=flush_local" RC_ON_CELL
+                      " + call=put sync=lock_all finish=flush_local" RC_ON_CELL,
             .min_ranks = 2,
             .native_only = true,
         },

@@ -200,3 +200,9 @@ void rc_linger(MPI_Comm comm)
     for (const double end = MPI_Wtime() + rc_rounds(1, 20) * 1e-3; MPI_Wtime() < end;)
         rc_yield(comm);
 }
+
+void rc_stay_outside_mpi(void)
+{
+    for (const double end = MPI_Wtime() + 1e-3; MPI_Wtime() < end;)
+        sched_yield();
+}

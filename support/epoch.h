@@ -73,5 +73,7 @@ void rc_yield(MPI_Comm comm);
 /* Yields for a while, in which other ranks can get past a call that should hold them back. A
  * correct library passes however long this takes. */
 void rc_linger(MPI_Comm comm);
+/* Makes no MPI call for a millisecond, so that incoming data piles up. No result depends on it. */
+void rc_stay_outside_mpi(void);
 
 #endif

@@ -31,6 +31,12 @@ static void note_conditions(struct audited *audited, const struct rule *rule,
             add_once(&audited->met, *pattern);
 }
 
+static void note_bytes(struct audited *audited, uint64_t bytes)
+{
+    if ((double)bytes > audited->most_bytes)
+        audited->most_bytes = (double)bytes;
+}
+
 /* Returns whether the case ran so that the bug could show. */
 static bool note_result(struct audited *audited, const struct rule *rule,
                         const struct test_case *each, const struct result *result)
@@ -44,8 +50,7 @@ static bool note_result(struct audited *audited, const struct rule *rule,
         if (!equal(failure->entry, audited->place))
             continue;
         shown = true;
-        if ((double)failure->bytes > audited->most_bytes)
-            audited->most_bytes = (double)failure->bytes;
+        note_bytes(audited, failure->bytes);
     }
     audited->failed += shown;
     audited->otherwise += could_show && !shown && result->verdict == VERDICT_NEW;
@@ -69,8 +74,10 @@ static void note_findings(struct audited *audited, const struct rule *rule, cons
         size_t *sum = table_at(
             &sums, format("%d %s %s", finding->cycles > 0, finding->id, or_else(finding->log, "")));
         *sum += (size_t)finding_share(rule->entry, finding, &each);
-        if ((double)*sum > audited->most_bytes)
-            audited->most_bytes = (double)*sum;
+        note_bytes(audited, *sum);
+        /* Not every call of a case need leak, but a bound has to allow the block of one that does.
+         */
+        note_bytes(audited, finding->blocks ? finding->bytes / finding->blocks : 0);
     }
     audited->failed += sums.count;
     table_free(&sums);

@@ -10,7 +10,7 @@
 #define STACKS "versions transports component arch np nodes"
 #define PROSE "reason avoid"
 
-const char *const unit_names[] = {"case", "call", "piece", "window", "attachment"};
+const char *const unit_names[] = {"case", "call", "piece", "page", "window", "attachment"};
 const char *const whose_names[] = {"library", "dependency", "compiler", "limitation", "disputed"};
 
 static const struct block_kind block_kinds[] = {

@@ -8,7 +8,7 @@
 enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CANCEL };
 
 /* What a leak's bound is for. */
-enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
+enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_PAGE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
 extern const char *const unit_names[UNIT_COUNT];
 
 /* Who would have to mend a bug, if anyone. */

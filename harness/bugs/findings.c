@@ -44,42 +44,44 @@ const struct entry *baseline_for(const struct rules *rules, const struct test_ca
     return baseline;
 }
 
-static uint64_t most_pieces(const struct test_case *each)
+static uint64_t largest_trait(const struct test_case *each, const char *key)
 {
     uint64_t most = 1;
 
     for (const char *action = each->traits; action; action = rc_action_next(action))
         for (struct rc_trait trait; rc_trait_next(&action, &trait);)
-            if (rc_trait_has_key(&trait, "pieces") && strtoull(trait.value, NULL, 10) > most)
+            if (rc_trait_has_key(&trait, key) && strtoull(trait.value, NULL, 10) > most)
                 most = strtoull(trait.value, NULL, 10);
     return most;
 }
 
-/* A growth case makes half of its calls to warm up and half in its span, where a cycle makes at
- * least one of each unit. */
-static uint64_t units_in_span(enum unit unit, const struct finding *finding)
+/* Returns 0 for a unit that is not a call, or a part of one. */
+static uint64_t units_in_a_call(enum unit unit, const struct test_case *each)
 {
-    const uint64_t calls = unit == PER_CALL || unit == PER_PIECE ? finding->usage.calls / 2 : 0;
+    enum { PAGE_BYTES = 4096 };
 
-    return calls > finding->cycles ? calls : finding->cycles;
+    if (unit == PER_PAGE)
+        return (largest_trait(each, "bytes") + PAGE_BYTES - 1) / PAGE_BYTES;
+    return unit == PER_PIECE ? largest_trait(each, "pieces") : unit == PER_CALL;
 }
 
-/* Where nothing was counted, as in a user's program, each block is taken for what one unit lost. */
+/* A growth case makes half of its calls to warm up and half in its span, where a cycle makes at
+ * least one of each unit. Where nothing was counted, as in a user's program, each block is taken
+ * for what one unit lost. */
 static double units_of(const struct entry *entry, const struct finding *finding,
                        const struct test_case *each)
 {
     const struct usage *usage = &finding->usage;
-    const uint64_t counts[] = {[PER_CASE] = 1,
-                               [PER_CALL] = usage->calls,
-                               [PER_PIECE] = usage->calls,
-                               [PER_WINDOW] = usage->windows,
-                               [PER_ATTACHMENT] = usage->attachments};
-    const uint64_t count =
-        finding->cycles ? units_in_span(entry->unit, finding) : counts[entry->unit];
+    const uint64_t in_a_call = units_in_a_call(entry->unit, each);
+    const uint64_t others[UNIT_COUNT] = {
+        [PER_CASE] = 1, [PER_WINDOW] = usage->windows, [PER_ATTACHMENT] = usage->attachments};
+    uint64_t count = in_a_call ? usage->calls : others[entry->unit];
 
+    if (finding->cycles)
+        count = in_a_call && count / 2 > finding->cycles ? count / 2 : finding->cycles;
     if (count == 0)
         return usage->calls + usage->windows == 0 && finding->blocks ? (double)finding->blocks : 1;
-    return (double)count * (entry->unit == PER_PIECE ? (double)most_pieces(each) : 1);
+    return (double)count * (double)(in_a_call ? in_a_call : 1);
 }
 
 double finding_share(const struct entry *entry, const struct finding *finding,

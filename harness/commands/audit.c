@@ -34,8 +34,7 @@ static void add_faults(struct text *lines, const struct audited *entry)
     FOR_EACH (condition, &entry->conditions)
         if (!contains(&entry->met, *condition))
             text_add(lines, "  no case in these runs matches: %s\n", printable(*condition));
-    if (entry->unit != PER_CASE && entry->most_bytes > 0 &&
-        (double)entry->bound > loosest_bound * entry->most_bytes)
+    if (entry->most_bytes > 0 && (double)entry->bound > loosest_bound * entry->most_bytes)
         text_add(lines, "  allows %s bytes for each %s, and %s is the most that was seen\n",
                  with_commas(entry->bound), unit_names[entry->unit],
                  with_commas((uint64_t)entry->most_bytes));

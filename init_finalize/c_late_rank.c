@@ -1,0 +1,56 @@
+/* MPI ends well when one rank is far behind the others. */
+#include "support/test.h"
+
+#include <unistd.h>
+
+/* Long enough for the others to get as far as they can. No result depends on it. */
+static void dawdle_if(bool late)
+{
+    if (late)
+        usleep(200 * 1000);
+}
+
+static void finalize_waits(const struct rc_case *c)
+{
+    int rank = 0;
+
+    (void)c;
+    RC_MPI(MPI_Init(NULL, NULL));
+    rc_join_world();
+    RC_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    rc_check_ring(MPI_COMM_WORLD);
+    dawdle_if(rank == 1);
+    RC_MPI(MPI_Finalize());
+}
+
+static void session_end_waits(const struct rc_case *c)
+{
+    struct rc_session session = rc_session_open("rmacheck.a");
+
+    (void)c;
+    rc_check_ring(session.comm);
+    dawdle_if(session.rank == 1);
+    rc_session_close(&session);
+}
+
+/* A rank that hangs here mostly sleeps, and so takes the whole time-out: too dear for the quick
+ * level. */
+RC_LIFECYCLE_TEST(c_late_rank,
+                  {
+                      .name = "finalize",
+                      .section = "11.2.2",
+                      .run = finalize_waits,
+                      .min_ranks = 2,
+                      .full_only = true,
+                      .native_only = true,
+                  },
+                  {
+                      .name = "session_end",
+                      .section = "11.3.1",
+                      .run = session_end_waits,
+                      .traits = "sessions=yes",
+                      .precondition = rc_needs_sessions,
+                      .min_ranks = 2,
+                      .full_only = true,
+                      .native_only = true,
+                  });
