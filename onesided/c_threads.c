@@ -84,6 +84,41 @@ static void threads_have_a_window_each(const struct rc_case *c)
     }
 }
 
+struct errand {
+    const struct rc_window *window;
+    int target;
+    int64_t fetched;
+};
+
+static void *start_get(void *argument)
+{
+    struct errand *e = argument;
+
+    RC_MPI(MPI_Get(&e->fetched, 1, MPI_INT64_T, e->target, rc_cell(e->window, e->target, 0), 1,
+                   MPI_INT64_T, e->window->win));
+    return NULL;
+}
+
+/* A flush completes the calls of the whole process. */
+static void flush_completes_other_threads_get(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    const int64_t stored = 100 + c->rank;
+    struct errand errand = {&window, .target = rc_epoch_target(&epoch, 0)};
+    pthread_t thread;
+
+    rc_window_store(&window, c->sync, 0, &stored, sizeof stored);
+    rc_epoch_open(&epoch);
+    if (pthread_create(&thread, NULL, start_get, &errand) != 0)
+        rc_die("cannot start a thread");
+    pthread_join(thread, NULL);
+    RC_MPI(MPI_Win_flush(errand.target, window.win));
+    RC_CHECK_EQUAL("result", errand.fetched, 100 + errand.target);
+    rc_epoch_close(&epoch);
+    rc_window_close(&window);
+}
+
 RC_THREADS_TEST(c_threads,
                 {
                     .name = "one_window",
@@ -92,6 +127,15 @@ RC_THREADS_TEST(c_threads,
                     .traits = RC_CELL_PUTS " threads=one_window + " RC_CELL_GETS
                                            " threads=one_window + " RC_CELL_FETCHES
                                            " threads=one_window",
+                    .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS},
+                    .quick = {"flavour", "sync"},
+                    .native_only = true,
+                },
+                {
+                    .name = "flush_for_another",
+                    .section = "12.5.4",
+                    .run = flush_completes_other_threads_get,
+                    .traits = RC_CELL_GETS " threads=one_window",
                     .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS},
                     .quick = {"flavour", "sync"},
                     .native_only = true,

@@ -75,8 +75,7 @@ static void note_findings(struct audited *audited, const struct rule *rule, cons
             &sums, format("%d %s %s", finding->cycles > 0, finding->id, or_else(finding->log, "")));
         *sum += (size_t)finding_share(rule->entry, finding, &each);
         note_bytes(audited, *sum);
-        /* Not every call of a case need leak, but a bound has to allow the block of one that does.
-         */
+        /* Not every call need leak, but a bound has to allow the block of one that does. */
         note_bytes(audited, finding->blocks ? finding->bytes / finding->blocks : 0);
     }
     audited->failed += sums.count;

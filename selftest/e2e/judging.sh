@@ -110,6 +110,18 @@ test_audit_lists_a_bug_that_covers_passing_cases_and_an_idle_condition() {
     says 'matches: call=put width=3' too-wide
 }
 
+test_audit_lists_a_bound_that_leaves_room_for_a_second_leak() {
+    local unit
+    mishap leak=4096:put
+    both_passes 1 "${fault[@]}" $put
+    for unit in call page case; do
+        rm -rf site
+        entry 'bug loose' 'kind definite' 'owner faults' 'nature grows' 'bytes 1000000' "per $unit"
+        rmacheck 1 audit run --expected site
+        says "allows 1,000,000 bytes for each $unit, and"
+    done
+}
+
 test_where_selects_by_traits() {
     "$RMACHECK" list --where 'call=put type=int64' c_put c_get >ids
     says '^c_put/create/lock/peer/int64$' ids

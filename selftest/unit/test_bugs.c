@@ -113,15 +113,17 @@ static void a_bound_holds_for_each_unit(void **state)
     } rows[] = {{LEAK, 7},
                 {LEAK "per call", 7},
                 {LEAK "per piece", 35},
+                {LEAK "per page", 21},
                 {LEAK "per window", 2},
                 {LEAK "per attachment", 3},
                 {LEAK "per case\n nature grows", 1}};
+    static const char traits[] = "pieces=5 bytes=8193";
 
     (void)state;
     for (size_t i = 0; i < COUNT(rows); i++) {
-        assert_int_equal(finding_verdict(rows[i].expected, "pieces=5", leak_of(10 * rows[i].units)),
+        assert_int_equal(finding_verdict(rows[i].expected, traits, leak_of(10 * rows[i].units)),
                          VERDICT_KNOWN);
-        assert_int_equal(finding_verdict(rows[i].expected, "pieces=5", leak_of(11 * rows[i].units)),
+        assert_int_equal(finding_verdict(rows[i].expected, traits, leak_of(11 * rows[i].units)),
                          VERDICT_NEW);
     }
 }
