@@ -102,7 +102,7 @@ static void *start_get(void *argument)
 /* A flush completes the calls of the whole process. */
 static void flush_completes_other_threads_get(const struct rc_case *c)
 {
-    struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
     const struct rc_epoch epoch = rc_epoch_of(c, &window);
     const int64_t stored = 100 + c->rank;
     struct errand errand = {&window, .target = rc_epoch_target(&epoch, 0)};
