@@ -3,11 +3,14 @@
 
 #include <unistd.h>
 
-/* Long enough for the others to get as far as they can. No result depends on it. */
-static void dawdle_if(bool late)
+/* Rank 1 answers the others for long enough that they get as far as they can, which may be where
+ * they answer nobody. No result depends on how long that is. */
+static void dawdle(MPI_Comm comm, int rank)
 {
-    if (late)
-        usleep(200 * 1000);
+    for (int naps = 0; rank == 1 && naps < 200; naps++) {
+        rc_yield(comm);
+        usleep(1000);
+    }
 }
 
 static void finalize_waits(const struct rc_case *c)
@@ -19,7 +22,7 @@ static void finalize_waits(const struct rc_case *c)
     rc_join_world();
     RC_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     rc_check_ring(MPI_COMM_WORLD);
-    dawdle_if(rank == 1);
+    dawdle(MPI_COMM_WORLD, rank);
     RC_MPI(MPI_Finalize());
 }
 
@@ -29,7 +32,7 @@ static void session_end_waits(const struct rc_case *c)
 
     (void)c;
     rc_check_ring(session.comm);
-    dawdle_if(session.rank == 1);
+    dawdle(session.comm, session.rank);
     rc_session_close(&session);
 }
 
