@@ -16,11 +16,10 @@ enum check_kind rc_check_kind(const char *check)
     static const struct {
         const char *name;
         enum check_kind kind;
-    } checks[] = {{"target", CHECK_DATA},
-                  {"result", CHECK_DATA},
-                  {"completion", CHECK_DATA},
-                  {"stray", CHECK_STRAY},
-                  {"overrun", CHECK_OVERRUN}};
+    } checks[] = {{"mappings", CHECK_GAUGE}, {"descriptors", CHECK_GAUGE},
+                  {"threads", CHECK_GAUGE},  {"target", CHECK_DATA},
+                  {"result", CHECK_DATA},    {"completion", CHECK_DATA},
+                  {"stray", CHECK_STRAY},    {"overrun", CHECK_OVERRUN}};
 
     for (size_t i = 0; check && i < sizeof checks / sizeof *checks; i++)
         if (strcmp(check, checks[i].name) == 0)

@@ -24,6 +24,7 @@ bool rc_is_failure(enum outcome outcome);
 /* A test may give its checks any name. From harmless to worst. */
 enum check_kind {
     CHECK_OTHER,
+    CHECK_GAUGE,   /* the process keeps gaining "mappings", "descriptors" or "threads" */
     CHECK_DATA,    /* "target", "result" and "completion": the values that a call should move */
     CHECK_STRAY,   /* a write into the window, but outside the data */
     CHECK_OVERRUN, /* a write outside a buffer, after which the process cannot be trusted */

@@ -239,6 +239,17 @@ bool entry_lists(const struct entry *entry, enum outcome outcome)
     return entry->outcomes >> outcome & 1;
 }
 
+bool entry_has_symptom(const struct entry *entry, enum outcome outcome)
+{
+    size_t gauges = 0;
+
+    FOR_EACH (check, &entry->checks)
+        gauges += rc_check_kind(*check) == CHECK_GAUGE;
+    if (outcome == OUTCOME_WRONG && gauges > 0 && gauges == entry->checks.count)
+        return false;
+    return entry_lists(entry, outcome) || (outcome == OUTCOME_LEAK && gauges > 0);
+}
+
 /* Ids have _ where names have -, and people mix them up. */
 bool entry_is_named(const struct entry *entry, const char *pattern)
 {

@@ -82,6 +82,8 @@ void expected_parse(struct entries *entries, const char *file, const char *text,
 void expected_read(struct entries *entries, const char *path, bool shipped);
 
 bool entry_lists(const struct entry *entry, enum outcome outcome);
+/* The same for a description of the bug, in which a growing gauge is a leak and not wrong data. */
+bool entry_has_symptom(const struct entry *entry, enum outcome outcome);
 
 /* Whether a pattern of a cancel block is the entry's name, or one that it had. */
 bool entry_is_named(const struct entry *entry, const char *pattern);

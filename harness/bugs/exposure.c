@@ -89,12 +89,13 @@ static const char *symptom_of(const struct entry *entry)
     struct strings words = {0};
 
     for (size_t i = 0; i < COUNT(symptoms); i++)
-        if (entry_lists(entry, symptoms[i].outcome))
+        if (entry_has_symptom(entry, symptoms[i].outcome))
             PUSH(&words, symptoms[i].words);
     FOR_EACH (kind, &entry->kinds)
         add_once(&words, is_leak_kind(*kind) ? "a leak" : "a memory error in the library");
-    const char *symptom = format("%s%s%s", join(&words, " or "),
-                                 entry->outcomes == 1U << OUTCOME_WRONG ? ", silently" : "",
+    const bool silent =
+        entry->outcomes == 1U << OUTCOME_WRONG && entry_has_symptom(entry, OUTCOME_WRONG);
+    const char *symptom = format("%s%s%s", join(&words, " or "), silent ? ", silently" : "",
                                  entry->intermittent ? ", at times" : "");
     free(words.items);
     return symptom;

@@ -30,7 +30,7 @@ void catalogue_add(struct catalogue *catalogue, const struct entry *entry, const
 
 static bool is_silent(const struct entry *entry)
 {
-    return entry_lists(entry, OUTCOME_WRONG);
+    return entry_has_symptom(entry, OUTCOME_WRONG);
 }
 
 static int compare_bugs(const void *a, const void *b)
@@ -54,7 +54,7 @@ static struct strings symptoms_of(const struct entry *entry)
     if (is_silent(entry))
         PUSH(&symptoms, rc_outcome_names[OUTCOME_WRONG]);
     for (enum outcome outcome = OUTCOME_COUNT; outcome-- > 0;)
-        if (entry_lists(entry, outcome))
+        if (entry_has_symptom(entry, outcome))
             add_once(&symptoms, rc_outcome_names[outcome]);
     FOR_EACH (kind, &entry->kinds)
         add_once(&symptoms, rc_outcome_names[is_leak_kind(*kind) ? OUTCOME_LEAK : OUTCOME_MEMORY]);

@@ -35,14 +35,20 @@ static int compare_bugs(const void *a, const void *b)
                                 : strcmp(x->why.entry, y->why.entry);
 }
 
+static enum outcome symptom_of(const struct result *result)
+{
+    return rc_check_kind(detail_of(result)->worst.check) == CHECK_GAUGE ? OUTCOME_LEAK
+                                                                        : result->outcome;
+}
+
 struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack)
 {
     struct known_bugs bugs = {0};
 
     FOR_EACH (result, &run->results)
         if (result->transport == stack->transport && !rests_on_findings(result))
-            note(&bugs,
-                 (struct known_bug){detail_of(result)->why, result->outcome, result->verdict, 1});
+            note(&bugs, (struct known_bug){detail_of(result)->why, symptom_of(result),
+                                           result->verdict, 1});
     FOR_EACH (finding, &run->findings) {
         const bool leaks = is_leak_kind(finding->kind);
         if (finding->transport == stack->transport && (!leaks || finding->nature == NATURE_GROWS))

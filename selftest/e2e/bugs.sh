@@ -21,6 +21,16 @@ test_bugs_are_listed_with_their_way_around() {
     rmacheck 2 bugs no-such-bug
 }
 
+test_growing_descriptors_are_a_leak_and_not_wrong_data() {
+    local id=c_growth/window/shared
+    inject shared-window-leaks-descriptor
+    entry 'bug open-files' 'when repeats=window flavour=shared' 'outcome wrong' 'check descriptors'
+    native 0 --expected site "${fault[@]}" $id
+    says '1 known bug; none gives wrong data silently'
+    rmacheck 0 bugs --transport sm --expected site open-files
+    says '^open-files: leak; on sm'
+}
+
 test_table_of_current_bugs_is_current() {
     "$RMACHECK" bugs --table >table
     sed -n '/^## /,$p' "$source_dir/docs/current-bugs.md" | diff - <(sed 1d table)
