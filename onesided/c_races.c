@@ -2,12 +2,27 @@
  * work in pairs, and an odd one out only takes part in the collective calls. */
 #include "support/test.h"
 
+#include <sched.h>
+
 /* FLOOD cells are more than a transport's queues hold. */
 enum { FLOOD = 1 << 18, LAST = FLOOD - 1, REUSED = -1 };
+enum { SYNCHRONOUS_TAG = 31 };
 
 static bool has_partner(const struct rc_case *c)
 {
     return (c->rank ^ 1) < c->size;
+}
+
+static MPI_Group partner_group(const struct rc_case *c)
+{
+    const int partner = c->rank ^ 1;
+    MPI_Group everyone;
+    MPI_Group group;
+
+    RC_MPI(MPI_Comm_group(c->comm, &everyone));
+    RC_MPI(MPI_Group_incl(everyone, has_partner(c), &partner, &group));
+    RC_MPI(MPI_Group_free(&everyone));
+    return group;
 }
 
 /* Without a flush, the end of the epoch completes the put. */
@@ -111,11 +126,8 @@ static void early_post_is_kept(const struct rc_case *c)
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
     const int partner = c->rank ^ 1;
     const int64_t value = 100 + c->rank;
-    MPI_Group everyone;
-    MPI_Group group;
+    MPI_Group group = partner_group(c);
 
-    RC_MPI(MPI_Comm_group(c->comm, &everyone));
-    RC_MPI(MPI_Group_incl(everyone, has_partner(c), &partner, &group));
     RC_MPI(MPI_Win_post(group, 0, window.win));
     RC_MPI(MPI_Barrier(c->comm));
     take_in_requests(c->comm);
@@ -131,7 +143,48 @@ static void early_post_is_kept(const struct rc_case *c)
                    has_partner(c) ? 100 + partner : 0);
     if (group != MPI_GROUP_EMPTY)
         RC_MPI(MPI_Group_free(&group));
-    RC_MPI(MPI_Group_free(&everyone));
+    rc_window_close(&window);
+}
+
+static void poll_with_a_receive_pending(const struct rc_window *window, MPI_Group group, int origin)
+{
+    MPI_Request receive;
+
+    RC_MPI(MPI_Irecv(NULL, 0, MPI_BYTE, origin, SYNCHRONOUS_TAG, window->comm, &receive));
+    RC_MPI(MPI_Win_post(group, 0, window->win));
+    rc_signal(window->comm, origin);
+    for (int done = 0; !done; sched_yield())
+        RC_MPI_POLL(MPI_Win_test(window->win, &done));
+    RC_MPI(MPI_Wait(&receive, MPI_STATUS_IGNORE));
+}
+
+static void send_and_then_put(const struct rc_window *window, MPI_Group group, int target)
+{
+    const int64_t value = 100 + target;
+
+    rc_await_signal(window->comm, target);
+    rc_stay_outside_mpi();
+    RC_MPI(MPI_Ssend(NULL, 0, MPI_BYTE, target, SYNCHRONOUS_TAG, window->comm));
+    RC_MPI(MPI_Win_start(group, 0, window->win));
+    RC_MPI(MPI_Put(&value, 1, MPI_INT64_T, target, rc_cell(window, target, 0), 1, MPI_INT64_T,
+                   window->win));
+    RC_MPI(MPI_Win_complete(window->win));
+}
+
+/* The message arrives when its receiver calls nothing but MPI_Win_test, and the epoch cannot end
+ * until it has been answered. */
+static void polling_answers_a_message(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
+    const bool polls = has_partner(c) && c->rank % 2 == 0;
+
+    if (has_partner(c)) {
+        MPI_Group group = partner_group(c);
+        (polls ? poll_with_a_receive_pending : send_and_then_put)(&window, group, c->rank ^ 1);
+        RC_MPI(MPI_Group_free(&group));
+    }
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, &rc_syncs[RC_PSCW], 0),
+                   polls ? 100 + c->rank : 0);
     rc_window_close(&window);
 }
 
@@ -159,6 +212,15 @@ RC_TEST(c_races,
             .section = "12.5.2",
             .run = early_post_is_kept,
             .traits = "group=empty post=early sync=pscw call=put" RC_ON_CELL,
+            .min_ranks = 2,
+            .native_only = true,
+        },
+        {
+            .name = "late_message",
+            .section = "12.7.3",
+            .run = polling_answers_a_message,
+            .traits = "polls=yes sync=pscw call=put" RC_ON_CELL " + traffic=ssend",
+            .fixed.flavour = &rc_flavours[RC_SHARED],
             .min_ranks = 2,
             .native_only = true,
         });
