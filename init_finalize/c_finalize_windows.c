@@ -19,6 +19,7 @@ static int clean_up(MPI_Comm comm, int key, void *value, void *extra)
     }
     rc_window_close(&s->window);
     s->cleaned = true;
+    rc_watchdog_call("MPI_Finalize"); /* which the calls in here have made it forget */
     return MPI_SUCCESS;
 }
 

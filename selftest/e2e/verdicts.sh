@@ -23,6 +23,25 @@ test_known_hang_in_finalize_does_not_hide_a_leak() {
     holds 'any(.results[]; .outcome == "hang" and .call == "MPI_Finalize" and .verdict != "new")'
 }
 
+test_failure_after_a_callback_of_finalize_names_that_call() {
+    cc -shared -fPIC -o late.so -x c - <<'C'
+#define _GNU_SOURCE
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+int PMPI_Finalize(void);
+int MPI_Finalize(void)
+{
+    const int status = PMPI_Finalize();
+    if (strncmp(program_invocation_short_name, "c_", 2) == 0)
+        abort();
+    return status;
+}
+C
+    native 1 --env "LD_PRELOAD=$PWD/late.so" c_self_attributes c_finalize_windows/callback/create
+    holds '[.results[] | [.outcome, .call]] == [["crash", "MPI_Finalize"], ["crash", "MPI_Finalize"]]'
+}
+
 test_instruction_that_valgrind_lacks_does_not_hide_a_leak() {
     [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
     mishap leak=48:put,avx512:finalize:valgrind
