@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@ char **rc_argv;
 const char *rc_input_path;
 
 static int stream = -1;
+static const char *stream_directory;
 
 void rc_record_arguments(int argc, char **argv)
 {
@@ -30,6 +32,7 @@ void rc_record_to(const char *directory)
     char host[256] = "";
     char path[PATH_MAX];
 
+    stream_directory = directory;
     gethostname(host, sizeof host - 1);
     snprintf(path, sizeof path, "%s/%s.%ld.stream", directory, host, (long)getpid());
     stream = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -42,6 +45,17 @@ void rc_record_to(const char *directory)
 bool rc_under_harness(void)
 {
     return stream >= 0;
+}
+
+void rc_await_turn(void)
+{
+    const int gate = rc_under_harness() ? open(stream_directory, O_RDONLY | O_CLOEXEC) : -1;
+
+    if (gate < 0)
+        return;
+    while (flock(gate, LOCK_SH) != 0 && errno == EINTR)
+        continue;
+    close(gate);
 }
 
 int rc_record_descriptor(void)

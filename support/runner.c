@@ -1,14 +1,16 @@
 #include "support/runner.h"
 
 #include "support/check.h"
+#include "support/valgrind.h"
 
 jmp_buf *rc_case_exit;
 int rc_world_rank = -1;
 bool rc_full_level;
 
+/* Repetition is for races, which Valgrind would not show. */
 int rc_rounds(int quick, int full)
 {
-    return rc_full_level ? full : quick;
+    return rc_full_level && !RUNNING_ON_VALGRIND ? full : quick;
 }
 
 struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number)

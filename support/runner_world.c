@@ -150,6 +150,7 @@ static int run_cases(struct world *world)
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));
     RC_MPI(MPI_Comm_set_errhandler(world->node, MPI_ERRORS_RETURN));
 
+    rc_await_turn();
     if (world->rank == 0)
         rc_tap("1..%zu", world->plan->count);
     for (; world->current < world->plan->count; world->current++) {

@@ -63,7 +63,7 @@ struct run stored_results(const char *path)
 {
     struct run run = run_load_results(path);
 
-    if (run.format < JOURNAL_FORMAT)
+    if (run.format == 1)
         return run;
     struct sources sources = sources_from(&(struct options){.no_expected = run.no_expected});
     sources_add_stored(&sources, &run);

@@ -114,7 +114,7 @@ static bool has_same_cases(const struct run *earlier, const struct campaign *cam
     if (!equal(earlier->level, options->level) || earlier->shards != options->shards)
         return false;
     return equal(earlier->plan, campaign->run.plan) ||
-           (earlier->format < JOURNAL_FORMAT && options->selects_as_before);
+           (earlier->format == 1 && options->selects_as_before);
 }
 
 enum status testing_run_suite(const struct options *options, const char *command,
@@ -124,13 +124,17 @@ enum status testing_run_suite(const struct options *options, const char *command
 
     campaign.plan = plan_asked_for(options, patterns, campaign.site.library.mpi);
     campaign.run.plan = plan_hash(&campaign.plan);
-    if (options->shard)
-        plan_keep_shard(&campaign.plan, options->shard, options->shards);
     if (earlier && !has_same_cases(earlier, &campaign, options))
         die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
             options->out, earlier->command);
     campaign.site = site_find(&options->site, &campaign.site.library);
     plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
+    campaign.options.whole_level =
+        patterns->count == 0 && !options->where && options->bugs.count == 0;
+    if (campaign.options.whole_level && !options->no_sampling)
+        plan_thin_for_valgrind(&campaign.plan, campaign.options.full);
+    if (options->shard)
+        plan_keep_shard(&campaign.plan, options->shard, options->shards);
     if (earlier) {
         const char *plan = campaign.run.plan;
         campaign.resume = true;

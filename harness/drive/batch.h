@@ -9,6 +9,7 @@ struct batch {
     struct cases cases; /* its own list; all have the same holder and runner */
     enum pass pass;
     bool impatient;
+    bool held;
     bool (*on_progress)(struct launch *launch, void *batch);
     bool seen_enough; /* set by on_progress, before it returns false */
 

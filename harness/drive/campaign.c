@@ -116,25 +116,37 @@ static void probe_all(struct campaign *campaign)
     }
 }
 
+static void journal_plan(struct campaign *campaign)
+{
+    FOR_EACH (each, &campaign->plan) {
+        const struct case_file *earlier = run_case(&campaign->run, each->id);
+        /* The release that began the run may have picked other cases for Valgrind. */
+        if (earlier && earlier->each.planned)
+            each->wants_valgrind = earlier->each.wants_valgrind;
+        else
+            journal_case(&campaign->journal, each);
+        run_add_case(&campaign->run, each);
+    }
+    journal_commit(&campaign->journal);
+}
+
 static void open_journal(struct campaign *campaign)
 {
+    bool any_is_usable = false;
+
     campaign->journal = journal_open(journal_path(campaign->run.directory, campaign->run.shard));
     campaign->run.complete = false;
     journal_header(&campaign->journal, &campaign->run);
     FOR_EACH (job, &campaign->pending) {
+        any_is_usable = any_is_usable || stack_is_usable(&job->stack);
         journal_stack(&campaign->journal, &job->stack);
         if (!run_stack(&campaign->run, job->stack.transport))
             PUSH(&campaign->run.stacks, job->stack);
     }
     /* The cases may take megabytes. Should they not fit, --resume still learns what to run. */
     journal_commit(&campaign->journal);
-    FOR_EACH (each, &campaign->plan) {
-        const struct case_file *earlier = run_case(&campaign->run, each->id);
-        if (!earlier || !earlier->each.planned)
-            journal_case(&campaign->journal, each);
-        run_add_case(&campaign->run, each);
-    }
-    journal_commit(&campaign->journal);
+    if (any_is_usable)
+        journal_plan(campaign);
 }
 
 static bool run_job(size_t index, void *context)

@@ -11,6 +11,7 @@ struct job_options {
     bool fail_fast;
     bool no_sampling;
     bool sm_runs_too; /* another job has the same cases, over shared memory */
+    bool whole_level; /* the user has not chosen the cases */
 };
 
 /* Breakdowns that have one cause. */

@@ -108,14 +108,16 @@ static void leave_to_suspects(struct lane *lane, struct batch *batch, struct sus
     lane->job->done += taken;
 }
 
-static struct batch *start_batch(const struct lane *lane, size_t count)
+static struct batch *start_batch(const struct lane *lane, size_t count, bool held)
 {
     struct batch *batch = allocate(1, sizeof *batch);
 
-    *batch = (struct batch){lane->job, .pass = lane->pass, .on_progress = on_progress};
+    *batch =
+        (struct batch){lane->job, .pass = lane->pass, .held = held, .on_progress = on_progress};
     for (size_t i = 0; i < count && i < MOST_CASES_A_LAUNCH; i++)
         PUSH(&batch->cases, lane->cases.items[i]);
     batch_start(batch);
+    batch->launch.omen = sampling_expects_hang(lane->hazard) ? OMEN_ENTRY : OMEN_NONE;
     return batch;
 }
 
@@ -128,22 +130,25 @@ static size_t ready_cases(struct lane *lane)
     return sampling_put_off(lane->job, &lane->cases, lane->pass);
 }
 
-bool lane_step(struct lane *lane, struct suspects *suspects)
+bool lane_start(struct lane *lane, const struct suspects *suspects, bool held)
+{
+    const size_t count =
+        job_goes_on(lane->job) && suspects_have_room(suspects) ? ready_cases(lane) : 0;
+
+    lane->batch = count > 0 ? start_batch(lane, count, held) : NULL;
+    return count > 0;
+}
+
+bool lane_step(struct lane *lane, struct suspects *suspects, size_t among)
 {
     struct batch *batch = lane->batch;
 
-    if (!batch) {
-        const size_t count =
-            job_goes_on(lane->job) && suspects_have_room(suspects) ? ready_cases(lane) : 0;
-        lane->batch = count > 0 ? start_batch(lane, count) : NULL;
-        return count > 0;
-    }
-    if (!launch_step(&batch->launch)) {
+    if (!launch_step_among(&batch->launch, among)) {
         lane->batch = NULL;
         conclude(lane, batch);
     } else if (is_suspect(lane, &batch->launch)) {
         lane->batch = NULL;
         leave_to_suspects(lane, batch, suspects);
     }
-    return true;
+    return lane->batch != NULL;
 }

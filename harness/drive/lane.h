@@ -11,11 +11,20 @@ struct lane {
     const struct rule *hazard; /* by which they may end their launch */
     size_t order;
     size_t missed_checks;
+    bool rests;          /* it has nothing more to launch in this round */
     struct batch *batch; /* under way, or NULL */
 };
 
-/* Follows its launch for a moment, or starts the next. Returns false once no case is left but those
- * that have to wait for the hearing of the suspects. */
-bool lane_step(struct lane *lane, struct suspects *suspects);
+struct lanes {
+    VECTOR_OF(struct lane);
+};
+
+/* Starts its next launch, which waits for its turn if it is `held`. Returns false if no case is
+ * left but those that have to wait for the hearing of the suspects. */
+bool lane_start(struct lane *lane, const struct suspects *suspects, bool held);
+
+/* Follows its launch for a moment, as one `among` so many. Returns false once that has ended, or
+ * has become a suspect. */
+bool lane_step(struct lane *lane, struct suspects *suspects, size_t among);
 
 #endif

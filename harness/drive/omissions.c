@@ -2,6 +2,8 @@
 
 #include "common/traits.h"
 #include "harness/bugs/debt.h"
+#include "harness/bugs/hints.h"
+#include "harness/drive/covering.h"
 
 static bool leaves_to_shared_memory(const struct job *job)
 {
@@ -22,16 +24,76 @@ static const char *why_omitted(const struct job *job, const struct test_case *ea
     return NULL;
 }
 
+static bool samples(const struct job *job)
+{
+    return job->options.whole_level && !job->options.no_sampling;
+}
+
+static enum debt debt_of(const struct job *job, const struct test_case *each)
+{
+    return case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
+}
+
+/* Some libraries send each piece of a datatype, and each element that has padding, on its own. Over
+ * a network such a case takes as long as a thousand others. */
+static bool is_dear(const struct job *job, const struct test_case *each)
+{
+    return !job->transport->shared_memory && each->traits &&
+           (rc_condition_holds("pieces=1000..", each->traits) ||
+            rc_condition_holds("padded=yes elements=1000..", each->traits));
+}
+
+static void omit(struct job *job, const struct test_case *each, enum pass pass,
+                 enum outcome outcome, const char *why)
+{
+    struct observation seen = {each->id, job->stack.transport, .outcome = outcome, .pass = pass};
+
+    account_for(&seen)->message = why;
+    job_observe(job, &seen);
+}
+
 void omissions_record(struct job *job)
 {
+    struct covering dear = covering_open(job->options.full ? "call" : "");
+
     FOR_EACH (each, job->plan) {
         const char *why = why_omitted(job, each);
-        if (!why || case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) ==
-                        DEBT_NONE)
+        const bool is_spare = !why && samples(job) && is_dear(job, each) &&
+                              stack_bears_on(&job->stack, each) && !covering_picks(&dear, each);
+        if ((!why && !is_spare) || debt_of(job, each) == DEBT_NONE)
             continue;
-        struct observation seen = {each->id, job->stack.transport, .outcome = OUTCOME_SKIP};
-        account_for(&seen)->message = why;
-        job_observe(job, &seen);
+        omit(job, each, PASS_NATIVE, why ? OUTCOME_SKIP : OUTCOME_NOT_RUN,
+             or_else(why, "sampled: it moves a thousand pieces or more, and others that do have "
+                          "its traits; --no-sampling runs it"));
     }
+    covering_free(&dear);
+    journal_commit(job->journal);
+}
+
+/* The entry that describes how the case's heap grew, or NULL. */
+static const struct rule *known_growth(const struct job *job, const struct test_case *each)
+{
+    const struct observation *seen =
+        first_observation(job->run, run_case(job->run, each->id), job->stack.transport);
+
+    if (!seen || seen->outcome != OUTCOME_LEAK || hint_is_new(&job->rules, job->run, seen))
+        return NULL;
+    return explain_failure(&job->rules, each, seen, main_failure(seen)).rule;
+}
+
+/* A case that grew has leak checks of its own under Valgrind, which cost as much as hundreds of
+ * other cases. One is enough to show whose blocks a known growth has. */
+void omissions_record_known_growth(struct job *job)
+{
+    struct table shown = {0};
+
+    FOR_EACH (each, job->plan) {
+        const struct rule *rule = samples(job) ? known_growth(job, each) : NULL;
+        if (rule && (*table_at(&shown, rule->entry->place))++ > 0 &&
+            debt_of(job, each) == DEBT_LEAK_CHECK)
+            omit(job, each, PASS_VALGRIND, OUTCOME_NOT_RUN,
+                 "sampled: Valgrind looks at another case with the same known growth");
+    }
+    table_free(&shown);
     journal_commit(job->journal);
 }

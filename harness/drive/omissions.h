@@ -1,9 +1,13 @@
-/* Cases of the plan that a job has no launch for. Each is recorded as skipped, with the reason. */
+/* Records the cases that a job leaves out before it launches any, each with the reason. */
 #ifndef HARNESS_OMISSIONS_H
 #define HARNESS_OMISSIONS_H
 
 #include "harness/drive/job.h"
 
+/* Before the native pass. */
 void omissions_record(struct job *job);
+
+/* Before Valgrind's. */
+void omissions_record_known_growth(struct job *job);
 
 #endif

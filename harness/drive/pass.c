@@ -3,16 +3,19 @@
 #include "harness/bugs/debt.h"
 #include "harness/bugs/hints.h"
 #include "harness/drive/confirm.h"
-#include "harness/drive/lane.h"
 #include "harness/drive/omissions.h"
 #include "harness/drive/progress.h"
+#include "harness/drive/round.h"
 #include "harness/drive/sampling.h"
 
 #include <stdlib.h>
 
-struct lanes {
-    VECTOR_OF(struct lane);
-};
+/* Natively, one known bug could damage memory that another's cases then trip over. Valgrind reports
+ * the damage where it is done, and its launches are dear. */
+static bool can_mix(const struct rule *hazard, const struct rule *other, enum pass pass)
+{
+    return hazard == other || (pass == PASS_VALGRIND && hazard && other);
+}
 
 static struct lane *lane_for(struct lanes *lanes, struct job *job, const struct test_case *each,
                              enum pass pass)
@@ -21,7 +24,7 @@ static struct lane *lane_for(struct lanes *lanes, struct job *job, const struct 
 
     FOR_EACH (lane, lanes) {
         const struct test_case *first = lane->cases.items[0];
-        if (!each->at_startup && lane->hazard == hazard && equal(first->runner, each->runner) &&
+        if (!each->at_startup && can_mix(lane->hazard, hazard, pass) && equal(first->runner, each->runner) &&
             equal(first->holder, each->holder) && job_ranks(job, first) == job_ranks(job, each))
             return lane;
     }
@@ -38,7 +41,7 @@ static int turn_of(const struct lane *lane)
         return lane->pass == PASS_VALGRIND ? 0 : 4;
     if (!lane->hazard)
         return 2;
-    return entry_lists(lane->hazard->entry, OUTCOME_HANG) ? 1 : 3;
+    return lane->pass == PASS_NATIVE && entry_lists(lane->hazard->entry, OUTCOME_HANG) ? 1 : 3;
 }
 
 static int compare_lanes(const void *a, const void *b)
@@ -68,40 +71,11 @@ static struct lanes lanes_of(struct job *job, enum pass pass)
     return lanes;
 }
 
-/* Starting and ending MPI is mostly waiting, and has no race that a busy core could hide. */
-static size_t width_for(const struct lane *lane)
-{
-    enum { START_UPS_SIDE_BY_SIDE = 3 };
-
-    return lane->cases.count > 0 && lane->cases.items[0]->at_startup && lane->pass == PASS_NATIVE &&
-                   lane->job->site->local
-               ? START_UPS_SIDE_BY_SIDE
-               : 1;
-}
-
-static void run_round(const struct lanes *lanes, struct suspects *suspects)
-{
-    struct {
-        VECTOR_OF(struct lane *);
-    } busy = {0};
-
-    for (size_t next = 0; next < lanes->count || busy.count > 0;) {
-        if (next < lanes->count &&
-            (busy.count == 0 ||
-             (busy.count < width_for(&lanes->items[next]) && width_for(busy.items[0]) > 1)))
-            PUSH(&busy, &lanes->items[next++]);
-        for (size_t i = busy.count; i-- > 0;)
-            if (!lane_step(busy.items[i], suspects))
-                busy.items[i] = busy.items[--busy.count];
-    }
-    free(busy.items);
-}
-
 static void run_lanes(struct job *job, const struct lanes *lanes)
 {
     for (bool more = true; more && job_goes_on(job);) {
         struct suspects suspects = {0};
-        run_round(lanes, &suspects);
+        round_run(lanes, &suspects);
         suspects_hear(&suspects, job);
         more = false;
         FOR_EACH (lane, lanes)
@@ -132,6 +106,7 @@ void passes_run(struct job *job)
             sampling_count(job, seen);
     omissions_record(job);
     run_pass(job, PASS_NATIVE);
+    omissions_record_known_growth(job);
     run_pass(job, PASS_VALGRIND);
     job_finish(job, !job->stopped);
 }

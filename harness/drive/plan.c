@@ -5,6 +5,7 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
+#include "harness/drive/covering.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -287,6 +288,18 @@ void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given)
         else
             each->wants_valgrind = each->wants_valgrind && each->in_depth;
     }
+}
+
+/* What Valgrind adds to the native pass is stray accesses and leaks, which follow from the kind of
+ * call and one more trait, such as a layout, a size or a type. */
+void plan_thin_for_valgrind(struct plan *plan, bool full)
+{
+    struct covering covering = covering_open(full ? "call flavour sync" : "effect");
+
+    FOR_EACH (each, plan)
+        if (each->wants_valgrind && !each->at_startup)
+            each->wants_valgrind = covering_picks(&covering, each);
+    covering_free(&covering);
 }
 
 const char *plan_hash(const struct plan *plan)

@@ -20,6 +20,9 @@ struct plan plan_select(const struct selection *selection);
 /* Cases that need more ranks than `np` get them, unless the user has named a number. */
 void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given);
 
+/* Of the cases for Valgrind, keeps enough to cover their traits. */
+void plan_thin_for_valgrind(struct plan *plan, bool full);
+
 /* Equal for equal plans. */
 const char *plan_hash(const struct plan *plan);
 

@@ -73,12 +73,20 @@ void sampling_suspect(struct job *job, const struct test_case *each, const struc
     count_in(&job->suspicions, each, foreteller(hazard), OUTCOME_HANG);
 }
 
-bool sampling_foretells_hang(const struct job *job, const struct test_case *each,
-                             const struct rule *hazard)
+bool sampling_expects_hang(const struct rule *hazard)
 {
-    /* The verdict on an advisory case fails no run, so it is not worth the longer hearing. */
-    return each->advisory || (foreteller(hazard) && hazard->this_version) ||
-           find_tally(&job->tallies, key_for(each, foreteller(hazard), OUTCOME_HANG));
+    return foreteller(hazard) && hazard->this_version;
+}
+
+enum omen sampling_omen(const struct job *job, const struct test_case *each,
+                        const struct rule *hazard)
+{
+    /* The verdict on an advisory case fails no run, so it is not worth a longer hearing. */
+    if (each->advisory || sampling_expects_hang(hazard))
+        return OMEN_ENTRY;
+    return find_tally(&job->tallies, key_for(each, foreteller(hazard), OUTCOME_HANG))
+               ? OMEN_PRECEDENT
+               : OMEN_NONE;
 }
 
 void sampling_drop_suspicions(struct job *job)

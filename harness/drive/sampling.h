@@ -13,9 +13,11 @@ void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass);
 /* Takes a case that seems to hang. */
 void sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
 
-/* Whether an entry expects the case to hang, or one like it has been proved to. */
-bool sampling_foretells_hang(const struct job *job, const struct test_case *each,
-                             const struct rule *hazard);
+bool sampling_expects_hang(const struct rule *hazard);
+
+/* What, if anything, foretells that the case hangs. */
+enum omen sampling_omen(const struct job *job, const struct test_case *each,
+                        const struct rule *hazard);
 
 /* Moves the cases that would be left out, if the suspicions came true, behind the others. Returns
  * the number of the others. */

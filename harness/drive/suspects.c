@@ -42,9 +42,11 @@ static void hear(const struct suspect *suspect)
 {
     struct batch *batch = suspect->batch;
 
-    batch->launch.has_precedent =
-        suspect->stuck < batch->cases.count &&
-        sampling_foretells_hang(batch->job, batch->cases.items[suspect->stuck], suspect->hazard);
+    if (suspect->stuck < batch->cases.count)
+        batch->launch.omen =
+            sampling_omen(batch->job, batch->cases.items[suspect->stuck], suspect->hazard);
+    else
+        batch->launch.omen = OMEN_NONE;
     launch_continue(&batch->launch);
     while (launch_step(&batch->launch)) {
         if (batch->launch.ending != ENDED_BY_ITSELF)

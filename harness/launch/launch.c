@@ -3,8 +3,11 @@
 #include "harness/base/files.h"
 #include "harness/base/process.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 enum { KEPT_OUTPUT_BYTES = 1 << 19 };
 
@@ -38,17 +41,22 @@ static const double least_seconds_under_valgrind = 22;
  */
 static const double attempt_share = 0.4;
 
-/* A rank that gets anywhere says so ten times a second. After two such beats, its vitals are read.
- */
-static const double quiet_seconds = 0.2;
-static const double reading_seconds = 0.05;
-static const double suspicious_seconds = 0.2;
-
-/* The ranks of a deadlock can be stopped for most of the time-out, but must have spun for this
- * share of it: a call that crawls through a buffer, one element a round trip, takes most of a
- * second to be seen at work. The first hang of its kind would be a new failure, and gets more. */
-static const double proving_share = 0.1;
-static const double first_proving_share = 0.25;
+/* How a deadlock is told from slow work. A rank that gets anywhere says so ten times a second. After
+ * a quiet time, its vitals are read at intervals, and once all ranks have spun for a while, the
+ * launch is suspicious. It can then be stopped for most of the time-out, but must have spun for a
+ * share of it: a call that crawls through a buffer, one element a round trip, takes most of a second
+ * to be seen at work. The first hang of its kind would be a new failure, and gets more. One that an
+ * entry expects fails no run, and must still be in the entry's call when the time-out has passed. */
+static const struct evidence {
+    double quiet_seconds;
+    double reading_seconds;
+    double suspicious_seconds;
+    double proving_share;
+} evidence[] = {
+    [OMEN_NONE] = {0.2, 0.05, 0.2, 0.25},
+    [OMEN_PRECEDENT] = {0.2, 0.05, 0.2, 0.1},
+    [OMEN_ENTRY] = {0.1, 0.015, 0.06, 0.02},
+};
 
 /* Time in which a rank waits for a core does not count, so that a crowded node is not taken for a
  * hang. This much counts regardless, or a hang of many ranks on few cores would never end. */
@@ -103,8 +111,8 @@ static void note_silence(struct launch *launch, double span)
         launch->attended = launch->vitals.read_at = 0;
         return;
     }
-    if (time - launch->last_progress > quiet_seconds &&
-        time - launch->vitals.read_at > reading_seconds && stream_is_under_way(&launch->stream) &&
+    if (time - launch->last_progress > evidence[launch->omen].quiet_seconds &&
+        time - launch->vitals.read_at > evidence[launch->omen].reading_seconds && stream_is_under_way(&launch->stream) &&
         !stream_is_slow(&launch->stream))
         launch->starved = vitals_read(&launch->vitals, &launch->stream);
     launch->attended += span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
@@ -113,7 +121,7 @@ static void note_silence(struct launch *launch, double span)
 
 static bool hangs(const struct launch *launch)
 {
-    const double share = launch->has_precedent ? proving_share : first_proving_share;
+    const double share = evidence[launch->omen].proving_share;
 
     if (launch->limit == 0 || now() - launch->last_progress < launch->limit)
         return false;
@@ -124,7 +132,7 @@ static bool hangs(const struct launch *launch)
 bool launch_seems_deadlocked(const struct launch *launch)
 {
     return launch->ending == ENDED_BY_ITSELF && !launch->stream.broken &&
-           launch->vitals.spun > suspicious_seconds;
+           launch->vitals.spun > evidence[launch->omen].suspicious_seconds;
 }
 
 static enum ending look_at(struct launch *launch)
@@ -133,7 +141,7 @@ static enum ending look_at(struct launch *launch)
 
     if (interrupted())
         return ENDED_INTERRUPTED;
-    if (launch->foreign || !stream_poll(&launch->stream)) {
+    if (launch->foreign || (!stream_poll(&launch->stream) && !launch_awaits_turn(launch))) {
         note_silence(launch, time - launch->last_look);
     } else {
         note_progress(launch);
@@ -150,10 +158,47 @@ static enum ending look_at(struct launch *launch)
     return hangs(launch) ? ENDED_STALLED : ENDED_BY_ITSELF;
 }
 
+static bool goes_on(const struct launch *launch)
+{
+    return launch->ending == ENDED_BY_ITSELF && !launch->stream.broken &&
+           !stream_all_done(&launch->stream);
+}
+
+bool launch_is_starting(const struct launch *launch)
+{
+    return launch->held && goes_on(launch) && !stream_has_started(&launch->stream);
+}
+
+bool launch_awaits_turn(const struct launch *launch)
+{
+    return launch->held && goes_on(launch) && stream_has_started(&launch->stream);
+}
+
+bool launch_has_turn(const struct launch *launch)
+{
+    return !launch->held && goes_on(launch);
+}
+
+/* The ranks wait for a shared lock on the directory of their streams. Where the file system has no
+ * locks they just go on, and at worst share their cores with another launch. */
+static void hold_back(struct launch *launch)
+{
+    launch->gate = open(launch->directory, O_RDONLY | O_CLOEXEC);
+    flock(launch->gate, LOCK_EX);
+}
+
+void launch_give_turn(struct launch *launch)
+{
+    if (launch->held)
+        close(launch->gate);
+    launch->held = false;
+}
+
 static void finish(struct launch *launch)
 {
     FILE *log = fopen(path_join(launch->directory, "output.log"), "we");
 
+    launch_give_turn(launch);
     launch->status = launch->process.status;
     if (interrupted())
         launch->ending = ENDED_INTERRUPTED;
@@ -164,10 +209,11 @@ static void finish(struct launch *launch)
     }
 }
 
-bool launch_step(struct launch *launch)
+bool launch_step_among(struct launch *launch, size_t launches)
 {
     char block[1 << 16];
-    const size_t count = process_read(&launch->process, block, sizeof block, poll_seconds);
+    const size_t count =
+        process_read(&launch->process, block, sizeof block, poll_seconds / (double)launches);
 
     if (launch->echoes)
         fwrite(block, 1, count, stdout);
@@ -182,6 +228,11 @@ bool launch_step(struct launch *launch)
             process_stop(&launch->process);
     }
     return true;
+}
+
+bool launch_step(struct launch *launch)
+{
+    return launch_step_among(launch, 1);
 }
 
 void launch_start(struct launch *launch)
@@ -199,6 +250,8 @@ void launch_start(struct launch *launch)
         PUSH(&launch->command, launch->directory);
     }
     launch->stream = stream_open(launch->directory, launch->case_count, launch->np);
+    if (launch->held)
+        hold_back(launch);
     launch->process = process_start(&(struct process_spec){.command = &launch->command,
                                                            .scratch_names = &scratch_names,
                                                            .remote = !site->local,

@@ -8,6 +8,9 @@
 
 enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRUPTED };
 
+/* What foretells a hang: nothing, a like case that has hung, or an expected entry. */
+enum omen { OMEN_NONE, OMEN_PRECEDENT, OMEN_ENTRY };
+
 struct launch {
     const struct site *site;
     const struct transport *transport;
@@ -19,7 +22,8 @@ struct launch {
     bool probing;
     bool valgrind;
     bool impatient;     /* takes a short stall for a hang: for a search, never for a verdict */
-    bool has_precedent; /* a hang is foretold, by an entry or by another case */
+    bool held;          /* its ranks start MPI, and then sleep until they are given their turn */
+    enum omen omen;
     bool foreign;       /* not a program of the suite: it has no stream */
     bool echoes;        /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
@@ -34,6 +38,7 @@ struct launch {
 
     struct strings command;
     struct process process;
+    int gate; /* the lock that holds the ranks back */
     struct vitals vitals;
     double last_progress;
     double attended; /* of the time since then, what the ranks had their cores for */
@@ -46,9 +51,18 @@ void launch_start(struct launch *launch);
 
 /* Follows the launch for a moment. Returns false once it has ended. */
 bool launch_step(struct launch *launch);
+/* The same, for one of several that are followed in turn. */
+bool launch_step_among(struct launch *launch, size_t launches);
 
-/* Both, to its end. */
+/* Starts it and follows it to its end. */
 void launch_run(struct launch *launch);
+
+/* The stages of a held launch. It is in none of them once it is on its way out. */
+bool launch_is_starting(const struct launch *launch);
+bool launch_awaits_turn(const struct launch *launch);
+bool launch_has_turn(const struct launch *launch);
+
+void launch_give_turn(struct launch *launch);
 
 /* Has it ended as if after a failure. Go on stepping. */
 void launch_cut_short(struct launch *launch);

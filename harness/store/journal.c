@@ -2,7 +2,6 @@
 
 #include "harness/base/files.h"
 #include "harness/store/codec.h"
-#include "harness/store/ditto.h"
 #include "harness/store/migration.h"
 
 #include <errno.h>
@@ -12,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char begin_line[] = "{\"begin\": true}\n";
+static const char begin_line[] = "{\"begin\": \"ditto\"}\n";
+static const char old_begin_line[] = "{\"begin\": true}\n"; /* up to format 2: whole records */
 static const char commit_line[] = "{\"commit\": true}\n";
 
 const char *journal_path(const char *directory, uint64_t shard)
@@ -50,7 +50,7 @@ static void add_record(struct journal *journal, const char *kind, json_t *object
     /* The newline ends whatever half line an earlier writer left. */
     if (journal->group.count == 0)
         text_add(&journal->group, "\n%s", begin_line);
-    add_json(&journal->group, json_pack("{so}", kind, object));
+    add_json(&journal->group, json_pack("{so}", kind, ditto_omit(&journal->ditto, kind, object)));
     text_add_bytes(&journal->group, "\n", 1);
 }
 
@@ -66,14 +66,7 @@ void journal_stack(struct journal *journal, const struct stack *stack)
 
 void journal_case(struct journal *journal, const struct test_case *each)
 {
-    struct test_case brief = *each;
-    struct text traits = {0};
-
-    if (each->traits)
-        brief.traits = ditto_shorten(&traits, each->traits, journal->last_traits);
-    add_record(journal, "case", encode_case(&brief));
-    journal->last_traits = each->traits;
-    text_clear(&traits);
+    add_record(journal, "case", encode_case(each));
 }
 
 void journal_observation(struct journal *journal, const struct observation *observation)
@@ -98,7 +91,7 @@ void journal_commit(struct journal *journal)
         die(STATUS_UNTRUSTED, "cannot write %s: %s; make room, then add --resume", journal->path,
             strerror(errno));
     text_clear(&journal->group);
-    journal->last_traits = NULL;
+    ditto_clear(&journal->ditto);
 }
 
 void journal_close(struct journal *journal)
@@ -120,19 +113,7 @@ static const char *decode_either(struct run *run, const json_t *object)
     return problem;
 }
 
-static void spell_out_traits(json_t *each, struct text *last)
-{
-    const char *traits = json_string_value(json_object_get(each, "traits"));
-    struct text whole = {0};
-
-    if (traits)
-        json_object_set_new(each, "traits",
-                            json_string_nocheck(ditto_expand(&whole, traits, text_view(last))));
-    text_clear(last);
-    *last = whole;
-}
-
-static const char *apply_record(struct run *run, const char *line, struct text *last_traits)
+static const char *apply_record(struct run *run, const char *line, struct ditto *ditto)
 {
     static const struct {
         const char *kind;
@@ -146,27 +127,26 @@ static const char *apply_record(struct run *run, const char *line, struct text *
     json_t *record = json_loads(line, 0, &error);
     const char *problem = record ? NULL : intern(error.text);
 
-    if (json_object_get(record, "case"))
-        spell_out_traits(json_object_get(record, "case"), last_traits);
-    for (size_t i = 0; record && i < COUNT(decoders); i++)
-        if (json_object_get(record, decoders[i].kind))
-            problem = decoders[i].decode(run, json_object_get(record, decoders[i].kind));
+    for (size_t i = 0; record && i < COUNT(decoders); i++) {
+        json_t *object = json_object_get(record, decoders[i].kind);
+        if (object)
+            problem = decoders[i].decode(run, ditto_restore(ditto, decoders[i].kind, object));
+    }
     json_decref(record);
     return problem;
 }
 
-static void apply_group(struct run *run, struct text *group, const char *path, size_t line_number)
+static void apply_group(struct run *run, struct text *group, struct ditto *ditto, const char *path,
+                        size_t line_number)
 {
-    struct text last_traits = {0};
-
     for (char *line = group->items, *end; line && (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
-        const char *problem = apply_record(run, line, &last_traits);
+        const char *problem = apply_record(run, line, ditto);
         if (problem)
             die(STATUS_USAGE, "%s:%zu: %s", path, line_number, printable(problem));
         line_number++;
     }
-    text_clear(&last_traits);
+    ditto_clear(ditto);
 }
 
 static bool is_line(const char *line, const char *wanted)
@@ -178,6 +158,7 @@ void journal_read(struct run *run, const char *path)
 {
     FILE *file = fopen(path, "re");
     struct text group = {0};
+    struct ditto ditto = {0};
     char *line = NULL;
     size_t size = 0;
     size_t first = 0;
@@ -186,9 +167,11 @@ void journal_read(struct run *run, const char *path)
         die(STATUS_USAGE, "%s: %s", path, strerror(errno));
     for (size_t number = 1; getline(&line, &size, file) > 0; number++) {
         if (is_line(line, commit_line))
-            apply_group(run, &group, path, first);
-        if (is_line(line, commit_line) || is_line(line, begin_line)) {
+            apply_group(run, &group, &ditto, path, first);
+        if (is_line(line, commit_line) || is_line(line, begin_line) ||
+            is_line(line, old_begin_line)) {
             text_clear(&group);
+            ditto.records_are_whole = !is_line(line, begin_line);
             first = number + 1;
         } else if (line[strspn(line, " \t\r\n")]) {
             text_add_bytes(&group, line, strlen(line));

@@ -4,11 +4,12 @@
 #define HARNESS_JOURNAL_H
 
 #include "harness/model/run.h"
+#include "harness/store/ditto.h"
 
 struct journal {
     const char *path;
     int descriptor;
-    const char *last_traits; /* of the group's last case */
+    struct ditto ditto; /* of the group */
     struct text group;
 };
 
