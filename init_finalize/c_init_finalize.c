@@ -53,4 +53,5 @@ RC_LIFECYCLE_TEST(c_init_finalize, {.name = "empty", .section = "11.2", .run = w
                   {.name = "null_arguments",
                    .section = "11.2",
                    .run = with_null_arguments,
+                   .traits = "carrier=none",
                    .quick_native = {""}});

@@ -29,9 +29,17 @@ static void level_is_consistent(const struct rc_case *c)
     RC_MPI(MPI_Finalize());
 }
 
+/* Below MPI_THREAD_MULTIPLE, a transport starts as it does for MPI_Init. */
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    if (c->row != levels)
+        rc_state(traits, "carrier=none");
+}
+
 RC_LIFECYCLE_TEST(c_init_thread, {
                                      .section = "11.2.1",
                                      .run = level_is_consistent,
+                                     .describe = describe,
                                      .axes = {RC_AXIS("level", row, levels)},
                                      .quick = {""},
                                      .quick_native = {"level"},

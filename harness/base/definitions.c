@@ -10,7 +10,7 @@
 static const struct block_kind kinds[] = {
     {"library", "title like identify built-on", "", "title identify"},
     {"family", "unnamed-window",
-     "evidence prefer absent bypass probe-env scratch-env loopback crowded settings-files "
+     "evidence prefer absent bypass probe-env scratch-env loopback crowded haste settings-files "
      "control-variables unknown-setting",
      "evidence absent unknown-setting"},
     {"transport", "for like provider summary absence untested one-node shared-memory",
@@ -54,7 +54,7 @@ static void check_values(const struct block *block)
 {
     static const char *const flags[] = {"untested", "one-node", "shared-memory", "remote",
                                         "oversubscribes"};
-    static const char *const assignments[] = {"env", "spread-env", "crowded", "probe-env"};
+    static const char *const assignments[] = {"env", "spread-env", "crowded", "haste", "probe-env"};
 
     for (size_t i = 0; i < COUNT(flags); i++)
         block_flag(block, flags[i]);

@@ -19,22 +19,41 @@ const char *regex_problem(const char *expression)
     return intern(message);
 }
 
+/* Compiling takes far longer than matching, and the same few come up for every failure. Returns
+ * NULL for a bad expression. */
+static const regex_t *compiled(const char *expression)
+{
+    static struct table places;
+    static struct {
+        VECTOR_OF(regex_t *);
+    } all;
+    size_t *place = table_at(&places, expression);
+
+    if (!*place) {
+        regex_t *regex = allocate(1, sizeof *regex);
+        if (regcomp(regex, expression, REG_EXTENDED | REG_NEWLINE) != 0) {
+            free(regex);
+            return NULL;
+        }
+        PUSH(&all, regex);
+        *place = all.count;
+    }
+    return *AT_PLACE(&all, *place);
+}
+
 static struct strings matches_up_to(size_t most, const char *expression, const char *text)
 {
     struct strings matches = {0};
     regmatch_t groups[2];
-    regex_t regex;
+    const regex_t *regex = compiled(expression);
 
-    if (regcomp(&regex, expression, REG_EXTENDED | REG_NEWLINE) != 0)
-        return matches;
-    for (int flags = 0; regexec(&regex, text, 2, groups, flags) == 0; flags = REG_NOTBOL) {
+    for (int flags = 0; regex && regexec(regex, text, 2, groups, flags) == 0; flags = REG_NOTBOL) {
         const regmatch_t *group = &groups[groups[1].rm_so >= 0];
         add_once(&matches, intern_part(text + group->rm_so, (size_t)(group->rm_eo - group->rm_so)));
         if (groups[0].rm_eo == 0 || matches.count == most)
             break;
         text += groups[0].rm_eo;
     }
-    regfree(&regex);
     return matches;
 }
 

@@ -6,6 +6,7 @@
 struct table_slot {
     char *key;
     size_t value;
+    uint64_t hash; /* spares most looks at keys, which are all over memory */
 };
 
 /* FNV-1a. Transport names depend on it, so it must not change. */
@@ -17,12 +18,12 @@ uint64_t hash_text(uint64_t seed, const char *text)
     return hash;
 }
 
-static struct table_slot *find_slot(const struct table *table, const char *key)
+static struct table_slot *find_slot(const struct table *table, const char *key, uint64_t hash)
 {
-    const uint64_t hash = hash_text(0, key);
     size_t i = (size_t)(hash ^ hash >> 32) & (table->capacity - 1);
 
-    while (table->slots[i].key && strcmp(table->slots[i].key, key) != 0)
+    while (table->slots[i].key &&
+           (table->slots[i].hash != hash || strcmp(table->slots[i].key, key) != 0))
         i = (i + 1) & (table->capacity - 1);
     return &table->slots[i];
 }
@@ -35,18 +36,21 @@ static void enlarge(struct table *table)
     table->slots = allocate(table->capacity, sizeof *table->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].key)
-            *find_slot(table, old.slots[i].key) = old.slots[i];
+            *find_slot(table, old.slots[i].key, old.slots[i].hash) = old.slots[i];
     free(old.slots);
 }
 
 static struct table_slot *claim_slot(struct table *table, const char *key)
 {
+    const uint64_t hash = hash_text(0, key);
+
     if (3 * table->count >= 2 * table->capacity)
         enlarge(table);
-    struct table_slot *slot = find_slot(table, key);
+    struct table_slot *slot = find_slot(table, key, hash);
     if (!slot->key) {
         const size_t size = strlen(key) + 1;
         slot->key = memcpy(allocate(size, 1), key, size);
+        slot->hash = hash;
         table->count++;
     }
     return slot;
@@ -59,7 +63,7 @@ size_t *table_at(struct table *table, const char *key)
 
 size_t table_get(const struct table *table, const char *key)
 {
-    return table->capacity ? find_slot(table, key)->value : 0;
+    return table->capacity ? find_slot(table, key, hash_text(0, key))->value : 0;
 }
 
 void table_free(struct table *table)

@@ -123,6 +123,7 @@ void batch_start(struct batch *batch)
         .np = job_ranks(job, first_case(batch)),
         .valgrind = batch->pass == PASS_VALGRIND,
         .impatient = batch->impatient,
+        .hasty = batch->pass == PASS_NATIVE,
         .held = batch->held,
         .on_progress = batch->on_progress,
         .context = batch,

@@ -15,57 +15,41 @@ static bool is_suspect(const struct finding *finding)
            finding->phase == PHASE_CASE && finding->id;
 }
 
-/* A growth case is the dearest of all to run again, so any other is preferred. */
-static bool is_preferred(const struct test_case *each, const struct test_case *other, bool is_ahead)
-{
-    const bool is_dear = rc_condition_holds("repeats=*", each->traits);
-
-    return is_dear == rc_condition_holds("repeats=*", other->traits) ? is_ahead : !is_dear;
-}
-
 /* For each place that blocks came from: the last case to leave some, by which time pools are full,
  * and the case that left most. */
 static struct cases choose_cases(const struct batch *batch, const struct findings *findings)
 {
-    const struct cases *cases = &batch->cases;
     struct table places = {0};
     struct table last = {0};
     struct table largest = {0};
-    struct table most_blocks = {0};
     struct cases chosen = {0};
-    bool *wanted = allocate(cases->count + 1, sizeof *wanted);
+    bool *wanted = allocate(batch->cases.count + 1, sizeof *wanted);
 
-    for (size_t i = 0; findings->count > 0 && i < cases->count; i++)
-        *table_at(&places, cases->items[i]->id) = i + 1;
+    for (size_t i = 0; findings->count > 0 && i < batch->cases.count; i++)
+        *table_at(&places, batch->cases.items[i]->id) = i + 1;
     FOR_EACH (finding, findings) {
         if (!is_suspect(finding))
             continue;
-        const char *site = finding_site(finding);
-        const size_t place = table_get(&places, finding->id);
-        size_t *latest = table_at(&last, site);
-        size_t *most = table_at(&largest, site);
-        if (!*latest ||
-            is_preferred(*AT_PLACE(cases, place), *AT_PLACE(cases, *latest), place > *latest))
-            *latest = place;
-        if (!*most || is_preferred(*AT_PLACE(cases, place), *AT_PLACE(cases, *most),
-                                   finding->blocks > table_get(&most_blocks, site))) {
-            *most = place;
-            *table_at(&most_blocks, site) = finding->blocks;
-        }
+        size_t *place = table_at(&last, finding_site(finding));
+        size_t *most = table_at(&largest, finding_site(finding));
+        if (table_get(&places, finding->id) > *place)
+            *place = table_get(&places, finding->id);
+        if (!*most || finding->blocks > AT_PLACE(findings, *most)->blocks)
+            *most = (size_t)(finding - findings->items) + 1;
     }
     FOR_EACH (finding, findings) {
         if (!is_suspect(finding))
             continue;
         wanted[table_get(&last, finding_site(finding))] = true;
-        wanted[table_get(&largest, finding_site(finding))] = true;
+        wanted[table_get(
+            &places, AT_PLACE(findings, table_get(&largest, finding_site(finding)))->id)] = true;
     }
-    for (size_t i = 0; i < cases->count * REPETITIONS; i++)
+    for (size_t i = 0; i < batch->cases.count * REPETITIONS; i++)
         if (wanted[i / REPETITIONS + 1])
-            PUSH(&chosen, cases->items[i / REPETITIONS]);
+            PUSH(&chosen, batch->cases.items[i / REPETITIONS]);
     table_free(&places);
     table_free(&last);
     table_free(&largest);
-    table_free(&most_blocks);
     free(wanted);
     return chosen;
 }
@@ -135,17 +119,28 @@ static const char *try_repeating(const struct batch *batch, struct findings *fin
     return problem;
 }
 
-/* A growth case has repeated its calls already, and is the dearest of all to run again. */
-static void take_word_of_growth_cases(struct findings *findings)
+static bool is_growth_case(const struct case_file *file)
+{
+    return file && rc_condition_holds("repeats=*", or_else(file->each.traits, ""));
+}
+
+/* A growth case has repeated its calls already, and is the dearest of all to run again. What it
+ * left at other places than its span did came once. */
+static void take_word_of_growth_cases(const struct job *job, struct findings *findings)
 {
     struct table growing = {0};
 
     FOR_EACH (finding, findings)
         if (finding->cycles)
             *table_at(&growing, finding_site(finding)) = 1;
-    FOR_EACH (finding, findings)
-        if (is_suspect(finding) && table_get(&growing, finding_site(finding)))
+    FOR_EACH (finding, findings) {
+        if (!is_suspect(finding))
+            continue;
+        if (table_get(&growing, finding_site(finding)))
             finding->nature = NATURE_GROWS;
+        else if (is_growth_case(run_case(job->run, finding->id)))
+            finding->nature = NATURE_ONE_TIME;
+    }
     table_free(&growing);
 }
 
@@ -176,7 +171,7 @@ static void take_word_of_earlier_launches(const struct job *job, struct findings
 
 const char *find_natures(const struct batch *batch, struct findings *findings)
 {
-    take_word_of_growth_cases(findings);
+    take_word_of_growth_cases(batch->job, findings);
     if (batch->job->options.whole_level)
         take_word_of_earlier_launches(batch->job, findings);
 

@@ -9,6 +9,7 @@
 #include "harness/drive/sampling.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Natively, one known bug could damage memory that another's cases then trip over. Valgrind reports
  * the damage where it is done, and its launches are dear. */
@@ -18,27 +19,45 @@ static bool can_mix(const struct rule *hazard, const struct rule *other, enum pa
 }
 
 static struct lane *lane_for(struct lanes *lanes, struct job *job, const struct test_case *each,
-                             enum pass pass)
+                             const struct rule *hazard, enum pass pass)
 {
-    const struct rule *hazard = hint_hazard(&job->rules, each, pass);
-
     FOR_EACH (lane, lanes) {
         const struct test_case *first = lane->cases.items[0];
-        if (!each->at_startup && can_mix(lane->hazard, hazard, pass) && equal(first->runner, each->runner) &&
-            equal(first->holder, each->holder) && job_ranks(job, first) == job_ranks(job, each))
+        if (!each->at_startup && can_mix(lane->hazard, hazard, pass) &&
+            equal(first->runner, each->runner) && equal(first->holder, each->holder) &&
+            job_ranks(job, first) == job_ranks(job, each))
             return lane;
     }
     PUSH(lanes, (struct lane){job, .pass = pass, .hazard = hazard, .order = lanes->count});
     return LAST(lanes);
 }
 
+/* Cases that an entry expects to end their launch get a lane of their own, so that the others need
+ * not start again, which under Valgrind means from the beginning. A hang leaves no damage behind,
+ * though, so there it is enough that such cases come first. */
+static void add_to_lanes(struct lanes *lanes, struct job *job, const struct test_case *each,
+                         enum pass pass)
+{
+    const struct rule *hazard = hint_hazard(&job->rules, each, pass);
+    const bool leads =
+        pass == PASS_VALGRIND && hazard && hazard->entry->outcomes == 1U << OUTCOME_HANG;
+    struct cases *cases = &lane_for(lanes, job, each, leads ? NULL : hazard, pass)->cases;
+
+    PUSH(cases, each);
+    if (leads) {
+        memmove(cases->items + 1, cases->items,
+                (cases->count - 1) * sizeof(const struct test_case *));
+        cases->items[0] = each;
+    }
+}
+
 /* Natively, expected hangs come first, so that their time-out passes while the rest runs, and then
- * the cases that find most. Under Valgrind start-up does, so that its findings are known when they
- * turn up again. */
-static int turn_of(const struct lane *lane)
+ * the cases that find most. Launchers linger after a crash at start-up, so the others follow it.
+ * Under Valgrind start-up comes first, so that its findings are known when they turn up again. */
+static int place_of(const struct lane *lane)
 {
     if (lane->cases.items[0]->at_startup)
-        return lane->pass == PASS_VALGRIND ? 0 : 4;
+        return lane->pass == PASS_VALGRIND ? 0 : lane->hazard ? 4 : 5;
     if (!lane->hazard)
         return 2;
     return lane->pass == PASS_NATIVE && entry_lists(lane->hazard->entry, OUTCOME_HANG) ? 1 : 3;
@@ -49,11 +68,9 @@ static int compare_lanes(const void *a, const void *b)
     const struct lane *x = a;
     const struct lane *y = b;
 
-    return turn_of(x) != turn_of(y) ? turn_of(x) - turn_of(y) : x->order < y->order ? -1 : 1;
+    return place_of(x) != place_of(y) ? place_of(x) - place_of(y) : x->order < y->order ? -1 : 1;
 }
 
-/* Cases that an entry expects to end their launch get a lane of their own, so that the others need
- * not start again, which under Valgrind means from the beginning. */
 static struct lanes lanes_of(struct job *job, enum pass pass)
 {
     const enum debt owed = pass == PASS_NATIVE ? DEBT_NATIVE_RUN : DEBT_LEAK_CHECK;
@@ -63,8 +80,7 @@ static struct lanes lanes_of(struct job *job, enum pass pass)
     FOR_EACH (each, job->plan) {
         if (case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) != owed)
             continue;
-        struct lane *lane = lane_for(&lanes, job, each, pass);
-        PUSH(&lane->cases, each);
+        add_to_lanes(&lanes, job, each, pass);
         job->total++;
     }
     SORT(&lanes, compare_lanes);

@@ -26,14 +26,14 @@ static bool may_start_beside(const struct lane *lane, const struct lane *other)
     if (!has_company(lane) || starts_mpi_itself(lane) != starts_mpi_itself(other))
         return false;
     return starts_mpi_itself(lane) ||
-           (!launch_has_turn(&other->batch->launch) &&
-            !launch_awaits_turn(&other->batch->launch) &&
+           (!launch_has_turn(&other->batch->launch) && !launch_awaits_turn(&other->batch->launch) &&
             (!lane->hazard || lane->hazard != other->hazard));
 }
 
 static bool may_start(const struct round *round, const struct lane *lane)
 {
-    if (lane->batch || lane->rests || lane->cases.count == 0 || round->launches == MOST_SIDE_BY_SIDE)
+    if (lane->batch || lane->rests || lane->cases.count == 0 ||
+        round->launches == MOST_SIDE_BY_SIDE)
         return false;
     FOR_EACH (other, round->lanes)
         if (other->batch && !may_start_beside(lane, other))

@@ -125,10 +125,12 @@ static bool stands_for(const struct job *job, const struct tally *tally,
 static const struct tally *stand_in_for(const struct job *job, const struct tallies *tallies,
                                         const struct test_case *each, enum pass pass)
 {
-    if (job->options.no_sampling || each->at_startup)
+    if (job->options.no_sampling || each->at_startup || tallies->count == 0)
         return NULL;
+    const struct trait_bits bits = trait_bits_of(each->traits);
     FOR_EACH (tally, tallies)
-        if (stands_for(job, tally, each, pass))
+        if ((!tally->rule || rule_may_cover(tally->rule, &bits)) &&
+            stands_for(job, tally, each, pass))
             return tally;
     return NULL;
 }

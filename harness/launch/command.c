@@ -115,6 +115,17 @@ struct strings command_prefix(const struct site *site, const struct transport *t
     return words;
 }
 
+void command_add_haste(struct strings *words, const struct site *site)
+{
+    struct settings settings = {0};
+
+    if (site->local)
+        add_where_needed(&settings, site, "haste");
+    add_settings(words, site, &settings);
+    free(settings.mca.items);
+    free(settings.env.items);
+}
+
 int ranks_for(const struct site *site, const struct transport *transport)
 {
     return transport->ranks > site->np ? transport->ranks : site->np;

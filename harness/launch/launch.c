@@ -41,12 +41,13 @@ static const double least_seconds_under_valgrind = 22;
  */
 static const double attempt_share = 0.4;
 
-/* How a deadlock is told from slow work. A rank that gets anywhere says so ten times a second. After
- * a quiet time, its vitals are read at intervals, and once all ranks have spun for a while, the
- * launch is suspicious. It can then be stopped for most of the time-out, but must have spun for a
- * share of it: a call that crawls through a buffer, one element a round trip, takes most of a second
- * to be seen at work. The first hang of its kind would be a new failure, and gets more. One that an
- * entry expects fails no run, and must still be in the entry's call when the time-out has passed. */
+/* How a deadlock is told from slow work. A rank that gets anywhere says so ten times a second.
+ * After a quiet time, its vitals are read at intervals, and once all ranks have spun for a while,
+ * the launch is suspicious. It can then be stopped for most of the time-out, but must have spun for
+ * a share of it: a call that crawls through a buffer, one element a round trip, takes most of a
+ * second to be seen at work. The first hang of its kind would be a new failure, and gets more. One
+ * that an entry expects fails no run, and must still be in the entry's call when the time-out has
+ * passed. */
 static const struct evidence {
     double quiet_seconds;
     double reading_seconds;
@@ -112,8 +113,8 @@ static void note_silence(struct launch *launch, double span)
         return;
     }
     if (time - launch->last_progress > evidence[launch->omen].quiet_seconds &&
-        time - launch->vitals.read_at > evidence[launch->omen].reading_seconds && stream_is_under_way(&launch->stream) &&
-        !stream_is_slow(&launch->stream))
+        time - launch->vitals.read_at > evidence[launch->omen].reading_seconds &&
+        stream_is_under_way(&launch->stream) && !stream_is_slow(&launch->stream))
         launch->starved = vitals_read(&launch->vitals, &launch->stream);
     launch->attended += span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
                                                                            : least_attended_share);
@@ -239,8 +240,12 @@ void launch_start(struct launch *launch)
 {
     const struct site *site = launch->site;
     struct strings scratch_names = block_words(site->library.family, "scratch-env");
+    struct strings prefix = command_prefix(site, launch->transport, launch->np, launch->probing);
 
-    launch->command = command_prefix(site, launch->transport, launch->np, launch->probing);
+    if (launch->hasty)
+        command_add_haste(&launch->command, site);
+    add_all(&launch->command, &prefix);
+    free(prefix.items);
     make_directories(launch->directory);
     if (launch->valgrind)
         command_add_valgrind(&launch->command, site, launch->directory);

@@ -22,8 +22,7 @@ static const char *shorten(struct text *text, const char *words, const char *bef
 {
     size_t same = 0;
 
-    for (; *words;
-         words += word_span(words), before += word_span(before)) {
+    for (; *words; words += word_span(words), before += word_span(before)) {
         if (word_span(words) == word_span(before) && memcmp(words, before, word_span(words)) == 0) {
             same++;
         } else {

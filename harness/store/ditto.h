@@ -1,7 +1,7 @@
 /* Neighbouring records of a journal are much alike, and whole they would be half of a run's bytes.
  * So a record leaves out the members that equal those of the record before it, if that is of its
- * kind, and has null for those that it lacks. In a case's traits, "^N" stands for the N words in the
- * same places of the case before. */
+ * kind, and has null for those that it lacks. In a case's traits, "^N" stands for the N words in
+ * the same places of the case before. */
 #ifndef HARNESS_DITTO_H
 #define HARNESS_DITTO_H
 
