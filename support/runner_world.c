@@ -146,11 +146,11 @@ static int run_cases(struct world *world)
     RC_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &world->rank));
     RC_MPI(MPI_Comm_size(MPI_COMM_WORLD, &world->size));
     rc_started(world->rank, world->size);
+    rc_await_turn();
     RC_MPI(
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));
     RC_MPI(MPI_Comm_set_errhandler(world->node, MPI_ERRORS_RETURN));
 
-    rc_await_turn();
     if (world->rank == 0)
         rc_tap("1..%zu", world->plan->count);
     for (; world->current < world->plan->count; world->current++) {

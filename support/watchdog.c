@@ -58,7 +58,7 @@ void rc_watchdog_call(const char *call)
 {
     if (call)
         rc_usage_count(call);
-    current_call = call;
+    atomic_store_explicit(&current_call, call, memory_order_relaxed);
 }
 
 void rc_set_waiting(bool waiting)
@@ -72,7 +72,7 @@ void rc_progress(void)
     clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
     const time_t now =
         HEARTBEATS_A_SECOND * time.tv_sec + time.tv_nsec / (1000000000 / HEARTBEATS_A_SECOND);
-    if (only_waiting || atomic_exchange(&last_heartbeat, now) == now)
+    if (only_waiting || last_heartbeat == now || atomic_exchange(&last_heartbeat, now) == now)
         return;
     rc_record("alive");
     /* Valgrind makes healthy calls slow enough to be interrupted by the short alarm. */

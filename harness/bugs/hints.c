@@ -15,18 +15,12 @@ const struct rule *hint_hazard(const struct rules *rules, const struct test_case
                                enum pass pass)
 {
     const struct trait_bits bits = trait_bits_of(each->traits);
-    const struct rule *elsewhere = NULL;
 
-    FOR_EACH (rule, rules) {
-        if (!rule_may_cover(rule, &bits) || !is_hazard(rule->entry) ||
-            !(rule->entry->passes >> pass & 1) || !rule_covers(rule, each))
-            continue;
-        if (rule->this_version)
+    FOR_EACH (rule, rules)
+        if (rule->this_version && rule_may_cover(rule, &bits) && is_hazard(rule->entry) &&
+            rule->entry->passes >> pass & 1 && rule_covers(rule, each))
             return rule;
-        if (!elsewhere)
-            elsewhere = rule;
-    }
-    return elsewhere;
+    return NULL;
 }
 
 bool hint_is_new(const struct rules *rules, const struct run *run, const struct observation *seen)

@@ -5,7 +5,7 @@
 
 #include "harness/bugs/rules.h"
 
-/* The rule, for any version, by which the case may end its launch; or NULL. */
+/* The rule by which the case may end its launch; or NULL. */
 const struct rule *hint_hazard(const struct rules *rules, const struct test_case *each,
                                enum pass pass);
 

@@ -11,36 +11,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Natively, one known bug could damage memory that another's cases then trip over. Valgrind reports
- * the damage where it is done, and its launches are dear. */
-static bool can_mix(const struct rule *hazard, const struct rule *other, enum pass pass)
-{
-    return hazard == other || (pass == PASS_VALGRIND && hazard && other);
-}
-
 static struct lane *lane_for(struct lanes *lanes, struct job *job, const struct test_case *each,
                              const struct rule *hazard, enum pass pass)
 {
     FOR_EACH (lane, lanes) {
         const struct test_case *first = lane->cases.items[0];
-        if (!each->at_startup && can_mix(lane->hazard, hazard, pass) &&
-            equal(first->runner, each->runner) && equal(first->holder, each->holder) &&
-            job_ranks(job, first) == job_ranks(job, each))
+        if (!each->at_startup && lane->hazard == hazard && equal(first->runner, each->runner) &&
+            equal(first->holder, each->holder) && job_ranks(job, first) == job_ranks(job, each))
             return lane;
     }
     PUSH(lanes, (struct lane){job, .pass = pass, .hazard = hazard, .order = lanes->count});
     return LAST(lanes);
 }
 
-/* Cases that an entry expects to end their launch get a lane of their own, so that the others need
- * not start again, which under Valgrind means from the beginning. A hang leaves no damage behind,
- * though, so there it is enough that such cases come first. */
+/* Natively, cases that an entry expects to end their launch get a lane of their own, since they may
+ * also damage memory that others would trip over. Valgrind reports such damage where it is done,
+ * and its launches are dear. But one that breaks down starts again from the beginning, so they
+ * lead. */
 static void add_to_lanes(struct lanes *lanes, struct job *job, const struct test_case *each,
                          enum pass pass)
 {
     const struct rule *hazard = hint_hazard(&job->rules, each, pass);
-    const bool leads =
-        pass == PASS_VALGRIND && hazard && hazard->entry->outcomes == 1U << OUTCOME_HANG;
+    const bool leads = pass == PASS_VALGRIND && hazard;
     struct cases *cases = &lane_for(lanes, job, each, leads ? NULL : hazard, pass)->cases;
 
     PUSH(cases, each);
@@ -60,7 +52,7 @@ static int place_of(const struct lane *lane)
         return lane->pass == PASS_VALGRIND ? 0 : lane->hazard ? 4 : 5;
     if (!lane->hazard)
         return 2;
-    return lane->pass == PASS_NATIVE && entry_lists(lane->hazard->entry, OUTCOME_HANG) ? 1 : 3;
+    return entry_lists(lane->hazard->entry, OUTCOME_HANG) ? 1 : 3;
 }
 
 static int compare_lanes(const void *a, const void *b)

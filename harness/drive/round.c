@@ -1,6 +1,6 @@
 #include "harness/drive/round.h"
 
-enum { MOST_SIDE_BY_SIDE = 4 };
+enum { MOST_SIDE_BY_SIDE = 6 };
 
 struct round {
     const struct lanes *lanes;

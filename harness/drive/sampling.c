@@ -73,20 +73,14 @@ void sampling_suspect(struct job *job, const struct test_case *each, const struc
     count_in(&job->suspicions, each, foreteller(hazard), OUTCOME_HANG);
 }
 
-bool sampling_expects_hang(const struct rule *hazard)
-{
-    return foreteller(hazard) && hazard->this_version;
-}
-
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
                         const struct rule *hazard)
 {
     /* The verdict on an advisory case fails no run, so it is not worth a longer hearing. */
-    if (each->advisory || sampling_expects_hang(hazard))
+    if (each->advisory || foreteller(hazard))
         return OMEN_ENTRY;
-    return find_tally(&job->tallies, key_for(each, foreteller(hazard), OUTCOME_HANG))
-               ? OMEN_PRECEDENT
-               : OMEN_NONE;
+    return find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG)) ? OMEN_PRECEDENT
+                                                                        : OMEN_NONE;
 }
 
 void sampling_drop_suspicions(struct job *job)

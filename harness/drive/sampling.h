@@ -13,8 +13,6 @@ void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass);
 /* Takes a case that seems to hang. */
 void sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
 
-bool sampling_expects_hang(const struct rule *hazard);
-
 /* What, if anything, foretells that the case hangs. */
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
                         const struct rule *hazard);

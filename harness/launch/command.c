@@ -158,10 +158,16 @@ void command_add_valgrind(struct strings *words, const struct site *site, const 
     static const char *const common[] = {"--command-line-only=yes", "--leak-check=full",
                                          "--show-leak-kinds=all", "--undef-value-errors=no",
                                          "--keep-debuginfo=yes"};
-    static const char *const for_harness[] = {
-        "--num-callers=64", "--error-limit=no", "--child-silent-after-fork=yes",
-        "--vgdb=no",        "--fair-sched=try", "--quiet",
-        "--xml=yes"};
+    /* The first two only spare work in translating code, most of which runs once. */
+    static const char *const for_harness[] = {"--vex-guest-chase=no",
+                                              "--expensive-definedness-checks=no",
+                                              "--num-callers=64",
+                                              "--error-limit=no",
+                                              "--child-silent-after-fork=yes",
+                                              "--vgdb=no",
+                                              "--fair-sched=try",
+                                              "--quiet",
+                                              "--xml=yes"};
     const bool names_host = directory && !site->local;
 
     /* Process ids repeat across hosts. Valgrind can put a variable into a file's name, but dies if

@@ -302,17 +302,17 @@ const struct rank_log *stream_crashed_rank(const struct stream *stream)
 bool stream_has_started(const struct stream *stream)
 {
     FOR_EACH (log, &stream->ranks)
-        if (log->rank < 0)
-            return false;
-    return stream->ranks.count >= (size_t)stream->np;
+        if (log->rank >= 0)
+            return true;
+    return false;
 }
 
 bool stream_is_under_way(const struct stream *stream)
 {
     FOR_EACH (log, &stream->ranks)
-        if (log->begun == 0 || log->done)
+        if (log->rank < 0 || log->begun == 0 || log->done)
             return false;
-    return stream_has_started(stream);
+    return stream->ranks.count >= (size_t)stream->np;
 }
 
 bool stream_has_stalled(const struct stream *stream)

@@ -73,7 +73,7 @@ const char *rank_name(int rank);
 const struct rank_log *stream_rank(const struct stream *stream, int rank);
 /* The lowest rank that crashed in the earliest case, or NULL. */
 const struct rank_log *stream_crashed_rank(const struct stream *stream);
-/* Whether MPI_Init has returned on every rank. */
+/* Whether MPI_Init has returned on any rank. The others may need that one to get through. */
 bool stream_has_started(const struct stream *stream);
 /* Whether MPI runs on every rank, and no more than the cases and MPI_Finalize are to come. */
 bool stream_is_under_way(const struct stream *stream);
