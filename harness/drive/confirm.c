@@ -41,6 +41,7 @@ static void confirm(struct job *job, const struct test_case *each, const struct 
         return;
     PUSH(&batch.cases, each);
     batch_start(&batch);
+    batch.launch.omen = result->outcome == OUTCOME_HANG ? OMEN_PRECEDENT : OMEN_NONE;
     /* That it hangs alone too is not worth another time-out. */
     while (launch_step(&batch.launch)) {
         if (result->outcome == OUTCOME_HANG && launch_seems_deadlocked(&batch.launch)) {

@@ -117,8 +117,7 @@ static struct batch *start_batch(const struct lane *lane, size_t count, bool hel
     for (size_t i = 0; i < count && i < MOST_CASES_A_LAUNCH; i++)
         PUSH(&batch->cases, lane->cases.items[i]);
     batch_start(batch);
-    if (lane->hazard && entry_lists(lane->hazard->entry, OUTCOME_HANG))
-        batch->launch.omen = OMEN_ENTRY;
+    batch->launch.omen = sampling_omen_at_start(lane->job, lane->hazard);
     return batch;
 }
 

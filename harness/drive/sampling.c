@@ -73,14 +73,30 @@ void sampling_suspect(struct job *job, const struct test_case *each, const struc
     count_in(&job->suspicions, each, foreteller(hazard), OUTCOME_HANG);
 }
 
+static bool has_new_hang(const struct tallies *tallies)
+{
+    FOR_EACH (tally, tallies)
+        if (!tally->rule && tally->outcome == OUTCOME_HANG)
+            return true;
+    return false;
+}
+
+enum omen sampling_omen_at_start(const struct job *job, const struct rule *hazard)
+{
+    if (foreteller(hazard))
+        return OMEN_FORETOLD;
+    return has_new_hang(&job->tallies) || has_new_hang(&job->suspicions) ? OMEN_PRECEDENT
+                                                                         : OMEN_NONE;
+}
+
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
                         const struct rule *hazard)
 {
     /* The verdict on an advisory case fails no run, so it is not worth a longer hearing. */
-    if (each->advisory || foreteller(hazard))
-        return OMEN_ENTRY;
-    return find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG)) ? OMEN_PRECEDENT
-                                                                        : OMEN_NONE;
+    if (each->advisory || foreteller(hazard) ||
+        find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG)))
+        return OMEN_FORETOLD;
+    return has_new_hang(&job->tallies) ? OMEN_PRECEDENT : OMEN_NONE;
 }
 
 void sampling_drop_suspicions(struct job *job)

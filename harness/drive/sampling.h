@@ -13,7 +13,11 @@ void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass);
 /* Takes a case that seems to hang. */
 void sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
 
-/* What, if anything, foretells that the case hangs. */
+/* For a launch of cases with that hazard, or none. Suspicions count, since it decides only how soon
+ * the launch becomes a suspect too. */
+enum omen sampling_omen_at_start(const struct job *job, const struct rule *hazard);
+
+/* For the hearing of a case. */
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
                         const struct rule *hazard);
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SUSPECTS = 16 };
+enum { MOST_SUSPECTS = 48 };
 
 struct suspect {
     struct batch *batch;

@@ -45,9 +45,8 @@ static const double attempt_share = 0.4;
  * After a quiet time, its vitals are read at intervals, and once all ranks have spun for a while,
  * the launch is suspicious. It can then be stopped for most of the time-out, but must have spun for
  * a share of it: a call that crawls through a buffer, one element a round trip, takes most of a
- * second to be seen at work. The first hang of its kind would be a new failure, and gets more. One
- * that an entry expects fails no run, and must still be in the entry's call when the time-out has
- * passed. */
+ * second to be seen at work. The first new hang would fail the run, and gets more. One that is
+ * foretold changes no verdict on the run, and gets less. */
 static const struct evidence {
     double quiet_seconds;
     double reading_seconds;
@@ -55,8 +54,8 @@ static const struct evidence {
     double proving_share;
 } evidence[] = {
     [OMEN_NONE] = {0.2, 0.05, 0.2, 0.25},
-    [OMEN_PRECEDENT] = {0.2, 0.05, 0.2, 0.1},
-    [OMEN_ENTRY] = {0.1, 0.015, 0.06, 0.02},
+    [OMEN_PRECEDENT] = {0.1, 0.015, 0.06, 0.1},
+    [OMEN_FORETOLD] = {0.1, 0.015, 0.06, 0.02},
 };
 
 /* Time in which a rank waits for a core does not count, so that a crowded node is not taken for a

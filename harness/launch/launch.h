@@ -8,8 +8,9 @@
 
 enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRUPTED };
 
-/* What foretells a hang: nothing, a like case that has hung, or an expected entry. */
-enum omen { OMEN_NONE, OMEN_PRECEDENT, OMEN_ENTRY };
+/* What speaks for a hang: nothing; that the stack has hung in other cases, for which there is no
+ * entry; or that an entry or a hang of the same test foretells this one. */
+enum omen { OMEN_NONE, OMEN_PRECEDENT, OMEN_FORETOLD };
 
 struct launch {
     const struct site *site;
