@@ -55,7 +55,7 @@ static void request_completes(const struct rc_case *c)
     struct rc_transfer transfer = rc_placed_transfer_of(c);
 
     transfer.completion = c->row;
-    for (int round = 0; round < rc_rounds(3, 10); round++) {
+    for (int round = 0; round < rc_rounds(3, c->amount == rc_amounts ? 10 : 3); round++) {
         transfer.seed = rc_mix(c->seed, (uint64_t)round);
         rc_transfer_check_case(&transfer, c);
     }

@@ -32,10 +32,11 @@ static void count_case(struct coverage *row, const struct test_case *each)
 
 static void print_coverage(void)
 {
-    const struct plan catalog = *plan_catalog(true);
+    struct plan catalog = *plan_catalog(true);
     struct coverage total = {.program = "all"};
     struct strings programs = {0};
 
+    plan_thin_for_valgrind(&catalog, false);
     FOR_EACH (each, &catalog) {
         if (each == catalog.items || each[-1].program != each->program)
             add_once(&programs, each->program);
@@ -65,7 +66,8 @@ enum status command_list(struct options *options)
     const struct plan plan = plan_asked_for(
         options, &options->operands, options->bugs.count > 0 ? library_detect(NULL).mpi : NULL);
     FOR_EACH (each, &plan)
-        printf("%s%s%s\n", each->id, options->traits ? "\t" : "",
-               options->traits ? each->traits : "");
+        if (each->wants_valgrind || !options->under_valgrind)
+            printf("%s%s%s\n", each->id, options->traits ? "\t" : "",
+                   options->traits ? each->traits : "");
     return STATUS_OK;
 }

@@ -104,13 +104,22 @@ static struct plan plan_of_bugs(const struct options *options, const char *mpi)
     die(STATUS_USAGE, "no case triggers %s", printable(join(&options->bugs, ", ")));
 }
 
+bool asks_for_whole_level(const struct options *options, const struct strings *patterns)
+{
+    return patterns->count == 0 && !options->where && options->bugs.count == 0;
+}
+
 struct plan plan_asked_for(const struct options *options, const struct strings *patterns,
                            const char *mpi)
 {
+    const bool full = equal(options->level, "full");
+
     if (options->bugs.count > 0)
         return plan_of_bugs(options, mpi);
-    return plan_select(
-        &(struct selection){equal(options->level, "full"), *patterns, options->where});
+    struct plan plan = plan_select(&(struct selection){full, *patterns, options->where});
+    if (asks_for_whole_level(options, patterns) && !options->no_sampling)
+        plan_thin_for_valgrind(&plan, full);
+    return plan;
 }
 
 static const char *fate_of(const struct audited *bug, const struct stack *stack, bool all_cases)

@@ -18,4 +18,7 @@ struct plan plan_asked_for(const struct options *options, const struct strings *
 void write_fate_of_bugs(const struct run *run, const struct options *options,
                         const struct sources *sources);
 
+/* Rather than for cases by pattern, trait or bug. A shard is a share of the whole level. */
+bool asks_for_whole_level(const struct options *options, const struct strings *patterns);
+
 #endif

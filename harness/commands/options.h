@@ -54,6 +54,7 @@ struct options {
     bool names;
     bool coverage;
     bool traits;
+    bool under_valgrind;
     bool table;
     bool help;
     bool selects_as_before; /* in a resumed run: the patterns are those that it was started with */

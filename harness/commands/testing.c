@@ -124,17 +124,14 @@ enum status testing_run_suite(const struct options *options, const char *command
 
     campaign.plan = plan_asked_for(options, patterns, campaign.site.library.mpi);
     campaign.run.plan = plan_hash(&campaign.plan);
+    campaign.options.whole_level = asks_for_whole_level(options, patterns);
+    if (options->shard)
+        plan_keep_shard(&campaign.plan, options->shard, options->shards);
     if (earlier && !has_same_cases(earlier, &campaign, options))
         die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
             options->out, earlier->command);
     campaign.site = site_find(&options->site, &campaign.site.library);
     plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
-    campaign.options.whole_level =
-        patterns->count == 0 && !options->where && options->bugs.count == 0;
-    if (campaign.options.whole_level && !options->no_sampling)
-        plan_thin_for_valgrind(&campaign.plan, campaign.options.full);
-    if (options->shard)
-        plan_keep_shard(&campaign.plan, options->shard, options->shards);
     if (earlier) {
         const char *plan = campaign.run.plan;
         campaign.resume = true;

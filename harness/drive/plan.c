@@ -236,6 +236,21 @@ static const struct plan *candidates(const struct selection *selection, bool ful
     return narrow ? own : plan_catalog(full);
 }
 
+/* What Valgrind adds to the native pass is stray accesses and leaks, which follow from the kind of
+ * call and one more trait, such as a layout, a size or a type. Cases that need more than two ranks
+ * may not get to Valgrind, so they stand for no other. */
+void plan_thin_for_valgrind(struct plan *plan, bool full)
+{
+    const char *anchors = full ? "call flavour sync" : "effect";
+    struct covering coverings[] = {covering_open(anchors), covering_open(anchors)};
+
+    FOR_EACH (each, plan)
+        if (each->wants_valgrind && !each->at_startup)
+            each->wants_valgrind = covering_picks(&coverings[each->ranks > 2], each);
+    for (size_t i = 0; i < COUNT(coverings); i++)
+        covering_free(&coverings[i]);
+}
+
 struct plan plan_select(const struct selection *selection)
 {
     const bool full = selection->full || selection->where;
@@ -288,18 +303,6 @@ void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given)
         else
             each->wants_valgrind = each->wants_valgrind && each->in_depth;
     }
-}
-
-/* What Valgrind adds to the native pass is stray accesses and leaks, which follow from the kind of
- * call and one more trait, such as a layout, a size or a type. */
-void plan_thin_for_valgrind(struct plan *plan, bool full)
-{
-    struct covering covering = covering_open(full ? "call flavour sync" : "effect");
-
-    FOR_EACH (each, plan)
-        if (each->wants_valgrind && !each->at_startup)
-            each->wants_valgrind = covering_picks(&covering, each);
-    covering_free(&covering);
 }
 
 const char *plan_hash(const struct plan *plan)

@@ -10,7 +10,7 @@ struct suspects {
     VECTOR_OF(struct suspect);
 };
 
-/* More would not shorten the wait, since their hearings outlast the time-out. */
+/* Each keeps its processes and their memory. */
 bool suspects_have_room(const struct suspects *suspects);
 
 /* Takes over the batch, and returns the number of its leading cases that it answers for. */

@@ -109,6 +109,41 @@ test_pause_is_no_hang_though_an_entry_lists_hangs() {
     holds '[.results[].outcome] == ["pass", "pass", "pass"]'
 }
 
+# From its first put to its end, rank 0 of each launch insists on having the lock to itself.
+test_launches_that_start_together_take_turns() {
+    mpi_compile -shared -fPIC -o alone.so -x c - <<'C'
+#include <fcntl.h>
+#include <mpi.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+static int lock = -1;
+int MPI_Put(const void *data, int count, MPI_Datatype type, int target, MPI_Aint place, int target_count,
+            MPI_Datatype target_type, MPI_Win win)
+{
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0 && lock < 0) {
+        lock = open(getenv("LOCK"), O_RDWR | O_CREAT, 0666);
+        if (flock(lock, LOCK_EX | LOCK_NB) != 0)
+            abort();
+        usleep(500000);
+    }
+    return PMPI_Put(data, count, type, target, place, target_count, target_type, win);
+}
+int MPI_Finalize(void)
+{
+    close(lock);
+    return PMPI_Finalize();
+}
+C
+    entry 'case c_put/dynamic/*' 'outcome error' 'intermittent yes'
+    entry 'case c_put/shared/*' 'outcome error' 'intermittent yes'
+    native 0 --expected site --env "LD_PRELOAD=$PWD/alone.so" --env "LOCK=$PWD/lock" 'c_put/{create,dynamic,shared}/lock/peer/int32'
+    holds '[.results[].outcome] == ["pass", "pass", "pass"]'
+    [ "$(find run/logs/sm -name '*-native' | wc -l)" = 3 ] || fail "each case should have had a launch"
+}
+
 test_stripped_frames_are_waived_only_for_a_named_call() {
     needs strip
     strip -o faults.so "$build/selftest/faults.so"

@@ -28,6 +28,8 @@ static void act_case(FILE *stream, size_t number, const char *id)
     fprintf(stream, "begin\t%zu\n", number);
     if (strstr(id, "/wrong"))
         fputs("fail\twrong\ttarget\tone\nfail\twrong\tresult\ttwo\n", stream);
+    if (strstr(id, "/grows"))
+        fputs("growth\t64\nfail\tleak\tgrowth\tit grows\n", stream);
     if (strstr(id, "/skip"))
         fputs("skip\tno such window\n", stream);
     if (strstr(id, "/trouble"))

@@ -108,6 +108,22 @@ static void shards_have_each_case_once(void **state)
     }
 }
 
+static void valgrind_gets_each_trait_with_each_effect(void **state)
+{
+    static const char *const cases[][2] = {
+        {"c_t/a", "effect=read type=int op=sum"},  {"c_t/b", "effect=read type=long op=max"},
+        {"c_t/c", "effect=read type=int op=max"},  {"c_t/d", "effect=write type=int op=max"},
+        {"c_t/e", "effect=write type=int op=max"}, {"c_other/f", "effect=read type=int op=sum"}};
+    struct plan plan = {0};
+
+    (void)state;
+    PUSH(&plan, (struct test_case){"c_t/three", cases[0][1], .ranks = 3, .wants_valgrind = true});
+    for (size_t i = 0; i < COUNT(cases); i++)
+        PUSH(&plan, (struct test_case){cases[i][0], cases[i][1], .wants_valgrind = true});
+    plan_thin_for_valgrind(&plan, false);
+    assert_string_equal(outline(plan), "three+ a+ b+ c d+ e f+");
+}
+
 struct stage {
     struct site site;
     struct transport transport;
@@ -153,9 +169,11 @@ static int clear_stage(void **state)
 
 static void plan_case(struct stage *stage, const char *name)
 {
-    PUSH(&stage->plan, (struct test_case){format("c_t/%s", name), "call=put", .planned = true,
-                                          .wants_valgrind = true, .program = actor, .holder = actor,
-                                          .runner = "plain"});
+    const char *traits = starts_with(name, "dear") ? "call=put pieces=1000" : "call=put";
+
+    PUSH(&stage->plan,
+         (struct test_case){format("c_t/%s", name), traits, .planned = true, .wants_valgrind = true,
+                            .program = actor, .holder = actor, .runner = "plain"});
 }
 
 /* Runs the cases, and judges the journal, so that what was never committed does not count. */
@@ -295,6 +313,39 @@ static void after_hundreds_of_new_crashes_a_program_gets_a_few(void **state)
     assert_string_equal(history(stage, "crash/4"), rc_outcome_names[OUTCOME_NOT_RUN]);
 }
 
+static void over_a_network_one_case_in_many_pieces_stands_for_its_like(void **state)
+{
+    struct stage *stage = *state;
+
+    stage->job.options.whole_level = true;
+    assert_int_equal(perform(stage, "dear/1 dear/2 a b", ""), STATUS_OK);
+    assert_string_equal(history(stage, "dear/1"), "pass");
+    assert_string_equal(history(stage, "dear/2"), rc_outcome_names[OUTCOME_NOT_RUN]);
+    assert_non_null(strstr(detail(stage, "c_t/dear/2")->worst.message, "--no-sampling"));
+    assert_string_equal(history(stage, "b"), "pass");
+}
+
+static void cases_in_many_pieces_all_run_if_they_were_chosen(void **state)
+{
+    assert_int_equal(perform(*state, "dear/1 dear/2", ""), STATUS_OK);
+    assert_string_equal(history(*state, "dear/2"), "pass");
+}
+
+static void valgrind_sees_a_known_growth_once_and_each_new_one(void **state)
+{
+    struct stage *stage = *state;
+
+    stage->job.stack.valgrind = "3.19";
+    stage->job.options.whole_level = true;
+    assert_int_equal(perform(stage, "grows/old/1 grows/old/2 grows/1 grows/2",
+                             "case c_t/grows/old/*\n outcome leak\n bytes 64\n reason r"),
+                     STATUS_NEW_FAILURE);
+    assert_string_equal(history(stage, "grows/old/1"), "leak v-leak+");
+    assert_string_equal(history(stage, "grows/old/2"), "leak v-not-run");
+    assert_string_equal(history(stage, "grows/2"), "leak v-leak+");
+    assert_null(stage->run.stacks.items->problem);
+}
+
 static void the_suites_trouble_is_not_the_librarys_failure(void **state)
 {
     assert_int_equal(perform(*state, "trouble a", ""), STATUS_UNTRUSTED);
@@ -374,6 +425,7 @@ int run_drive_tests(void)
         cmocka_unit_test(the_catalog_is_what_the_program_describes),
         cmocka_unit_test(a_selection_leaves_the_quick_level_only_if_it_must),
         cmocka_unit_test(shards_have_each_case_once),
+        cmocka_unit_test(valgrind_gets_each_trait_with_each_effect),
         STAGED(cases_share_one_launch_a_pass),
         STAGED(every_failed_check_is_kept),
         STAGED(a_crash_costs_only_its_own_case),
@@ -383,6 +435,9 @@ int run_drive_tests(void)
         STAGED(a_pause_is_no_hang_whatever_is_expected),
         STAGED(one_known_hang_stands_for_its_like),
         STAGED(after_hundreds_of_new_crashes_a_program_gets_a_few),
+        STAGED(over_a_network_one_case_in_many_pieces_stands_for_its_like),
+        STAGED(cases_in_many_pieces_all_run_if_they_were_chosen),
+        STAGED(valgrind_sees_a_known_growth_once_and_each_new_one),
         STAGED(the_suites_trouble_is_not_the_librarys_failure),
         STAGED(a_missed_leak_check_is_tried_again),
         STAGED(a_leak_check_that_never_happens_is_not_trusted),
