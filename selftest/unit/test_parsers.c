@@ -131,6 +131,12 @@ static const struct parser {
      "{\"begin\": true}\n{\"run\": {\"format\": 2}}\n{\"stack\": " STACK "}\n"
      "{\"case\": {\"id\": \"c/a\", \"planned\": true, \"traits\": \"a=1 + b=2\"}}\n"
      "{\"result\": " OBSERVATION "}\n{\"finding\": " FINDING "}\n{\"commit\": true}\n"},
+    {parse_journal,
+     "{\"begin\": \"ditto\"}\n{\"run\": {\"format\": 3}}\n{\"stack\": " STACK "}\n"
+     "{\"case\": {\"id\": \"c/a\", \"planned\": true, \"traits\": \"a=1 b=2\"}}\n"
+     "{\"case\": {\"id\": \"c/b\", \"traits\": \"^1 b=3\"}}\n"
+     "{\"result\": " OBSERVATION "}\n{\"result\": {\"id\": \"c/b\", \"ended_launch\": null}}\n"
+     "{\"commit\": true}\n"},
     {parse_stream, "rank\t0\t1\nbegin\t0\nfail\twrong\ttarget\tm\ngrowth\t5\nend\t0\nbegin\t1\ncras"
                    "h\tSIGSEGV\tMPI_Put\n/a/b(c+0x1)[0x2]\n"},
 };
