@@ -218,8 +218,8 @@ static size_t printable_length(const unsigned char *p)
 
 static const char *after_printable(const char *text)
 {
-    for (size_t length; (length = printable_length((const unsigned char *)text));)
-        text += length;
+    for (size_t length = 1; length > 0; text += length)
+        length = *text >= ' ' && *text <= '~' ? 1 : printable_length((const unsigned char *)text);
     return text;
 }
 

@@ -54,8 +54,8 @@ static const struct evidence {
     double proving_share;
 } evidence[] = {
     [OMEN_NONE] = {0.2, 0.05, 0.2, 0.25},
-    [OMEN_PRECEDENT] = {0.1, 0.015, 0.06, 0.1},
-    [OMEN_FORETOLD] = {0.1, 0.015, 0.06, 0.02},
+    [OMEN_PRECEDENT] = {0.1, 0.03, 0.06, 0.1},
+    [OMEN_FORETOLD] = {0.1, 0.03, 0.06, 0.02},
 };
 
 /* Time in which a rank waits for a core does not count, so that a crowded node is not taken for a
