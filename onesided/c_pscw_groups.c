@@ -27,10 +27,14 @@ static bool in_pairs(const struct rc_case *c, int round, int origin, int distanc
     return (2 * origin + distance) % c->size == round % c->size;
 }
 
+/* Half of the ranks, or about three of many: else the calls would grow with the square of the job.
+ */
 static bool irregular(const struct rc_case *c, int round, int origin, int distance)
 {
-    return rc_mix(rc_mix(c->seed, (uint64_t)round), (uint64_t)origin << 32 | (uint64_t)distance) %
-           2;
+    const uint64_t one_in = c->size < 9 ? 2 : (uint64_t)c->size / 3;
+    const uint64_t pair = (uint64_t)origin << 32 | (uint64_t)distance;
+
+    return rc_mix(rc_mix(c->seed, (uint64_t)round), pair) % one_in == 1;
 }
 
 static const struct graph {

@@ -144,36 +144,9 @@ static void take_word_of_growth_cases(const struct job *job, struct findings *fi
     table_free(&growing);
 }
 
-/* Each launch fills the same pools anew. What an earlier one has shown to be a pool still is one,
- * unless a case takes more from it now; and what grew there grows here. */
-static void take_word_of_earlier_launches(const struct job *job, struct findings *findings)
-{
-    struct table pools = {0};
-    struct table growing = {0};
-
-    FOR_EACH (earlier, &job->run->findings) {
-        if (earlier->phase != PHASE_CASE || !equal(earlier->transport, job->stack.transport))
-            continue;
-        size_t *most =
-            table_at(earlier->nature == NATURE_GROWS ? &growing : &pools, finding_site(earlier));
-        if (earlier->nature != NATURE_UNKNOWN && !earlier->at_startup && earlier->blocks > *most)
-            *most = earlier->blocks;
-    }
-    FOR_EACH (finding, findings) {
-        if (is_suspect(finding) && table_get(&growing, finding_site(finding)))
-            finding->nature = NATURE_GROWS;
-        else if (is_suspect(finding) && finding->blocks <= table_get(&pools, finding_site(finding)))
-            finding->nature = NATURE_ONE_TIME;
-    }
-    table_free(&pools);
-    table_free(&growing);
-}
-
 const char *find_natures(const struct batch *batch, struct findings *findings)
 {
     take_word_of_growth_cases(batch->job, findings);
-    if (batch->job->options.whole_level)
-        take_word_of_earlier_launches(batch->job, findings);
 
     const char *problem = try_repeating(batch, findings);
 

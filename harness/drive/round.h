@@ -1,4 +1,4 @@
-/* Takes lanes through their launches. Starting MPI is largely waiting, so several launches start
+/* Takes lanes through their launches. Starting MPI leaves cores idle, so several launches start
  * side by side. Races need the cores, though, so they take turns at their cases. */
 #ifndef HARNESS_ROUND_H
 #define HARNESS_ROUND_H

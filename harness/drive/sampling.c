@@ -89,11 +89,20 @@ enum omen sampling_omen_at_start(const struct job *job, const struct rule *hazar
                                                                          : OMEN_NONE;
 }
 
+/* A case that is merely slow in another call than the entry's would be a new hang. */
+static bool waits_as_foretold(const struct rule *hazard, const struct stream *stream)
+{
+    FOR_EACH (rank, &stream->ranks)
+        if (foreteller(hazard) && patterns_allow(&hazard->entry->calls, rank->call))
+            return true;
+    return false;
+}
+
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
-                        const struct rule *hazard)
+                        const struct rule *hazard, const struct stream *stream)
 {
     /* The verdict on an advisory case fails no run, so it is not worth a longer hearing. */
-    if (each->advisory || foreteller(hazard) ||
+    if (each->advisory || waits_as_foretold(hazard, stream) ||
         find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG)))
         return OMEN_FORETOLD;
     return has_new_hang(&job->tallies) ? OMEN_PRECEDENT : OMEN_NONE;

@@ -17,9 +17,9 @@ void sampling_suspect(struct job *job, const struct test_case *each, const struc
  * the launch becomes a suspect too. */
 enum omen sampling_omen_at_start(const struct job *job, const struct rule *hazard);
 
-/* For the hearing of a case. */
+/* For the hearing of a case, whose ranks may have said where they wait. */
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
-                        const struct rule *hazard);
+                        const struct rule *hazard, const struct stream *stream);
 
 /* Moves the cases that would be left out, if the suspicions came true, behind the others. Returns
  * the number of the others. */

@@ -38,17 +38,24 @@ static bool is_cleared(const struct suspect *suspect)
            !batch->launch.stream.broken;
 }
 
+static enum omen omen_of(const struct suspect *suspect)
+{
+    const struct batch *batch = suspect->batch;
+
+    if (suspect->stuck == batch->cases.count)
+        return OMEN_NONE;
+    return sampling_omen(batch->job, batch->cases.items[suspect->stuck], suspect->hazard,
+                         &batch->launch.stream);
+}
+
 static void hear(const struct suspect *suspect)
 {
     struct batch *batch = suspect->batch;
 
-    if (suspect->stuck < batch->cases.count)
-        batch->launch.omen =
-            sampling_omen(batch->job, batch->cases.items[suspect->stuck], suspect->hazard);
-    else
-        batch->launch.omen = OMEN_NONE;
+    batch->launch.omen = OMEN_NONE;
     launch_continue(&batch->launch);
     while (launch_step(&batch->launch)) {
+        batch->launch.omen = omen_of(suspect);
         if (batch->launch.ending != ENDED_BY_ITSELF)
             continue;
         batch->seen_enough = is_cleared(suspect);

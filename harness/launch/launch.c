@@ -111,9 +111,11 @@ static void note_silence(struct launch *launch, double span)
         launch->attended = launch->vitals.read_at = 0;
         return;
     }
+    /* A reading walks each rank's memory, and must not take the cores from many of them. */
+    const double interval = evidence[launch->omen].reading_seconds * launch->np / 2;
     if (time - launch->last_progress > evidence[launch->omen].quiet_seconds &&
-        time - launch->vitals.read_at > evidence[launch->omen].reading_seconds &&
-        stream_is_under_way(&launch->stream) && !stream_is_slow(&launch->stream))
+        time - launch->vitals.read_at > interval && stream_is_under_way(&launch->stream) &&
+        !stream_is_slow(&launch->stream))
         launch->starved = vitals_read(&launch->vitals, &launch->stream);
     launch->attended += span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
                                                                            : least_attended_share);
