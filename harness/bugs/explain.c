@@ -105,8 +105,7 @@ bool rule_shows_in(const struct rule *rule, const struct test_case *each, enum p
 {
     const struct entry *entry = rule->entry;
 
-    if (entry->kind == ENTRY_BUG && entry->outcomes == 1U << OUTCOME_LEAK &&
-        !rc_condition_holds("repeats=*", or_else(each->traits, "")))
+    if (entry->kind == ENTRY_BUG && entry->outcomes == 1U << OUTCOME_LEAK && !watches_heap(each))
         return false;
     return entry->outcomes && entry->passes >> pass & 1;
 }

@@ -49,6 +49,11 @@ void job_add_findings(struct job *job, const struct findings *findings)
     table_free(&shown);
 }
 
+enum debt job_debt(const struct job *job, const struct test_case *each)
+{
+    return case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
+}
+
 bool job_goes_on(const struct job *job)
 {
     return !job->stopped && !interrupted();

@@ -2,6 +2,7 @@
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
 
+#include "harness/bugs/debt.h"
 #include "harness/bugs/rules.h"
 #include "harness/launch/launch.h"
 #include "harness/store/journal.h"
@@ -57,6 +58,9 @@ struct cases {
 void job_add_case(struct job *job, const struct test_case *each);
 void job_observe(struct job *job, const struct observation *seen);
 void job_add_findings(struct job *job, const struct findings *findings);
+
+/* What the job still owes a case of its plan. */
+enum debt job_debt(const struct job *job, const struct test_case *each);
 
 /* Whether more is to be launched. */
 bool job_goes_on(const struct job *job);

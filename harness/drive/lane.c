@@ -34,9 +34,7 @@ static bool on_progress(struct launch *launch, void *context)
 
 static bool is_owed(const struct lane *lane, const struct test_case *each)
 {
-    const struct job *job = lane->job;
-
-    return case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) ==
+    return job_debt(lane->job, each) ==
            (lane->pass == PASS_NATIVE ? DEBT_NATIVE_RUN : DEBT_LEAK_CHECK);
 }
 

@@ -1,6 +1,5 @@
 #include "harness/drive/nature.h"
 
-#include "common/traits.h"
 #include "harness/drive/memory.h"
 #include "harness/memory/triage.h"
 
@@ -121,7 +120,7 @@ static const char *try_repeating(const struct batch *batch, struct findings *fin
 
 static bool is_growth_case(const struct case_file *file)
 {
-    return file && rc_condition_holds("repeats=*", or_else(file->each.traits, ""));
+    return file && watches_heap(&file->each);
 }
 
 /* A growth case has repeated its calls already, and is the dearest of all to run again. What it

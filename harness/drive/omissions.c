@@ -29,11 +29,6 @@ static bool samples(const struct job *job)
     return job->options.whole_level && !job->options.no_sampling;
 }
 
-static enum debt debt_of(const struct job *job, const struct test_case *each)
-{
-    return case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
-}
-
 /* Some libraries send each piece of a datatype, and each element that has padding, on its own. Over
  * a network such a case takes as long as a thousand others. */
 static bool is_dear(const struct job *job, const struct test_case *each)
@@ -60,7 +55,7 @@ void omissions_record(struct job *job)
         const char *why = why_omitted(job, each);
         const bool is_spare = !why && samples(job) && is_dear(job, each) &&
                               stack_bears_on(&job->stack, each) && !covering_picks(&dear, each);
-        if ((!why && !is_spare) || debt_of(job, each) == DEBT_NONE)
+        if ((!why && !is_spare) || job_debt(job, each) == DEBT_NONE)
             continue;
         omit(job, each, PASS_NATIVE, why ? OUTCOME_SKIP : OUTCOME_NOT_RUN,
              or_else(why, "sampled: it moves a thousand pieces or more, and others that do have "
@@ -90,7 +85,7 @@ void omissions_record_known_growth(struct job *job)
     FOR_EACH (each, job->plan) {
         const struct rule *rule = samples(job) ? known_growth(job, each) : NULL;
         if (rule && (*table_at(&shown, rule->entry->place))++ > 0 &&
-            debt_of(job, each) == DEBT_LEAK_CHECK)
+            job_debt(job, each) == DEBT_LEAK_CHECK)
             omit(job, each, PASS_VALGRIND, OUTCOME_NOT_RUN,
                  "sampled: Valgrind looks at another case with the same known growth");
     }

@@ -70,7 +70,7 @@ static struct lanes lanes_of(struct job *job, enum pass pass)
 
     job->done = job->total = 0;
     FOR_EACH (each, job->plan) {
-        if (case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) != owed)
+        if (job_debt(job, each) != owed)
             continue;
         add_to_lanes(&lanes, job, each, pass);
         job->total++;

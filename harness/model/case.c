@@ -1,5 +1,7 @@
 #include "harness/model/case.h"
 
+#include "common/traits.h"
+
 #include <string.h>
 
 const char *const flavour_names[] = {"create", "allocate", "dynamic", "shared"};
@@ -7,4 +9,9 @@ const char *const flavour_names[] = {"create", "allocate", "dynamic", "shared"};
 const char *test_of(const char *id)
 {
     return intern_part(id, strcspn(id, "/"));
+}
+
+bool watches_heap(const struct test_case *each)
+{
+    return rc_condition_holds("repeats=*", or_else(each->traits, ""));
 }

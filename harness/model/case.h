@@ -33,4 +33,7 @@ struct plan {
 /* "c_flush" from "c_flush/create/...". */
 const char *test_of(const char *id);
 
+/* Whether it repeats its calls to see the heap grow. */
+bool watches_heap(const struct test_case *each);
+
 #endif
