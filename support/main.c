@@ -165,6 +165,7 @@ static const struct option options[] = {
     /* For the harness; see docs/internals.md. */
     {"describe", no_argument, NULL, 'd'},
     {"where", required_argument, NULL, 'w'},
+    {"watch-heap", no_argument, NULL, 'g'},
     {"stream", required_argument, NULL, 's'},
     {0},
 };
@@ -184,6 +185,8 @@ static int read_settings(int argc, char **argv)
             rc_input_path = optarg;
         if (option == 'w')
             described_traits = optarg;
+        if (option == 'g')
+            rc_watching_heap = true;
         if (option == 's')
             rc_record_to(optarg);
         if (strchr("ldh", option))

@@ -6,6 +6,7 @@
 jmp_buf *rc_case_exit;
 int rc_world_rank = -1;
 bool rc_full_level;
+bool rc_watching_heap;
 
 /* Repetition is for races, which Valgrind would not show. */
 int rc_rounds(int quick, int full)

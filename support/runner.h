@@ -7,6 +7,8 @@
 #include <setjmp.h>
 
 extern bool rc_full_level;
+/* Each case is then repeated, and fails if the heap grows with it. */
+extern bool rc_watching_heap;
 
 /* Announces the case and fills in its id and seed. */
 struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number);

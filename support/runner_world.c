@@ -1,5 +1,6 @@
 /* Runs many cases between one MPI_Init and MPI_Finalize. */
 #include "support/crowding.h"
+#include "support/growth.h"
 #include "support/heap.h"
 #include "support/mark.h"
 #include "support/runner.h"
@@ -56,6 +57,30 @@ static const char *unmet_precondition(const struct rc_claim *claim, const struct
     return NULL;
 }
 
+struct watched {
+    const struct rc_claim *claim;
+    const struct rc_case *c;
+};
+
+static void run_watched(void *context)
+{
+    const struct watched *watched = context;
+
+    watched->claim->run(watched->c);
+    rc_window_drop_borrowed();
+}
+
+/* The allocator counts up to seven freed blocks of a size as in use, so a span must be longer. */
+static const char *watch_heap(const struct rc_claim *claim, const struct rc_case *c)
+{
+    enum { FIRST_SPAN = 16 };
+    const char *skip = rc_needs_heap_statistics(c);
+
+    if (!skip)
+        rc_check_level_heap(c, FIRST_SPAN, run_watched, &(struct watched){claim, c});
+    return skip;
+}
+
 static const char *run_unless_skipped(const struct rc_claim *claim, const struct rc_case *c)
 {
     jmp_buf exit_point;
@@ -66,7 +91,9 @@ static const char *run_unless_skipped(const struct rc_claim *claim, const struct
         return NULL;
     }
     const char *skip = unmet_precondition(claim, c);
-    if (!skip)
+    if (!skip && rc_watching_heap)
+        skip = watch_heap(claim, c);
+    else if (!skip)
         claim->run(c);
     rc_case_exit = NULL;
     return skip;

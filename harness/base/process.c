@@ -119,13 +119,22 @@ void process_continue(const struct process *process)
     relay(process, SIGCONT);
 }
 
-/* Adds what a short command prints within `seconds`, and stops it if it has run away. */
-static void collect(struct process *process, struct text *text, double seconds, double deadline)
+/* What a short command has printed. */
+struct answer {
+    struct text text;
+    size_t bytes; /* with those that have been handed on */
+    double deadline;
+};
+
+/* Adds what it prints within `seconds`, and stops it if it has run away. */
+static void collect(struct process *process, struct answer *answer, double seconds)
 {
     char block[1 << 16];
+    const size_t count = process_read(process, block, sizeof block, seconds);
 
-    text_add_bytes(text, block, process_read(process, block, sizeof block, seconds));
-    if (now() > deadline || text->count > SHORT_BYTES || interrupted())
+    text_add_bytes(&answer->text, block, count);
+    answer->bytes += count;
+    if (now() > answer->deadline || answer->bytes > SHORT_BYTES || interrupted())
         process_stop(process);
 }
 
@@ -134,12 +143,11 @@ bool process_capture(const struct strings *command, const struct strings *enviro
 {
     struct process process =
         process_start(&(struct process_spec){.command = command, .environment = environment});
-    const double deadline = now() + SHORT_SECONDS;
-    struct text text = {0};
+    struct answer answer = {.deadline = now() + SHORT_SECONDS};
 
     while (!process.ended)
-        collect(&process, &text, 0.1, deadline);
-    *output = text_finish(&text);
+        collect(&process, &answer, 0.1);
+    *output = text_finish(&answer.text);
     return process.status == 0;
 }
 
@@ -154,9 +162,23 @@ static void collect_complaint(int errors, struct text *complaint)
         text_add_bytes(complaint, block, (size_t)count < room ? (size_t)count : room);
 }
 
-bool process_answer(const struct strings *command, struct text *answer, const char **complaint)
+static void hand_on(struct text *text, size_t count, line_taker *take, void *context)
 {
-    const double deadline = now() + SHORT_SECONDS;
+    const char first_kept = text->items[count];
+
+    text->items[count] = '\0';
+    take(text->items, context);
+    text->items[count] = first_kept;
+    text->count -= count;
+    memmove(text->items, text->items + count, text->count + 1);
+}
+
+bool process_lines(const struct strings *command, line_taker *take, void *context,
+                   const char **complaint)
+{
+    enum { BYTES_AT_A_TIME = 1 << 16 };
+    struct answer answer = {.deadline = now() + SHORT_SECONDS};
+    struct text *lines = &answer.text;
     struct text text = {0};
     int errors[2];
 
@@ -167,10 +189,26 @@ bool process_answer(const struct strings *command, struct text *answer, const ch
         struct pollfd both[] = {{.fd = process.output, .events = POLLIN},
                                 {.fd = errors[0], .events = POLLIN}};
         poll(both, COUNT(both), 100);
-        collect(&process, answer, 0, deadline);
+        collect(&process, &answer, 0);
         collect_complaint(errors[0], &text);
+        const char *end = lines->count < BYTES_AT_A_TIME ? NULL : strrchr(lines->items, '\n');
+        if (end)
+            hand_on(lines, (size_t)(end + 1 - lines->items), take, context);
     }
+    if (lines->count > 0)
+        take(lines->items, context);
+    text_clear(lines);
     close(errors[0]);
     *complaint = text_finish(&text);
     return process.status == 0;
+}
+
+static void add_lines(char *lines, void *answer)
+{
+    text_add_bytes(answer, lines, strlen(lines));
+}
+
+bool process_answer(const struct strings *command, struct text *answer, const char **complaint)
+{
+    return process_lines(command, add_lines, answer, complaint);
 }

@@ -42,6 +42,11 @@ bool process_capture(const struct strings *command, const struct strings *enviro
 /* The same for a command whose standard output is data: that alone is added to `answer`, and the
  * start of its standard error becomes `complaint`. */
 bool process_answer(const struct strings *command, struct text *answer, const char **complaint);
+/* The same for a long answer, of which `take` gets some whole lines at a time, to cut up at will.
+ */
+typedef void line_taker(char *lines, void *context);
+bool process_lines(const struct strings *command, line_taker *take, void *context,
+                   const char **complaint);
 
 /* After this, SIGINT, SIGTERM and SIGHUP only set a flag, so that a run can end in order. */
 void catch_interrupts(void);

@@ -82,37 +82,61 @@ static void note_findings(struct audited *audited, const struct rule *rule, cons
     table_free(&sums);
 }
 
-static void audit_rule(struct audited *audited, const struct rule *rule, const struct run *run,
-                       const struct stack *stack)
-{
-    const uint64_t failed_before = audited->failed;
-    bool had_its_chance = false;
+/* One rule on one stack. */
+struct trial {
+    const struct rule *rule;
+    uint64_t failed_before;
+    bool had_its_chance;
+};
 
+struct trials {
+    VECTOR_OF(struct trial);
+};
+
+static struct trial begin_trial(struct audited *audited, const struct rule *rule)
+{
     FOR_EACH (trigger, &rule->triggers)
         if (trigger->at_stack_ranks)
             add_once(&audited->conditions, trigger->written);
     FOR_EACH (pattern, &rule->entry->cases)
         add_once(&audited->conditions, *pattern);
-    FOR_EACH (result, &run->results) {
-        if (!equal(result->transport, stack->transport))
+    return (struct trial){rule, audited->failed, false};
+}
+
+static void try_result(struct audit *audit, const struct trials *trials, const struct run *run,
+                       const struct result *result)
+{
+    const struct test_case each = case_as_run(run, result->transport, result->id);
+    const struct trait_bits bits = trait_bits_of(each.traits);
+
+    FOR_EACH (trial, trials) {
+        if (!rule_may_cover(trial->rule, &bits) || !rule_covers(trial->rule, &each))
             continue;
-        const struct test_case each = case_as_run(run, result->transport, result->id);
-        if (!rule_covers(rule, &each))
-            continue;
-        note_conditions(audited, rule, &each);
-        had_its_chance = note_result(audited, rule, &each, result) || had_its_chance;
+        struct audited *audited = audited_for(audit, trial->rule->entry);
+        note_conditions(audited, trial->rule, &each);
+        if (note_result(audited, trial->rule, &each, result))
+            trial->had_its_chance = true;
     }
-    note_findings(audited, rule, run, stack);
-    audited->stacks += had_its_chance;
-    audited->stacks_shown += audited->failed > failed_before;
 }
 
 void audit_stack(struct audit *audit, const struct run *run, const struct stack *stack,
                  const struct rules *rules)
 {
+    struct trials trials = {0};
+
     FOR_EACH (rule, rules)
         if (rule->this_version && rule->entry->kind != ENTRY_BASELINE)
-            audit_rule(audited_for(audit, rule->entry), rule, run, stack);
+            PUSH(&trials, begin_trial(audited_for(audit, rule->entry), rule));
+    FOR_EACH (result, &run->results)
+        if (trials.count > 0 && equal(result->transport, stack->transport))
+            try_result(audit, &trials, run, result);
+    FOR_EACH (trial, &trials) {
+        struct audited *audited = audited_for(audit, trial->rule->entry);
+        note_findings(audited, trial->rule, run, stack);
+        audited->stacks += trial->had_its_chance;
+        audited->stacks_shown += audited->failed > trial->failed_before;
+    }
+    free(trials.items);
 }
 
 void audit_free(struct audit *audit)

@@ -20,13 +20,18 @@ static void set_bit(struct trait_bits *bits, const struct rc_trait *trait, const
     bits->words[bit / 64] |= (uint64_t)1 << bit % 64;
 }
 
+void trait_bits_add(struct trait_bits *bits, const char *traits)
+{
+    for (const char *action = traits; action; action = rc_action_next(action))
+        for (struct rc_trait trait; rc_trait_next(&action, &trait);)
+            set_bit(bits, &trait, trait.value, trait.value_length);
+}
+
 struct trait_bits trait_bits_of(const char *traits)
 {
     struct trait_bits bits = {0};
 
-    for (const char *action = traits; action; action = rc_action_next(action))
-        for (struct rc_trait trait; rc_trait_next(&action, &trait);)
-            set_bit(&bits, &trait, trait.value, trait.value_length);
+    trait_bits_add(&bits, traits);
     return bits;
 }
 

@@ -20,7 +20,8 @@ struct sieve {
     size_t count;
 };
 
-/* Both take NULL for none. */
+/* These take NULL for none. */
+void trait_bits_add(struct trait_bits *bits, const char *traits);
 struct trait_bits trait_bits_of(const char *traits);
 struct sieve sieve_for(const char *condition);
 

@@ -15,8 +15,4 @@ void sources_add_stored(struct sources *sources, const struct run *run);
 /* Rejects malformed files, and names files and cancel blocks that have no effect. */
 void check_expected_files(const struct sources *sources, const char *mpi);
 
-/* Notes in each stack of a judged run which of the user's entries have lost their use. That an
- * entry names no case is looked into only if the run had `whole_plan`. */
-void note_stale_entries(struct run *run, const struct sources *sources, bool whole_plan);
-
 #endif

@@ -2,6 +2,7 @@
 #include "harness/base/files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/expectations.h"
+#include "harness/commands/stale.h"
 #include "harness/commands/stored.h"
 #include "harness/report/reports.h"
 

@@ -32,7 +32,7 @@ static void count_case(struct coverage *row, const struct test_case *each)
 
 static void print_coverage(void)
 {
-    struct plan catalog = *plan_catalog(true);
+    struct plan catalog = *catalog_of_level(true);
     struct coverage total = {.program = "all"};
     struct strings programs = {0};
 

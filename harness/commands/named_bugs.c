@@ -70,7 +70,7 @@ static bool may_trigger(const struct entry *bug, const struct test_case *each)
 
 static void keep_cases_of(struct plan *plan, const struct entries *bugs, bool full)
 {
-    struct table keys = keys_of(plan_catalog(full));
+    struct table keys = keys_of(catalog_of_level(full));
     size_t kept = 0;
 
     FOR_EACH (bug, bugs)

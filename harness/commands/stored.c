@@ -46,7 +46,7 @@ static void supply_traits(struct run *run)
         seen->account->traits = intern_part(traits, strcspn(traits, "\n"));
     }
     for (int full = 0; full <= 1 && lacks_traits(run); full++)
-        FOR_EACH (each, plan_catalog(full))
+        FOR_EACH (each, catalog_of_level(full))
             lend_traits(run, each);
 }
 

@@ -5,6 +5,7 @@
 #include "harness/bugs/judge.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/named_bugs.h"
+#include "harness/commands/stale.h"
 #include "harness/commands/stored.h"
 #include "harness/drive/plan.h"
 #include "harness/report/reports.h"

@@ -134,6 +134,8 @@ void batch_start(struct batch *batch)
     PUSH(&batch->launch.program, "--cases-from");
     PUSH(&batch->launch.program, cases_path(batch));
     PUSH(&batch->launch.program, job->options.full ? "--level=full" : "--level=quick");
+    if (batch->watches_heap)
+        PUSH(&batch->launch.program, "--watch-heap");
     if (job->input) {
         PUSH(&batch->launch.program, "--input");
         PUSH(&batch->launch.program, job->input);

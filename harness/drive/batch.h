@@ -10,6 +10,7 @@ struct batch {
     enum pass pass;
     bool impatient;
     bool held;
+    bool watches_heap; /* its cases are repeated, and fail if the heap grows */
     bool (*on_progress)(struct launch *launch, void *batch);
     bool seen_enough; /* set by on_progress, before it returns false */
 

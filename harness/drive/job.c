@@ -54,6 +54,11 @@ enum debt job_debt(const struct job *job, const struct test_case *each)
     return case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
 }
 
+bool job_samples(const struct job *job)
+{
+    return job->options.whole_level && !job->options.no_sampling;
+}
+
 bool job_goes_on(const struct job *job)
 {
     return !job->stopped && !interrupted();

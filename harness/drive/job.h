@@ -62,6 +62,9 @@ void job_add_findings(struct job *job, const struct findings *findings);
 /* What the job still owes a case of its plan. */
 enum debt job_debt(const struct job *job, const struct test_case *each);
 
+/* Whether some cases may stand for others that have not failed. */
+bool job_samples(const struct job *job);
+
 /* Whether more is to be launched. */
 bool job_goes_on(const struct job *job);
 

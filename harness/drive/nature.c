@@ -1,5 +1,6 @@
 #include "harness/drive/nature.h"
 
+#include "harness/bugs/findings.h"
 #include "harness/drive/memory.h"
 #include "harness/memory/triage.h"
 
@@ -16,7 +17,8 @@ static bool is_suspect(const struct finding *finding)
 
 /* For each place that blocks came from: the last case to leave some, by which time pools are full,
  * and the case that left most. */
-static struct cases choose_cases(const struct batch *batch, const struct findings *findings)
+static struct cases choose_cases(const struct batch *batch, const struct findings *findings,
+                                 size_t repetitions)
 {
     struct table places = {0};
     struct table last = {0};
@@ -43,9 +45,9 @@ static struct cases choose_cases(const struct batch *batch, const struct finding
         wanted[table_get(
             &places, AT_PLACE(findings, table_get(&largest, finding_site(finding)))->id)] = true;
     }
-    for (size_t i = 0; i < batch->cases.count * REPETITIONS; i++)
-        if (wanted[i / REPETITIONS + 1])
-            PUSH(&chosen, batch->cases.items[i / REPETITIONS]);
+    for (size_t i = 0; i < batch->cases.count * repetitions; i++)
+        if (wanted[i / repetitions + 1])
+            PUSH(&chosen, batch->cases.items[i / repetitions]);
     table_free(&places);
     table_free(&last);
     table_free(&largest);
@@ -96,7 +98,8 @@ static const char *read_repetitions(const struct batch *repeat, struct findings 
 
 static const char *try_repeating(const struct batch *batch, struct findings *findings)
 {
-    struct batch repeat = {batch->job, choose_cases(batch, findings), .pass = PASS_VALGRIND};
+    struct batch repeat = {batch->job, choose_cases(batch, findings, REPETITIONS),
+                           .pass = PASS_VALGRIND};
     struct table growing = {0};
 
     if (repeat.cases.count == 0)
@@ -123,14 +126,22 @@ static bool is_growth_case(const struct case_file *file)
     return file && watches_heap(&file->each);
 }
 
+static bool is_known_to_grow(const struct job *job, const struct finding *finding)
+{
+    if (!job_samples(job) || !is_suspect(finding))
+        return false;
+    const struct test_case each = case_as_run(job->run, job->stack.transport, finding->id);
+    return finding_is_known_to_grow(&job->rules, finding, &each);
+}
+
 /* A growth case has repeated its calls already, and is the dearest of all to run again. What it
  * left at other places than its span did came once. */
-static void take_word_of_growth_cases(const struct job *job, struct findings *findings)
+static void take_what_is_known(const struct job *job, struct findings *findings)
 {
     struct table growing = {0};
 
     FOR_EACH (finding, findings)
-        if (finding->cycles)
+        if (finding->cycles || is_known_to_grow(job, finding))
             *table_at(&growing, finding_site(finding)) = 1;
     FOR_EACH (finding, findings) {
         if (!is_suspect(finding))
@@ -143,9 +154,35 @@ static void take_word_of_growth_cases(const struct job *job, struct findings *fi
     table_free(&growing);
 }
 
+/* Blocks that are still reachable nearly always belong to a cache, which a native launch can show
+ * at a tenth of the cost. It records nothing: should a case not pass there, Valgrind repeats it. */
+static bool heap_stays_level(const struct batch *batch, const struct findings *findings)
+{
+    FOR_EACH (finding, findings)
+        if (is_suspect(finding) && !equal(finding->kind, "reachable"))
+            return false;
+    struct batch watch = {batch->job, choose_cases(batch, findings, 1), .pass = PASS_NATIVE,
+                          .watches_heap = true};
+    if (watch.cases.count == 0)
+        return true;
+    batch_run(&watch);
+    bool level = watch.fate == BATCH_CLEAN;
+    for (size_t i = 0; i < watch.cases.count; i++) {
+        const struct case_log *log = &watch.launch.stream.cases[i];
+        level = level && log->failures.count == 0 && !log->skip && !log->trouble;
+    }
+    batch_free(&watch);
+    return level;
+}
+
 const char *find_natures(const struct batch *batch, struct findings *findings)
 {
-    take_word_of_growth_cases(batch->job, findings);
+    take_what_is_known(batch->job, findings);
+    /* At the full level a case is too long to run dozens of times. */
+    if (!batch->job->options.full && heap_stays_level(batch, findings))
+        FOR_EACH (finding, findings)
+            if (is_suspect(finding))
+                finding->nature = NATURE_ONE_TIME;
 
     const char *problem = try_repeating(batch, findings);
 

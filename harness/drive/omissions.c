@@ -5,16 +5,16 @@
 #include "harness/bugs/hints.h"
 #include "harness/drive/covering.h"
 
-static bool leaves_to_shared_memory(const struct job *job)
+static bool leaves_to_sm(const struct job *job)
 {
-    return job->options.sm_runs_too && !job->transport->shared_memory;
+    return job->options.sm_runs_too && !equal(base_transport(job->stack.transport), "sm");
 }
 
 static const char *why_omitted(const struct job *job, const struct test_case *each)
 {
     if (each->ranks && site_refusal(job->site, (int)each->ranks))
         return site_refusal(job->site, (int)each->ranks);
-    if (!leaves_to_shared_memory(job))
+    if (!leaves_to_sm(job))
         return NULL;
     if (rc_condition_holds("carrier=none", each->traits))
         return "it does not depend on the transport, and runs over sm";
@@ -22,11 +22,6 @@ static const char *why_omitted(const struct job *job, const struct test_case *ea
         each->flavour != FLAVOUR_CREATE && !each->at_startup)
         return "its window would bypass this transport; it runs over sm";
     return NULL;
-}
-
-static bool samples(const struct job *job)
-{
-    return job->options.whole_level && !job->options.no_sampling;
 }
 
 /* Some libraries send each piece of a datatype, and each element that has padding, on its own. Over
@@ -53,7 +48,7 @@ void omissions_record(struct job *job)
 
     FOR_EACH (each, job->plan) {
         const char *why = why_omitted(job, each);
-        const bool is_spare = !why && samples(job) && is_dear(job, each) &&
+        const bool is_spare = !why && job_samples(job) && is_dear(job, each) &&
                               stack_bears_on(&job->stack, each) && !covering_picks(&dear, each);
         if ((!why && !is_spare) || job_debt(job, each) == DEBT_NONE)
             continue;
@@ -77,17 +72,29 @@ static const struct rule *known_growth(const struct job *job, const struct test_
 }
 
 /* A case that grew has leak checks of its own under Valgrind, which cost as much as hundreds of
- * other cases. One is enough to show whose blocks a known growth has. */
-void omissions_record_known_growth(struct job *job)
+ * other cases. One is enough to show whose blocks a known growth has. A start of MPI costs as much,
+ * and what a transport leaks there, it leaks at any level of thread support. */
+static const char *why_spared_valgrind(const struct job *job, const struct test_case *each,
+                                       struct table *shown)
+{
+    const struct rule *rule = known_growth(job, each);
+
+    if (rule && (*table_at(shown, rule->entry->place))++ > 0)
+        return "sampled: Valgrind looks at another case with the same known growth";
+    if (each->at_startup && leaves_to_sm(job) && !job->options.full &&
+        rc_condition_holds("level=*", each->traits))
+        return "sampled: Valgrind looks at it over sm, and here at plain MPI_Init";
+    return NULL;
+}
+
+void omissions_record_for_valgrind(struct job *job)
 {
     struct table shown = {0};
 
     FOR_EACH (each, job->plan) {
-        const struct rule *rule = samples(job) ? known_growth(job, each) : NULL;
-        if (rule && (*table_at(&shown, rule->entry->place))++ > 0 &&
-            job_debt(job, each) == DEBT_LEAK_CHECK)
-            omit(job, each, PASS_VALGRIND, OUTCOME_NOT_RUN,
-                 "sampled: Valgrind looks at another case with the same known growth");
+        const char *why = job_samples(job) ? why_spared_valgrind(job, each, &shown) : NULL;
+        if (why && job_debt(job, each) == DEBT_LEAK_CHECK)
+            omit(job, each, PASS_VALGRIND, OUTCOME_NOT_RUN, why);
     }
     table_free(&shown);
     journal_commit(job->journal);

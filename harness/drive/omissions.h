@@ -8,6 +8,6 @@
 void omissions_record(struct job *job);
 
 /* Before Valgrind's. */
-void omissions_record_known_growth(struct job *job);
+void omissions_record_for_valgrind(struct job *job);
 
 #endif

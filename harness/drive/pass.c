@@ -114,7 +114,7 @@ void passes_run(struct job *job)
             sampling_count(job, seen);
     omissions_record(job);
     run_pass(job, PASS_NATIVE);
-    omissions_record_known_growth(job);
+    omissions_record_for_valgrind(job);
     run_pass(job, PASS_VALGRIND);
     job_finish(job, !job->stopped);
 }

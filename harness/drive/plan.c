@@ -2,107 +2,13 @@
 
 #include "common/pattern.h"
 #include "common/traits.h"
-#include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/base/process.h"
 #include "harness/drive/covering.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void add_case(struct plan *plan, const char *holder, char *line)
-{
-    enum { ID, FOLDER, RUNNER, TIER, PASSES, STATUS, FLAVOUR, TRAITS, RANKS, FIELDS };
-    const char *fields[FIELDS];
-
-    for (size_t i = 0; i < FIELDS; i++)
-        fields[i] = strsep(&line, "\t");
-    const int flavour = name_index(flavour_names, FLAVOUR_COUNT, fields[FLAVOUR]);
-    /* A library may print a banner as it loads. */
-    if (!fields[TRAITS] || flavour < 0)
-        return;
-    struct test_case each = {
-        .id = intern(fields[ID]),
-        .traits = intern(fields[TRAITS]),
-        .flavour = (enum flavour)flavour,
-        .ranks = strtoull(or_else(fields[RANKS], "0"), NULL, 10),
-        .advisory = equal(fields[STATUS], "advisory"),
-        .at_startup = equal(fields[RUNNER], "own"),
-        .planned = true,
-        .wants_valgrind = equal(fields[TIER], "quick") && !equal(fields[PASSES], "native"),
-        .holder = holder,
-        .runner = intern(fields[RUNNER]),
-        .quick = !equal(fields[TIER], "full"),
-        .native_only = equal(fields[PASSES], "native"),
-    };
-    if (plan->count > 0 && test_of(LAST(plan)->id) == test_of(each.id))
-        each.program = LAST(plan)->program;
-    else
-        each.program = format("%s/%s/%s", home()->root, fields[FOLDER], test_of(each.id));
-    /* What the other tests link would add to the leaks of start-up. */
-    if (each.at_startup)
-        each.holder = each.program;
-    PUSH(plan, each);
-}
-
-static void add_program(struct plan *plan, const char *program, const struct selection *asked)
-{
-    const char *complaint = NULL;
-    const size_t before = plan->count;
-    struct strings words = {0};
-    struct text answer = {0};
-
-    PUSH(&words, home_program(program));
-    PUSH(&words, "--describe");
-    PUSH(&words, asked->full ? "--level=full" : "--level=quick");
-    if (asked->where)
-        PUSH(&words, format("--where=%s", asked->where));
-    FOR_EACH (pattern, &asked->patterns) {
-        PUSH(&words, "--case");
-        PUSH(&words, *pattern);
-    }
-    const bool listed = process_answer(&words, &answer, &complaint);
-    for (char *rest = answer.items; rest;)
-        add_case(plan, words.items[0], strsep(&rest, "\n"));
-    text_clear(&answer);
-    if (!listed || (plan->count == before && asked->patterns.count == 0 && !asked->where))
-        die(STATUS_UNTRUSTED, "%s does not list its cases:\n%s", words.items[0],
-            printable(complaint));
-    free(words.items);
-}
-
-/* Some libraries take half a second to load, so a program is asked only if it may have a case. */
-static bool may_have_cases(const char *program, const struct strings *patterns)
-{
-    const char *test = base_name(program);
-
-    FOR_EACH (pattern, patterns)
-        if (strncmp(*pattern, test, strcspn(*pattern, "*{/")) == 0)
-            return true;
-    return patterns->count == 0;
-}
-
-static struct plan ask_programs(const struct selection *asked)
-{
-    struct plan plan = {0};
-
-    FOR_EACH (program, &home()->own_programs)
-        if (may_have_cases(*program, &asked->patterns))
-            add_program(&plan, *program, asked);
-    add_program(&plan, "support/all_cases", asked);
-    return plan;
-}
-
-const struct plan *plan_catalog(bool full)
-{
-    static struct plan catalogs[2];
-
-    if (catalogs[full].count == 0)
-        catalogs[full] = ask_programs(&(struct selection){.full = full});
-    return &catalogs[full];
-}
 
 struct test_case finalize_case(const char *runner)
 {
@@ -188,7 +94,7 @@ static const char *vocabulary(const struct plan *catalog, const char *key)
 static bool any_has(const char *condition)
 {
     for (int full = 0; full <= 1; full++)
-        FOR_EACH (each, plan_catalog(full))
+        FOR_EACH (each, catalog_of_level(full))
             if (rc_condition_holds(condition, each->traits))
                 return true;
     return false;
@@ -205,11 +111,11 @@ static void check_where(const char *where)
             struct strings values = split(intern_part(word.value, word.value_length), "|");
             if (!any_has(format("%s=*", key)))
                 die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
-                    printable(key), vocabulary(plan_catalog(true), NULL));
+                    printable(key), vocabulary(catalog_of_level(true), NULL));
             FOR_EACH (value, &values)
                 if (!any_has(format("%s=%s", key, *value)))
                     die(STATUS_USAGE, "--where: no case has %s=%s; the values are: %s", key,
-                        printable(*value), vocabulary(plan_catalog(true), key));
+                        printable(*value), vocabulary(catalog_of_level(true), key));
             free(values.items);
         }
     }
@@ -230,10 +136,10 @@ static const struct plan *candidates(const struct selection *selection, bool ful
     free(own->items);
     patterns.count = narrow ? patterns.count : 0;
     narrow = narrow || selection->where;
-    *own = narrow ? ask_programs(&(struct selection){full, patterns, selection->where})
+    *own = narrow ? catalog_ask(&(struct selection){full, patterns, selection->where})
                   : (struct plan){0};
     free(patterns.items);
-    return narrow ? own : plan_catalog(full);
+    return narrow ? own : catalog_of_level(full);
 }
 
 /* What Valgrind adds to the native pass is stray accesses and leaks, which follow from the kind of

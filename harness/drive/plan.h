@@ -1,17 +1,8 @@
-/* Which cases a run has. The test programs describe their own cases. */
+/* Which cases a run has. */
 #ifndef HARNESS_PLAN_H
 #define HARNESS_PLAN_H
 
-#include "harness/model/case.h"
-
-/* The catalog lasts until the command exits. */
-const struct plan *plan_catalog(bool full);
-
-struct selection {
-    bool full;
-    struct strings patterns;
-    const char *where; /* a condition on traits, or NULL */
-};
+#include "harness/drive/catalog.h"
 
 /* The cases of the level that the patterns select, or all. A pattern that selects no quick case
  * reaches into the full level, and so does `where`. What selects nothing is rejected. */

@@ -98,6 +98,14 @@ static bool waits_as_foretold(const struct rule *hazard, const struct stream *st
     return false;
 }
 
+/* What takes a long hearing is to see a call at work that crawls through a buffer. */
+static bool moves_little(const struct test_case *each)
+{
+    return each->traits && rc_condition_holds("elements=*", each->traits) &&
+           !rc_condition_holds("elements=100..", each->traits) &&
+           !rc_condition_holds("outstanding=100..", each->traits);
+}
+
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
                         const struct rule *hazard, const struct stream *stream)
 {
@@ -105,7 +113,9 @@ enum omen sampling_omen(const struct job *job, const struct test_case *each,
     if (each->advisory || waits_as_foretold(hazard, stream) ||
         find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG)))
         return OMEN_FORETOLD;
-    return has_new_hang(&job->tallies) ? OMEN_PRECEDENT : OMEN_NONE;
+    if (!has_new_hang(&job->tallies))
+        return OMEN_NONE;
+    return moves_little(each) ? OMEN_FORETOLD : OMEN_PRECEDENT;
 }
 
 void sampling_drop_suspicions(struct job *job)

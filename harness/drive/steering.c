@@ -4,7 +4,7 @@
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 #include "harness/bugs/hints.h"
-#include "harness/drive/plan.h"
+#include "harness/drive/catalog.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -17,7 +17,7 @@ static const char *steering_at(const struct job *job, uint64_t ranks)
 
     stack.np = ranks;
     struct rules rules = rules_for(job->rules.entries, &stack);
-    const char *lines = hint_steering(&rules, plan_catalog(false));
+    const char *lines = hint_steering(&rules, catalog_of_level(false));
 
     rules.entries = (struct entries){0};
     rules_free(&rules);
@@ -26,7 +26,7 @@ static const char *steering_at(const struct job *job, uint64_t ranks)
 
 const char *steering_for(const struct job *job)
 {
-    const char *lines = hint_steering(&job->rules, plan_catalog(false));
+    const char *lines = hint_steering(&job->rules, catalog_of_level(false));
 
     FOR_EACH (each, job->plan)
         if (each->ranks > job->stack.np && equal(test_of(each->id), "c_fuzz"))

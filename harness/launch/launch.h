@@ -9,7 +9,8 @@
 enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRUPTED };
 
 /* What speaks for a hang: nothing; that the stack has hung in other cases, for which there is no
- * entry; or that an entry or a hang of the same test foretells this one. */
+ * entry; or that an entry or a hang of the same test foretells this one. After a precedent, a case
+ * with too little data to be slow counts as foretold. */
 enum omen { OMEN_NONE, OMEN_PRECEDENT, OMEN_FORETOLD };
 
 struct launch {

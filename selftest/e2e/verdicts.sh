@@ -172,6 +172,20 @@ test_crash_in_the_launch_that_repeats_a_leak_is_new() {
     new_results "[[\"$put\", \"crash\"]]"
 }
 
+valgrind_launches() { [ "$(find run/logs -name '*-valgrind' | wc -l)" = "$1" ] || fail "Valgrind should start $1 times"; }
+
+test_reachable_block_of_each_call_is_new_and_of_the_first_is_not() {
+    local id=c_put/shared/lock/peer/int32
+    mishap keep=8:put:1
+    both_passes 0 "${fault[@]}" $id
+    holds '[.findings[] | select(.owner == "faults") | [.kind, .nature]] == [["reachable", "one-time"]]'
+    valgrind_launches 1
+    mishap keep=8:put
+    both_passes 1 "${fault[@]}" $id
+    holds '[.findings[] | select(.verdict == "new") | [.kind, .nature]] == [["reachable", "grows"]]'
+    valgrind_launches 2
+}
+
 test_valgrind_settings_of_the_user_suppress_nothing() {
     printf '{\nany\nMemcheck:Leak\n...\nfun:MPI_Put\n}\n' >leaks.supp
     echo "--suppressions=$PWD/leaks.supp" >.valgrindrc

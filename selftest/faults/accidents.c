@@ -25,6 +25,17 @@ static void leak(const struct call *call, size_t bytes)
     last_block = NULL;
 }
 
+/* Each block holds the one before it. */
+static void keep(const struct call *call, size_t bytes)
+{
+    static void *volatile kept;
+    void **const block = must_allocate(sizeof *block + bytes);
+
+    (void)call;
+    *block = kept;
+    kept = block;
+}
+
 static void leak_inside_open_mpi(const struct call *call, size_t bytes)
 {
     char *const word = memset(must_allocate(bytes), 'x', bytes);
@@ -130,6 +141,7 @@ static void only_fetch(const struct call *call, size_t amount)
 const struct accident accidents[] = {
     {.name = "leak", .happen = leak},
     {.name = "leak-in-open-mpi", .happen = leak_inside_open_mpi},
+    {.name = "keep", .happen = keep},
     {.name = "overrun", .happen = overrun},
     {.name = "overrun-and-free", .happen = overrun_and_free},
     {.name = "segv", .happen = segv},

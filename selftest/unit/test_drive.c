@@ -1,10 +1,12 @@
 /* Planning and launching, with this program as the test program; see actor.c. */
 #include "config.h"
 #include "harness/base/files.h"
+#include "harness/commands/stale.h"
 #include "harness/detect/library.h"
 #include "harness/drive/memory.h"
 #include "harness/drive/pass.h"
 #include "harness/drive/plan.h"
+#include "harness/drive/sampling.h"
 #include "selftest/unit/unit.h"
 
 #include <malloc.h>
@@ -62,7 +64,7 @@ static const char *selected(const char *pattern, const char *where)
 
 static void the_catalog_is_what_the_program_describes(void **state)
 {
-    const struct plan *catalog = plan_catalog(false);
+    const struct plan *catalog = catalog_of_level(false);
 
     (void)state;
     assert_int_equal(catalog->count, 3);
@@ -81,6 +83,33 @@ static void a_selection_leaves_the_quick_level_only_if_it_must(void **state)
     assert_string_equal(selected("init_finalize", NULL), "pass+");
     assert_string_equal(selected("c_put/*/c", NULL), "c+");
     assert_string_equal(selected(NULL, "width=8.."), "b c+");
+}
+
+static void an_entry_is_stale_only_if_no_level_has_its_case(void **state)
+{
+    const char *site = path_join(scratch, "site");
+    const char *path = expected_path(site, sample_stack.mpi, sample_stack.transport);
+    struct run run = sample_run();
+
+    (void)state;
+    make_directories(directory_of(path));
+    struct replacement file = replacement_begin(path);
+    fputs("bug full\n when width=16\n outcome wrong\n reason r\n"
+          "bug none\n when width=32\n outcome wrong\n reason r\n"
+          "case c_put/*/c\n outcome wrong\n reason r\n"
+          "case c_put/pass/d\n outcome wrong\n reason r\n"
+          "case c_fuzz/1\n outcome wrong\n reason r\n",
+          file.file);
+    replacement_commit(&file);
+    note_stale_entries(&run, &(struct sources){.users = {&site, 1, 1}}, true);
+    assert_string_equal(
+        run.stacks.items->stale,
+        format("%s:5: no case has such traits\n%s:12: no case has such an id\n", path, path));
+    note_stale_entries(&run, &(struct sources){.users = {&site, 1, 1}}, false);
+    assert_null(run.stacks.items->stale);
+    assert_true(names_a_case("c_put/*/c"));
+    assert_false(names_a_case("c_put/*/d"));
+    run_free(&run);
 }
 
 static void shards_have_each_case_once(void **state)
@@ -302,6 +331,33 @@ static void one_known_hang_stands_for_its_like(void **state)
     assert_int_equal(run_status(&stage->run), STATUS_UNTRUSTED);
 }
 
+static void a_hang_is_foretold_only_in_the_call_of_its_entry(void **state)
+{
+    struct stage *stage = *state;
+    struct rank_log rank = {.call = "MPI_Win_wait"};
+    const struct stream stream = {.ranks = {&rank, 1, 1}};
+    const struct test_case each = {"c_t/a", .traits = "elements=1"};
+
+    stage->job.rules = rules_from("case c_t/*\n outcome hang\n call MPI_Win_wait\n reason r");
+    assert_int_equal(sampling_omen(&stage->job, &each, stage->job.rules.items, &stream),
+                     OMEN_FORETOLD);
+    rank.call = "MPI_Win_fence";
+    assert_int_equal(sampling_omen(&stage->job, &each, stage->job.rules.items, &stream), OMEN_NONE);
+}
+
+static void after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing(void **state)
+{
+    struct job *job = &((struct stage *)*state)->job;
+    const struct test_case small = {"c_t/a", .traits = "elements=1"};
+    const struct test_case large = {"c_t/b", .traits = "elements=1 elements=1000"};
+    const struct stream stream = {0};
+
+    assert_int_equal(sampling_omen(job, &small, NULL, &stream), OMEN_NONE);
+    PUSH(&job->tallies, (struct tally){"another program", .outcome = OUTCOME_HANG, .count = 1});
+    assert_int_equal(sampling_omen(job, &small, NULL, &stream), OMEN_FORETOLD);
+    assert_int_equal(sampling_omen(job, &large, NULL, &stream), OMEN_PRECEDENT);
+}
+
 static void after_hundreds_of_new_crashes_a_program_gets_a_few(void **state)
 {
     struct stage *stage = *state;
@@ -424,6 +480,7 @@ int run_drive_tests(void)
     const struct CMUnitTest drive[] = {
         cmocka_unit_test(the_catalog_is_what_the_program_describes),
         cmocka_unit_test(a_selection_leaves_the_quick_level_only_if_it_must),
+        cmocka_unit_test(an_entry_is_stale_only_if_no_level_has_its_case),
         cmocka_unit_test(shards_have_each_case_once),
         cmocka_unit_test(valgrind_gets_each_trait_with_each_effect),
         STAGED(cases_share_one_launch_a_pass),
@@ -434,6 +491,8 @@ int run_drive_tests(void)
         STAGED(a_rank_that_polls_for_good_hangs),
         STAGED(a_pause_is_no_hang_whatever_is_expected),
         STAGED(one_known_hang_stands_for_its_like),
+        STAGED(a_hang_is_foretold_only_in_the_call_of_its_entry),
+        STAGED(after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing),
         STAGED(after_hundreds_of_new_crashes_a_program_gets_a_few),
         STAGED(over_a_network_one_case_in_many_pieces_stands_for_its_like),
         STAGED(cases_in_many_pieces_all_run_if_they_were_chosen),
