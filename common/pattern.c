@@ -59,8 +59,10 @@ static const char *follow_piece(const struct reach *from, const char *text, size
 
 static bool match(const char *pattern, const char *text, bool or_prefix)
 {
-    if (strncmp(pattern, text, strcspn(pattern, "*{")) != 0)
-        return false;
+    /* Most patterns are ruled out by their first few letters. */
+    for (size_t i = 0; pattern[i] && pattern[i] != '*' && pattern[i] != '{'; i++)
+        if (pattern[i] != text[i])
+            return false;
     const size_t length = strlen(text);
     if (length > MAX_TEXT)
         return false;

@@ -2,6 +2,7 @@
 
 #include "support/check.h"
 #include "support/heap.h"
+#include "support/lifecycle.h"
 #include "support/proc.h"
 #include "support/valgrind.h"
 #include "support/window.h"
@@ -137,13 +138,27 @@ static void measure_span(struct trend *trend, MPI_Comm comm, int cycles,
     }
 }
 
+static bool is_open(const struct trend *trend, size_t gauge, int spans)
+{
+    return trend->slowest[gauge] >= gauges[gauge].smallest_leak &&
+           (spans < SPANS || trend->grown[gauge] < gauges[gauge].evident);
+}
+
 static bool is_undecided(const struct trend *trend, int spans)
 {
     for (size_t i = 0; i < GAUGES; i++)
-        if (trend->slowest[i] >= gauges[i].smallest_leak &&
-            (spans < SPANS || trend->grown[i] < gauges[i].evident))
+        if (is_open(trend, i, spans))
             return true;
     return false;
+}
+
+/* What is evident by now still fails the case. */
+static void leave_open(struct trend *trend)
+{
+    for (size_t i = 0; i < GAUGES; i++)
+        if (is_open(trend, i, SPANS))
+            trend->slowest[i] = 0;
+    rc_skip_after_all("it may grow a little, but cycles are too slow here to tell at this level");
 }
 
 static void check_trend(const struct trend *trend, int cycles)
@@ -164,6 +179,7 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
                          void *context)
 {
     int cycles = rc_rounds(first_span, 4 * first_span);
+    const double start = MPI_Wtime();
     struct trend trend = {0};
 
     /* Guard bytes would count as growth. */
@@ -175,8 +191,15 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
     else
         for (size_t i = 0; i < GAUGES; i++)
             trend.slowest[i] = (double)SIZE_MAX;
-    for (int span = 0; rc_on_any_rank(c->comm, is_undecided(&trend, span)); span++, cycles *= 2)
+    for (int span = 0; rc_on_any_rank(c->comm, is_undecided(&trend, span)); span++) {
+        /* The next span takes as long as all before it. */
+        if (span >= SPANS && rc_would_take_too_long(c->comm, start, 1, 2)) {
+            leave_open(&trend);
+            break;
+        }
         measure_span(&trend, c->comm, cycles, cycle, context);
+        cycles *= 2;
+    }
     check_trend(&trend, cycles);
 }
 

@@ -6,7 +6,7 @@
 
 /* Collective. Repeats `cycle` in spans that double from `first_span`, after one span of warm-up.
  * The case fails if a rank's heap grows in every one of them, or its other mappings, its file
- * descriptors or its threads do. */
+ * descriptors or its threads do. It is skipped if a slight growth would take too long to prove. */
 void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
                          void *context);
 

@@ -7,7 +7,8 @@
 /* To follow MPI_Init: makes errors return, and tells the runner this process's place. */
 void rc_join_world(void);
 
-/* For a precondition that only a running MPI can answer. Every rank calls it, and then ends MPI. */
+/* For a precondition that only the running case can answer. Every rank calls it, and then ends the
+ * case in order. */
 void rc_skip_after_all(const char *reason);
 
 /* Until it is called with NULL, the harness takes a crash or hang for a skip with this reason. For

@@ -1,10 +1,12 @@
 #include "support/runner.h"
 
 #include "support/check.h"
+#include "support/lifecycle.h"
 #include "support/valgrind.h"
 
 jmp_buf *rc_case_exit;
 int rc_world_rank = -1;
+const char *rc_skip_reason;
 bool rc_full_level;
 bool rc_watching_heap;
 
@@ -24,11 +26,17 @@ struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number)
     c.seed = 0xcbf29ce484222325U; /* FNV-1a */
     for (const char *p = id; *p; p++)
         c.seed = (c.seed ^ (unsigned char)*p) * 0x100000001b3U;
+    rc_skip_reason = NULL;
     rc_tally_reset();
     rc_tally_cite(entry->claim->section);
     rc_record("begin\t%zu", number);
     rc_watchdog_case(id);
     return c;
+}
+
+void rc_skip_after_all(const char *reason)
+{
+    rc_skip_reason = reason;
 }
 
 void rc_started(int rank, int size)

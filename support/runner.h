@@ -13,6 +13,9 @@ extern bool rc_watching_heap;
 /* Announces the case and fills in its id and seed. */
 struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number);
 
+/* Of the current case, or NULL. */
+extern const char *rc_skip_reason;
+
 /* Leaves a case that has failed at the same point on every rank of its communicator, for the place
  * that the runner has set. Without one, it ends the launch. */
 extern jmp_buf *rc_case_exit;

@@ -32,23 +32,16 @@ static void print_tap(const struct rc_plan *plan, const char *skip, const struct
     }
 }
 
-static const char *skip_reason;
-
-void rc_skip_after_all(const char *reason)
-{
-    skip_reason = reason;
-}
-
 static int run_first_case(const struct rc_plan *plan)
 {
     const struct rc_claim *claim = plan->entries[0].claim;
 
     rc_watchdog_install();
     const struct rc_case c = rc_case_begin(&plan->entries[0], 0);
-    skip_reason = claim->precondition ? claim->precondition(&c) : NULL;
-    if (!skip_reason)
+    rc_skip_reason = claim->precondition ? claim->precondition(&c) : NULL;
+    if (!rc_skip_reason)
         claim->run(&c);
-    const char *skip = skip_reason;
+    const char *skip = rc_skip_reason;
     if (skip)
         rc_record("skip\t%s", skip);
     if (!skip && !rc_tally().checked)

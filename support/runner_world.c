@@ -71,14 +71,13 @@ static void run_watched(void *context)
 }
 
 /* The allocator counts up to seven freed blocks of a size as in use, so a span must be longer. */
-static const char *watch_heap(const struct rc_claim *claim, const struct rc_case *c)
+static void watch_heap(const struct rc_claim *claim, const struct rc_case *c)
 {
     enum { FIRST_SPAN = 16 };
-    const char *skip = rc_needs_heap_statistics(c);
 
-    if (!skip)
+    rc_skip_reason = rc_needs_heap_statistics(c);
+    if (!rc_skip_reason)
         rc_check_level_heap(c, FIRST_SPAN, run_watched, &(struct watched){claim, c});
-    return skip;
 }
 
 static const char *run_unless_skipped(const struct rc_claim *claim, const struct rc_case *c)
@@ -90,13 +89,13 @@ static const char *run_unless_skipped(const struct rc_claim *claim, const struct
         rc_case_exit = NULL;
         return NULL;
     }
-    const char *skip = unmet_precondition(claim, c);
-    if (!skip && rc_watching_heap)
-        skip = watch_heap(claim, c);
-    else if (!skip)
+    rc_skip_reason = unmet_precondition(claim, c);
+    if (!rc_skip_reason && rc_watching_heap)
+        watch_heap(claim, c);
+    else if (!rc_skip_reason)
         claim->run(c);
     rc_case_exit = NULL;
-    return skip;
+    return rc_skip_reason;
 }
 
 static void print_failure(const struct world *world, const char *id, int failed_rank)

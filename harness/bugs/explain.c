@@ -116,10 +116,12 @@ const struct rule *rule_that_expects(const struct rules *rules, const struct tes
     const struct trait_bits bits = trait_bits_of(each->traits);
 
     FOR_EACH (rule, rules) {
+        if (!rule_may_cover(rule, &bits))
+            continue;
         /* An entry for both passes has been asked in the native one. */
         const bool is_its_pass = (rule->entry->passes >> PASS_NATIVE & 1) == (pass == PASS_NATIVE);
         if (is_its_pass && rule->entry->outcomes && rule->this_version && !rule->presumed &&
-            !rule->entry->intermittent && rule_may_cover(rule, &bits) && rule_covers(rule, each) &&
+            !rule->entry->intermittent && rule_covers(rule, each) &&
             rule_shows_in(rule, each, pass))
             return rule;
     }

@@ -138,7 +138,7 @@ bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits)
     FOR_EACH (trigger, &rule->triggers)
         if (sieve_passes(&trigger->sieve, bits))
             return true;
-    return rule->entry->conditions.count == 0;
+    return rule->triggers.count == 0 && rule->entry->conditions.count == 0;
 }
 
 static bool patterns_take(const struct entry *entry, const char *id)

@@ -7,17 +7,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SIEVE_WORDS = 8, SIEVE_LAYERS = 4 };
+enum { SIEVE_WORDS = 64, SIEVE_CHOICES = 31 };
 
 /* A bit for each key=value, by its hash. */
 struct trait_bits {
     uint64_t words[SIEVE_WORDS];
 };
 
-/* Each layer stands for a word of the condition, and has the bits of the values that it allows. */
+/* The numbers of the bits that the words of a condition allow, word after word. */
 struct sieve {
-    struct trait_bits layers[SIEVE_LAYERS];
-    size_t count;
+    uint16_t count;
+    uint16_t choices[SIEVE_CHOICES];
 };
 
 /* These take NULL for none. */
