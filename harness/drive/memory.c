@@ -73,16 +73,21 @@ static const char *why_unchecked(const struct batch *batch)
     return format("its launch did not end well: %s", launch_ending(&batch->launch));
 }
 
+/* The ranks' logs are much alike, so once one is kept, others are only as far as all are short. */
 void memory_drop_long_logs(const struct batch *batch)
 {
-    enum { LONGEST_LOG = 1 << 20 };
+    enum { LONGEST_LOG = 1 << 20, LONGEST_TOGETHER = 1 << 18 };
     struct strings paths = list_directory(batch->launch.directory, ".xml");
+    off_t kept = 0;
 
     FOR_EACH (path, &paths) {
         struct stat info;
-        if (starts_with(base_name(*path), "valgrind.") && stat(*path, &info) == 0 &&
-            info.st_size > LONGEST_LOG)
+        if (!starts_with(base_name(*path), "valgrind.") || stat(*path, &info) != 0)
+            continue;
+        if (kept + info.st_size > (kept ? LONGEST_TOGETHER : LONGEST_LOG))
             unlink(*path);
+        else
+            kept += info.st_size;
     }
     free(paths.items);
 }

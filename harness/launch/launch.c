@@ -250,6 +250,10 @@ void launch_start(struct launch *launch)
     make_directories(launch->directory);
     if (launch->valgrind)
         command_add_valgrind(&launch->command, site, launch->directory);
+    /* Each case has stacks of its own, and Valgrind goes through all that it keeps whenever a
+     * plug-in is unloaded. Only the blame for a user's mistake needs those of free. */
+    if (launch->valgrind && !launch->foreign)
+        PUSH(&launch->command, "--keep-stacktraces=alloc");
     add_all(&launch->command, &launch->program);
     if (!launch->foreign) {
         PUSH(&launch->command, "--stream");
