@@ -70,22 +70,42 @@ static bool was_rerun(const struct job *job, const struct result *result)
     return false;
 }
 
+/* NULL unless the case has a new failure in that pass. */
+static const struct result *new_failure(const struct job *job, const struct test_case *each,
+                                        enum pass pass)
+{
+    const struct result *result = run_result(job->run, job->stack.transport, each->id);
+
+    return result && result->verdict == VERDICT_NEW && result->pass == pass &&
+                   !rests_on_findings(result)
+               ? result
+               : NULL;
+}
+
 void confirm_new_failures(struct job *job, enum pass pass)
 {
     struct stack stack = job->stack;
+    struct table sizes = {0};
     struct table causes = {0};
 
     if (!job->saw_new)
         return;
     judge_stack(job->run, &stack, &job->rules);
+    FOR_EACH (each, job->plan)
+        if (new_failure(job, each, pass))
+            ++*table_at(&sizes, cause_key(new_failure(job, each, pass)));
     FOR_EACH (each, job->plan) {
-        const struct result *result = run_result(job->run, stack.transport, each->id);
-        if (!result || result->verdict != VERDICT_NEW || result->pass != pass ||
-            rests_on_findings(result) || (*table_at(&causes, cause_key(result)))++ > 0)
+        const struct result *result = new_failure(job, each, pass);
+        if (!result || (*table_at(&causes, cause_key(result)))++ > 0)
             continue;
-        if (causes.count <= MOST_RERUNS && job_goes_on(job) && !was_rerun(job, result))
+        /* Each hang ends a launch, so a cause of several has shown itself afresh already. */
+        const bool has_recurred =
+            result->outcome == OUTCOME_HANG && table_get(&sizes, cause_key(result)) > 1;
+        if (causes.count <= MOST_RERUNS && !has_recurred && job_goes_on(job) &&
+            !was_rerun(job, result))
             confirm(job, each, result);
     }
     run_drop_results(job->run);
+    table_free(&sizes);
     table_free(&causes);
 }

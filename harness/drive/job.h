@@ -23,6 +23,7 @@ struct tally {
     const char *sample;      /* the id of the last */
     enum outcome outcome;
     size_t count;
+    const char *calls; /* that they ended in, each between blanks; or NULL */
 };
 
 struct tallies {

@@ -123,9 +123,9 @@ static size_t ready_cases(struct lane *lane)
 {
     const size_t before = lane->cases.count;
 
-    sampling_leave_out(lane->job, &lane->cases, lane->pass);
+    sampling_leave_out(lane->job, &lane->cases, lane->hazard, lane->pass);
     lane->job->total -= before - lane->cases.count;
-    return sampling_put_off(lane->job, &lane->cases, lane->pass);
+    return sampling_put_off(lane->job, &lane->cases, lane->hazard, lane->pass);
 }
 
 bool lane_start(struct lane *lane, const struct suspects *suspects, bool held)

@@ -5,6 +5,7 @@
 #include "harness/bugs/debt.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A known bug need only show that it is still there. Without
  * an entry, the group is a guess from what the failures have in common, so it takes as many as half
@@ -29,8 +30,8 @@ static struct tally *find_tally(const struct tallies *tallies, const char *key)
     return NULL;
 }
 
-static void count_in(struct tallies *tallies, const struct test_case *each, const struct rule *rule,
-                     enum outcome outcome)
+static struct tally *count_in(struct tallies *tallies, const struct test_case *each,
+                              const struct rule *rule, enum outcome outcome)
 {
     const char *key = key_for(each, rule, outcome);
 
@@ -41,6 +42,7 @@ static void count_in(struct tallies *tallies, const struct test_case *each, cons
     tally->sample = each->id;
     tally->outcome = outcome;
     tally->count++;
+    return tally;
 }
 
 static bool can_stand_in(const struct test_case *each)
@@ -48,13 +50,22 @@ static bool can_stand_in(const struct test_case *each)
     return !each->advisory && each->planned && each->traits;
 }
 
+static bool has_call(const struct tally *tally, const char *call)
+{
+    return tally->calls && call && strstr(tally->calls, format(" %s ", call));
+}
+
 void sampling_count(struct job *job, const struct observation *seen)
 {
     const struct ruling ruling = explain_breakdown(&job->rules, job->run, seen);
     const struct test_case *each = &run_case(job->run, seen->id)->each;
 
-    if (ruling.verdict != VERDICT_OK && can_stand_in(each))
-        count_in(&job->tallies, each, ruling.rule, seen->outcome);
+    if (ruling.verdict == VERDICT_OK || !can_stand_in(each))
+        return;
+    struct tally *tally = count_in(&job->tallies, each, ruling.rule, seen->outcome);
+    const char *call = main_failure(seen)->call;
+    if (call && !has_call(tally, call))
+        tally->calls = format("%s%s ", or_else(tally->calls, " "), call);
 }
 
 static const struct rule *foreteller(const struct rule *hazard)
@@ -109,9 +120,13 @@ static bool moves_little(const struct test_case *each)
 enum omen sampling_omen(const struct job *job, const struct test_case *each,
                         const struct rule *hazard, const struct stream *stream)
 {
+    const struct tally *of_its_test = find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG));
+
+    FOR_EACH (rank, &stream->ranks)
+        if (of_its_test && has_call(of_its_test, rank->call) && moves_little(each))
+            return OMEN_REPEAT;
     /* The verdict on an advisory case fails no run, so it is not worth a longer hearing. */
-    if (each->advisory || waits_as_foretold(hazard, stream) ||
-        find_tally(&job->tallies, key_for(each, NULL, OUTCOME_HANG)))
+    if (each->advisory || waits_as_foretold(hazard, stream) || of_its_test)
         return OMEN_FORETOLD;
     if (!has_new_hang(&job->tallies))
         return OMEN_NONE;
@@ -144,8 +159,8 @@ static bool stands_for(const struct job *job, const struct tally *tally,
     const bool hang = tally->outcome == OUTCOME_HANG;
 
     if (!tally->rule)
-        return rc_condition_holds(tally->condition, each->traits) &&
-               samples >= (hang ? NEW_HANGS : new_crashes_to_sample(job));
+        return samples >= (hang ? NEW_HANGS : new_crashes_to_sample(job)) &&
+               rc_condition_holds(tally->condition, each->traits);
     return samples >= KNOWN_SAMPLES && tally->rule->entry->passes >> pass & 1 &&
            rule_covers(tally->rule, each);
 }
@@ -154,22 +169,35 @@ static bool stands_for(const struct job *job, const struct tally *tally,
 static const struct tally *stand_in_for(const struct job *job, const struct tallies *tallies,
                                         const struct test_case *each, enum pass pass)
 {
-    if (job->options.no_sampling || each->at_startup || tallies->count == 0)
+    if (job->options.no_sampling || each->at_startup)
         return NULL;
-    const struct trait_bits bits = trait_bits_of(each->traits);
     FOR_EACH (tally, tallies)
-        if ((!tally->rule || rule_may_cover(tally->rule, &bits)) &&
-            stands_for(job, tally, each, pass))
+        if (stands_for(job, tally, each, pass))
             return tally;
     return NULL;
 }
 
-void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass)
+/* Natively, the cases that an entry expects to end their launch have lanes of their own. So its
+ * tally need not be held against the thousands of others before each of their launches. */
+static struct tallies bearing_on(const struct tallies *tallies, const struct rule *hazard,
+                                 enum pass pass)
 {
+    struct tallies chosen = {0};
+
+    FOR_EACH (tally, tallies)
+        if (!tally->rule || hazard || pass == PASS_VALGRIND)
+            PUSH(&chosen, *tally);
+    return chosen;
+}
+
+void sampling_leave_out(struct job *job, struct cases *cases, const struct rule *hazard,
+                        enum pass pass)
+{
+    const struct tallies tallies = bearing_on(&job->tallies, hazard, pass);
     size_t kept = 0;
 
     FOR_EACH (each, cases) {
-        const struct tally *tally = stand_in_for(job, &job->tallies, *each, pass);
+        const struct tally *tally = stand_in_for(job, &tallies, *each, pass);
         if (!tally) {
             cases->items[kept++] = *each;
             continue;
@@ -183,16 +211,19 @@ void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass)
         job_observe(job, &seen);
     }
     cases->count = kept;
+    free(tallies.items);
     journal_commit(job->journal);
 }
 
-size_t sampling_put_off(const struct job *job, struct cases *cases, enum pass pass)
+size_t sampling_put_off(const struct job *job, struct cases *cases, const struct rule *hazard,
+                        enum pass pass)
 {
+    const struct tallies suspicions = bearing_on(&job->suspicions, hazard, pass);
     struct cases later = {0};
     size_t ready = 0;
 
     FOR_EACH (each, cases) {
-        if (stand_in_for(job, &job->suspicions, *each, pass))
+        if (stand_in_for(job, &suspicions, *each, pass))
             PUSH(&later, *each);
         else
             cases->items[ready++] = *each;
@@ -200,5 +231,6 @@ size_t sampling_put_off(const struct job *job, struct cases *cases, enum pass pa
     for (size_t i = 0; i < later.count; i++)
         cases->items[ready + i] = later.items[i];
     free(later.items);
+    free(suspicions.items);
     return ready;
 }

@@ -7,8 +7,10 @@
 /* Takes an observation that ended its launch. */
 void sampling_count(struct job *job, const struct observation *seen);
 
-/* Removes the cases that another stands for, and records each as not run. */
-void sampling_leave_out(struct job *job, struct cases *cases, enum pass pass);
+/* Removes the cases that another stands for, and records each as not run. `hazard` is that of their
+ * lane. */
+void sampling_leave_out(struct job *job, struct cases *cases, const struct rule *hazard,
+                        enum pass pass);
 
 /* Takes a case that seems to hang. */
 void sampling_suspect(struct job *job, const struct test_case *each, const struct rule *hazard);
@@ -23,7 +25,8 @@ enum omen sampling_omen(const struct job *job, const struct test_case *each,
 
 /* Moves the cases that would be left out, if the suspicions came true, behind the others. Returns
  * the number of the others. */
-size_t sampling_put_off(const struct job *job, struct cases *cases, enum pass pass);
+size_t sampling_put_off(const struct job *job, struct cases *cases, const struct rule *hazard,
+                        enum pass pass);
 
 void sampling_drop_suspicions(struct job *job);
 

@@ -46,7 +46,7 @@ static const double attempt_share = 0.4;
  * the launch is suspicious. It can then be stopped for most of the time-out, but must have spun for
  * a share of it: a call that crawls through a buffer, one element a round trip, takes most of a
  * second to be seen at work. The first new hang would fail the run, and gets more. One that is
- * foretold changes no verdict on the run, and gets less. */
+ * foretold changes no verdict on the run, and gets less; one that repeats another adds no cause. */
 static const struct evidence {
     double quiet_seconds;
     double reading_seconds;
@@ -54,8 +54,9 @@ static const struct evidence {
     double proving_share;
 } evidence[] = {
     [OMEN_NONE] = {0.2, 0.05, 0.2, 0.25},
-    [OMEN_PRECEDENT] = {0.1, 0.03, 0.06, 0.1},
-    [OMEN_FORETOLD] = {0.1, 0.03, 0.06, 0.02},
+    [OMEN_PRECEDENT] = {0.05, 0.03, 0.06, 0.1},
+    [OMEN_FORETOLD] = {0.05, 0.03, 0.06, 0.02},
+    [OMEN_REPEAT] = {0.05, 0.03, 0.06, 0.01},
 };
 
 /* Time in which a rank waits for a core does not count, so that a crowded node is not taken for a

@@ -8,10 +8,13 @@
 
 enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRUPTED };
 
-/* What speaks for a hang: nothing; that the stack has hung in other cases, for which there is no
- * entry; or that an entry or a hang of the same test foretells this one. After a precedent, a case
- * with too little data to be slow counts as foretold. */
-enum omen { OMEN_NONE, OMEN_PRECEDENT, OMEN_FORETOLD };
+/* What speaks for a hang. */
+enum omen {
+    OMEN_NONE,
+    OMEN_PRECEDENT, /* the stack has hung in other cases, for which there is no entry */
+    OMEN_FORETOLD,  /* by an entry or a hang of its test; or it is too small to be slow */
+    OMEN_REPEAT     /* it is that small, and waits in the call in which its test has hung */
+};
 
 struct launch {
     const struct site *site;

@@ -358,6 +358,21 @@ static void after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing(void
     assert_int_equal(sampling_omen(job, &large, NULL, &stream), OMEN_PRECEDENT);
 }
 
+static void a_hang_repeats_another_only_in_the_same_call(void **state)
+{
+    struct stage *stage = *state;
+    struct rank_log rank = {.call = "MPI_Win_fence"};
+    const struct stream stream = {.ranks = {&rank, 1, 1}};
+    const struct test_case small = {"c_t/a", .traits = "elements=1"};
+
+    stage->site.timeout = 1;
+    assert_int_equal(perform(stage, "hang/1 hang/2", ""), STATUS_NEW_FAILURE);
+    assert_string_equal(history(stage, "hang/1"), "hang");
+    assert_int_equal(sampling_omen(&stage->job, &small, NULL, &stream), OMEN_REPEAT);
+    rank.call = "MPI_Win";
+    assert_int_equal(sampling_omen(&stage->job, &small, NULL, &stream), OMEN_FORETOLD);
+}
+
 static void after_hundreds_of_new_crashes_a_program_gets_a_few(void **state)
 {
     struct stage *stage = *state;
@@ -493,6 +508,7 @@ int run_drive_tests(void)
         STAGED(one_known_hang_stands_for_its_like),
         STAGED(a_hang_is_foretold_only_in_the_call_of_its_entry),
         STAGED(after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing),
+        STAGED(a_hang_repeats_another_only_in_the_same_call),
         STAGED(after_hundreds_of_new_crashes_a_program_gets_a_few),
         STAGED(over_a_network_one_case_in_many_pieces_stands_for_its_like),
         STAGED(cases_in_many_pieces_all_run_if_they_were_chosen),
