@@ -59,6 +59,17 @@ static void epochs_leave_nothing(const struct rc_case *c)
     repeat_on_one_window(c, run_an_epoch);
 }
 
+/* So many pieces fill a library's queues, and what it then sets aside must be freed too. */
+static void long_calls_leave_nothing(const struct rc_case *c)
+{
+    enum { LONG_SPAN = 8 };
+    struct loop loop = {c, .transfer = rc_placed_transfer_of(c)};
+
+    loop.window = rc_window_zeroed(c, rc_transfer_bytes(&loop.transfer, c->size));
+    rc_check_level_heap(c, LONG_SPAN, run_an_epoch, &loop);
+    rc_window_close(&loop.window);
+}
+
 /* What a library sets up for a mode or call only on first use must go with the window too. */
 static void use_a_window_fully(void *context)
 {
@@ -174,6 +185,19 @@ RC_TEST(c_growth,
             .applies = layout_fits,
             .precondition = rc_needs_heap_statistics,
             .quick = {"flavour call", "sync layout", "call layout"},
+            .native_only = true,
+        },
+        {
+            .name = "pieces",
+            .section = "12.3",
+            .run = long_calls_leave_nothing,
+            .traits = "repeats=epoch",
+            .fixed = {.second_row = rc_placements,
+                      .target_layout = &rc_layouts[1],
+                      .amount = &rc_amounts[1]},
+            .axes = {RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)},
+            .precondition = rc_needs_heap_statistics,
+            .full_only = true,
             .native_only = true,
         },
         {

@@ -1,4 +1,5 @@
 /* Runs many cases between one MPI_Init and MPI_Finalize. */
+#include "support/bloat.h"
 #include "support/crowding.h"
 #include "support/growth.h"
 #include "support/heap.h"
@@ -19,6 +20,7 @@ struct world {
     size_t current;
     size_t failed;
     size_t skipped;
+    bool bloated;
 };
 
 static void complete_case(struct rc_case *c, const struct world *world)
@@ -112,11 +114,13 @@ static void print_failure(const struct world *world, const char *id, int failed_
 /* Returns whether the case failed on any rank. */
 static bool agree_and_report(struct world *world, const char *id, const char *skip)
 {
-    enum { RAN, CHECKED, FAILED_FROM_TOP, FIELDS };
+    enum { RAN, CHECKED, FAILED_FROM_TOP, BLOATED, FIELDS };
     const struct rc_tally tally = rc_tally();
-    int all[FIELDS] = {!skip, tally.checked, tally.failed ? world->size - world->rank : 0};
+    int all[FIELDS] = {!skip, tally.checked, tally.failed ? world->size - world->rank : 0,
+                       rc_is_bloated()};
 
     RC_MPI(MPI_Allreduce(MPI_IN_PLACE, all, FIELDS, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
+    world->bloated = all[BLOATED];
     if (all[RAN] && !all[CHECKED] && !all[FAILED_FROM_TOP]) {
         rc_trouble("the case checked nothing");
         all[FAILED_FROM_TOP] = world->size;
@@ -139,7 +143,8 @@ static bool agree_and_report(struct world *world, const char *id, const char *sk
 static bool next_can_share_window(const struct world *world)
 {
     const struct rc_entry *entry = &world->plan->entries[world->current];
-    if (world->current + 1 == world->plan->count || entry[1].claim != entry->claim)
+    if (world->current + 1 == world->plan->count || world->bloated ||
+        entry[1].claim != entry->claim)
         return false;
     /* The harness repeats a case to see whether its leak repeats, the window's included. */
     if (memcmp(entry[1].rows, entry->rows, sizeof entry->rows) == 0)
@@ -173,13 +178,14 @@ static int run_cases(struct world *world)
     RC_MPI(MPI_Comm_size(MPI_COMM_WORLD, &world->size));
     rc_started(world->rank, world->size);
     rc_await_turn();
+    rc_bloat_watch();
     RC_MPI(
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));
     RC_MPI(MPI_Comm_set_errhandler(world->node, MPI_ERRORS_RETURN));
 
     if (world->rank == 0)
         rc_tap("1..%zu", world->plan->count);
-    for (; world->current < world->plan->count; world->current++) {
+    for (; world->current < world->plan->count && !world->bloated; world->current++) {
         rc_crowding_check();
         rc_mark(world->current, run_current_case, world);
     }

@@ -186,6 +186,13 @@ test_reachable_block_of_each_call_is_new_and_of_the_first_is_not() {
     valgrind_launches 2
 }
 
+test_launch_that_has_grown_by_a_gibibyte_makes_way_for_another() {
+    mishap keep=1100000000:put:1@$put
+    native 0 "${fault[@]}" 'c_put/create/lock/peer/{int32,int64}'
+    holds '[.results[].outcome] == ["pass", "pass"]'
+    [ "$(find run/logs -name '*-native' | wc -l)" = 2 ] || fail "the second case should have a new launch"
+}
+
 test_valgrind_settings_of_the_user_suppress_nothing() {
     printf '{\nany\nMemcheck:Leak\n...\nfun:MPI_Put\n}\n' >leaks.supp
     echo "--suppressions=$PWD/leaks.supp" >.valgrindrc

@@ -29,7 +29,7 @@ static void leak(const struct call *call, size_t bytes)
 static void keep(const struct call *call, size_t bytes)
 {
     static void *volatile kept;
-    void **const block = must_allocate(sizeof *block + bytes);
+    void **const block = memset(must_allocate(sizeof *block + bytes), 1, sizeof *block + bytes);
 
     (void)call;
     *block = kept;
