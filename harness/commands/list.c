@@ -32,7 +32,7 @@ static void count_case(struct coverage *row, const struct test_case *each)
 
 static void print_coverage(void)
 {
-    struct plan catalog = *catalog_of_level(true);
+    struct plan catalog = catalog_ask(&(struct selection){.full = true});
     struct coverage total = {.program = "all"};
     struct strings programs = {0};
 
@@ -55,6 +55,7 @@ static void print_coverage(void)
     }
     print_row(&total);
     free(programs.items);
+    free(catalog.items);
 }
 
 enum status command_list(struct options *options)

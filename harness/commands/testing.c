@@ -79,8 +79,7 @@ static void write_answers(struct run *run, const struct options *options)
 enum status testing_carry_out(struct campaign *campaign, const struct options *options)
 {
     const char *directory = directory_create(options->out);
-    const bool whole_plan =
-        campaign->plan.count > 0 && options->bugs.count == 0 && !options_leave_cases_out(options);
+    const bool whole_plan = campaign->options.whole_level && !options->shard;
 
     campaign->run.directory = directory;
     note_how_judged(&campaign->run, options, &campaign->sources);

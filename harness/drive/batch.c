@@ -122,6 +122,7 @@ void batch_start(struct batch *batch)
         .case_count = batch->cases.count,
         .np = job_ranks(job, first_case(batch)),
         .valgrind = batch->pass == PASS_VALGRIND,
+        .omen = batch->omen,
         .impatient = batch->impatient,
         .hasty = batch->pass == PASS_NATIVE,
         .held = batch->held,

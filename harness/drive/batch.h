@@ -8,6 +8,7 @@ struct batch {
     struct job *job;
     struct cases cases; /* its own list; all have the same holder and runner */
     enum pass pass;
+    enum omen omen;
     bool impatient;
     bool held;
     bool watches_heap; /* its cases are repeated, and fail if the heap grows */

@@ -35,13 +35,13 @@ static const char *write_history(const struct job *job, const struct result *res
 static void confirm(struct job *job, const struct test_case *each, const struct result *result)
 {
     const char *history = write_history(job, result);
-    struct batch batch = {job, .pass = result->pass};
+    struct batch batch = {job, .pass = result->pass,
+                          .omen = result->outcome == OUTCOME_HANG ? OMEN_PRECEDENT : OMEN_NONE};
 
     if (!history)
         return;
     PUSH(&batch.cases, each);
     batch_start(&batch);
-    batch.launch.omen = result->outcome == OUTCOME_HANG ? OMEN_PRECEDENT : OMEN_NONE;
     /* That it hangs alone too is not worth another time-out. */
     while (launch_step(&batch.launch)) {
         if (result->outcome == OUTCOME_HANG && launch_seems_deadlocked(&batch.launch)) {

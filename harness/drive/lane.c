@@ -110,12 +110,12 @@ static struct batch *start_batch(const struct lane *lane, size_t count, bool hel
 {
     struct batch *batch = allocate(1, sizeof *batch);
 
-    *batch =
-        (struct batch){lane->job, .pass = lane->pass, .held = held, .on_progress = on_progress};
+    *batch = (struct batch){lane->job, .pass = lane->pass,
+                            .omen = sampling_omen_at_start(lane->job, lane->hazard), .held = held,
+                            .on_progress = on_progress};
     for (size_t i = 0; i < count && i < MOST_CASES_A_LAUNCH; i++)
         PUSH(&batch->cases, lane->cases.items[i]);
     batch_start(batch);
-    batch->launch.omen = sampling_omen_at_start(lane->job, lane->hazard);
     return batch;
 }
 
