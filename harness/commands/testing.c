@@ -85,7 +85,7 @@ enum status testing_carry_out(struct campaign *campaign, const struct options *o
     note_how_judged(&campaign->run, options, &campaign->sources);
     if (!campaign_run(campaign))
         return STATUS_UNTRUSTED;
-    struct run run = publish(directory, &campaign->sources, options, whole_plan);
+    struct run run = publish(directory, &campaign->sources, options, whole_plan && !interrupted());
 
     /* A shard answers for its own share. */
     if (run.shards > 1) {

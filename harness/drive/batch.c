@@ -84,6 +84,7 @@ void batch_decide_fate(struct batch *batch)
     const bool clean = launch->ending == ENDED_BY_ITSELF && launch->status == 0 &&
                        stream_all_done(&launch->stream) && !launch->stream.broken;
 
+    batch->cases.count = launch->stream.case_count;
     batch->reached = first_case(batch)->at_startup && !clean ? 0 : first_unfinished(batch);
     if (launch_size_problem(launch))
         job_give_up(job, launch_size_problem(launch));

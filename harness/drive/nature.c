@@ -165,8 +165,9 @@ static bool heap_stays_level(const struct batch *batch, const struct findings *f
                           .watches_heap = true};
     if (watch.cases.count == 0)
         return true;
+    const size_t chosen = watch.cases.count;
     batch_run(&watch);
-    bool level = watch.fate == BATCH_CLEAN;
+    bool level = watch.fate == BATCH_CLEAN && watch.reached == chosen;
     for (size_t i = 0; i < watch.cases.count; i++) {
         const struct case_log *log = &watch.launch.stream.cases[i];
         level = level && log->failures.count == 0 && !log->skip && !log->trouble;

@@ -21,6 +21,7 @@ size_t suspects_add(struct suspects *suspects, struct batch *batch, const struct
 {
     const size_t stuck = batch_settled(batch);
 
+    batch->cases.count = batch->launch.stream.case_count;
     launch_pause(&batch->launch);
     PUSH(suspects, (struct suspect){batch, hazard, stuck});
     if (stuck == batch->cases.count)

@@ -171,6 +171,9 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
         rank->in_case = number >= 0 && (size_t)number < stream->case_count;
         rank->begun = rank->in_case ? (size_t)number + 1 : rank->begun;
         rank->call = NULL;
+    } else if (equal(kind, "finalize") && rank->begun > 0) {
+        stream->case_count = rank->begun;
+        stream->culprit = stream->culprit < rank->begun ? stream->culprit : rank->begun;
     } else if (equal(kind, "fail")) {
         take_failure(stream, rank, line);
     } else if (equal(kind, "trouble")) {

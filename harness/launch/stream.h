@@ -51,8 +51,8 @@ struct stream {
         VECTOR_OF(struct rank_log);
     } ranks;
     struct case_log *cases;
-    size_t case_count;
-    size_t ended;   /* cases that some rank has ended */
+    size_t case_count; /* it falls if the ranks leave the last cases to another launch */
+    size_t ended;      /* cases that some rank has ended */
     size_t culprit; /* the first case that broke the launch; case_count if that came after them */
     bool broken;    /* a rank has crashed or given up */
     bool abandoned; /* and has nothing more to say */

@@ -175,13 +175,12 @@ test_crash_in_the_launch_that_repeats_a_leak_is_new() {
 valgrind_launches() { [ "$(find run/logs -name '*-valgrind' | wc -l)" = "$1" ] || fail "Valgrind should start $1 times"; }
 
 test_reachable_block_of_each_call_is_new_and_of_the_first_is_not() {
-    local id=c_put/shared/lock/peer/int32
     mishap keep=8:put:1
-    both_passes 0 "${fault[@]}" $id
+    both_passes 0 "${fault[@]}" $put
     holds '[.findings[] | select(.owner == "faults") | [.kind, .nature]] == [["reachable", "one-time"]]'
     valgrind_launches 1
     mishap keep=8:put
-    both_passes 1 "${fault[@]}" $id
+    both_passes 1 "${fault[@]}" $put
     holds '[.findings[] | select(.verdict == "new") | [.kind, .nature]] == [["reachable", "grows"]]'
     valgrind_launches 2
 }
@@ -191,6 +190,9 @@ test_launch_that_has_grown_by_a_gibibyte_makes_way_for_another() {
     native 0 "${fault[@]}" 'c_put/create/lock/peer/{int32,int64}'
     holds '[.results[].outcome] == ["pass", "pass"]'
     [ "$(find run/logs -name '*-native' | wc -l)" = 2 ] || fail "the second case should have a new launch"
+    mishap keep=1100000000:put:1@$put,segv:finalize
+    native 1 "${fault[@]}" 'c_put/create/lock/peer/{int32,int64}'
+    new_results '[["finalize/world", "crash"]]'
 }
 
 test_valgrind_settings_of_the_user_suppress_nothing() {
