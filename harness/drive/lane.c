@@ -110,9 +110,8 @@ static struct batch *start_batch(const struct lane *lane, size_t count, bool hel
 {
     struct batch *batch = allocate(1, sizeof *batch);
 
-    *batch = (struct batch){lane->job, .pass = lane->pass,
-                            .omen = sampling_omen_at_start(lane->job, lane->hazard), .held = held,
-                            .on_progress = on_progress};
+    *batch =
+        (struct batch){lane->job, .pass = lane->pass, .held = held, .on_progress = on_progress};
     for (size_t i = 0; i < count && i < MOST_CASES_A_LAUNCH; i++)
         PUSH(&batch->cases, lane->cases.items[i]);
     batch_start(batch);
@@ -141,6 +140,8 @@ bool lane_step(struct lane *lane, struct suspects *suspects, size_t among)
 {
     struct batch *batch = lane->batch;
 
+    /* Another launch may have become a suspect while this one waited for its turn. */
+    batch->launch.omen = sampling_omen_of_lane(lane->job, lane->hazard);
     if (!launch_step_among(&batch->launch, among)) {
         lane->batch = NULL;
         conclude(lane, batch);

@@ -92,7 +92,7 @@ static bool has_new_hang(const struct tallies *tallies)
     return false;
 }
 
-enum omen sampling_omen_at_start(const struct job *job, const struct rule *hazard)
+enum omen sampling_omen_of_lane(const struct job *job, const struct rule *hazard)
 {
     if (foreteller(hazard))
         return OMEN_FORETOLD;
@@ -130,7 +130,8 @@ enum omen sampling_omen(const struct job *job, const struct test_case *each,
         return OMEN_FORETOLD;
     if (!has_new_hang(&job->tallies))
         return OMEN_NONE;
-    return moves_little(each) ? OMEN_FORETOLD : OMEN_PRECEDENT;
+    /* In shared memory even a crawl is fast enough to be seen at once. */
+    return moves_little(each) || job->transport->shared_memory ? OMEN_FORETOLD : OMEN_PRECEDENT;
 }
 
 void sampling_drop_suspicions(struct job *job)

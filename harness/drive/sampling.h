@@ -17,7 +17,7 @@ void sampling_suspect(struct job *job, const struct test_case *each, const struc
 
 /* For a launch of cases with that hazard, or none. Suspicions count, since it decides only how soon
  * the launch becomes a suspect too. */
-enum omen sampling_omen_at_start(const struct job *job, const struct rule *hazard);
+enum omen sampling_omen_of_lane(const struct job *job, const struct rule *hazard);
 
 /* For the hearing of a case, whose ranks may have said where they wait. */
 enum omen sampling_omen(const struct job *job, const struct test_case *each,

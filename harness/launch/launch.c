@@ -215,8 +215,9 @@ static void finish(struct launch *launch)
 bool launch_step_among(struct launch *launch, size_t launches)
 {
     char block[1 << 16];
-    const size_t count =
-        process_read(&launch->process, block, sizeof block, poll_seconds / (double)launches);
+    /* Once its vitals are being read, each reading is due sooner than two polls. */
+    const double seconds = poll_seconds / (double)launches / (launch->vitals.count > 0 ? 2 : 1);
+    const size_t count = process_read(&launch->process, block, sizeof block, seconds);
 
     if (launch->echoes)
         fwrite(block, 1, count, stdout);

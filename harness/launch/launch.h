@@ -12,8 +12,8 @@ enum ending { ENDED_BY_ITSELF, ENDED_AFTER_FAILURE, ENDED_STALLED, ENDED_INTERRU
 enum omen {
     OMEN_NONE,
     OMEN_PRECEDENT, /* the stack has hung in other cases, for which there is no entry */
-    OMEN_FORETOLD,  /* by an entry or a hang of its test; or it is too small to be slow */
-    OMEN_REPEAT     /* it is that small, and waits in the call in which its test has hung */
+    OMEN_FORETOLD, /* by an entry or a hang of its test; or, after a precedent, it cannot be slow */
+    OMEN_REPEAT    /* it moves little, and waits in the call in which its test has hung */
 };
 
 struct launch {

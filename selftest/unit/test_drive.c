@@ -356,6 +356,8 @@ static void after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing(void
     PUSH(&job->tallies, (struct tally){"another program", .outcome = OUTCOME_HANG, .count = 1});
     assert_int_equal(sampling_omen(job, &small, NULL, &stream), OMEN_FORETOLD);
     assert_int_equal(sampling_omen(job, &large, NULL, &stream), OMEN_PRECEDENT);
+    ((struct stage *)*state)->transport.shared_memory = true;
+    assert_int_equal(sampling_omen(job, &large, NULL, &stream), OMEN_FORETOLD);
 }
 
 static void a_hang_repeats_another_only_in_the_same_call(void **state)
