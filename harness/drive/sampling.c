@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A known bug need only show that it is still there. Without
+/* A known bug need only show that it is still there; among chosen cases, a crash twice. Without
  * an entry, the group is a guess from what the failures have in common, so it takes as many as half
  * a minute buys. The full level has the time for more of each, though not for thousands. */
-enum { KNOWN_SAMPLES = 1, NEW_HANGS = 3, NEW_CRASHES = 150, FULL_FACTOR = 10 };
+enum { KNOWN_SAMPLES = 1, CHOSEN_CRASHES = 2, NEW_HANGS = 3, NEW_CRASHES = 150, FULL_FACTOR = 10 };
 
 /* A stack on which every put crashes would spend that half minute on each of a hundred programs. So
  * once two programs' worth of new crashes have been seen, each further one gets only a few. */
@@ -162,8 +162,8 @@ static bool stands_for(const struct job *job, const struct tally *tally,
     if (!tally->rule)
         return samples >= (hang ? NEW_HANGS : new_crashes_to_sample(job)) &&
                rc_condition_holds(tally->condition, each->traits);
-    return samples >= KNOWN_SAMPLES && tally->rule->entry->passes >> pass & 1 &&
-           rule_covers(tally->rule, each);
+    return samples >= (hang || job->options.whole_level ? KNOWN_SAMPLES : CHOSEN_CRASHES) &&
+           tally->rule->entry->passes >> pass & 1 && rule_covers(tally->rule, each);
 }
 
 /* Nothing else checks start-up for leaks, so none of those cases stands for another. */
