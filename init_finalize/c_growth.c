@@ -39,14 +39,19 @@ static void run_an_epoch(void *context)
     rc_transfer_check(&loop->transfer, &loop->window);
 }
 
+static void repeat_in_spans(struct loop loop, int first_span, void (*cycle)(void *context))
+{
+    loop.window = rc_window_zeroed(loop.c, rc_transfer_bytes(&loop.transfer, loop.c->size));
+    rc_check_level_heap(loop.c, first_span, cycle, &loop);
+    rc_window_close(&loop.window);
+}
+
 static void repeat_on_one_window(const struct rc_case *c, void (*cycle)(void *context))
 {
     struct loop loop = {c, .transfer = rc_placed_transfer_of(c)};
 
     loop.transfer.count = c->call->one_element ? 1 : RC_LAYOUT_GRANULE;
-    loop.window = rc_window_zeroed(c, rc_transfer_bytes(&loop.transfer, c->size));
-    rc_check_level_heap(c, SPAN, cycle, &loop);
-    rc_window_close(&loop.window);
+    repeat_in_spans(loop, SPAN, cycle);
 }
 
 static void attachments_leave_nothing(const struct rc_case *c)
@@ -63,11 +68,9 @@ static void epochs_leave_nothing(const struct rc_case *c)
 static void long_calls_leave_nothing(const struct rc_case *c)
 {
     enum { LONG_SPAN = 8 };
-    struct loop loop = {c, .transfer = rc_placed_transfer_of(c)};
 
-    loop.window = rc_window_zeroed(c, rc_transfer_bytes(&loop.transfer, c->size));
-    rc_check_level_heap(c, LONG_SPAN, run_an_epoch, &loop);
-    rc_window_close(&loop.window);
+    repeat_in_spans((struct loop){c, .transfer = rc_placed_transfer_of(c)}, LONG_SPAN,
+                    run_an_epoch);
 }
 
 /* What a library sets up for a mode or call only on first use must go with the window too. */
