@@ -55,7 +55,7 @@ static void print_bugs(const struct catalogue *catalogue, const struct library *
 
     FOR_EACH (bug, catalogue) {
         here += bug->transports.count > 0;
-        silent += bug->transports.count > 0 && entry_lists(&bug->entry, OUTCOME_WRONG);
+        silent += bug->transports.count > 0 && entry_has_symptom(&bug->entry, OUTCOME_WRONG);
     }
     printf("%s %s: %zu known bug%s, of which %zu can give wrong data silently\n", library->title,
            library->version, here, plural(here), silent);

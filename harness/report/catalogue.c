@@ -1,6 +1,7 @@
 #include "harness/report/catalogue.h"
 
 #include "harness/base/files.h"
+#include "harness/base/ranges.h"
 #include "harness/bugs/releases.h"
 #include "harness/store/codec.h"
 
@@ -10,6 +11,61 @@
 static const char *name_of(const struct entry *entry)
 {
     return or_else(entry->name, base_name(entry->place));
+}
+
+static bool is_silent(const struct entry *entry)
+{
+    return entry_has_symptom(entry, OUTCOME_WRONG);
+}
+
+static unsigned symptoms_in(const struct entry *entry)
+{
+    unsigned symptoms = 0;
+
+    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        symptoms |= (unsigned)entry_has_symptom(entry, outcome) << outcome;
+    FOR_EACH (kind, &entry->kinds)
+        symptoms |= 1U << (is_leak_kind(*kind) ? OUTCOME_LEAK : OUTCOME_MEMORY);
+    return symptoms;
+}
+
+/* What the entry's file and keys say of the transports. */
+static const char *carriers_of(const struct entry *entry)
+{
+    const char *file = regex_first("^[^.]*", base_name(entry->file));
+    struct strings words = {0};
+
+    if (!equal(file, "common"))
+        PUSH(&words, file);
+    add_all(&words, &entry->transports);
+    if (*entry->component)
+        PUSH(&words, entry->component);
+    const char *text = or_else(join(&words, ", "), "any");
+    free(words.items);
+    return text;
+}
+
+static int compare_releases(const void *a, const void *b)
+{
+    return compare_with_bound(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_part(struct listed_bug *bug, const struct entry *part)
+{
+    struct entry whole = is_silent(part) && !is_silent(&bug->entry) ? *part : bug->entry;
+
+    whole.conditions = bug->entry.conditions;
+    whole.versions = bug->entry.versions;
+    whole.avoid = or_else(whole.avoid, or_else(bug->entry.avoid, part->avoid));
+    whole.link = or_else(bug->entry.link, part->link);
+    FOR_EACH (condition, &part->conditions)
+        add_once(&whole.conditions, *condition);
+    FOR_EACH (version, &part->versions)
+        add_once(&whole.versions, *version);
+    SORT(&whole.versions, compare_releases);
+    bug->entry = whole;
+    bug->symptoms |= symptoms_in(part);
+    add_once(&bug->carriers, carriers_of(part));
 }
 
 void catalogue_add(struct catalogue *catalogue, const struct entry *entry, const char *transport,
@@ -23,14 +79,13 @@ void catalogue_add(struct catalogue *catalogue, const struct entry *entry, const
     if (!listed) {
         PUSH(catalogue, (struct listed_bug){*entry, .presumed = presumed});
         listed = LAST(catalogue);
+        listed->entry.conditions = listed->entry.versions = (struct strings){0};
     }
-    if (transport)
+    add_part(listed, entry);
+    if (transport) {
         add_once(&listed->transports, transport);
-}
-
-static bool is_silent(const struct entry *entry)
-{
-    return entry_has_symptom(entry, OUTCOME_WRONG);
+        listed->presumed = listed->presumed && presumed;
+    }
 }
 
 static int compare_bugs(const void *a, const void *b)
@@ -47,25 +102,23 @@ void catalogue_sort(struct catalogue *catalogue)
     SORT(catalogue, compare_bugs);
 }
 
-static struct strings symptoms_of(const struct entry *entry)
+static struct strings symptoms_of(const struct listed_bug *bug)
 {
     struct strings symptoms = {0};
 
-    if (is_silent(entry))
+    if (is_silent(&bug->entry))
         PUSH(&symptoms, rc_outcome_names[OUTCOME_WRONG]);
     for (enum outcome outcome = OUTCOME_COUNT; outcome-- > 0;)
-        if (entry_has_symptom(entry, outcome))
+        if (bug->symptoms & 1U << outcome)
             add_once(&symptoms, rc_outcome_names[outcome]);
-    FOR_EACH (kind, &entry->kinds)
-        add_once(&symptoms, rc_outcome_names[is_leak_kind(*kind) ? OUTCOME_LEAK : OUTCOME_MEMORY]);
     return symptoms;
 }
 
-static const char *symptom_words(const struct entry *entry)
+static const char *symptom_words(const struct listed_bug *bug)
 {
-    struct strings symptoms = symptoms_of(entry);
+    struct strings symptoms = symptoms_of(bug);
     const char *words =
-        format("%s%s", join(&symptoms, ", "), entry->intermittent ? ", at times" : "");
+        format("%s%s", join(&symptoms, ", "), bug->entry.intermittent ? ", at times" : "");
 
     free(symptoms.items);
     return words;
@@ -81,7 +134,7 @@ void catalogue_write_text(const struct catalogue *catalogue, FILE *file)
 {
     FOR_EACH (bug, catalogue) {
         const struct entry *entry = &bug->entry;
-        fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), symptom_words(entry),
+        fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), symptom_words(bug),
                 bug->transports.count ? format("on %s", join(&bug->transports, ", "))
                                       : "not on this stack",
                 bug->presumed ? " (presumed)" : "", entry->reason);
@@ -109,7 +162,7 @@ void catalogue_write_json(const struct catalogue *catalogue, FILE *file)
 
     FOR_EACH (bug, catalogue) {
         const struct entry *entry = &bug->entry;
-        struct strings symptoms = symptoms_of(entry);
+        struct strings symptoms = symptoms_of(bug);
         json_array_append_new(
             bugs,
             json_pack("{ss ss ss? ss? ss sb sb sb so so so so so}", "name",
@@ -133,22 +186,6 @@ static void write_cell(FILE *file, const char *text)
     fputs(" |", file);
 }
 
-/* What the entry's file and keys say of the transports. */
-static const char *carriers_of(const struct entry *entry)
-{
-    const char *file = regex_first("^[^.]*", base_name(entry->file));
-    struct strings words = {0};
-
-    if (!equal(file, "common"))
-        PUSH(&words, file);
-    add_all(&words, &entry->transports);
-    if (*entry->component)
-        PUSH(&words, entry->component);
-    const char *text = or_else(join(&words, ", "), "any");
-    free(words.items);
-    return text;
-}
-
 void catalogue_write_table(const struct catalogue *catalogue, FILE *file)
 {
     fputs("| bug | outcome | what goes wrong | transport | seen on | whose | way around |\n"
@@ -159,9 +196,9 @@ void catalogue_write_table(const struct catalogue *catalogue, FILE *file)
         fputc('|', file);
         write_cell(file, entry->link ? format("[`%s`](%s)", name_of(entry), entry->link)
                                      : format("`%s`", name_of(entry)));
-        write_cell(file, symptom_words(entry));
+        write_cell(file, symptom_words(bug));
         write_cell(file, entry->reason);
-        write_cell(file, carriers_of(entry));
+        write_cell(file, contains(&bug->carriers, "any") ? "any" : join(&bug->carriers, "; or "));
         write_cell(file, entry_seen_on(entry));
         write_cell(file, whose_names[entry->whose]);
         write_cell(file, or_else(entry->avoid, "none is known"));

@@ -7,7 +7,10 @@
 #include <stdio.h>
 
 struct listed_bug {
+    /* Its first entry, or the first for wrong data, with the triggers and releases of them all. */
     struct entry entry;
+    unsigned symptoms;         /* a set of outcomes */
+    struct strings carriers;   /* as its entries name them */
     struct strings transports; /* of this stack, on which it holds */
     bool presumed;
 };

@@ -31,6 +31,16 @@ test_growing_descriptors_are_a_leak_and_not_wrong_data() {
     says '^open-files: leak; on sm'
 }
 
+test_bug_with_several_entries_is_described_by_all() {
+    entry 'bug two-faced' 'when call=put' 'outcome hang'
+    entry 'bug two-faced' 'when call=get' 'outcome wrong' 'avoid Do not get.'
+    rmacheck 0 bugs --transport sm --expected site two-faced
+    says '1 known bug, of which 1 can give wrong data silently'
+    says '^two-faced: wrong, hang; on sm'
+    says 'when: call=put; or call=get'
+    says 'way around: Do not get'
+}
+
 test_table_of_current_bugs_is_current() {
     "$RMACHECK" bugs --table >table
     sed -n '/^## /,$p' "$source_dir/docs/current-bugs.md" | diff - <(sed 1d table)
