@@ -46,8 +46,42 @@ void rc_guards_check(void *memory, size_t bytes, const char *role)
     forbid_guards(memory, bytes);
 }
 
+enum { MOST_SPARES = 64 };
+
+static _Thread_local struct {
+    bool wanted;
+    size_t count;
+    struct spare {
+        unsigned char *buffer;
+        size_t bytes;
+    } items[MOST_SPARES];
+} spares;
+
+static unsigned char *take_spare(size_t bytes)
+{
+    for (size_t i = 0; i < spares.count; i++) {
+        const struct spare spare = spares.items[i];
+        if (spare.bytes == bytes) {
+            spares.items[i] = spares.items[--spares.count];
+            return memset(spare.buffer, 0, bytes);
+        }
+    }
+    return NULL;
+}
+
+void rc_buffers_reuse(bool wanted)
+{
+    spares.wanted = wanted;
+    while (spares.count > 0)
+        free(spares.items[--spares.count].buffer - RC_GUARD_BYTES);
+}
+
 void *rc_buffer_new(size_t bytes)
 {
+    unsigned char *spare = take_spare(bytes);
+
+    if (spare)
+        return spare;
     unsigned char *block = rc_alloc(bytes + 2 * (size_t)RC_GUARD_BYTES, 1);
     rc_guards_set(block + RC_GUARD_BYTES, bytes);
     return block + RC_GUARD_BYTES;
@@ -56,5 +90,8 @@ void *rc_buffer_new(size_t bytes)
 void rc_buffer_free(void *buffer, size_t bytes, const char *role)
 {
     rc_guards_check(buffer, bytes, role);
-    free((unsigned char *)buffer - RC_GUARD_BYTES);
+    if (spares.wanted && spares.count < MOST_SPARES)
+        spares.items[spares.count++] = (struct spare){buffer, bytes};
+    else
+        free((unsigned char *)buffer - RC_GUARD_BYTES);
 }

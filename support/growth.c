@@ -1,5 +1,6 @@
 #include "support/growth.h"
 
+#include "support/buffer.h"
 #include "support/check.h"
 #include "support/heap.h"
 #include "support/lifecycle.h"
@@ -184,6 +185,9 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
 
     /* Guard bytes would count as growth. */
     rc_heap_guards_stop();
+    /* UCX caches a registration for each address that it sees. That can take the place of the
+     * buffer just freed, so that a fresh one would be at a new address in every cycle. */
+    rc_buffers_reuse(true);
     for (int i = 0; i < cycles; i++)
         cycle(context);
     if (RUNNING_ON_VALGRIND)
@@ -200,6 +204,7 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
         measure_span(&trend, c->comm, cycles, cycle, context);
         cycles *= 2;
     }
+    rc_buffers_reuse(false);
     check_trend(&trend, cycles);
 }
 

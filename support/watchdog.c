@@ -31,7 +31,10 @@ enum {
 };
 
 static _Atomic(const char *) current_id = "";
+/* The last that any thread entered or left speaks for threads that are in none, the library's too.
+ */
 static _Atomic(const char *) current_call;
+static _Thread_local const char *volatile own_call;
 static _Atomic time_t last_heartbeat;
 static atomic_bool only_waiting;
 
@@ -58,6 +61,7 @@ void rc_watchdog_call(const char *call)
 {
     if (call)
         rc_usage_count(call);
+    own_call = call;
     atomic_store_explicit(&current_call, call, memory_order_relaxed);
 }
 
@@ -88,7 +92,8 @@ void rc_expect_slow_calls(void)
 /* Async-signal-safe. */
 static void announce(const char *event, const char *detail)
 {
-    const char *call = current_call ? current_call : "";
+    const char *known = own_call ? own_call : current_call;
+    const char *call = known ? known : "";
     const bool tap = !rc_under_harness();
     char line[RC_MAX_MESSAGE];
     char *end = line;
@@ -140,7 +145,7 @@ static void on_alarm(int number)
 
 static void on_exit_inside_call(void)
 {
-    if (current_call)
+    if (own_call || current_call)
         announce("crash", "exit");
 }
 

@@ -1,10 +1,16 @@
-/* Tests the reference model against values worked out by hand. MPI is never started. */
+/* Tests the parts of support/ that need no MPI, the reference model against worked examples. */
 #include "support/covering.h"
 #include "support/fuzz/outcomes.h"
+#include "support/record.h"
 #include "support/test.h"
+#include "support/watchdog.h"
 
+#include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -173,6 +179,64 @@ static void a_covered_grid_gets_no_more_points(void **state)
     assert_memory_equal(once, marks, sizeof marks);
 }
 
+static void reused_buffers_keep_their_address_and_are_zeroed(void **state)
+{
+    (void)state;
+    rc_buffers_reuse(true);
+    unsigned char *first = rc_buffer_new(48);
+    first[47] = 1;
+    rc_buffer_free(first, 48, "buffer");
+    void *rival = rc_alloc(48 + 2 * (size_t)RC_GUARD_BYTES, 1);
+    unsigned char *longer = rc_buffer_new(49);
+    unsigned char *again = rc_buffer_new(48);
+
+    assert_ptr_not_equal(longer, first);
+    assert_ptr_equal(again, first);
+    assert_int_equal(again[47], 0);
+    rc_buffer_free(again, 48, "buffer");
+    rc_buffer_free(longer, 49, "buffer");
+    free(rival);
+    rc_buffers_reuse(false);
+}
+
+static void *make_a_whole_call(void *unused)
+{
+    rc_watchdog_call("MPI_Get(...)");
+    rc_watchdog_call(NULL);
+    return unused;
+}
+
+static void crash_beside_another_thread(int output)
+{
+    pthread_t other;
+
+    dup2(output, rc_record_descriptor());
+    dup2(output, STDERR_FILENO);
+    rc_watchdog_install();
+    rc_watchdog_call("MPI_Put(...)");
+    pthread_create(&other, NULL, make_a_whole_call, NULL);
+    pthread_join(other, NULL);
+    raise(SIGSEGV);
+}
+
+static void a_crash_names_the_call_of_its_own_thread(void **state)
+{
+    int ends[2];
+    char said[256] = "";
+
+    (void)state;
+    assert_int_equal(pipe(ends), 0);
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0)
+        crash_beside_another_thread(ends[1]);
+    close(ends[1]);
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    assert_true(read(ends[0], said, sizeof said - 1) > 0);
+    close(ends[0]);
+    assert_non_null(strstr(said, "crash SIGSEGV in MPI_Put\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest support[] = {
@@ -184,6 +248,8 @@ int main(void)
         cmocka_unit_test(a_covered_grid_gets_no_more_points),
         cmocka_unit_test(a_program_survives_printing),
         cmocka_unit_test(only_different_origins_may_come_in_either_order),
+        cmocka_unit_test(reused_buffers_keep_their_address_and_are_zeroed),
+        cmocka_unit_test(a_crash_names_the_call_of_its_own_thread),
     };
 
     return cmocka_run_group_tests(support, NULL, NULL);
