@@ -20,6 +20,8 @@ static const struct fz_choice programs[] = {
     {"one_fetch_into_a_vector", ON_PEER "count=1 step result=vector call=get_accumulate"},
     {"strided_get_beside_a_window",
      "ranks=2 window window epoch region rank=1 count=1272 step result=vector call=get"},
+    {"long_replace_before_flush_all",
+     ON_PEER "type=int64 count=2048 step finish=flush_all op=replace call=accumulate"},
 };
 
 static struct fz_program program_of(const struct rc_case *c)
