@@ -62,7 +62,9 @@ void sampling_count(struct job *job, const struct observation *seen)
 
     if (ruling.verdict == VERDICT_OK || !can_stand_in(each))
         return;
-    struct tally *tally = count_in(&job->tallies, each, ruling.rule, seen->outcome);
+    /* The entry of another release has no lane here, so what resembles it counts as new. */
+    const struct rule *rule = ruling.verdict == VERDICT_NEW ? NULL : ruling.rule;
+    struct tally *tally = count_in(&job->tallies, each, rule, seen->outcome);
     const char *call = main_failure(seen)->call;
     if (call && !has_call(tally, call))
         tally->calls = format("%s%s ", or_else(tally->calls, " "), call);

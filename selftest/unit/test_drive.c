@@ -375,6 +375,18 @@ static void a_hang_repeats_another_only_in_the_same_call(void **state)
     assert_int_equal(sampling_omen(&stage->job, &small, NULL, &stream), OMEN_FORETOLD);
 }
 
+static void hangs_that_resemble_a_bug_of_another_release_are_sampled_as_new(void **state)
+{
+    struct stage *stage = *state;
+
+    stage->site.timeout = 1;
+    assert_int_equal(perform(stage, "hang/1 hang/2 hang/3 hang/4",
+                             "bug b\n when call=put\n outcome hang\n versions 9.0.0\n reason r"),
+                     STATUS_NEW_FAILURE);
+    assert_string_equal(history(stage, "hang/3"), "hang");
+    assert_string_equal(history(stage, "hang/4"), rc_outcome_names[OUTCOME_NOT_RUN]);
+}
+
 static void after_hundreds_of_new_crashes_a_program_gets_a_few(void **state)
 {
     struct stage *stage = *state;
@@ -511,6 +523,7 @@ int run_drive_tests(void)
         STAGED(a_hang_is_foretold_only_in_the_call_of_its_entry),
         STAGED(after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing),
         STAGED(a_hang_repeats_another_only_in_the_same_call),
+        STAGED(hangs_that_resemble_a_bug_of_another_release_are_sampled_as_new),
         STAGED(after_hundreds_of_new_crashes_a_program_gets_a_few),
         STAGED(over_a_network_one_case_in_many_pieces_stands_for_its_like),
         STAGED(cases_in_many_pieces_all_run_if_they_were_chosen),
