@@ -22,6 +22,9 @@ static const struct fz_choice programs[] = {
      "ranks=2 window window epoch region rank=1 count=1272 step result=vector call=get"},
     {"long_replace_before_flush_all",
      ON_PEER "type=int64 count=2048 step finish=flush_all op=replace call=accumulate"},
+    {"lock_while_the_target_polls",
+     "ranks=2 window flavour=allocate window epoch mode=pscw polls=1 epoch window=1 overlap=inside "
+     "region window=1 rank=1 count=1 step epoch=1"},
 };
 
 static struct fz_program program_of(const struct rc_case *c)

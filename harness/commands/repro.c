@@ -145,8 +145,7 @@ static struct rules rules_of(const struct run *run, const struct stack *stack)
     return rules_for(entries, stack);
 }
 
-/* Returns false unless the failure can be put as a generated program. */
-static bool write_single_file(struct subject *s)
+static struct restatement restatement_of(struct subject *s)
 {
     struct run scratch = {.directory = s->scratch};
     struct job job = {&s->site, &(struct transport){0}, .run = &scratch,
@@ -157,14 +156,16 @@ static bool write_single_file(struct subject *s)
     const struct restatement found = restate(&job, s->run, s->result, &s->each,
                                              rests_on_findings(s->result) ? s->finding : NULL);
     job_free(&job);
-    if (!found.program || interrupted())
-        return false;
-    s->reproducer.source = ask_tool("source", found.program, found.check, NULL);
+    return found;
+}
+
+static void write_single_file(struct subject *s, const char *program, const char *check)
+{
+    s->reproducer.source = ask_tool("source", program, check, NULL);
     folder_write(&s->reproducer, "repro.c", s->reproducer.source);
     s->reproducer.build = "-g -o repro repro.c";
     s->reproducer.arguments = "";
-    s->reproducer.np = (int)strtol(found.program + strlen("ranks="), NULL, 10);
-    return true;
+    s->reproducer.np = (int)strtol(program + strlen("ranks="), NULL, 10);
 }
 
 static void write_test(struct subject *s)
@@ -301,6 +302,14 @@ static bool confirm(struct subject *s)
     return failed;
 }
 
+static bool confirm_single_file(struct subject *s, const char *program, const char *check)
+{
+    if (!program || interrupted())
+        return false;
+    write_single_file(s, program, check);
+    return confirm(s);
+}
+
 static const char *make_folder(const struct options *options, const struct subject *s)
 {
     struct text name = {0};
@@ -338,9 +347,12 @@ enum status command_repro(struct options *options)
         die(STATUS_UNTRUSTED, "cannot enter %s", s.reproducer.directory);
     catch_interrupts();
 
-    const bool is_single = write_single_file(&s);
-    bool confirmed = is_single && confirm(&s);
+    const struct restatement found = restatement_of(&s);
+    bool confirmed = confirm_single_file(&s, found.program, found.check);
 
+    /* The least damage that crashes the interpreter may leave a program with another heap alive. */
+    if (!confirmed && s.result->outcome == OUTCOME_CRASH && !equal(found.unshrunk, found.program))
+        confirmed = confirm_single_file(&s, found.unshrunk, found.check);
     if (!confirmed && !interrupted()) {
         unlink("repro.c");
         write_test(&s);

@@ -78,7 +78,7 @@ struct restatement restate(struct job *job, const struct run *run, const struct 
                            const struct test_case *each, const struct finding *finding)
 {
     const struct detail *detail = detail_of(result);
-    struct restatement found = {detail->program, check_for(result, detail->worst.check)};
+    struct restatement found = {detail->program, .check = check_for(result, detail->worst.check)};
 
     if (found.program)
         return found;
@@ -90,7 +90,8 @@ struct restatement restate(struct job *job, const struct run *run, const struct 
     if (!can_be_sought(result) && programs.count > 0)
         found.program = programs.items[0];
     else if (shrink(job, &programs, &quarry, &shrunk))
-        found = (struct restatement){shrunk.seen.account->program, check_for(result, shrunk.check)};
+        found = (struct restatement){shrunk.seen.account->program, check_for(result, shrunk.check),
+                                     shrunk.first};
     observation_free(&shrunk.seen);
     free(shrunk.earlier_triggers.items);
     free(programs.items);

@@ -5,8 +5,9 @@
 #include "harness/drive/job.h"
 
 struct restatement {
-    const char *program; /* as text; NULL if no program shows the failure */
-    const char *check;   /* that its source has to make */
+    const char *program;  /* as text; NULL if no program shows the failure */
+    const char *check;    /* that its source has to make */
+    const char *unshrunk; /* what it was cut down from, or NULL */
 };
 
 /* `job` has the stack's rules, and a scratch run for its logs. `finding` is what the result rests

@@ -171,6 +171,7 @@ bool shrink(struct job *job, const struct strings *programs, const struct quarry
     const struct search search = {job, quarry, &shrunk->seen};
     const char *program = first_alike(&search, *programs, true);
 
+    shrunk->first = program;
     if (program)
         program = simplify(&search, program, shrunk);
     if (program && !quarry->faithful)

@@ -8,6 +8,7 @@ struct shrunk {
     const char *name;                /* "c_fuzz/found/...", by what the failure needs */
     const char *trigger;             /* the same as a condition */
     struct strings earlier_triggers; /* of the programs on the way */
+    const char *first;               /* the program that it started from */
     const char *check;               /* that fails in it */
     struct observation seen;         /* of the last program alone, whose text is in its account */
 };

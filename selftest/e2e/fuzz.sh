@@ -118,6 +118,12 @@ test_hang_becomes_one_file() {
     says 'no progress .* in MPI_Put' folder/report.md
 }
 
+test_crash_that_the_shortest_program_survives_is_still_one_file() {
+    mishap segv-but-for-short-repro=1:put
+    native 1 "${fault[@]}" c_put/create/lock/peer/int32
+    reproduces c_put/create/lock/peer/int32
+}
+
 test_growth_becomes_one_file_and_says_if_it_passes() {
     inject lock-growth
     native 1 "${fault[@]}" c_growth/epoch/create/lock/put/plain

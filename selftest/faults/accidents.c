@@ -3,6 +3,7 @@
 #include "mishap.h"
 #include "scratch.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +70,14 @@ static void segv(const struct call *call, size_t amount)
     (void)call;
     (void)amount;
     raise(SIGSEGV);
+}
+
+/* As damage to the heap does, a short call crashes the suite's programs but not a reproducer. */
+static void segv_but_for_short_repro(const struct call *call, size_t most_elements)
+{
+    if ((size_t)call->origin.count > most_elements ||
+        strcmp(program_invocation_short_name, "repro") != 0)
+        raise(SIGSEGV);
 }
 
 static void abort_process(const struct call *call, size_t amount)
@@ -145,6 +154,7 @@ const struct accident accidents[] = {
     {.name = "overrun", .happen = overrun},
     {.name = "overrun-and-free", .happen = overrun_and_free},
     {.name = "segv", .happen = segv},
+    {.name = "segv-but-for-short-repro", .happen = segv_but_for_short_repro},
     {.name = "abort", .happen = abort_process},
     {.name = "exit", .happen = exit_process},
     {.name = "avx512", .happen = avx512},
