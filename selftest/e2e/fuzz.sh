@@ -120,8 +120,8 @@ test_hang_becomes_one_file() {
 
 test_crash_that_the_shortest_program_survives_is_still_one_file() {
     mishap segv-but-for-short-repro=1:put
-    native 1 "${fault[@]}" c_put/create/lock/peer/int32
-    reproduces c_put/create/lock/peer/int32
+    native 1 "${fault[@]}" c_sizes/put/create/lock/int32/1k
+    reproduces c_sizes/put/create/lock/int32/1k
 }
 
 test_growth_becomes_one_file_and_says_if_it_passes() {
