@@ -4,6 +4,8 @@
 #include "support/lifecycle.h"
 #include "support/valgrind.h"
 
+enum { NULL_PAGE_BYTES = 4096 };
+
 jmp_buf *rc_case_exit;
 int rc_world_rank = -1;
 const char *rc_skip_reason;
@@ -29,6 +31,9 @@ struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number)
     rc_skip_reason = NULL;
     rc_tally_reset();
     rc_tally_cite(entry->claim->section);
+    /* A library over UCX can leave address 0 marked as usable. Valgrind then crashes on a null path
+     * in a system call, where it would have reported it. */
+    (void)VALGRIND_MAKE_MEM_NOACCESS(NULL, NULL_PAGE_BYTES);
     rc_record("begin\t%zu", number);
     rc_watchdog_case(id);
     return c;

@@ -77,6 +77,12 @@ static bool valgrind_died(const struct batch *batch)
            launch->ending == ENDED_BY_ITSELF;
 }
 
+static const char *place_reached(const struct batch *batch)
+{
+    return batch->reached < batch->cases.count ? batch->cases.items[batch->reached]->id
+                                               : "MPI_Finalize";
+}
+
 void batch_decide_fate(struct batch *batch)
 {
     const struct launch *launch = &batch->launch;
@@ -93,8 +99,8 @@ void batch_decide_fate(struct batch *batch)
     if (job_goes_on(job) && clean && batch->reached == 0)
         job_give_up(job, format("the launch ended well, but %s did not", first_case(batch)->id));
     if (job_goes_on(job) && !batch->seen_enough && !clean && valgrind_died(batch))
-        job_give_up(
-            job, format("a rank under Valgrind ended without a word: %s", launch_ending(launch)));
+        job_give_up(job, format("a rank under Valgrind ended without a word in %s: %s",
+                                place_reached(batch), launch_ending(launch)));
 
     if (!job_goes_on(job) || batch->seen_enough) {
         batch->fate = BATCH_CUT_SHORT;

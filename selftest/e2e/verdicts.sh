@@ -51,6 +51,28 @@ test_instruction_that_valgrind_lacks_does_not_hide_a_leak() {
     rmacheck 99 judge run
 }
 
+test_null_path_is_a_finding_though_address_0_was_marked_as_usable() {
+    cc -shared -fPIC -w -o stray.so -x c - <<'C'
+#include <unistd.h>
+#include <valgrind/memcheck.h>
+int PMPI_Init(int *, char ***), PMPI_Win_free(void *);
+const char *volatile no_name;
+int MPI_Init(int *count, char ***words)
+{
+    VALGRIND_MAKE_MEM_DEFINED(0, 8);
+    return PMPI_Init(count, words);
+}
+int MPI_Win_free(void *win)
+{
+    unlink(no_name);
+    return PMPI_Win_free(win);
+}
+C
+    both_passes 1 --env "LD_PRELOAD=$PWD/stray.so" $put
+    says 'Syscall param unlink'
+    never_says 'NOT TRUSTED'
+}
+
 test_every_report_says_how_many_cases_valgrind_checked() {
     local report
     both_passes 0 $put c_get/create/lock/peer/int32
