@@ -53,8 +53,10 @@ void rc_started(int rank, int size)
 
 void rc_case_leave(void)
 {
-    if (rc_case_exit)
+    if (rc_case_exit) {
+        rc_record("left");
         longjmp(*rc_case_exit, 1);
+    }
     rc_tap("Bail out! %s", rc_tally().message);
     rc_abandon();
 }

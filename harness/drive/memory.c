@@ -43,6 +43,14 @@ static bool is_from_startup(const struct job *job, const struct finding *finding
     return false;
 }
 
+static bool was_left_halfway(const struct batch *batch, const char *id)
+{
+    for (size_t i = 0; i < batch->cases.count; i++)
+        if (batch->launch.stream.cases[i].left_halfway && equal(batch->cases.items[i]->id, id))
+            return true;
+    return false;
+}
+
 /* Returns whether the finding belongs to this batch at all. */
 static bool attribute(const struct batch *batch, struct finding *finding)
 {
@@ -55,7 +63,7 @@ static bool attribute(const struct batch *batch, struct finding *finding)
         return true;
     }
     if (finding->id)
-        return !was_in_flight(finding);
+        return !was_in_flight(finding) && !(is_leak && was_left_halfway(batch, finding->id));
     if (is_from_startup(batch->job, finding))
         return false;
     finding->id = batch_add_finalize_case(batch);

@@ -131,6 +131,8 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
         take_most(&log->usage.attachments, &rest);
     } else if (equal(kind, "action")) {
         text_add(&log->traits, "%s%s", log->traits.count ? " + " : "", or_else(rest, ""));
+    } else if (equal(kind, "left")) {
+        log->left_halfway = true;
     } else if (equal(kind, "slow")) {
         rank->slow = true;
     }

@@ -41,6 +41,7 @@ struct case_log {
     const char *trouble;
     struct text traits; /* that it told as it ran */
     struct usage usage;
+    bool left_halfway; /* after an error, without freeing what it held */
     bool ended;
 };
 

@@ -15,8 +15,9 @@ static void note(struct known_bugs *bugs, struct known_bug shown)
         if (!equal(known_bug_name(bug), known_bug_name(&shown)))
             continue;
         bug->cases += shown.cases;
-        if (shown.outcome == OUTCOME_WRONG)
-            bug->outcome = OUTCOME_WRONG;
+        /* Of a bug with several entries, the one for wrong data speaks. */
+        if (shown.outcome == OUTCOME_WRONG && bug->outcome != OUTCOME_WRONG)
+            *bug = (struct known_bug){shown.why, shown.outcome, shown.verdict, bug->cases};
         return;
     }
     PUSH(bugs, shown);

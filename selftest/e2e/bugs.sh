@@ -41,6 +41,14 @@ test_bug_with_several_entries_is_described_by_all() {
     says 'way around: Do not get'
 }
 
+test_summary_gives_wrong_data_the_reason_of_its_own_entry() {
+    mishap segv:get,nothing:put
+    entry 'bug two-faced' 'when call=get' 'outcome crash' 'reason A get crashes.'
+    entry 'bug two-faced' 'when call=put' 'outcome wrong' 'reason A put is lost.'
+    native 0 --expected site "${fault[@]}" 'c_{get,put}/create/lock/peer/int32'
+    says '2 wrong +A put is lost'
+}
+
 test_table_of_current_bugs_is_current() {
     "$RMACHECK" bugs --table >table
     sed -n '/^## /,$p' "$source_dir/docs/current-bugs.md" | diff - <(sed 1d table)

@@ -73,6 +73,20 @@ C
     never_says 'NOT TRUSTED'
 }
 
+test_case_that_a_known_error_stops_halfway_has_no_leak() {
+    cc -shared -fPIC -w -o refuse.so -x c - <<'C'
+#include <valgrind/valgrind.h>
+int PMPI_Win_create(void *, long, int, void *, void *, void *);
+int MPI_Win_create(void *base, long size, int unit, void *info, void *comm, void *win)
+{
+    return RUNNING_ON_VALGRIND ? 1 : PMPI_Win_create(base, size, unit, info, comm, win);
+}
+C
+    entry 'bug no-window' 'when flavour=create' 'outcome error' 'call MPI_Win_create' 'pass valgrind'
+    both_passes 0 --expected site --env "LD_PRELOAD=$PWD/refuse.so" $put
+    holds '[.results[] | [.outcome, .verdict]] == [["error", "known"]] and all(.findings[]; .phase != "case")'
+}
+
 test_every_report_says_how_many_cases_valgrind_checked() {
     local report
     both_passes 0 $put c_get/create/lock/peer/int32
