@@ -230,13 +230,21 @@ static bool take_finding(struct subject *s, const struct launch *launch)
     return s->shown.kind != NULL;
 }
 
+/* Where no guard bytes catch it, an overrun of the heap shows as a crash. */
+static bool may_crash(const struct result *result)
+{
+    return result->outcome == OUTCOME_CRASH ||
+           rc_check_kind(detail_of(result)->worst.check) == CHECK_OVERRUN;
+}
+
 static bool fails_as_before(struct subject *s, const struct launch *launch)
 {
     if (rests_on_findings(s->result))
         return take_finding(s, launch);
     if (s->result->outcome == OUTCOME_HANG || launch->ending != ENDED_BY_ITSELF)
         return s->result->outcome == OUTCOME_HANG && launch->ending == ENDED_STALLED;
-    if (s->result->outcome == OUTCOME_WRONG || s->result->outcome == OUTCOME_LEAK)
+    if ((s->result->outcome == OUTCOME_WRONG && !may_crash(s->result)) ||
+        s->result->outcome == OUTCOME_LEAK)
         return regex_first("^not ok|: expected .*, found |was overwritten",
                            text_view(&launch->output)) != NULL;
     return launch->status != 0 && launch->status != STATUS_ABSENT;
@@ -351,7 +359,7 @@ enum status command_repro(struct options *options)
     bool confirmed = confirm_single_file(&s, found.program, found.check);
 
     /* The least damage that crashes the interpreter may leave a program with another heap alive. */
-    if (!confirmed && s.result->outcome == OUTCOME_CRASH && !equal(found.unshrunk, found.program))
+    if (!confirmed && may_crash(s.result) && !equal(found.unshrunk, found.program))
         confirmed = confirm_single_file(&s, found.unshrunk, found.check);
     if (!confirmed && !interrupted()) {
         unlink("repro.c");

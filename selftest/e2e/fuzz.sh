@@ -124,6 +124,13 @@ test_crash_that_the_shortest_program_survives_is_still_one_file() {
     reproduces c_sizes/put/create/lock/int32/1k
 }
 
+test_overrun_is_confirmed_by_a_crash_of_its_reproducer() {
+    mishap overrun-or-abort-repro=1:put
+    native 1 "${fault[@]}" c_put/create/lock/peer/int32
+    holds '.results[0].check == "overrun"'
+    reproduces c_put/create/lock/peer/int32
+}
+
 test_growth_becomes_one_file_and_says_if_it_passes() {
     inject lock-growth
     native 1 "${fault[@]}" c_growth/epoch/create/lock/put/plain

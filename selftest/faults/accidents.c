@@ -72,11 +72,23 @@ static void segv(const struct call *call, size_t amount)
     raise(SIGSEGV);
 }
 
+static bool is_reproducer(void)
+{
+    return strcmp(program_invocation_short_name, "repro") == 0;
+}
+
+/* As the C library does when it finds the damage, which guard bytes would have absorbed. */
+static void overrun_or_abort_repro(const struct call *call, size_t bytes)
+{
+    if (is_reproducer())
+        abort();
+    overrun_and_free(call, bytes);
+}
+
 /* As damage to the heap does, a short call crashes the suite's programs but not a reproducer. */
 static void segv_but_for_short_repro(const struct call *call, size_t most_elements)
 {
-    if ((size_t)call->origin.count > most_elements ||
-        strcmp(program_invocation_short_name, "repro") != 0)
+    if ((size_t)call->origin.count > most_elements || !is_reproducer())
         raise(SIGSEGV);
 }
 
@@ -153,6 +165,7 @@ const struct accident accidents[] = {
     {.name = "keep", .happen = keep},
     {.name = "overrun", .happen = overrun},
     {.name = "overrun-and-free", .happen = overrun_and_free},
+    {.name = "overrun-or-abort-repro", .happen = overrun_or_abort_repro},
     {.name = "segv", .happen = segv},
     {.name = "segv-but-for-short-repro", .happen = segv_but_for_short_repro},
     {.name = "abort", .happen = abort_process},
