@@ -3,7 +3,7 @@
 #define LAYER_ACCESS_H
 
 #include "layer/notebook.h"
-#include "support/call.h"
+#include "support/api/call.h"
 
 struct side {
     const void *address;

@@ -4,7 +4,7 @@
 
 #include "layer/access.h"
 #include "layer/window.h"
-#include "support/action.h"
+#include "support/api/action.h"
 
 enum relation { PEER, SELF, NOBODY };
 

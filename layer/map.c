@@ -1,6 +1,6 @@
 #include "layer/map.h"
 
-#include "support/record.h"
+#include "support/runtime/record.h"
 
 #include <stdlib.h>
 #include <string.h>

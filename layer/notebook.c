@@ -1,7 +1,7 @@
 #include "layer/notebook.h"
 
 #include "layer/map.h"
-#include "support/record.h"
+#include "support/runtime/record.h"
 
 #include <dlfcn.h>
 #include <errno.h>

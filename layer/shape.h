@@ -3,7 +3,7 @@
 #define LAYER_SHAPE_H
 
 #include "layer/runs.h"
-#include "support/types.h"
+#include "support/model/types.h"
 
 struct shape {
     const struct rc_type *element; /* NULL if there are several, or it is none of the suite's */

@@ -4,8 +4,8 @@
 #include "layer/objects.h"
 #include "layer/streak.h"
 #include "layer/wrap.h"
-#include "support/case.h"
-#include "support/valgrind.h"
+#include "support/runtime/case.h"
+#include "support/runtime/valgrind.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "layer/wrap.h"
 
-#include "support/record.h"
+#include "support/runtime/record.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/bugs/accept.h"
+#include "harness/judge/accept.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"
 

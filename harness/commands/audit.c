@@ -1,5 +1,5 @@
-#include "harness/bugs/audit.h"
-#include "harness/bugs/judge.h"
+#include "harness/judge/audit.h"
+#include "harness/judge/judge.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"

@@ -1,7 +1,7 @@
 #include "harness/base/files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/testing.h"
-#include "harness/launch/feed.h"
+#include "harness/exec/feed.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef HARNESS_EXPECTATIONS_H
 #define HARNESS_EXPECTATIONS_H
 
-#include "harness/bugs/sources.h"
+#include "harness/judge/sources.h"
 #include "harness/commands/options.h"
 
 struct sources sources_from(const struct options *options);

@@ -1,4 +1,4 @@
-#include "harness/bugs/judge.h"
+#include "harness/judge/judge.h"
 #include "harness/base/files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/expectations.h"

@@ -3,7 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/commands/named_bugs.h"
 #include "harness/detect/library.h"
-#include "harness/drive/plan.h"
+#include "harness/suite/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

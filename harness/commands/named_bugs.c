@@ -1,9 +1,9 @@
 #include "harness/commands/named_bugs.h"
 
 #include "common/traits.h"
-#include "harness/bugs/audit.h"
+#include "harness/judge/audit.h"
 #include "harness/commands/expectations.h"
-#include "harness/drive/plan.h"
+#include "harness/suite/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

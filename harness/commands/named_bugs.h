@@ -2,7 +2,7 @@
 #ifndef HARNESS_NAMED_BUGS_H
 #define HARNESS_NAMED_BUGS_H
 
-#include "harness/bugs/sources.h"
+#include "harness/judge/sources.h"
 #include "harness/commands/options.h"
 
 /* The entries of the library that have one of the names. Rejects a name that none has. */

@@ -4,7 +4,7 @@
 #define HARNESS_OPTIONS_H
 
 #include "harness/detect/transport.h"
-#include "harness/drive/fuzz.h"
+#include "harness/fuzz/fuzz.h"
 #include "harness/launch/site.h"
 
 enum command_bit {

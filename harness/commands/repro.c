@@ -5,9 +5,9 @@
 #include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"
 #include "harness/detect/library.h"
-#include "harness/drive/hunt.h"
-#include "harness/drive/restate.h"
-#include "harness/drive/steering.h"
+#include "harness/fuzz/hunt.h"
+#include "harness/fuzz/restate.h"
+#include "harness/fuzz/steering.h"
 #include "harness/launch/command.h"
 #include "harness/memory/triage.h"
 #include "harness/report/folder.h"
@@ -175,13 +175,10 @@ static void write_test(struct subject *s)
     const char *text = detail_of(s->result)->program;
 
     s->reproducer.source = NULL;
-    folder_copy_test(&s->reproducer, program);
     if (text)
         folder_write(&s->reproducer, "input.txt", format("program %s\n", text));
     const bool has_fortran = equal(test, "c_fortran");
-    const char *sources = format("%s.c common/*.c support/*.c%s%s", program,
-                                 uses_the_fuzzer(program) ? " support/fuzz/*.c" : "",
-                                 has_fortran ? " support/fortran/*.c" : "");
+    const char *sources = folder_copy_test(&s->reproducer, program);
     s->reproducer.build = format("-g -D_GNU_SOURCE -I. -o repro %s -pthread -rdynamic -ldl%s",
                                  sources, equal(test, "c_libfabric") ? " -lfabric" : "");
     if (has_fortran && home()->mpifc)

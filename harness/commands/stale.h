@@ -2,7 +2,7 @@
 #ifndef HARNESS_STALE_H
 #define HARNESS_STALE_H
 
-#include "harness/bugs/sources.h"
+#include "harness/judge/sources.h"
 #include "harness/model/run.h"
 
 /* Notes them in each stack of a judged run. That an entry names no case is looked into only if the

@@ -2,10 +2,10 @@
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/bugs/judge.h"
+#include "harness/judge/judge.h"
 #include "harness/commands/expectations.h"
-#include "harness/drive/plan.h"
-#include "harness/drive/steering.h"
+#include "harness/suite/plan.h"
+#include "harness/fuzz/steering.h"
 #include "harness/report/reports.h"
 #include "harness/store/directory.h"
 #include "harness/store/journal.h"

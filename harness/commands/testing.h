@@ -3,7 +3,7 @@
 #define HARNESS_TESTING_H
 
 #include "harness/commands/options.h"
-#include "harness/drive/campaign.h"
+#include "harness/job/campaign.h"
 
 /* Everything that can be wrong with the input shows here, before anything is launched. */
 struct campaign testing_prepare(const struct options *options, const char *command, bool uses_mpi);

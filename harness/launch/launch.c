@@ -31,7 +31,7 @@ static const double poll_seconds = 0.02;
  * and then the silence of the ranks says nothing about them. */
 static const double suspension_seconds = 2;
 
-/* Just long enough for the ranks to say where they wait, which support/watchdog.c has them do after
+/* Just long enough for the ranks to say where they wait, which support/runtime/watchdog.c has them do after
  * a second, or after twenty under Valgrind. No launch gets less, or its hang would have no call. */
 static const double least_seconds = 1.3;
 static const double least_seconds_under_valgrind = 22;

@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/ranges.h"
-#include "harness/bugs/releases.h"
+#include "harness/judge/releases.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef HARNESS_CATALOGUE_H
 #define HARNESS_CATALOGUE_H
 
-#include "harness/bugs/expected.h"
+#include "harness/judge/expected.h"
 
 #include <stdio.h>
 

@@ -41,28 +41,46 @@ static void copy_library(const struct reproducer *reproducer, const char *folder
     FOR_EACH (path, &paths) {
         const char *name = path_join(folder, base_name(*path));
 
-        /* These two are programs of their own. */
-        if (regex_first("\\.([ch]|F90|inc)$", name) && !regex_first("/(probe|tool)\\.c$", name))
+        /* support/program/tool.c is a program of its own. */
+        if (regex_first("\\.([ch]|F90|inc)$", name) && !ends_with(name, "/tool.c"))
             copy(reproducer, home()->sources, name);
     }
     free(paths.items);
 }
 
-bool uses_the_fuzzer(const char *program)
+/* An RMA test's source is in a topic folder, one level below its program. */
+static const char *source_of(const char *program)
 {
-    return ends_with(program, "/c_fuzz") || ends_with(program, "/c_found");
+    const char *folder = directory_of(program);
+    struct strings topics = list_directory(path_join(home()->sources, folder), "");
+    const char *source = format("%s.c", program);
+
+    FOR_EACH (topic, &topics)
+        if (path_exists(format("%s/%s.c", *topic, base_name(program))))
+            source = format("%s/%s/%s.c", folder, base_name(*topic), base_name(program));
+    free(topics.items);
+    return source;
 }
 
-void folder_copy_test(const struct reproducer *reproducer, const char *program)
+const char *folder_copy_test(const struct reproducer *reproducer, const char *program)
 {
-    copy(reproducer, home()->sources, format("%s.c", program));
+    static const char *const libraries[] = {"common",      "support/runtime", "support/model",
+                                            "support/api", "support/program", "support/runner"};
+    struct text sources = {0};
+
+    copy(reproducer, home()->sources, source_of(program));
+    copy(reproducer, home()->sources, "support/test.h");
     copy(reproducer, home()->root, "config.h");
-    copy_library(reproducer, "common");
-    copy_library(reproducer, "support");
-    if (uses_the_fuzzer(program))
-        copy_library(reproducer, "support/fuzz");
-    if (ends_with(program, "/c_fortran"))
+    text_add(&sources, "%s", source_of(program));
+    for (size_t i = 0; i < COUNT(libraries); i++) {
+        copy_library(reproducer, libraries[i]);
+        text_add(&sources, " %s/*.c", libraries[i]);
+    }
+    if (ends_with(program, "/c_fortran")) {
         copy_library(reproducer, "support/fortran");
+        text_add(&sources, " support/fortran/*.c");
+    }
+    return text_finish(&sources);
 }
 
 static bool starts_path(const char *text, const char *at)

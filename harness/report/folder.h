@@ -18,9 +18,8 @@ struct reproducer {
 };
 
 void folder_write(const struct reproducer *reproducer, const char *name, const char *text);
-bool uses_the_fuzzer(const char *program);
-/* Copies a test and what it needs to build. */
-void folder_copy_test(const struct reproducer *reproducer, const char *program);
+/* Copies a test and what it needs to build. Returns the C sources, as words for a shell. */
+const char *folder_copy_test(const struct reproducer *reproducer, const char *program);
 /* Returns the path of the report. */
 const char *folder_write_report(const struct reproducer *reproducer, const struct run *run,
                                 const struct result *result);

@@ -1,6 +1,6 @@
 #include "harness/report/groups.h"
 
-#include "harness/bugs/causes.h"
+#include "harness/judge/causes.h"
 
 #include <stdlib.h>
 #include <string.h>

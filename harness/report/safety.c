@@ -1,7 +1,7 @@
 #include "harness/report/safety.h"
 
 #include "common/traits.h"
-#include "harness/bugs/causes.h"
+#include "harness/judge/causes.h"
 #include "harness/report/groups.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A property, over random runs: after accept, the same run is green, and nothing else is covered.
  */
-#include "harness/bugs/accept.h"
+#include "harness/judge/accept.h"
 #include "selftest/unit/unit.h"
 
 static struct run random_run(uint64_t *seed)

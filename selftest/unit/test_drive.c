@@ -3,10 +3,10 @@
 #include "harness/base/files.h"
 #include "harness/commands/stale.h"
 #include "harness/detect/library.h"
-#include "harness/drive/memory.h"
-#include "harness/drive/pass.h"
-#include "harness/drive/plan.h"
-#include "harness/drive/sampling.h"
+#include "harness/job/memory.h"
+#include "harness/suite/pass.h"
+#include "harness/suite/plan.h"
+#include "harness/suite/sampling.h"
 #include "selftest/unit/unit.h"
 
 #include <malloc.h>

@@ -1,5 +1,5 @@
 /* On which releases a shipped bug holds. */
-#include "harness/bugs/releases.h"
+#include "harness/judge/releases.h"
 #include "selftest/unit/unit.h"
 
 static enum presence presence(const char *lines, bool shipped, const char *version)

@@ -2,7 +2,7 @@
 #ifndef SELFTEST_UNIT_H
 #define SELFTEST_UNIT_H
 
-#include "harness/bugs/judge.h"
+#include "harness/judge/judge.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 #ifndef RC_FORTRAN_BRIDGE_H
 #define RC_FORTRAN_BRIDGE_H
 
-#include "support/exchange.h"
+#include "support/api/exchange.h"
 #include "support/fortran/routines.h"
 
 /* Names the MPI call in a failure, as RC_MPI does. */

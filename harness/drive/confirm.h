@@ -1,9 +1,0 @@
-/* Runs new failures again, alone, so that the command in the report is one that shows them. */
-#ifndef HARNESS_CONFIRM_H
-#define HARNESS_CONFIRM_H
-
-#include "harness/drive/job.h"
-
-void confirm_new_failures(struct job *job, enum pass pass);
-
-#endif

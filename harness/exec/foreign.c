@@ -1,0 +1,298 @@
+#include "harness/exec/foreign.h"
+
+#include "harness/base/files.h"
+#include "harness/base/home.h"
+#include "harness/base/process.h"
+#include "harness/detect/transport.h"
+#include "harness/exec/deeds.h"
+#include "harness/exec/feed.h"
+#include "harness/memory/triage.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The program may be a script, or a tool such as numactl, that starts the real one. */
+static const char follow_children[] = "--trace-children=yes";
+
+static const char *id_for(const char *program)
+{
+    struct text id = {0};
+
+    text_add(&id, "%.200s", lower_case(base_name(program)));
+    FOR_EACH (c, &id)
+        if (!isalnum((unsigned char)*c) && !strchr("._-", *c))
+            *c = '_';
+    return format("exec/%s", text_finish(&id));
+}
+
+static const char *command_for(const struct job *job, const struct strings *program, bool valgrind)
+{
+    struct strings words = {0};
+
+    if (valgrind) {
+        command_add_valgrind(&words, job->site, NULL);
+        PUSH(&words, follow_children);
+    }
+    add_all(&words, program);
+    const char *command =
+        format("%s%s%s", job->stack.command, *job->stack.command ? " " : "", shell_join(&words));
+    free(words.items);
+    return command;
+}
+
+/* A stack that was typed by hand has a name that --transport does not take. */
+static const char *flags_for(const struct job *job)
+{
+    const struct transport *transport = job->transport;
+    struct text flags = {0};
+
+    /* What the user added to a named transport is what its definition lacks. */
+    struct transport defined = {0};
+    if (!transport->hand_typed) {
+        text_add(&flags, "--transport %s ", transport->name);
+        transport_find(&job->site->library, base_transport(transport->name), &defined);
+    }
+    text_add(&flags, "-np %d", job->site->np);
+    FOR_EACH (setting, &transport->settings.mca) {
+        const size_t span = strcspn(*setting, "=");
+        if (!contains(&defined.settings.mca, *setting))
+            text_add(&flags, " --mca %s %s", shell_quote(intern_part(*setting, span)),
+                     shell_quote(*setting + span + 1));
+    }
+    FOR_EACH (setting, &transport->settings.env)
+        if (!contains(&defined.settings.env, *setting))
+            text_add(&flags, " --env %s", shell_quote(*setting));
+    return text_finish(&flags);
+}
+
+/* A library's own threads, and plug-ins that it has unloaded, are part of its start-up. That leaves
+ * up to a few dozen blocks from one place, where a leak would leave one for each call. */
+static bool is_setup(const struct finding *finding)
+{
+    enum { MOST_BLOCKS = 64 };
+
+    return (finding->phase == PHASE_THREAD || finding->phase == PHASE_UNKNOWN) &&
+           is_leak_kind(finding->kind) && !equal(finding->owner, "program") &&
+           finding->blocks < MOST_BLOCKS;
+}
+
+static void add_findings(struct job *job, const struct observation *seen, struct findings *findings)
+{
+    FOR_EACH (finding, findings) {
+        finding->id = seen->id;
+        finding->transport = seen->transport;
+        finding->again = seen->account->again;
+        finding->log = seen->account->log;
+    }
+    job_add_findings(job, findings);
+}
+
+static struct user_program user_program_of(const struct story *story, const char *executable,
+                                           const struct findings *mistakes)
+{
+    struct user_program user = {executable, .objects_counted = story->notebooks.count > 0,
+                                .accesses_checked = makes_rma_calls(story)};
+
+    FOR_EACH (notebook, &story->notebooks)
+        *table_at(&user.ranks, format("%d", notebook->book.pid)) = 1;
+    FOR_EACH (mistake, mistakes)
+        user.accesses_checked = user.accesses_checked && is_leak_kind(mistake->kind);
+    return user;
+}
+
+/* A buffer that the layer found too small explains what the library then did to it. */
+static bool has_bad_buffer(const struct findings *findings)
+{
+    FOR_EACH (finding, findings)
+        if (equal(finding->kind, "client-check"))
+            return true;
+    return false;
+}
+
+static void warn_of_hidden_mpi(const struct findings *findings)
+{
+    FOR_EACH (finding, findings) {
+        if (!finding->call)
+            continue;
+        notify("the program starts MPI, but was run without a launcher and its calls were not "
+               "seen; give --transport or -np to have it launched");
+        return;
+    }
+}
+
+static const char *read_logs(struct triage *triage, const struct launch *launch)
+{
+    const char *problem = triage_read_launch(triage, launch->directory, launch->np);
+
+    if (!problem && triage->reader.unfinished)
+        problem =
+            format("a process was ended before Valgrind had checked it; see %s", launch->directory);
+    return or_else(triage->reader.breakdown, problem);
+}
+
+static void add_valgrind_findings(struct job *job, const struct story *story,
+                                  struct observation *seen, const char *executable)
+{
+    struct findings mistakes = mistakes_in(story);
+    struct user_program user = user_program_of(story, executable, &mistakes);
+    const struct triage fresh = {&user, .mpi = job->stack.library ? job->stack.mpi : NULL};
+    struct triage triage = fresh;
+    struct findings findings = {0};
+    const char *problem = read_logs(&triage, story->launch);
+
+    if (user.accesses_checked && has_bad_buffer(&triage.findings)) {
+        user.accesses_checked = false;
+        triage_free(&triage);
+        triage = fresh;
+        read_logs(&triage, story->launch);
+    }
+    if (!job->stack.library)
+        warn_of_hidden_mpi(&triage.findings);
+    seen->account->trouble = or_else(seen->account->trouble, problem);
+    seen->leak_checked = !seen->account->trouble;
+    FOR_EACH (finding, &triage.findings) {
+        if (is_setup(finding))
+            finding->nature = NATURE_ONE_TIME;
+        /* A process that did not get to its end had no chance to free anything. */
+        if (!is_part_of_unfreed(&mistakes, finding) &&
+            !(is_leak_kind(finding->kind) && (problem || seen->ended_launch)))
+            PUSH(&findings, *finding);
+    }
+    add_findings(job, seen, &findings);
+    triage_free(&triage);
+    table_free(&user.ranks);
+    free(mistakes.items);
+    free(findings.items);
+}
+
+/* Adds to a list in a variable, as the ranks would otherwise get it. */
+static void extend(struct strings *env, const char *name, const char *item)
+{
+    const char *old = or_else(setting_value(env, name), or_else(getenv(name), ""));
+
+    setting_put(env, format("%s=%s%s%s", name, old, *old ? ":" : "", item));
+}
+
+/* The layer comes last, so that it sees what reaches the library through any other tool. The
+ * address sanitizer would refuse to start behind it. */
+static struct strings environment_for(const struct job *job, const char *directory)
+{
+    struct strings env = {0};
+
+    add_all(&env, &job->transport->settings.env);
+    const char *layer = job->stack.library ? path_join(home()->root, "layer/librmacheck.so") : NULL;
+    /* A build with a static MPI library has none. */
+    if (!layer || !path_exists(layer))
+        return env;
+    /* The loader splits LD_PRELOAD at blanks, though not its search path. */
+    if (strchr(layer, ' '))
+        extend(&env, "LD_LIBRARY_PATH", directory_of(layer));
+    extend(&env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer);
+    extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    setting_put(&env, format(RC_NOTES_VARIABLE "=%s", directory));
+    return env;
+}
+
+static void carry_out(struct launch *launch)
+{
+    struct feed feed = feed_open();
+
+    launch->input = feed.input;
+    launch_start(launch);
+    do
+        feed_step(&feed);
+    while (launch_step(launch));
+    feed_close(&feed);
+}
+
+static bool met_unknown_instruction(const struct launch *launch)
+{
+    return launch->valgrind && strstr(text_view(&launch->output), "valgrind: Unrecognised instr");
+}
+
+static enum outcome observe(struct job *job, const struct strings *program,
+                            const struct story *story, const char *log)
+{
+    const struct launch *launch = story->launch;
+    struct observation seen = {id_for(program->items[0]), job->stack.transport,
+                               .pass = launch->valgrind ? PASS_VALGRIND : PASS_NATIVE};
+
+    *account_for(&seen) =
+        (struct account){.again = command_for(job, program, launch->valgrind), .log = log};
+    if (job->stack.library) {
+        seen.account->uses = uses_in(story);
+        seen.account->flags = flags_for(job);
+    }
+    if (met_unknown_instruction(launch))
+        seen.account->trouble = valgrind_lacks_instruction;
+    else
+        observe_ending(&seen, story);
+    if (launch->valgrind) {
+        add_valgrind_findings(job, story, &seen, program->items[0]);
+    } else {
+        struct findings mistakes = mistakes_in(story);
+        add_findings(job, &seen, &mistakes);
+        free(mistakes.items);
+    }
+    job_observe(job, &seen);
+    return seen.outcome;
+}
+
+static enum outcome conclude(struct job *job, const struct strings *program,
+                             const struct launch *launch, const char *log)
+{
+    struct story story = {launch, .notebooks = notebooks_take(launch->directory)};
+    const char *problem = job_problem(&story, &job->stack);
+    enum outcome outcome = OUTCOME_NOT_RUN;
+
+    story.places = places_find(&story.notebooks);
+    if (problem)
+        job_give_up(job, problem);
+    else if (!interrupted())
+        outcome = observe(job, program, &story, log);
+    else if (story.notebooks.count > 0)
+        notify("interrupted: %s", whereabouts(&story));
+    places_free(&story.places);
+    notebooks_free(&story.notebooks);
+    return outcome;
+}
+
+static enum outcome run_once(struct job *job, const struct strings *program, enum pass pass)
+{
+    const char *log = job_next_log(job, pass_names[pass]);
+    struct transport transport = *job->transport;
+    struct launch launch = {.site = job->site,
+                            .transport = &transport,
+                            .directory = path_join(job->run->directory, log),
+                            .np = job->site->np,
+                            .valgrind = pass == PASS_VALGRIND,
+                            .foreign = true,
+                            .echoes = pass == PASS_NATIVE};
+
+    transport.settings.env = environment_for(job, launch.directory);
+    if (launch.valgrind) {
+        PUSH(&launch.program, follow_children);
+        /* --quiet would turn off the only sign of an instruction that Valgrind lacks. */
+        PUSH(&launch.program, "--sigill-diagnostics=yes");
+    }
+    add_all(&launch.program, program);
+    carry_out(&launch);
+    const enum outcome outcome = conclude(job, program, &launch, log);
+    launch_free(&launch);
+    free(transport.settings.env.items);
+    return outcome;
+}
+
+void foreign_run(struct job *job, const struct strings *program)
+{
+    job_add_case(job, &(struct test_case){id_for(program->items[0]), .planned = true,
+                                          .wants_valgrind = true});
+    const enum outcome native = run_once(job, program, PASS_NATIVE);
+
+    /* Valgrind often explains a crash, so unlike a case, a program that crashed goes on to it. */
+    if (job->site->valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG &&
+        native != OUTCOME_NOT_RUN)
+        run_once(job, program, PASS_VALGRIND);
+    job_finish(job, true);
+}

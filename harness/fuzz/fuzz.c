@@ -1,0 +1,213 @@
+#include "harness/fuzz/fuzz.h"
+
+#include "common/traits.h"
+#include "harness/base/home.h"
+#include "harness/fuzz/hunt.h"
+#include "harness/job/memory.h"
+#include "harness/fuzz/shrink.h"
+#include "harness/fuzz/steering.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PROGRAMS_A_LAUNCH = 5000, PROGRAMS_UNDER_VALGRIND = 200, MOST_UNREPEATABLE = 10 };
+
+struct fuzzing {
+    struct job *job;
+    const char *program;
+    const char *known;    /* lines of steering from the expected files */
+    const char *steering; /* the file with those and the rules */
+    struct strings names; /* of the findings */
+    struct strings rules; /* one for each of them: its trigger, widened by what else shrank to it */
+    uint64_t tried;
+    uint64_t skipped;
+    size_t unrepeatable;
+    double seconds_running; /* as opposed to shrinking */
+};
+
+/* "type=int64|long" from "type=int64" and "type=long"; NULL if the keys differ. */
+static const char *widen_word(const char *word, const char *other)
+{
+    const size_t key = strcspn(word, "=") + 1;
+
+    if (equal(word, other))
+        return word;
+    if (strncmp(word, other, key) != 0)
+        return NULL;
+    struct strings values = split(word + key, "|");
+    add_once(&values, other + key);
+    word = format("%.*s%s", (int)key, word, join(&values, "|"));
+    free(values.items);
+    return word;
+}
+
+/* A program with the same kinds of traits that shrank to this finding has the same cause. */
+static const char *widen_rule(const char *rule, const char *trigger)
+{
+    struct strings words = split(rule, " ");
+    struct strings others = split(trigger, " ");
+    bool same_keys = words.count == others.count;
+
+    for (size_t i = 0; same_keys && i < words.count; i++) {
+        words.items[i] = widen_word(words.items[i], others.items[i]);
+        same_keys = words.items[i] != NULL;
+    }
+    if (same_keys)
+        rule = join(&words, " ");
+    free(words.items);
+    free(others.items);
+    return rule;
+}
+
+static void write_steering(struct fuzzing *f)
+{
+    struct text text = {0};
+
+    text_add(&text, "%s", f->known);
+    FOR_EACH (rule, &f->rules)
+        text_add(&text, "steer %s\n", *rule);
+    f->steering = input_write(f->job, text_finish(&text));
+}
+
+static void learn(struct fuzzing *f, const struct shrunk *shrunk)
+{
+    if (!contains(&f->names, shrunk->name)) {
+        PUSH(&f->names, shrunk->name);
+        PUSH(&f->rules, shrunk->trigger);
+    }
+
+    const size_t place = (size_t)name_index(f->names.items, f->names.count, shrunk->name) + 1;
+    const char **rule = AT_PLACE(&f->rules, place);
+
+    FOR_EACH (trigger, &shrunk->earlier_triggers)
+        *rule = widen_rule(*rule, *trigger);
+    write_steering(f);
+}
+
+/* Takes over the observation's account. */
+static void record(struct job *job, struct observation *seen)
+{
+    const char *traits = account_of(seen)->traits;
+    struct test_case each = {seen->id, .traits = traits};
+
+    while (traits && each.flavour + 1 < FLAVOUR_COUNT &&
+           !rc_condition_holds(format("flavour=%s", flavour_names[each.flavour]), traits))
+        each.flavour++;
+    if (rc_is_failure(seen->outcome) &&
+        !first_observation(job->run, run_case(job->run, seen->id), seen->transport))
+        fprintf(stderr, "%s: %s %s\n", seen->transport, rc_outcome_names[seen->outcome], seen->id);
+    job_add_case(job, &each);
+    job_observe(job, seen);
+    journal_commit(job->journal);
+    seen->account = NULL;
+}
+
+static void record_unrepeatable(struct fuzzing *f, struct observation *seen, const char *program)
+{
+    struct account *account = seen->account;
+    const char *cases = format("%s/%s/cases.txt", f->job->run->directory, account->log);
+
+    f->job->input = f->steering;
+    account->program = program;
+    account->again =
+        job_command(f->job, f->program, format("--cases-from %s", shell_quote(cases)), seen->pass);
+    FOR_EACH (failure, &account->failures)
+        failure->message = format(
+            "%s (it does not fail alone: it is intermittent, or needs the programs before it)",
+            failure->message);
+    record(f->job, seen);
+    f->unrepeatable++;
+}
+
+static void investigate(struct fuzzing *f, const char *known_only, uint64_t number,
+                        struct observation *seen)
+{
+    const char *text = ask_tool("generate", format("%s%" PRIu64, hunt_series(number), number),
+                                format("%d", f->job->site->np), f->steering, NULL);
+    const char *program = intern_part(text, strcspn(text, "\n"));
+    const char *tries[] = {program, program, program};
+    struct shrunk shrunk = {0};
+
+    if (shrink(f->job, &(struct strings){tries, COUNT(tries), COUNT(tries)},
+               &(struct quarry){main_failure(seen), .steering = known_only}, &shrunk)) {
+        record(f->job, &shrunk.seen);
+        learn(f, &shrunk);
+    } else {
+        record_unrepeatable(f, seen, program);
+    }
+    observation_free(seen);
+    observation_free(&shrunk.seen);
+    free(shrunk.earlier_triggers.items);
+}
+
+static void record_total(const struct fuzzing *f, const struct fuzz_request *request)
+{
+    const uint64_t ran = f->tried - f->skipped;
+    struct observation all = {format("c_fuzz/seed/%" PRIu64, request->seed),
+                              f->job->stack.transport,
+                              .outcome = ran > 0 ? OUTCOME_PASS : OUTCOME_SKIP};
+
+    account_for(&all)->message =
+        format("%s program%s, %s a second; %zu finding%s", with_commas(ran), plural(ran),
+               with_commas((uint64_t)((double)ran / f->seconds_running)),
+               f->names.count + f->unrepeatable, plural(f->names.count + f->unrepeatable));
+    printf("%s: seed %" PRIu64 ": %s\n", all.transport, request->seed, all.account->message);
+    record(f->job, &all);
+}
+
+/* The programs before a breakdown, or all if the launch failed at exit, have missed their leak
+ * check. */
+static void make_up_leak_check(const struct hunt *missed)
+{
+    struct hunt hunt = *missed;
+
+    for (int attempt = 1;
+         attempt < LEAK_CHECK_ATTEMPTS && !hunt.leak_checked && job_goes_on(hunt.job); attempt++) {
+        hunt = (struct hunt){missed->job, missed->program, missed->first, missed->passed,
+                             .valgrind = true};
+        hunt_run(&hunt);
+        if (hunt.failed)
+            record(hunt.job, &hunt.failure);
+    }
+    if (!hunt.leak_checked && job_goes_on(hunt.job))
+        job_give_up(hunt.job, format("%zu programs from number %" PRIu64 " have no leak check",
+                                     missed->passed, missed->first));
+}
+
+void fuzz_run(struct job *job, const struct fuzz_request *request)
+{
+    const uint64_t most = request->programs ? request->programs : PROGRAMS_A_SEED;
+    const size_t at_once = request->under_valgrind ? PROGRAMS_UNDER_VALGRIND : PROGRAMS_A_LAUNCH;
+    const double deadline = request->seconds > 0 ? now() + request->seconds : 0;
+    struct fuzzing f = {job, home_program("onesided/c_fuzz"),
+                        .known = request->no_steering ? "" : steering_for(job),
+                        .seconds_running = 1e-9};
+
+    write_steering(&f);
+    const char *known_only = f.steering;
+    while (f.tried < most && (deadline == 0 || now() < deadline) && job_goes_on(job) &&
+           f.unrepeatable < MOST_UNREPEATABLE) {
+        struct hunt hunt = {job,
+                            f.program,
+                            request->seed * PROGRAMS_A_SEED + f.tried,
+                            most - f.tried < at_once ? most - f.tried : at_once,
+                            deadline,
+                            .valgrind = request->under_valgrind};
+        const double start = now();
+        job->input = f.steering;
+        hunt_run(&hunt);
+        if (hunt.valgrind && hunt.passed > 0)
+            make_up_leak_check(&hunt);
+        f.seconds_running += now() - start;
+        f.tried += hunt.passed + hunt.failed;
+        f.skipped += hunt.skipped;
+        if (hunt.failed)
+            investigate(&f, known_only, hunt.first + hunt.passed, &hunt.failure);
+    }
+    record_total(&f, request);
+    job_finish(job, !job->stack.problem);
+    free(f.names.items);
+    free(f.rules.items);
+}

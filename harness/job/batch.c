@@ -1,0 +1,223 @@
+#include "harness/job/batch.h"
+
+#include "harness/base/files.h"
+#include "harness/suite/plan.h"
+#include "harness/launch/breakdown.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct test_case *first_case(const struct batch *batch)
+{
+    return batch->cases.items[0];
+}
+
+static const char *cases_path(const struct batch *batch)
+{
+    return path_join(batch->launch.directory, "cases.txt");
+}
+
+static void write_cases(const struct batch *batch, size_t count)
+{
+    FILE *file = fopen(cases_path(batch), "we");
+
+    for (size_t i = 0; file && i < count; i++)
+        fprintf(file, "%s\n", batch->cases.items[i]->id);
+    if (!file || fclose(file) != 0)
+        die(STATUS_UNTRUSTED, "cannot write %s: %s", cases_path(batch), strerror(errno));
+}
+
+size_t batch_settled(const struct batch *batch)
+{
+    const struct stream *stream = &batch->launch.stream;
+    size_t settled = stream->ranks.count < (size_t)stream->np ? 0 : stream->culprit;
+
+    FOR_EACH (rank, &stream->ranks)
+        if (rank->begun - rank->in_case < settled)
+            settled = rank->begun - rank->in_case;
+    return settled;
+}
+
+/* A rank ends a case only after all have agreed on it, so one rank's word is enough, unless another
+ * broke down after the agreement. */
+static size_t first_unfinished(const struct batch *batch)
+{
+    const struct stream *stream = &batch->launch.stream;
+    size_t index = 0;
+
+    while (index < stream->culprit && stream->cases[index].ended)
+        index++;
+    return stream->broken || batch_settled(batch) >= index ? index : batch_settled(batch);
+}
+
+/* Returns why the launch says nothing about any case, or NULL. */
+static const char *start_problem(const struct batch *batch)
+{
+    const struct launch *launch = &batch->launch;
+    bool begun = false;
+
+    FOR_EACH (rank, &launch->stream.ranks)
+        begun = begun || rank->begun > 0;
+    if (launch->stream.trouble)
+        return launch->stream.trouble;
+    if (!begun || launch->stream.ranks.count < (size_t)launch->np)
+        return format("not all ranks started: %s", launch_ending(launch));
+    return NULL;
+}
+
+/* A crash that no rank tells of is Valgrind's own, or the kernel's for want of memory. */
+static bool valgrind_died(const struct batch *batch)
+{
+    const struct launch *launch = &batch->launch;
+    const bool in_trouble =
+        batch->reached < batch->cases.count && launch->stream.cases[batch->reached].trouble;
+
+    return batch->pass == PASS_VALGRIND && !launch->stream.broken && !in_trouble &&
+           launch->ending == ENDED_BY_ITSELF;
+}
+
+static const char *place_reached(const struct batch *batch)
+{
+    return batch->reached < batch->cases.count ? batch->cases.items[batch->reached]->id
+                                               : "MPI_Finalize";
+}
+
+void batch_decide_fate(struct batch *batch)
+{
+    const struct launch *launch = &batch->launch;
+    struct job *job = batch->job;
+    const bool clean = launch->ending == ENDED_BY_ITSELF && launch->status == 0 &&
+                       stream_all_done(&launch->stream) && !launch->stream.broken;
+
+    batch->cases.count = launch->stream.case_count;
+    batch->reached = first_case(batch)->at_startup && !clean ? 0 : first_unfinished(batch);
+    if (launch_size_problem(launch))
+        job_give_up(job, launch_size_problem(launch));
+    if (job_goes_on(job) && !batch->seen_enough && start_problem(batch))
+        job_give_up(job, start_problem(batch));
+    if (job_goes_on(job) && clean && batch->reached == 0)
+        job_give_up(job, format("the launch ended well, but %s did not", first_case(batch)->id));
+    if (job_goes_on(job) && !batch->seen_enough && !clean && valgrind_died(batch))
+        job_give_up(job, format("a rank under Valgrind ended without a word in %s: %s",
+                                place_reached(batch), launch_ending(launch)));
+
+    if (!job_goes_on(job) || batch->seen_enough) {
+        batch->fate = BATCH_CUT_SHORT;
+        batch->reached =
+            launch_size_problem(launch) || first_case(batch)->at_startup ? 0 : batch_settled(batch);
+    } else if (clean) {
+        batch->fate = BATCH_CLEAN;
+    } else {
+        batch->fate =
+            batch->reached < batch->cases.count ? BATCH_CASE_BROKE_IT : BATCH_FAILED_AT_EXIT;
+    }
+    /* The rest are listed again by the next launch, a megabyte each time. */
+    if (batch->fate == BATCH_CASE_BROKE_IT)
+        write_cases(batch, batch->reached + 1);
+}
+
+void batch_start(struct batch *batch)
+{
+    struct job *job = batch->job;
+
+    batch->log = job_next_log(job, pass_names[batch->pass]);
+    batch->launch = (struct launch){
+        .site = job->site,
+        .transport = job->transport,
+        .directory = path_join(job->run->directory, batch->log),
+        .case_count = batch->cases.count,
+        .np = job_ranks(job, first_case(batch)),
+        .valgrind = batch->pass == PASS_VALGRIND,
+        .omen = batch->omen,
+        .impatient = batch->impatient,
+        .hasty = batch->pass == PASS_NATIVE,
+        .held = batch->held,
+        .on_progress = batch->on_progress,
+        .context = batch,
+    };
+    make_directories(batch->launch.directory);
+    write_cases(batch, batch->cases.count);
+    PUSH(&batch->launch.program, first_case(batch)->holder);
+    PUSH(&batch->launch.program, "--cases-from");
+    PUSH(&batch->launch.program, cases_path(batch));
+    PUSH(&batch->launch.program, job->options.full ? "--level=full" : "--level=quick");
+    if (batch->watches_heap)
+        PUSH(&batch->launch.program, "--watch-heap");
+    if (job->input) {
+        PUSH(&batch->launch.program, "--input");
+        PUSH(&batch->launch.program, job->input);
+    }
+    launch_start(&batch->launch);
+}
+
+void batch_run(struct batch *batch)
+{
+    batch_start(batch);
+    while (launch_step(&batch->launch))
+        continue;
+    batch_decide_fate(batch);
+}
+
+void batch_free(struct batch *batch)
+{
+    launch_free(&batch->launch);
+    free(batch->cases.items);
+}
+
+size_t batch_observed(const struct batch *batch)
+{
+    return batch->reached +
+           (batch->fate == BATCH_CASE_BROKE_IT || batch->fate == BATCH_FAILED_AT_EXIT);
+}
+
+struct observation batch_observation(const struct batch *batch, size_t index)
+{
+    static const struct case_log nothing;
+    const bool at_exit = index == batch->cases.count;
+    const struct case_log *log = at_exit ? &nothing : &batch->launch.stream.cases[index];
+    const struct test_case each =
+        at_exit ? finalize_case(first_case(batch)->runner) : *batch->cases.items[index];
+    struct observation seen = {each.id, batch->job->stack.transport, .pass = batch->pass};
+
+    FOR_EACH (failure, &log->failures)
+        observation_add_failure(&seen, failure);
+    if (log->trouble)
+        account_for(&seen)->trouble = log->trouble;
+    if (index == batch->reached && batch_observed(batch) > index && !log->attempt)
+        observe_breakdown(&seen, &batch->launch);
+    if (rc_is_failure(seen.outcome)) {
+        account_for(&seen)->log = batch->log;
+        seen.account->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
+        seen.account->again = at_exit ? job_list_command(batch->job, first_case(batch),
+                                                         cases_path(batch), batch->pass)
+                                      : job_case_command(batch->job, &each, batch->pass);
+    } else if (account_of(&seen)->trouble) {
+        seen.outcome = OUTCOME_NOT_RUN;
+        account_for(&seen)->log = batch->log;
+    } else if (log->skip || log->attempt) {
+        seen.outcome = OUTCOME_SKIP;
+        account_for(&seen)->message = or_else(log->skip, log->attempt);
+    }
+    return seen;
+}
+
+const char *batch_add_finalize_case(const struct batch *batch)
+{
+    const struct test_case each = finalize_case(first_case(batch)->runner);
+
+    job_add_case(batch->job, &each);
+    return each.id;
+}
+
+void batch_record(struct batch *batch, size_t end, bool rerun)
+{
+    for (; batch->recorded < end; batch->recorded++) {
+        struct observation seen = batch_observation(batch, batch->recorded);
+        if (batch->recorded == batch->cases.count)
+            batch_add_finalize_case(batch);
+        seen.id = intern(seen.id);
+        seen.rerun = rerun;
+        job_observe(batch->job, &seen);
+    }
+}

@@ -1,0 +1,55 @@
+/* One launch of a list of cases, and what it shows of each. */
+#ifndef HARNESS_BATCH_H
+#define HARNESS_BATCH_H
+
+#include "harness/job/job.h"
+
+struct batch {
+    struct job *job;
+    struct cases cases; /* its own list; all have the same holder and runner */
+    enum pass pass;
+    enum omen omen;
+    bool impatient;
+    bool held;
+    bool watches_heap; /* its cases are repeated, and fail if the heap grows */
+    bool (*on_progress)(struct launch *launch, void *batch);
+    bool seen_enough; /* set by on_progress, before it returns false */
+
+    const char *log;
+    struct launch launch;
+    size_t reached; /* the cases before this one ran to their end */
+    enum {
+        BATCH_CLEAN,
+        BATCH_CASE_BROKE_IT,
+        BATCH_FAILED_AT_EXIT,
+        BATCH_CUT_SHORT /* by an interruption, by the caller, or because the job was given up */
+    } fate;
+    size_t recorded;
+};
+
+/* Between these two, the caller follows the launch to its end. */
+void batch_start(struct batch *batch);
+void batch_decide_fate(struct batch *batch);
+
+/* All three. */
+void batch_run(struct batch *batch);
+
+void batch_free(struct batch *batch);
+
+/* The number of leading cases that every rank has left behind. */
+size_t batch_settled(const struct batch *batch);
+
+/* The number of observations that the ended launch has: one more than it reached, if it broke down.
+ */
+size_t batch_observed(const struct batch *batch);
+
+/* An index of `cases.count` gives the failure at exit, as an observation of finalize_case. */
+struct observation batch_observation(const struct batch *batch, size_t index);
+
+/* Returns its id. */
+const char *batch_add_finalize_case(const struct batch *batch);
+
+/* Adds the observations from `recorded` up to `end` to the job, as they are. */
+void batch_record(struct batch *batch, size_t end, bool rerun);
+
+#endif

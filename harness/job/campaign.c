@@ -1,0 +1,212 @@
+#include "harness/job/campaign.h"
+
+#include "harness/base/files.h"
+#include "harness/base/process.h"
+#include "harness/detect/probe.h"
+#include "harness/detect/variant.h"
+#include "harness/exec/foreign.h"
+#include "harness/suite/pass.h"
+#include "harness/fuzz/steering.h"
+#include "harness/job/workers.h"
+#include "harness/store/directory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* Format 1 has no hash of the library, so there its file's time has to do. */
+static bool is_newer_than_run(const struct stack *stack, const struct run *run)
+{
+    struct tm started = {0};
+    struct stat info;
+
+    return stack->library_path && stat(stack->library_path, &info) == 0 &&
+           strptime(or_else(run->started, ""), "%Y-%m-%dT%H:%M:%SZ", &started) &&
+           info.st_mtime > timegm(&started);
+}
+
+static const char *change_in(const struct campaign *campaign, const struct stack *old)
+{
+    if (!stack_is_usable(old))
+        return NULL;
+    if (!old->library_hash && is_newer_than_run(old, &campaign->run))
+        return "the library has been written since the run began";
+    FOR_EACH (job, &campaign->pending)
+        if (equal(job->stack.transport, old->transport))
+            return stack_difference(old, &job->stack);
+    return "it is not among the transports now";
+}
+
+static void check_same_stacks(const struct campaign *campaign)
+{
+    FOR_EACH (old, &campaign->run.stacks) {
+        const char *difference = change_in(campaign, old);
+        if (difference)
+            die(STATUS_USAGE, "cannot resume %s: the stack of %s has changed: %s",
+                campaign->run.directory, old->transport, difference);
+    }
+}
+
+static struct stack find_stack(struct campaign *campaign, const struct transport *transport)
+{
+    struct site *site = &campaign->site;
+    struct stack stack = {.transport = transport->name,
+                          .mpi = "none",
+                          .title = "no MPI",
+                          .version = "0",
+                          .valgrind = site->valgrind_version,
+                          .command = command_for_people(site, transport),
+                          .np = 1,
+                          .nodes = 1};
+    const char *log = format("logs/%s/probe%s", transport->name,
+                             campaign->run.shard ? format("-%" PRIu64, campaign->run.shard) : "");
+
+    if (site->launcher_words.count > 0)
+        stack = probe_stack(site, transport, path_join(campaign->run.directory, log));
+    stack.transport = intern(stack.transport);
+    stack.options =
+        format("%s %s", shell_join(&transport->settings.mca), shell_join(&transport->settings.env));
+    stack.planned = campaign->plan.count;
+    stack.finished = !stack_is_usable(&stack);
+    return stack;
+}
+
+static void add_job(struct campaign *campaign, const struct transport *transport,
+                    const struct stack *stack)
+{
+    bool is_repeat = interrupted();
+
+    FOR_EACH (job, &campaign->pending)
+        is_repeat = is_repeat || job->stack.transport == stack->transport;
+    if (is_repeat)
+        return;
+    if (equal(stack->transport, "sm") && stack_is_usable(stack) && !transport->requested)
+        campaign->options.sm_runs_too = true;
+    const struct entries entries = sources_load(&campaign->sources, stack->mpi, stack->transport);
+    PUSH(&campaign->pending, (struct job){&campaign->site, transport, &campaign->plan,
+                                          campaign->options, &campaign->journal, &campaign->run,
+                                          *stack, .rules = rules_for(entries, stack)});
+}
+
+static bool has_cases_for(const struct campaign *campaign, const struct transport *variant)
+{
+    const struct stack stack = {.condition = variant->condition};
+
+    FOR_EACH (each, &campaign->plan)
+        if (stack_bears_on(&stack, each))
+            return true;
+    return campaign->plan.count == 0;
+}
+
+static void probe_all(struct campaign *campaign)
+{
+    FOR_EACH (transport, &campaign->transports) {
+        const struct stack base = find_stack(campaign, transport);
+        if (!transport->variants_alone || !stack_is_usable(&base))
+            add_job(campaign, transport, &base);
+        /* The jobs point into this list, so it lasts as long as the command. */
+        const struct transports variants = variants_of(&campaign->site.library, transport, &base);
+        FOR_EACH (variant, &variants) {
+            if (interrupted() || !(variant->requested || has_cases_for(campaign, variant)))
+                continue;
+            const struct stack stack = find_stack(campaign, variant);
+            add_job(campaign, variant, &stack);
+        }
+    }
+}
+
+static void journal_plan(struct campaign *campaign)
+{
+    FOR_EACH (each, &campaign->plan) {
+        const struct case_file *earlier = run_case(&campaign->run, each->id);
+        /* The release that began the run may have picked other cases for Valgrind. */
+        if (earlier && earlier->each.planned)
+            each->wants_valgrind = earlier->each.wants_valgrind;
+        else
+            journal_case(&campaign->journal, each);
+        run_add_case(&campaign->run, each);
+    }
+    journal_commit(&campaign->journal);
+}
+
+static void open_journal(struct campaign *campaign)
+{
+    bool any_is_usable = false;
+
+    campaign->journal = journal_open(journal_path(campaign->run.directory, campaign->run.shard));
+    campaign->run.complete = false;
+    journal_header(&campaign->journal, &campaign->run);
+    FOR_EACH (job, &campaign->pending) {
+        any_is_usable = any_is_usable || stack_is_usable(&job->stack);
+        journal_stack(&campaign->journal, &job->stack);
+        if (!run_stack(&campaign->run, job->stack.transport))
+            PUSH(&campaign->run.stacks, job->stack);
+    }
+    /* The cases may take megabytes. Should they not fit, --resume still learns what to run. */
+    journal_commit(&campaign->journal);
+    if (any_is_usable)
+        journal_plan(campaign);
+}
+
+static bool run_job(size_t index, void *context)
+{
+    struct campaign *campaign = context;
+    struct job *job = &campaign->pending.items[index];
+
+    if (!stack_is_usable(&job->stack))
+        return true;
+    FOR_EACH (each, job->plan)
+        if (!job->input && equal(base_name(each->program), "c_fuzz"))
+            job->input = input_write(job, steering_for(job));
+    if (campaign->program)
+        foreign_run(job, campaign->program);
+    else if (campaign->fuzz)
+        fuzz_run(job, campaign->fuzz);
+    else
+        passes_run(job);
+    return !campaign->options.fail_fast || !job->stopped;
+}
+
+/* Workers write only to the journal, so that is where it shows whether all of them finished. */
+static void close_journal(struct campaign *campaign, double seconds)
+{
+    struct run *run = &campaign->run;
+
+    if (campaign->jobs > 1)
+        journal_read(run, campaign->journal.path);
+    run->complete = !interrupted();
+    FOR_EACH (job, &campaign->pending)
+        run->complete = run->complete &&
+                        (job->stack.finished ||
+                         (campaign->jobs > 1 && run_stack(run, job->stack.transport)->finished));
+    run->seconds += (uint64_t)(seconds + 0.5);
+    journal_header(&campaign->journal, run);
+    journal_close(&campaign->journal);
+}
+
+bool campaign_run(struct campaign *campaign)
+{
+    const double start = now();
+
+    catch_interrupts();
+    if (!campaign->resume)
+        directory_claim(&campaign->run, false);
+    probe_all(campaign);
+    if (campaign->resume && !interrupted()) {
+        check_same_stacks(campaign);
+        directory_claim(&campaign->run, true);
+    } else if (campaign->resume) {
+        return false;
+    }
+    open_journal(campaign);
+    workers_run(campaign->pending.count, campaign->site.local ? campaign->jobs : 1,
+                campaign->site.np, run_job, campaign);
+    close_journal(campaign, now() - start);
+
+    FOR_EACH (job, &campaign->pending)
+        job_free(job);
+    free(campaign->pending.items);
+    run_free(&campaign->run);
+    return true;
+}

@@ -1,0 +1,184 @@
+#include "harness/job/memory.h"
+
+#include "harness/base/files.h"
+#include "harness/job/nature.h"
+#include "harness/launch/breakdown.h"
+#include "harness/memory/triage.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A growth case's span has a block from a leak in most cycles, or a table that has grown.
+ * What was merely in flight when the span ended is a few small blocks, such as those of a
+ * communicator whose release a request holds up. */
+static bool was_in_flight(const struct finding *finding)
+{
+    enum { SMALLEST_TABLE = 4096 };
+
+    return finding->cycles && finding->blocks < finding->cycles * 3 / 4 &&
+           finding->bytes < SMALLEST_TABLE;
+}
+
+/* A library's own threads allocate outside any case, so only their number tells growth from
+ * start-up: a dozen blocks or so are their tables, and a leak would follow the number of cases. */
+static bool is_too_few_to_grow(const struct finding *finding, size_t cases)
+{
+    enum { TABLES = 16, CASES_A_BLOCK = 16 };
+
+    return finding->blocks < TABLES + cases / CASES_A_BLOCK;
+}
+
+/* What start-up and shut-down do is judged once, in the cases that do nothing else. */
+static bool is_from_startup(const struct job *job, const struct finding *finding)
+{
+    if (finding->nature == NATURE_ONE_TIME || finding->phase == PHASE_INIT ||
+        finding->phase == PHASE_LOAD)
+        return true;
+    FOR_EACH (other, &job->run->findings)
+        if (other->at_startup && equal(other->transport, job->stack.transport) &&
+            is_leak_kind(other->kind) == is_leak_kind(finding->kind) &&
+            equal(finding_site(other), finding_site(finding)))
+            return true;
+    return false;
+}
+
+static bool was_left_halfway(const struct batch *batch, const char *id)
+{
+    for (size_t i = 0; i < batch->cases.count; i++)
+        if (batch->launch.stream.cases[i].left_halfway && equal(batch->cases.items[i]->id, id))
+            return true;
+    return false;
+}
+
+/* Returns whether the finding belongs to this batch at all. */
+static bool attribute(const struct batch *batch, struct finding *finding)
+{
+    const bool is_leak = is_leak_kind(finding->kind);
+
+    if (batch->cases.items[0]->at_startup) {
+        finding->id = batch->cases.items[0]->id;
+        finding->at_startup = true;
+        finding->nature = is_leak ? NATURE_ONE_TIME : finding->nature;
+        return true;
+    }
+    if (finding->id)
+        return !was_in_flight(finding) && !(is_leak && was_left_halfway(batch, finding->id));
+    if (is_from_startup(batch->job, finding))
+        return false;
+    finding->id = batch_add_finalize_case(batch);
+    if (is_leak && is_too_few_to_grow(finding, batch->cases.count))
+        finding->nature = NATURE_ONE_TIME;
+    return true;
+}
+
+static const char *why_unchecked(const struct batch *batch)
+{
+    const struct rank_log *crashed = stream_crashed_rank(&batch->launch.stream);
+
+    if (crashed && equal(crashed->signal, "SIGILL"))
+        return unknown_instruction;
+    return format("its launch did not end well: %s", launch_ending(&batch->launch));
+}
+
+/* The ranks' logs are much alike, so once one is kept, others are only as far as all are short. */
+void memory_drop_long_logs(const struct batch *batch)
+{
+    enum { LONGEST_LOG = 1 << 20, LONGEST_TOGETHER = 1 << 18 };
+    struct strings paths = list_directory(batch->launch.directory, ".xml");
+    off_t kept = 0;
+
+    FOR_EACH (path, &paths) {
+        struct stat info;
+        if (!starts_with(base_name(*path), "valgrind.") || stat(*path, &info) != 0)
+            continue;
+        if (kept + info.st_size > (kept ? LONGEST_TOGETHER : LONGEST_LOG))
+            unlink(*path);
+        else
+            kept += info.st_size;
+    }
+    free(paths.items);
+}
+
+/* Sets `*problem` to why there was no leak check, or to NULL. */
+static struct findings read_findings(const struct batch *batch, const char **problem)
+{
+    struct strings ids = {0};
+    struct triage triage = {.ids = &ids, .mpi = batch->job->stack.mpi};
+    struct findings findings = {0};
+
+    FOR_EACH (each, &batch->cases)
+        PUSH(&ids, (*each)->id);
+    *problem = triage_read_launch(&triage, batch->launch.directory, batch->launch.np);
+    if (batch->fate != BATCH_CLEAN)
+        *problem = why_unchecked(batch);
+    FOR_EACH (finding, &triage.findings)
+        if ((!*problem || !is_leak_kind(finding->kind)) && attribute(batch, finding))
+            PUSH(&findings, *finding);
+    if (!*problem)
+        memory_drop_long_logs(batch);
+    triage_free(&triage);
+    free(ids.items);
+    return findings;
+}
+
+/* Sets `has_findings` for each case that has. */
+static void complete_findings(const struct batch *batch, struct findings *findings,
+                              bool *has_findings)
+{
+    struct table places = {0};
+
+    for (size_t i = 0; findings->count > 0 && i < batch->cases.count; i++)
+        *table_at(&places, batch->cases.items[i]->id) = i + 1;
+    FOR_EACH (finding, findings) {
+        const size_t place = table_get(&places, finding->id);
+        finding->id = intern(finding->id);
+        finding->transport = batch->job->stack.transport;
+        finding->log = batch->log;
+        if (!place)
+            continue;
+        finding->again = job_case_command(batch->job, batch->cases.items[place - 1], PASS_VALGRIND);
+        finding->usage = batch->launch.stream.cases[place - 1].usage;
+        has_findings[place - 1] = true;
+    }
+    table_free(&places);
+}
+
+static void record_case(const struct batch *batch, size_t index, const char *problem,
+                        bool has_findings)
+{
+    const struct text *traits = &batch->launch.stream.cases[index].traits;
+    struct observation seen = batch_observation(batch, index);
+
+    seen.id = intern(seen.id);
+    seen.leak_checked = !problem;
+    /* After a case has broken down, the others simply go again. */
+    if (problem && batch->fate != BATCH_CASE_BROKE_IT && !account_of(&seen)->trouble)
+        account_for(&seen)->trouble = problem;
+    if (has_findings && traits->count > 0)
+        account_for(&seen)->traits = printable(text_view(traits));
+    job_observe(batch->job, &seen);
+}
+
+bool memory_record(struct batch *batch, bool all)
+{
+    const char *problem = NULL;
+    struct findings findings = read_findings(batch, &problem);
+    bool *has_findings = allocate(batch->cases.count, sizeof *has_findings);
+
+    if (!problem)
+        problem = find_natures(batch, &findings);
+    complete_findings(batch, &findings, has_findings);
+    /* An interrupted launch is left to a resumed run, whole. */
+    if (!interrupted()) {
+        for (; batch->recorded < batch->reached; batch->recorded++)
+            if (all || has_findings[batch->recorded])
+                record_case(batch, batch->recorded, problem, has_findings[batch->recorded]);
+        if (all || batch->fate == BATCH_FAILED_AT_EXIT)
+            batch_record(batch, batch_observed(batch), false);
+        job_add_findings(batch->job, &findings);
+    }
+    free(has_findings);
+    free(findings.items);
+    return !problem;
+}

@@ -1,0 +1,21 @@
+/* Writes entries for what a run found, each no wider than what failed. */
+#ifndef HARNESS_ACCEPT_H
+#define HARNESS_ACCEPT_H
+
+#include "harness/judge/rules.h"
+
+struct acceptance {
+    const char *reason; /* NULL if the user gave none */
+    bool only_leaks;
+
+    size_t entries;
+    size_t needing_reason; /* failures that were left out for want of one */
+    size_t collateral;     /* left out because another case's bug caused them */
+};
+
+/* The text to append to the stack's file. It takes over the `existing` entries, judges the stack by
+ * them, and leaves out what they cover. */
+const char *accept_stack(struct acceptance *acceptance, struct run *run, struct stack *stack,
+                         struct entries existing);
+
+#endif

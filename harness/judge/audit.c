@@ -1,0 +1,150 @@
+#include "harness/judge/audit.h"
+
+#include "harness/judge/explain.h"
+#include "harness/judge/findings.h"
+
+#include <stdlib.h>
+
+static struct audited *audited_for(struct audit *audit, const struct entry *entry)
+{
+    size_t *place = table_at(&audit->places, entry->place);
+
+    if (!*place) {
+        PUSH(audit, (struct audited){entry->place, entry->name, entry->intermittent,
+                                     entry->outcomes != 0, entry->unit,
+                                     .bound = entry->kind == ENTRY_BUG && entry->bytes != UINT64_MAX
+                                                  ? entry->bytes
+                                                  : 0});
+        *place = audit->count;
+    }
+    return AT_PLACE(audit, *place);
+}
+
+static void note_conditions(struct audited *audited, const struct rule *rule,
+                            const struct test_case *each)
+{
+    FOR_EACH (trigger, &rule->triggers)
+        if (trigger_is_met(trigger, each))
+            add_once(&audited->met, trigger->written);
+    FOR_EACH (pattern, &rule->entry->cases)
+        if (any_matches(&(struct strings){pattern, 1, 1}, each->id))
+            add_once(&audited->met, *pattern);
+}
+
+static void note_bytes(struct audited *audited, uint64_t bytes)
+{
+    if ((double)bytes > audited->most_bytes)
+        audited->most_bytes = (double)bytes;
+}
+
+/* Returns whether the case ran so that the bug could show. */
+static bool note_result(struct audited *audited, const struct rule *rule,
+                        const struct test_case *each, const struct result *result)
+{
+    const struct failures *failures = &detail_of(result)->failures;
+    const bool could_show = rule_shows_in(rule, each, PASS_NATIVE) ||
+                            (result->valgrind_checked && rule_shows_in(rule, each, PASS_VALGRIND));
+    bool shown = false;
+
+    FOR_EACH (failure, failures) {
+        if (!equal(failure->entry, audited->place))
+            continue;
+        shown = true;
+        note_bytes(audited, failure->bytes);
+    }
+    audited->failed += shown;
+    audited->otherwise += could_show && !shown && result->verdict == VERDICT_NEW;
+    if (result->outcome == OUTCOME_SKIP || result->outcome == OUTCOME_NOT_RUN)
+        return false;
+    if (could_show && failures->count == 0 && audited->passed++ == 0)
+        audited->passed_example = format("%s on %s", result->id, result->transport);
+    return could_show || result->valgrind_checked;
+}
+
+static void note_findings(struct audited *audited, const struct rule *rule, const struct run *run,
+                          const struct stack *stack)
+{
+    struct table sums = {0};
+
+    FOR_EACH (finding, &run->findings) {
+        if (finding->verdict != VERDICT_KNOWN || !equal(finding->why.entry, audited->place) ||
+            !equal(finding->transport, stack->transport))
+            continue;
+        const struct test_case each = case_as_run(run, finding->transport, finding->id);
+        size_t *sum = table_at(
+            &sums, format("%d %s %s", finding->cycles > 0, finding->id, or_else(finding->log, "")));
+        *sum += (size_t)finding_share(rule->entry, finding, &each);
+        note_bytes(audited, *sum);
+        /* Not every call need leak, but a bound has to allow the block of one that does. */
+        note_bytes(audited, finding->blocks ? finding->bytes / finding->blocks : 0);
+    }
+    audited->failed += sums.count;
+    table_free(&sums);
+}
+
+/* One rule on one stack. */
+struct trial {
+    const struct rule *rule;
+    uint64_t failed_before;
+    bool had_its_chance;
+};
+
+struct trials {
+    VECTOR_OF(struct trial);
+};
+
+static struct trial begin_trial(struct audited *audited, const struct rule *rule)
+{
+    FOR_EACH (trigger, &rule->triggers)
+        if (trigger->at_stack_ranks)
+            add_once(&audited->conditions, trigger->written);
+    FOR_EACH (pattern, &rule->entry->cases)
+        add_once(&audited->conditions, *pattern);
+    return (struct trial){rule, audited->failed, false};
+}
+
+static void try_result(struct audit *audit, const struct trials *trials, const struct run *run,
+                       const struct result *result)
+{
+    const struct test_case each = case_as_run(run, result->transport, result->id);
+    const struct trait_bits bits = trait_bits_of(each.traits);
+
+    FOR_EACH (trial, trials) {
+        if (!rule_may_cover(trial->rule, &bits) || !rule_covers(trial->rule, &each))
+            continue;
+        struct audited *audited = audited_for(audit, trial->rule->entry);
+        note_conditions(audited, trial->rule, &each);
+        if (note_result(audited, trial->rule, &each, result))
+            trial->had_its_chance = true;
+    }
+}
+
+void audit_stack(struct audit *audit, const struct run *run, const struct stack *stack,
+                 const struct rules *rules)
+{
+    struct trials trials = {0};
+
+    FOR_EACH (rule, rules)
+        if (rule->this_version && rule->entry->kind != ENTRY_BASELINE)
+            PUSH(&trials, begin_trial(audited_for(audit, rule->entry), rule));
+    FOR_EACH (result, &run->results)
+        if (trials.count > 0 && equal(result->transport, stack->transport))
+            try_result(audit, &trials, run, result);
+    FOR_EACH (trial, &trials) {
+        struct audited *audited = audited_for(audit, trial->rule->entry);
+        note_findings(audited, trial->rule, run, stack);
+        audited->stacks += trial->had_its_chance;
+        audited->stacks_shown += audited->failed > trial->failed_before;
+    }
+    free(trials.items);
+}
+
+void audit_free(struct audit *audit)
+{
+    FOR_EACH (audited, audit) {
+        free(audited->conditions.items);
+        free(audited->met.items);
+    }
+    free(audit->items);
+    table_free(&audit->places);
+}

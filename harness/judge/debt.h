@@ -1,0 +1,22 @@
+/* What a run still owes a case. The driver works debts off, and the judge trusts no run with any.
+ */
+#ifndef HARNESS_DEBT_H
+#define HARNESS_DEBT_H
+
+#include "harness/judge/explain.h"
+
+enum debt { DEBT_NONE, DEBT_NATIVE_RUN, DEBT_LEAK_CHECK, DEBT_COUNT };
+
+enum debt case_debt(const struct rules *rules, const struct run *run, const struct stack *stack,
+                    const struct case_file *file);
+
+/* The ruling on the failure that ended the observation's launch. Its verdict is ok if none did. */
+struct ruling explain_breakdown(const struct rules *rules, const struct run *run,
+                                const struct observation *seen);
+
+/* For a case that was not run: the ruling on its stand-in's failure, if that still stands for it.
+ * Otherwise its verdict is ok. */
+struct ruling explain_absence(const struct rules *rules, const struct run *run,
+                              const struct observation *seen);
+
+#endif

@@ -1,0 +1,23 @@
+/* The verdicts on findings. */
+#ifndef HARNESS_FINDINGS_H
+#define HARNESS_FINDINGS_H
+
+#include "harness/judge/rules.h"
+
+/* All findings of a launch, or of several, at once, since a bound holds for the sum of what an
+ * entry matches in one case of one launch. They must be of the rules' stack, and the run has their
+ * cases. */
+void judge_findings(const struct rules *rules, const struct run *run, struct findings *findings);
+
+/* Whether an entry that was measured on this release says that such blocks grow. */
+bool finding_is_known_to_grow(const struct rules *rules, const struct finding *finding,
+                              const struct test_case *each);
+
+/* What a leak adds to the sum that the entry bounds: its bytes for each call, or other unit. */
+double finding_share(const struct entry *entry, const struct finding *finding,
+                     const struct test_case *each);
+
+/* The strictest baseline that covers the case, or NULL. */
+const struct entry *baseline_for(const struct rules *rules, const struct test_case *each);
+
+#endif

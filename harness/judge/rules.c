@@ -1,0 +1,189 @@
+#include "harness/judge/rules.h"
+
+#include "common/traits.h"
+#include "harness/base/ranges.h"
+#include "harness/judge/releases.h"
+#include "harness/detect/library.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool patterns_allow(const struct strings *patterns, const char *text)
+{
+    return patterns->count == 0 || any_matches(patterns, lower_case(or_else(text, "")));
+}
+
+static bool holds_on(const struct entry *entry, const struct stack *stack)
+{
+    return (patterns_allow(&entry->transports, stack->transport) ||
+            patterns_allow(&entry->transports, base_transport(stack->transport))) &&
+           patterns_allow(&entry->arches, stack->arch) &&
+           ranges_include(&entry->np, format("%" PRIu64, stack->np)) &&
+           ranges_include(&entry->nodes, format("%" PRIu64, stack->nodes)) &&
+           (!entry->build || strcasestr(or_else(stack->library, ""), entry->build));
+}
+
+static const char *facts_of(const struct stack *stack, size_t flavour)
+{
+    return format("np=%" PRIu64 " transport=%s version=%s %s", stack->np,
+                  base_transport(stack->transport), stack->version,
+                  or_else(stack->carriers[flavour].facts, ""));
+}
+
+/* A flavour of window that the stack cannot make lacks some facts, so any flavour's will do. */
+static bool is_about_stack(const char *word, const struct stack *stack)
+{
+    const char *any_value = format("%.*s=*", (int)strcspn(word, "!="), word);
+    bool is_fact = false;
+
+    for (size_t i = 0; i < FLAVOUR_COUNT && !is_fact; i++)
+        is_fact = rc_condition_holds(any_value, facts_of(stack, i));
+    return is_fact && !equal(word, "+") && !equal(any_value, "flavour=*");
+}
+
+/* A case without a window counts as one with a created window, as it does for its path. */
+static const char *flavour_word(const bool allowed[FLAVOUR_COUNT])
+{
+    struct text word = {0};
+
+    for (size_t i = 1; i < FLAVOUR_COUNT; i++)
+        if (allowed[i] != allowed[FLAVOUR_CREATE])
+            text_add(&word, "%s%s",
+                     word.count                ? "|"
+                     : allowed[FLAVOUR_CREATE] ? " flavour!="
+                                               : " flavour=",
+                     flavour_names[i]);
+    return text_finish(&word);
+}
+
+/* What carries a window depends on its flavour, so words about the stack become one about that. */
+static void add_trigger(struct rule *rule, const char *written, const struct stack *stack)
+{
+    struct strings words = split(written, " ");
+    struct text traits = {0};
+    struct text ranks = {0};
+    bool allowed[FLAVOUR_COUNT];
+    bool any = false;
+
+    memcpy(allowed, rule->flavours, sizeof allowed);
+    FOR_EACH (word, &words) {
+        if (starts_with(*word, "np=") || starts_with(*word, "np!=")) {
+            text_add(&ranks, " %s", *word);
+            continue;
+        }
+        const bool about_stack = is_about_stack(*word, stack);
+        if (!about_stack)
+            text_add(&traits, "%s%s", traits.count ? " " : "", *word);
+        for (size_t i = 0; about_stack && i < FLAVOUR_COUNT; i++)
+            allowed[i] = allowed[i] && rc_condition_holds(*word, facts_of(stack, i));
+    }
+    for (size_t i = 0; i < FLAVOUR_COUNT; i++)
+        any = any || allowed[i];
+    text_add(&traits, "%s", flavour_word(allowed));
+    free(words.items);
+    const char *condition = text_finish(&traits);
+    const bool holds = rc_condition_holds(text_view(&ranks), facts_of(stack, FLAVOUR_CREATE));
+    const struct trigger trigger = {written, condition, text_finish(&ranks), holds,
+                                    sieve_for(condition)};
+    if (any)
+        PUSH(&rule->triggers, trigger);
+}
+
+struct rules rules_for(struct entries entries, const struct stack *stack)
+{
+    const char *built_on = library_identify(or_else(stack->library, "")).built_on;
+    struct rules rules = {.entries = entries};
+
+    FOR_EACH (entry, &entries) {
+        const enum presence presence =
+            entry_presence(entry, entry->inherited ? built_on : stack->version);
+        struct rule rule = {entry, .this_version = presence != PRESENCE_NONE,
+                            .presumed = presence == PRESENCE_PRESUMED};
+        bool applies = false;
+        for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
+            rule.flavours[i] =
+                holds_on(entry, stack) &&
+                rc_condition_holds(entry->component, or_else(stack->carriers[i].facts, ""));
+            applies = applies || rule.flavours[i];
+        }
+        if (!applies)
+            continue;
+        FOR_EACH (condition, &entry->conditions)
+            add_trigger(&rule, *condition, stack);
+        PUSH(&rules, rule);
+    }
+    return rules;
+}
+
+void rules_free(struct rules *rules)
+{
+    FOR_EACH (rule, rules)
+        free(rule->triggers.items);
+    free(rules->items);
+    entries_free(&rules->entries);
+    *rules = (struct rules){0};
+}
+
+bool trigger_is_met(const struct trigger *trigger, const struct test_case *each)
+{
+    if (!each->traits || !rc_condition_holds(trigger->traits, each->traits))
+        return false;
+    return each->ranks ? rc_condition_holds(trigger->ranks, format("np=%" PRIu64, each->ranks))
+                       : trigger->at_stack_ranks;
+}
+
+bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits)
+{
+    FOR_EACH (trigger, &rule->triggers)
+        if (sieve_passes(&trigger->sieve, bits))
+            return true;
+    return rule->triggers.count == 0 && rule->entry->conditions.count == 0;
+}
+
+static bool patterns_take(const struct entry *entry, const char *id)
+{
+    return (entry->cases.count == 0 || any_matches(&entry->cases, id)) &&
+           !any_matches(&entry->excepted, id);
+}
+
+bool rule_covers_id(const struct rule *rule, const struct test_case *each)
+{
+    return rule->flavours[each->flavour] && patterns_take(rule->entry, each->id);
+}
+
+bool rule_covers(const struct rule *rule, const struct test_case *each)
+{
+    if (rule->entry->conditions.count == 0)
+        return rule_covers_id(rule, each);
+    FOR_EACH (trigger, &rule->triggers)
+        if (trigger_is_met(trigger, each))
+            return patterns_take(rule->entry, each->id);
+    return false;
+}
+
+struct test_case case_as_run(const struct run *run, const char *transport, const char *id)
+{
+    const struct case_file *file = run_case(run, id);
+    struct test_case each = file ? file->each : (struct test_case){.id = id};
+
+    FOR_EACH_OBSERVATION (seen, run, file, transport)
+        each.traits = or_else(account_of(seen)->traits, each.traits);
+    return each;
+}
+
+struct explanation explanation_from(const struct rule *rule, const char *note)
+{
+    const struct entry *entry = rule->entry;
+
+    return (struct explanation){
+        .reason = entry->reason,
+        .link = entry->link,
+        .entry = entry->place,
+        .name = entry->name,
+        .avoid = entry->avoid,
+        .whose = entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose],
+        .note = note,
+        .presumed = rule->presumed,
+    };
+}

@@ -1,0 +1,197 @@
+#include "harness/judge/sources.h"
+
+#include "common/pattern.h"
+#include "harness/base/definitions.h"
+#include "harness/base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* One level more than is read, to notice a directory that was copied into another. */
+enum { DEEPEST = 3 };
+
+struct file {
+    const char *path;
+    const char *meaning; /* below its directory: in lower case, without an editor's ".txt" */
+};
+
+struct files {
+    VECTOR_OF(struct file);
+};
+
+const char *expected_path(const char *directory, const char *mpi, const char *transport)
+{
+    return path_join(directory, format("%s/%s.expected", mpi, base_transport(transport)));
+}
+
+static void add_file(struct files *files, const char *directory, const char *path)
+{
+    const char *meaning = lower_case(path + strlen(directory) + !ends_with(directory, "/"));
+
+    if (ends_with(meaning, ".txt"))
+        meaning = intern_part(meaning, strlen(meaning) - strlen(".txt"));
+    if (strstr(base_name(meaning), ".exp") && !ends_with(meaning, ".conf"))
+        PUSH(files, (struct file){path, meaning});
+}
+
+static struct strings readable_entries(const char *folder, enum status otherwise)
+{
+    DIR *listing = opendir(folder);
+
+    if (!listing)
+        die(otherwise, "cannot read the expected files in %s: %s", folder, strerror(errno));
+    closedir(listing);
+    return list_directory(folder, "");
+}
+
+static struct files files_in(const char *directory, bool shipped)
+{
+    struct strings folders = {0};
+    struct files files = {0};
+
+    PUSH(&folders, directory);
+    for (size_t depth = 1, first = 0; depth <= DEEPEST; depth++) {
+        for (const size_t end = folders.count; first < end; first++) {
+            struct strings entries =
+                shipped || depth == 1 ? readable_entries(folders.items[first],
+                                                         shipped ? STATUS_UNTRUSTED : STATUS_USAGE)
+                                      : list_directory(folders.items[first], "");
+            FOR_EACH (entry, &entries) {
+                if (is_directory(*entry))
+                    PUSH(&folders, *entry);
+                else
+                    add_file(&files, directory, *entry);
+            }
+            free(entries.items);
+        }
+    }
+    free(folders.items);
+    return files;
+}
+
+static size_t read_meant(struct entries *entries, const struct files *files, const char *meaning,
+                         bool shipped)
+{
+    size_t count = 0;
+
+    FOR_EACH (file, files) {
+        if (!rc_pattern_matches(meaning, file->meaning))
+            continue;
+        if (shipped && !*file_start(file->path))
+            die(STATUS_UNTRUSTED, "the shipped file %s is empty or cannot be read", file->path);
+        expected_read(entries, file->path, shipped);
+        count++;
+    }
+    return count;
+}
+
+static void read_library(struct entries *entries, const struct files *files, const char *mpi,
+                         const char *transport, bool shipped)
+{
+    read_meant(entries, files, format("%s/%s.expected", mpi, transport), shipped);
+    if (!equal(transport, "*"))
+        read_meant(entries, files, format("%s/common.expected", mpi), shipped);
+}
+
+static void load_directory(struct entries *entries, const char *directory, const char *mpi,
+                           const char *transport, bool shipped)
+{
+    struct files files = files_in(directory, shipped);
+
+    read_library(entries, &files, mpi, transport, shipped);
+    if (read_meant(entries, &files, "common.expected", shipped) == 0 && shipped)
+        die(STATUS_UNTRUSTED,
+            "the shipped expected files are missing from %s; put the source tree back, or install "
+            "rmacheck again",
+            directory);
+    free(files.items);
+}
+
+/* A derivative is presumed to have the bugs of the library that it is made from, under its own
+ * name. */
+static void inherit(struct entries *entries, const char *directory, const char *mpi,
+                    const char *transport)
+{
+    const struct block *library = definition_named("library", mpi);
+    const char *parent = library ? block_value(library, "like") : NULL;
+    const size_t own = entries->count;
+
+    if (!parent || equal(parent, mpi))
+        return;
+    struct files files = files_in(directory, true);
+    read_library(entries, &files, parent, transport, true);
+    for (size_t i = own; i < entries->count; i++) {
+        entries->items[i].inherited = true;
+        if (contains(&entries->items[i].owners, parent))
+            PUSH(&entries->items[i].owners, mpi);
+    }
+    free(files.items);
+}
+
+static struct entries load_all(const struct sources *sources, const char *mpi,
+                               const char *transport)
+{
+    struct entries entries = {0};
+
+    for (size_t i = sources->users.count; i-- > 0;)
+        load_directory(&entries, sources->users.items[i], mpi, transport, false);
+    if (sources->shipped) {
+        load_directory(&entries, sources->shipped, mpi, transport, true);
+        inherit(&entries, sources->shipped, mpi, transport);
+    }
+    return entries;
+}
+
+struct entries sources_load(const struct sources *sources, const char *mpi, const char *transport)
+{
+    struct entries entries = load_all(sources, mpi, base_transport(transport));
+
+    entries_apply_cancels(&entries);
+    return entries;
+}
+
+static bool is_defined(const char *kind, const char *others, const char *name)
+{
+    struct blocks blocks = definitions_of(kind);
+    bool defined = rc_pattern_matches(others, name);
+
+    FOR_EACH (block, &blocks)
+        defined = defined || rc_pattern_matches(block->head.value, name);
+    free(blocks.items);
+    return defined;
+}
+
+static const char *why_unread(const struct file *file)
+{
+    const char *mpi = regex_first("^([^/]+)/[^/]+\\.expected$", file->meaning);
+    const char *transport = regex_first("/([^/]+)\\.expected$", file->meaning);
+
+    if (equal(file->meaning, "common.expected"))
+        return NULL;
+    if (!mpi)
+        return "its name is not MPI/TRANSPORT.expected";
+    if (!is_defined("library", "{unknown,none}", mpi))
+        return format("no library is named \"%s\"", mpi);
+    if (!is_defined("transport", "{common,none}", transport) && !starts_with(transport, "custom-"))
+        return format("no transport is named \"%s\"", transport);
+    return NULL;
+}
+
+struct entries sources_survey(const struct sources *sources, const char *mpi)
+{
+    FOR_EACH (directory, &sources->users) {
+        struct files files = files_in(*directory, false);
+        FOR_EACH (file, &files) {
+            if (!why_unread(file))
+                continue;
+            if (!strchr(file->meaning, '/') && ends_with(file->path, ".expected"))
+                die(STATUS_USAGE, "%s:1: this file would never be read; it belongs in %s/",
+                    file->path, path_join(*directory, mpi));
+            notify("%s is not read: %s", printable(file->path), printable(why_unread(file)));
+        }
+        free(files.items);
+    }
+    return load_all(sources, mpi, "*");
+}

@@ -1,0 +1,100 @@
+/* Any memory of the process can be a window, or the origin, result or compare buffer of a call. */
+#include "support/api/exchange.h"
+#include "support/api/storage.h"
+#include "support/test.h"
+
+static void memory_serves_as_window(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+    struct rc_storage storage;
+
+    transfer.tight = true;
+    transfer.count = c->call->one_element ? 8 : transfer.count;
+    rc_storage_open(&storage, c->row, rc_transfer_bytes(&transfer, c->size));
+    rc_transfer_check_new(&transfer,
+                          (struct rc_window_spec){c->flavour, c->comm, .memory = storage.memory});
+    rc_storage_close(&storage, "window");
+}
+
+/* An element at an odd address can be copied, but C cannot compute with it. */
+static bool suits_the_call(const struct rc_case *c)
+{
+    const struct rc_storage_kind *kind = c->row;
+    const bool copies = c->call->effect == RC_WRITES || c->call->effect == RC_READS;
+
+    return (copies || !kind->odd) && (!c->call->one_element || c->amount == rc_amounts) &&
+           rc_is_legal(c);
+}
+
+/* A library may keep locks to memory that it allocated or that was attached. */
+static bool can_be_window(const struct rc_case *c)
+{
+    const struct rc_storage_kind *kind = c->row;
+    const bool lockable =
+        c->flavour == &rc_flavours[RC_DYNAMIC] || !strcmp(kind->name, "alloc_mem");
+
+    return rc_takes_memory(c->flavour) && !kind->read_only && suits_the_call(c) &&
+           (lockable || !rc_sync_is_passive(c->sync));
+}
+
+static void describe_window(const struct rc_case *c, struct rc_traits *traits)
+{
+    const struct rc_storage_kind *kind = c->row;
+    rc_state(traits, "role=window base=%s", kind->odd ? "skewed" : "aligned");
+}
+
+enum { ORIGIN, RESULT, COMPARE };
+static const struct role {
+    const char *name;
+} roles[] = {[ORIGIN] = {"origin"}, [RESULT] = {"result"}, [COMPARE] = {"compare"}};
+
+static void memory_serves_as_buffer(const struct rc_case *c)
+{
+    const struct role *role = c->second_row;
+    const size_t bytes = RC_INTS(rc_exchange_count(c));
+    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, bytes));
+    void **buffers[] = {[ORIGIN] = &x.origin, [RESULT] = &x.result, [COMPARE] = &x.compare};
+    struct rc_storage storage;
+
+    rc_storage_open(&storage, c->row, bytes);
+    *buffers[role - roles] = storage.memory;
+    rc_exchange_fill(&x);
+    rc_storage_seal(&storage);
+    const struct rc_operation operation = rc_exchange_operation(&x);
+    rc_exchange_run(&x, &operation);
+    rc_storage_close(&storage, role->name);
+}
+
+static bool can_be_buffer(const struct rc_case *c)
+{
+    const struct rc_storage_kind *kind = c->row;
+    const bool used[] = {[ORIGIN] = c->call->effect != RC_READS,
+                         [RESULT] = c->call->fetches && !kind->read_only,
+                         [COMPARE] = c->call->effect == RC_SWAPS};
+
+    return used[(const struct role *)c->second_row - roles] && suits_the_call(c);
+}
+
+#define KINDS RC_AXIS("storage", row, rc_storage_kinds)
+
+RC_TEST(c_memory_kinds,
+        {
+            .name = "window",
+            .section = "12.2.1",
+            .run = memory_serves_as_window,
+            .describe = describe_window,
+            .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_ALL, 3), KINDS,
+                     RC_CALLS, RC_AMOUNTS},
+            .applies = can_be_window,
+            .quick_native = {"flavour sync storage"},
+        },
+        {
+            .name = "buffer",
+            .section = "12.3",
+            .run = memory_serves_as_buffer,
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS("role", second_row, roles), KINDS, RC_CALLS,
+                     RC_AMOUNTS},
+            .applies = can_be_buffer,
+            .quick = {"storage"},
+            .quick_native = {"role storage call"},
+        });

@@ -1,0 +1,155 @@
+/* The two sides of a call match as a send and a receive do: the side that is read may name an
+ * element twice, and the side that is written may have room to spare. */
+#include "support/api/exchange.h"
+#include "support/test.h"
+
+/* Blocks of `length` elements, `stride` apart: one vector, or many instances of one block. */
+static const struct repetition {
+    const char *name;
+    int length;
+    int stride;
+    bool instances;
+} repetitions[] = {
+    {"one_element", 1, 0, false}, {"one_block", 4, 0, false},   {"overlapping_blocks", 3, 2, false},
+    {"zero_extent", 1, 0, true},  {"short_extent", 3, 1, true},
+};
+
+static enum rc_side_index read_side(const struct rc_case *c)
+{
+    return c->call->effect == RC_READS ? RC_TARGET_SIDE : RC_ORIGIN_SIDE;
+}
+
+static size_t repeated_place(const struct rc_case *c, enum rc_side_index side, size_t i)
+{
+    const struct repetition *r = c->row;
+    const size_t length = (size_t)r->length;
+
+    return side == read_side(c) ? i / length * (size_t)r->stride + i % length : i;
+}
+
+static void repeat(const struct repetition *r, struct rc_side *side)
+{
+    const int blocks = (int)side->count / r->length;
+    MPI_Datatype block;
+
+    RC_MPI(MPI_Type_vector(r->instances ? 1 : blocks, r->length, r->stride, side->type, &block));
+    side->type = block;
+    side->count = r->instances ? blocks : 1;
+    if (r->instances) {
+        RC_MPI(MPI_Type_create_resized(block, 0, (MPI_Aint)RC_INTS(r->stride), &side->type));
+        RC_MPI(MPI_Type_free(&block));
+    }
+    RC_MPI(MPI_Type_commit(&side->type));
+}
+
+static void elements_are_read_twice(const struct rc_case *c)
+{
+    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(c->amount->count)));
+
+    x.place = repeated_place;
+    rc_exchange_fill(&x);
+    struct rc_operation operation = rc_exchange_operation(&x);
+    struct rc_side *side = read_side(c) == RC_TARGET_SIDE ? &operation.target : &operation.origin;
+    repeat(c->row, side);
+    rc_exchange_run(&x, &operation);
+    RC_MPI(MPI_Type_free(&side->type));
+}
+
+static void describe_repeated(const struct rc_case *c, struct rc_traits *traits)
+{
+    const char *side = read_side(c) == RC_TARGET_SIDE ? "target" : "origin";
+    const int length = ((const struct repetition *)c->row)->length;
+
+    rc_state(traits, "derived=%s scattered=%s piece=%d pieces=%zu", side, side, length,
+             c->amount->count / (size_t)length);
+}
+
+static const struct room {
+    const char *name;
+    size_t stride;
+} rooms[] = {{"plain", 1}, {"strided", 2}};
+
+static enum rc_side_index written_side(const struct rc_case *c)
+{
+    return c->call->fetches ? RC_RESULT_SIDE : RC_TARGET_SIDE;
+}
+
+static size_t roomy_place(const struct rc_case *c, enum rc_side_index side, size_t i)
+{
+    return side == written_side(c) ? i * ((const struct room *)c->row)->stride : i;
+}
+
+static void spare_room_is_left_alone(const struct rc_case *c)
+{
+    const int stride = (int)((const struct room *)c->row)->stride;
+    const int room = (int)c->amount->count + 5;
+    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(2 * room)));
+    MPI_Datatype strided;
+
+    x.span = 2 * (size_t)room;
+    x.place = roomy_place;
+    rc_exchange_fill(&x);
+    RC_MPI(MPI_Type_vector(room, 1, stride, MPI_INT32_T, &strided));
+    RC_MPI(MPI_Type_commit(&strided));
+    struct rc_operation operation = rc_exchange_operation(&x);
+    struct rc_side *side = c->call->fetches ? &operation.result : &operation.target;
+    side->count = stride > 1 ? 1 : room;
+    side->type = stride > 1 ? strided : MPI_INT32_T;
+    rc_exchange_run(&x, &operation);
+    RC_MPI(MPI_Type_free(&strided));
+}
+
+static void describe_room(const struct rc_case *c, struct rc_traits *traits)
+{
+    const char *side = c->call->fetches ? "result" : "target";
+
+    rc_state(traits, "roomy=%s", side);
+    if (c->row != rooms)
+        rc_state(traits, "derived=%s scattered=%s piece=1 pieces=%zu", side, side,
+                 c->amount->count);
+}
+
+static bool copies(const struct rc_case *c)
+{
+    return c->call->effect != RC_ACCUMULATES;
+}
+
+static bool accumulates(const struct rc_case *c)
+{
+    return !copies(c);
+}
+
+#define AMOUNTS RC_AXIS_SLICE("amount", amount, rc_amounts, 2)
+
+RC_TEST(c_signatures,
+        {
+            .name = "repeated",
+            .section = "12.3.1",
+            .run = elements_are_read_twice,
+            .describe = describe_repeated,
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("repetition", row, repetitions), AMOUNTS},
+            .quick = {"repetition"},
+            .quick_native = {"call repetition"},
+        },
+        {
+            .name = "roomy",
+            .section = "12.3.1",
+            .run = spare_room_is_left_alone,
+            .describe = describe_room,
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("spacing", row, rooms), AMOUNTS},
+            .applies = copies,
+            .quick_native = {"call spacing"},
+        },
+        {
+            /* The standard's words allow it, but libraries take these sides to be equal. */
+            .name = "roomy_accumulate",
+            .section = "12.3.4",
+            .run = spare_room_is_left_alone,
+            .describe = describe_room,
+            .fixed.amount = rc_amounts,
+            .axes = {RC_BULK_CALLS, RC_AXIS("spacing", row, rooms)},
+            .applies = accumulates,
+            .advisory = true,
+            .native_only = true,
+            .full_only = true,
+        });

@@ -1,0 +1,49 @@
+/* Generated programs leave what the reference model allows. See docs/fuzzing.md. */
+#include "support/program/input.h"
+#include "support/program/traits.h"
+#include "support/test.h"
+
+static struct fz_program program;
+static bool is_listed;
+
+static void drop_what_the_library_lacks(void)
+{
+    for (unsigned i = program.step_count; i-- > 0;) {
+        const struct fz_step *step = &program.steps[i];
+
+        if (!rc_calls[step->call].issue ||
+            !rc_type_is_available(&rc_types[program.regions[step->region].type]))
+            fz_remove_step(&program, i);
+    }
+    fz_remove_conflicts(&program);
+}
+
+static const char *needs_a_program(const struct rc_case *c)
+{
+    static struct rc_traits traits;
+    struct fz_input input = fz_input_read(rc_input_path);
+
+    is_listed = fz_input_program(&input, strchr(c->id, '/') + 1, (unsigned)c->size, &program);
+    fz_input_free(&input);
+    drop_what_the_library_lacks();
+    if (c->rank == 0) {
+        fz_describe(&program, &traits);
+        rc_traits_record(&traits);
+    }
+    return program.window_count ? NULL : "all of the program is known to fail";
+}
+
+/* A listed program is suspected of failing, perhaps by a race, and gets a second chance to. */
+static void program_is_right(const struct rc_case *c)
+{
+    for (int round = 0; round < (is_listed ? 2 : 1); round++)
+        fz_execute(&program, c->comm);
+}
+
+#define PROGRAMS(count) \
+    .section = "12.7", .run = program_is_right, .precondition = needs_a_program, .numbered = (count)
+
+RC_TEST(c_fuzz, {PROGRAMS(2000), .full_only = true, .native_only = true},
+        {.name = "context", PROGRAMS(1000), .full_only = true, .native_only = true},
+        {.name = "sequence", PROGRAMS(400), .native_only = true}, {.name = "checked", PROGRAMS(24)},
+        {.name = "ranks", PROGRAMS(40), .min_ranks = 3, .native_only = true});

@@ -1,0 +1,184 @@
+/* Threads can make every call in every mode: in one epoch that another thread opens and closes, in
+ * epochs of their own on one window, and on windows that they make at the same time. */
+#include "support/api/exchange.h"
+#include "support/test.h"
+
+#include <pthread.h>
+
+enum { THREADS = 3, CALLS = RC_PUT_C, LONGEST = 1212 };
+
+struct worker {
+    pthread_t thread;
+    struct rc_case c;
+    struct rc_exchange calls[CALLS];
+    size_t count;
+};
+
+static void run_all(void *(*work)(void *), struct worker *workers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
+            rc_die("cannot start a thread");
+    for (size_t i = 0; i < count; i++)
+        pthread_join(workers[i].thread, NULL);
+}
+
+/* Each thread has the calls in another order, with lengths of its own. */
+static void prepare(struct worker *w, size_t index, const struct rc_window *window)
+{
+    for (size_t i = 0; i < CALLS; i++) {
+        const struct rc_call *call = &rc_calls[(i + 3 * index) % CALLS];
+        if (call->has_request && !rc_sync_is_passive(w->c.sync))
+            continue;
+        struct rc_exchange *x = &w->calls[w->count++];
+        *x = rc_exchange_of(&w->c, window);
+        rc_exchange_change(x, call, (i + index) % 2 ? LONGEST : 60);
+        x->offset = (index * CALLS + i) * RC_INTS(LONGEST);
+        rc_exchange_fill(x);
+    }
+}
+
+static void finish(struct worker *w)
+{
+    for (size_t i = 0; i < w->count; i++)
+        rc_exchange_finish(&w->calls[i]);
+}
+
+static void *make_calls(void *argument)
+{
+    const struct worker *w = argument;
+
+    for (const struct rc_exchange *x = w->calls; x < w->calls + w->count; x++) {
+        rc_exchange_call(x);
+        if (!rc_sync_is_passive(w->c.sync))
+            continue;
+        RC_MPI(MPI_Win_flush_local(rc_epoch_target(&x->epoch, 0), x->epoch.window->win));
+        rc_exchange_check_local(x);
+    }
+    return NULL;
+}
+
+static void *close_epoch(void *argument)
+{
+    rc_epoch_close(&((const struct worker *)argument)->calls->epoch);
+    return NULL;
+}
+
+static void threads_share_an_epoch(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_INTS(THREADS * CALLS * LONGEST));
+    struct worker workers[THREADS];
+
+    for (size_t i = 0; i < THREADS; i++) {
+        workers[i] = (struct worker){.c = *c};
+        prepare(&workers[i], i, &window);
+    }
+    rc_epoch_open(&workers->calls->epoch);
+    run_all(make_calls, workers, THREADS);
+    run_all(close_epoch, workers, 1);
+    for (size_t i = 0; i < THREADS; i++)
+        finish(&workers[i]);
+    rc_window_close(&window);
+}
+
+static void *lock_and_call(void *argument)
+{
+    const struct worker *w = argument;
+
+    for (const struct rc_exchange *x = w->calls; x < w->calls + w->count; x++) {
+        const int target = rc_epoch_target(&x->epoch, 0);
+        RC_MPI(MPI_Win_lock(w->c.sync->mode == RC_LOCK ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED,
+                            target, 0, x->epoch.window->win));
+        rc_exchange_call(x);
+        RC_MPI(MPI_Win_unlock(target, x->epoch.window->win));
+        rc_exchange_check_local(x);
+    }
+    return NULL;
+}
+
+/* A process can hold one lock of a target, so one thread takes the peer and one its own rank. */
+static void threads_lock_a_target_each(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_INTS(2 * CALLS * LONGEST));
+    struct worker workers[2] = {{.c = *c}, {.c = *c}};
+
+    workers[1].c.target = &rc_targets[RC_SELF];
+    for (size_t i = 0; i < 2; i++)
+        prepare(&workers[i], i, &window);
+    RC_MPI(MPI_Barrier(c->comm));
+    run_all(lock_and_call, workers, 2);
+    RC_MPI(MPI_Barrier(c->comm));
+    for (size_t i = 0; i < 2; i++)
+        finish(&workers[i]);
+    rc_window_close(&window);
+}
+
+static void *live_alone(void *argument)
+{
+    struct worker *w = argument;
+    struct rc_window window = rc_window_zeroed(&w->c, RC_INTS(CALLS * LONGEST));
+
+    prepare(w, 0, &window);
+    rc_epoch_open(&w->calls->epoch);
+    make_calls(w);
+    close_epoch(w);
+    finish(w);
+    rc_window_close(&window);
+    return NULL;
+}
+
+static void threads_make_a_window_each(const struct rc_case *c)
+{
+    /* If no window can be made, this ends the case, which a worker could not. */
+    struct rc_window trial = rc_window_zeroed(c, RC_CELLS(2));
+    struct worker workers[THREADS];
+
+    rc_window_close(&trial);
+    for (size_t i = 0; i < THREADS; i++) {
+        workers[i] = (struct worker){.c = *c};
+        workers[i].c.sync = &rc_syncs[RC_LOCK_ALL + i];
+        workers[i].c.seed += i;
+        RC_MPI(MPI_Comm_dup(c->comm, &workers[i].c.comm));
+    }
+    run_all(live_alone, workers, THREADS);
+    for (size_t i = 0; i < THREADS; i++)
+        RC_MPI(MPI_Comm_free(&workers[i].c.comm));
+}
+
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    for (const struct rc_call *call = rc_calls; call < rc_calls + CALLS; call++)
+        if (!call->has_request || !c->sync || rc_sync_is_passive(c->sync))
+            rc_state(traits, "%scall=%s elements=60 elements=%d finish=%s threads=%s",
+                     call == rc_calls ? "" : "+ ", call->name, LONGEST,
+                     !c->sync || rc_sync_is_passive(c->sync) ? "flush_local" : "at_end",
+                     c->sync ? "one_window" : "window_each");
+}
+
+RC_THREADS_TEST(c_thread_calls,
+                {
+                    .name = "one_epoch",
+                    .section = "11.6.1",
+                    .run = threads_share_an_epoch,
+                    .describe = describe,
+                    .axes = {RC_FLAVOURS, RC_SYNCS},
+                    .quick = {"flavour", "sync"},
+                    .native_only = true,
+                },
+                {
+                    .name = "lock_each",
+                    .section = "12.5.3",
+                    .run = threads_lock_a_target_each,
+                    .describe = describe,
+                    .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs, RC_LOCK_ALL)},
+                    .min_ranks = 2,
+                    .native_only = true,
+                },
+                {
+                    .name = "window_each",
+                    .section = "11.6.2",
+                    .run = threads_make_a_window_each,
+                    .describe = describe,
+                    .axes = {RC_FLAVOURS},
+                    .native_only = true,
+                });

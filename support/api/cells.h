@@ -1,0 +1,55 @@
+/* A window seen as an array of int64_t, for tests about protocols rather than data. */
+#ifndef RC_CELLS_H
+#define RC_CELLS_H
+
+#include "support/api/call.h"
+#include "support/api/epoch.h"
+
+#define RC_CELLS(count) ((size_t)(count) * sizeof(int64_t))
+
+/* Traits: a call on one cell, and the calls that the functions below make. */
+#define RC_ON_CELL " type=int64 elements=1"
+#define RC_CELL_PUTS "call=put finish=flush" RC_ON_CELL
+#define RC_CELL_GETS "call=get finish=flush" RC_ON_CELL
+#define RC_CELL_FETCHES "call=fetch_and_op finish=flush" RC_ON_CELL
+#define RC_CELL_SWAPS "call=compare_and_swap finish=flush" RC_ON_CELL
+
+MPI_Aint rc_cell(const struct rc_window *window, int rank, int cell);
+
+/* These belong in a passive epoch, and flush before they return. */
+void rc_cell_put(const struct rc_window *window, int rank, int cell, int64_t value);
+int64_t rc_cell_get(const struct rc_window *window, int rank, int cell);
+int64_t rc_cell_fetch_op(const struct rc_window *window, int rank, int cell, MPI_Op op,
+                         int64_t value);
+int64_t rc_cell_swap_if(const struct rc_window *window, int rank, int cell, int64_t compare,
+                        int64_t value);
+/* Reads the cell atomically until it no longer holds `value`, and returns what it holds. */
+int64_t rc_cell_await_change(const struct rc_window *window, int rank, int cell, int64_t value);
+
+/* Any call on one int32 word, whose buffers must last until it is complete. It finds `expected` in
+ * the word, and unless it only reads, leaves `operand` there. */
+struct rc_visit {
+    const struct rc_call *call;
+    int32_t expected;
+    int32_t operand;
+    int32_t fetched;
+};
+#define RC_VISITS "op=replace elements=1"
+
+/* Makes the call, and waits for its request if it has one. */
+void rc_visit(struct rc_visit *visit, MPI_Win win, int rank, MPI_Aint displacement);
+/* For the origin once it is complete, and for the owner of the word. */
+void rc_visit_check_fetched(const struct rc_visit *visit, const char *check);
+void rc_visit_check_left(const struct rc_visit *visit, const char *check, int32_t found);
+
+/* The owner's view, between epochs of the given mode. */
+int64_t rc_cell_own(const struct rc_window *window, const struct rc_sync *sync, int cell);
+
+/* Collective. Adds up in plain C, so that no check rests on the library's reductions. */
+int64_t rc_total(MPI_Comm comm, int64_t value);
+
+/* An empty message, to order two ranks without completing any RMA. */
+void rc_signal(MPI_Comm comm, int rank);
+void rc_await_signal(MPI_Comm comm, int rank);
+
+#endif

@@ -1,0 +1,16 @@
+/* Makes ranks race, and does not stop until they provably have. */
+#ifndef RC_CONTENTION_H
+#define RC_CONTENTION_H
+
+#include "support/runtime/case.h"
+
+/* Collective. Every rank repeats `step`, which returns whether another rank's update came between
+ * its last one and this one. No rank stops before all have seen that happen several times, and
+ * have raced for a few milliseconds. Returns this rank's number of steps. */
+int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context);
+
+/* For races with a winner: a much faster rank that never paused would always win, and never see
+ * that the others take part. Keeps MPI progressing; the pause grows until the rank loses. */
+void rc_give_way(MPI_Comm comm);
+
+#endif

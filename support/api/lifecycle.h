@@ -1,0 +1,36 @@
+/* Helpers for cases that start and end MPI themselves. */
+#ifndef RC_LIFECYCLE_H
+#define RC_LIFECYCLE_H
+
+#include "support/runtime/case.h"
+
+/* To follow MPI_Init: makes errors return, and tells the runner this process's place. */
+void rc_join_world(void);
+
+/* For a precondition that only the running case can answer. Every rank calls it, and then ends the
+ * case in order. */
+void rc_skip_after_all(const char *reason);
+
+/* Until it is called with NULL, the harness takes a crash or hang for a skip with this reason. For
+ * what not every site can do, and is not the subject of the case. */
+void rc_attempt(const char *reason);
+
+/* A precondition. */
+const char *rc_needs_sessions(const struct rc_case *c);
+
+struct rc_session {
+#ifdef HAVE_MPI_SESSION_INIT
+    MPI_Session session;
+#endif
+    MPI_Comm comm; /* all processes of the job */
+    int rank;
+    int size;
+};
+
+struct rc_session rc_session_open(const char *tag);
+void rc_session_close(struct rc_session *session);
+
+/* Collective. Shows that the communicator works, with a message around the ring. */
+void rc_check_ring(MPI_Comm comm);
+
+#endif

@@ -1,0 +1,189 @@
+#include "support/program/program.h"
+
+#include "support/api/transfer.h"
+
+const struct fz_choice fz_comms[] = {{"same", NULL},
+                                     {"reversed", "0, -rank"},
+                                     {"siblings", "rank % 2, rank"},
+                                     {"one_rank", "rank, 0"}};
+
+const struct fz_choice fz_hints[] = {
+    {"none", NULL},
+    {"no_locks", "no_locks=true"},
+    {"no_ordering", "accumulate_ordering=none"},
+    {"same_op", "accumulate_ops=same_op"},
+    {"same_size", "same_size=true"},
+    {"noncontig", "alloc_shared_noncontig=true"},
+};
+
+const struct fz_choice fz_finishes[] = {
+    {"at_end", NULL},
+    {"wait", NULL},
+    {"flush", "MPI_Win_flush"},
+    {"flush_all", "MPI_Win_flush_all"},
+    {"flush_local", "MPI_Win_flush_local"},
+    {"flush_local_all", "MPI_Win_flush_local_all"},
+    {"test", NULL},
+    {"later", NULL},
+    {"wait_late", NULL},
+};
+
+const struct fz_unit fz_units[] = {{"1", 1}, {"4", 4}, {"2", 2}, {"8", 8}, {"3", 3}, {"96", 96}};
+
+const struct fz_cell fz_cells[] = {
+    {"single", 1, 1}, {"two", 2, 1}, {"two_apart", 2, 2}, {"three_apart", 3, 2}};
+
+const struct fz_choice fz_overlaps[] = {{"none", NULL}, {"inside", NULL}, {"across", NULL}};
+const struct fz_choice fz_groups[] = {{"everyone", NULL}, {"partners", NULL}, {"involved", NULL}};
+const struct fz_choice fz_parts[] = {{"whole", NULL}, {"last", NULL}, {"each", NULL}};
+
+const struct fz_choice fz_places[] = {
+    {"apart", NULL}, {"next", NULL}, {"far", NULL}, {"level", NULL}};
+
+const struct fz_choice fz_memories[] = {{"usual", NULL}, {"heap", NULL},   {"alloc_mem", NULL},
+                                        {"stack", NULL}, {"static", NULL}, {"mapped", NULL}};
+
+const struct fz_traffic fz_traffics[] = {
+    {.name = "none"},
+    {.name = "barrier"},
+    {"message", .ints = 2},
+    {"allreduce", .ints = 2, .reduces = true},
+    {"long_message", .ints = 20000},
+    {"pending_message", .ints = 2, .pending = true},
+    {"pending_allreduce", .ints = 2, .reduces = true, .pending = true},
+    {"pending_long_message", .ints = 20000, .pending = true},
+};
+
+const struct rc_op *fz_op_of(const struct fz_step *step)
+{
+    const enum rc_effect effect = rc_calls[step->call].effect;
+    return &rc_ops[effect == RC_ACCUMULATES ? step->op
+                   : effect == RC_READS     ? RC_NO_OP
+                                            : RC_REPLACE];
+}
+
+unsigned fz_first_element(const struct fz_program *program, const struct fz_step *step)
+{
+    return step->part == FZ_LAST ? program->regions[step->region].count - 1 : 0;
+}
+
+struct fz_region fz_view_of(const struct fz_program *program, const struct fz_step *step)
+{
+    struct fz_region view = program->regions[step->region];
+
+    view.count -= fz_first_element(program, step);
+    return view;
+}
+
+unsigned fz_call_count(const struct fz_program *program, const struct fz_step *step)
+{
+    return step->part == FZ_EACH ? program->regions[step->region].count : 1;
+}
+
+bool fz_frees_at_once(const struct fz_step *step, struct fz_form form)
+{
+    return form.layout != RC_PLAIN && (step->frees || rc_layouts[form.layout].freed_at_once);
+}
+
+unsigned fz_true_memory(unsigned memory, size_t bytes)
+{
+    return (memory == FZ_STACK || memory == FZ_STATIC) && bytes > FZ_SLOT_BYTES ? FZ_USUAL : memory;
+}
+
+unsigned fz_granule(struct fz_form form)
+{
+    const struct rc_recipe *recipe = rc_layouts[form.layout].recipe;
+    return fz_cells[form.cell].elements * (recipe ? recipe->granule : 1);
+}
+
+ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index)
+{
+    const struct rc_recipe *recipe = rc_layouts[form.layout].recipe;
+    const ptrdiff_t elements = fz_cells[form.cell].elements;
+    const ptrdiff_t stride = fz_cells[form.cell].stride;
+
+    if (!recipe)
+        return index;
+    return (recipe->place(index / elements, count / elements) * elements + index % elements) *
+           stride;
+}
+
+static size_t with_margin(size_t bytes)
+{
+    return (bytes + 2 * (size_t)RC_SLOT_GRANULE - 1) / RC_SLOT_GRANULE * RC_SLOT_GRANULE;
+}
+
+struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form)
+{
+    const size_t extent = rc_types[region->type].extent;
+    ptrdiff_t lowest = 0;
+    ptrdiff_t end = form.layout == RC_PLAIN ? region->count : 0;
+
+    for (unsigned i = 0; form.layout != RC_PLAIN && i < region->count; i++) {
+        const ptrdiff_t place = fz_place(form, region->count, i);
+        lowest = place < lowest ? place : lowest;
+        end = place >= end ? place + 1 : end;
+    }
+    const size_t anchor = with_margin((size_t)-lowest * extent);
+    return (struct fz_span){anchor, anchor + with_margin((size_t)end * extent),
+                            anchor - (size_t)-lowest * extent, anchor + (size_t)end * extent};
+}
+
+/* Two regions can share a displacement only if their ranks are sure to differ. */
+unsigned fz_true_place(const struct fz_program *program, unsigned region)
+{
+    const struct fz_region *own = &program->regions[region];
+    const struct fz_window *w = &program->windows[own->window];
+    const struct fz_region *before = NULL;
+
+    for (const struct fz_region *other = program->regions; other < own; other++)
+        if (other->window == own->window)
+            before = other;
+    if (!before)
+        return FZ_APART;
+    const bool can_share = w->comm <= FZ_REVERSED && w->flavour != RC_SHARED &&
+                           own->rank % program->ranks != before->rank % program->ranks &&
+                           before->place != FZ_LEVEL && !before->form.layout && !own->form.layout;
+    return own->place != FZ_LEVEL || can_share ? own->place : FZ_APART;
+}
+
+/* Elements stay aligned in a window whose base is not. */
+static size_t next_anchor(const struct fz_window *w, const struct fz_region *region, size_t least)
+{
+    const size_t extent = rc_types[region->type].extent | _Alignof(max_align_t);
+    const size_t alignment = extent & -extent;
+
+    while (least % (size_t)fz_units[w->unit].bytes ||
+           (least + (w->skewed ? FZ_SKEW : 0)) % alignment)
+        least++;
+    return least;
+}
+
+size_t fz_lay_out(const struct fz_program *program, unsigned window, size_t anchors[FZ_MAX_ITEMS])
+{
+    enum { FAR_BYTES = 1 << 16 };
+    const struct fz_window *w = &program->windows[window];
+    const size_t start = w->skewed ? RC_SLOT_GRANULE - FZ_SKEW : 0;
+    size_t bytes = start;
+    size_t data_end = 0;
+    size_t anchor = 0;
+
+    for (unsigned i = 0; i < program->region_count; i++) {
+        const struct fz_region *region = &program->regions[i];
+        if (region->window != window)
+            continue;
+        const struct fz_span span = fz_span_of(region, region->form);
+        const unsigned place = fz_true_place(program, i);
+        if (place == FZ_APART)
+            anchor = bytes + span.anchor;
+        if (place == FZ_NEXT)
+            anchor = data_end + span.anchor - span.data_start;
+        while (place == FZ_FAR && anchor < bytes + span.anchor)
+            anchor += FAR_BYTES;
+        anchors[i] = anchor = next_anchor(w, region, anchor);
+        if (anchor + span.data_end - span.anchor > data_end)
+            data_end = anchor + span.data_end - span.anchor;
+        bytes = start + with_margin(data_end - start);
+    }
+    return bytes ? bytes : RC_SLOT_GRANULE;
+}

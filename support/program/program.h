@@ -1,0 +1,274 @@
+/* A generated RMA program, as plain data. docs/fuzzing.md describes what it means.
+ *
+ * Every member is an index or a number whose simplest value is 0, so that one table of fields
+ * serves printing, parsing and shrinking. Ranks are taken modulo the size of a communicator. */
+#ifndef FZ_PROGRAM_H
+#define FZ_PROGRAM_H
+
+#include "support/api/call.h"
+#include "support/api/epoch.h"
+#include "support/model/layout.h"
+#include "support/model/model.h"
+#include "support/api/window.h"
+
+#include <stdio.h>
+
+enum {
+    FZ_MAX_ITEMS = 32, /* of each kind */
+    FZ_MAX_RANKS = 8,
+    FZ_MAX_COUNT = 1 << 23,
+    FZ_STEPS_A_REGION = 3,
+    FZ_MAX_TEXT = 1 << 15,
+};
+
+struct fz_window {
+    unsigned flavour;
+    unsigned comm;
+    unsigned unit;
+    unsigned skewed; /* the base is aligned to 4 bytes only */
+    unsigned hint;
+    unsigned memory;
+    unsigned brief; /* made just before its first epoch, and freed just after its last */
+};
+
+/* Epochs that overlap form a phase, and phases follow one another. Of the asserts, only those that
+ * are true are given. */
+struct fz_epoch {
+    unsigned window;
+    unsigned mode;
+    unsigned asserts;
+    unsigned overlap;
+    unsigned group;
+    unsigned polls;      /* MPI_Win_test in place of MPI_Win_wait */
+    unsigned locks_all;  /* a lock on each rank: shared by all, or exclusive by the one origin */
+    unsigned chained;    /* the fence that closed the epoch before opens it */
+    unsigned inspected;  /* owners then check the regions that have had their last step */
+    unsigned reattaches; /* the memory is detached and attached again before it */
+};
+
+/* A layout whose elements are cells, each of one or more elements of the type. */
+struct fz_form {
+    unsigned layout;
+    unsigned cell;
+};
+
+/* Window memory of one rank that no other region overlaps. */
+struct fz_region {
+    unsigned window;
+    unsigned rank;
+    unsigned type;
+    unsigned count;
+    struct fz_form form;
+    unsigned first_value;
+    unsigned place;
+    unsigned rich; /* though it has several steps, its values fill most of their type */
+};
+
+/* One call on a region. Steps are in the order of their phases. */
+struct fz_step {
+    unsigned epoch;
+    unsigned region;
+    unsigned rank;
+    unsigned call;
+    unsigned op;
+    struct fz_form origin;
+    struct fz_form result;
+    unsigned finish;
+    unsigned part;
+    unsigned memory;  /* of its buffers */
+    unsigned frees;   /* its datatypes, as soon as the call returns */
+    unsigned traffic; /* that all ranks then have on the window's communicator */
+};
+
+struct fz_program {
+    unsigned ranks;
+    unsigned window_count;
+    unsigned epoch_count;
+    unsigned region_count;
+    unsigned step_count;
+    struct fz_window windows[FZ_MAX_ITEMS];
+    struct fz_epoch epochs[FZ_MAX_ITEMS];
+    struct fz_region regions[FZ_MAX_ITEMS];
+    struct fz_step steps[FZ_MAX_ITEMS];
+};
+
+struct fz_choice {
+    const char *name;
+    const char *text;
+};
+
+enum { FZ_SAME, FZ_REVERSED, FZ_SIBLINGS, FZ_ONE_RANK, FZ_COMM_COUNT };
+extern const struct fz_choice fz_comms[FZ_COMM_COUNT];
+
+enum { FZ_NO_HINT, FZ_NO_LOCKS, FZ_NO_ORDERING, FZ_SAME_OP, FZ_HINT_COUNT = 6 };
+extern const struct fz_choice fz_hints[FZ_HINT_COUNT];
+
+/* What follows a call at once. Its buffers are then checked and reused. */
+enum {
+    FZ_AT_END,
+    FZ_WAIT,
+    FZ_FLUSH,
+    FZ_FLUSH_ALL,
+    FZ_FLUSH_LOCAL,
+    FZ_FLUSH_LOCAL_ALL,
+    FZ_TEST,
+    FZ_LATER,     /* nothing, but the next flush that covers it counts */
+    FZ_WAIT_LATE, /* nothing, and its request outlives the epoch */
+    FZ_FINISH_COUNT
+};
+extern const struct fz_choice fz_finishes[FZ_FINISH_COUNT];
+
+enum {
+    FZ_NOCHECK = 1,
+    FZ_NOSTORE = 2,
+    FZ_NOPUT = 4,
+    FZ_NOPRECEDE = 8,
+    FZ_NOSUCCEED = 16,
+    FZ_ALL_ASSERTS = 31
+};
+
+/* Those that divide 4 come first. */
+enum { FZ_SMALL_UNITS = 3, FZ_UNIT_COUNT = 6 };
+extern const struct fz_unit {
+    const char *name;
+    int bytes;
+} fz_units[FZ_UNIT_COUNT];
+
+enum { FZ_CELL_COUNT = 4 };
+extern const struct fz_cell {
+    const char *name;
+    unsigned elements;
+    unsigned stride;
+} fz_cells[FZ_CELL_COUNT];
+
+/* An epoch opens while the one before it is open, and closes before or after all earlier ones. */
+enum { FZ_ALONE, FZ_INSIDE, FZ_ACROSS, FZ_OVERLAP_COUNT };
+extern const struct fz_choice fz_overlaps[FZ_OVERLAP_COUNT];
+
+/* Post and start name every rank, or only the partners in the epoch's steps. With FZ_INVOLVED, a
+ * rank does not make the call whose group would be empty. */
+enum { FZ_EVERYONE, FZ_PARTNERS, FZ_INVOLVED, FZ_GROUP_COUNT };
+extern const struct fz_choice fz_groups[FZ_GROUP_COUNT];
+
+/* Where a region lies, seen from the one before it in its window: behind a margin; straight behind
+ * it; a multiple of 64 KiB on; or at the same displacement on another rank. */
+enum { FZ_APART, FZ_NEXT, FZ_FAR, FZ_LEVEL, FZ_PLACE_COUNT };
+extern const struct fz_choice fz_places[FZ_PLACE_COUNT];
+
+/* One call for the region, one for its last element, or one for each element. */
+enum { FZ_WHOLE, FZ_LAST, FZ_EACH, FZ_PART_COUNT };
+extern const struct fz_choice fz_parts[FZ_PART_COUNT];
+
+/* The usual memory is from MPI_Alloc_mem for a window, and from the heap for a buffer. The stack
+ * and static memory have room for FZ_SLOT_BYTES each, and anything larger gets the usual. */
+enum { FZ_USUAL, FZ_HEAP, FZ_ALLOC_MEM, FZ_STACK, FZ_STATIC, FZ_MAPPED, FZ_MEMORY_COUNT };
+enum { FZ_SLOT_BYTES = 4096 };
+extern const struct fz_choice fz_memories[FZ_MEMORY_COUNT];
+
+enum { FZ_QUIET, FZ_BARRIER, FZ_TRAFFIC_COUNT = 8 };
+extern const struct fz_traffic {
+    const char *name;
+    int ints;
+    bool reduces; /* or else each rank sends to the next, which receives with wildcards */
+    bool pending; /* nonblocking, and completed only after the phase */
+} fz_traffics[FZ_TRAFFIC_COUNT];
+
+/* The same number gives the same program everywhere, and in every release. generate.c makes those
+ * of c_fuzz/N, whose epochs follow one another. contexts.c uses all that a program can say; its
+ * tame programs have ordinary types and sizes, and so are fast and meet few known bugs. */
+struct fz_program fz_generate(uint64_t number);
+struct fz_program fz_generate_context(uint64_t number, bool tame);
+
+/* legality.c. Each returns the rule that is broken, or NULL. An item is held against those before
+ * it. */
+const char *fz_broken_rule(const struct fz_program *program);
+const char *fz_epoch_rule(const struct fz_program *program, const struct fz_epoch *epoch);
+const char *fz_step_rule(const struct fz_program *program, const struct fz_step *step);
+
+/* text.c. One line. The parser returns what is wrong, or NULL. */
+void fz_print(const struct fz_program *program, char text[FZ_MAX_TEXT]);
+const char *fz_parse(const char *text, struct fz_program *program);
+
+/* execute.c. Collective over `world`. */
+void fz_execute(const struct fz_program *program, MPI_Comm world);
+
+/* source.c. A C program that needs only mpi.h, for exactly `ranks` ranks. It leaves out
+ * the checks that have nothing to do with the one that failed; "all" and "none" are checks too.
+ * For "growth", it repeats the phases and watches the heap. */
+void fz_write_source(const struct fz_program *program, const char *check, FILE *file);
+
+typedef void fz_visitor(const struct fz_program *program);
+
+/* reduce.c. Visits legal programs that are simpler, simplest first. It keeps two ranks, so that
+ * what is left of a program shows whether it needs a peer. If `faithful`, no call, operator, type
+ * or flavour is changed, and other options are only dropped: another one may have a bug of its own.
+ */
+void fz_reduce(const struct fz_program *program, bool faithful, fz_visitor *visit);
+
+/* from_traits.c. Visits programs that do what a fixed case with these traits does, or a part of it,
+ * simplest first. */
+void fz_from_traits(const char *traits, unsigned ranks, fz_visitor *visit);
+
+/* edit.c. Each takes along what depends on the item. A flush or barrier may go with it, so
+ * fz_remove_conflicts has to follow. */
+void fz_remove_conflicts(struct fz_program *program);
+void fz_remove_step(struct fz_program *program, unsigned step);
+void fz_remove_epoch(struct fz_program *program, unsigned epoch);
+void fz_remove_window(struct fz_program *program, unsigned window);
+
+/* order.c: what follows from the data about time. */
+bool fz_is_passive(const struct fz_epoch *epoch);
+/* The first epoch of the epoch's phase, and the one past its last. */
+unsigned fz_phase_of(const struct fz_program *program, unsigned epoch);
+unsigned fz_phase_end(const struct fz_program *program, unsigned epoch);
+/* The epoch of the same window before (-1) or after (1) it, or NULL. */
+const struct fz_epoch *fz_beside(const struct fz_program *program, unsigned epoch, int direction);
+/* The mode in which owners fill a window before its first epoch, or check it after its last. */
+const struct rc_sync *fz_owner_sync(const struct fz_program *program, unsigned window, bool last);
+bool fz_is_chained(const struct fz_program *program, unsigned epoch);
+bool fz_reattaches(const struct fz_program *program, unsigned epoch);
+unsigned fz_true_asserts(const struct fz_program *program, unsigned epoch);
+int fz_mpi_asserts(unsigned asserts);
+/* The origin of an epoch's first step, or 0. */
+unsigned fz_first_origin(const struct fz_program *program, unsigned epoch);
+/* A bit for each rank that `rank` of `size` accesses in the epoch, or else is accessed by. */
+unsigned fz_partners(const struct fz_program *program, unsigned epoch, unsigned rank, unsigned size,
+                     bool as_origin);
+/* The step whose finish frees this one's buffers, or NULL if the end of the epoch does. */
+const struct fz_step *fz_finisher(const struct fz_program *program, const struct fz_step *step);
+/* For two steps of an epoch: the first is over at its target before the second starts. */
+bool fz_is_over_before(const struct fz_program *program, const struct fz_step *first,
+                       const struct fz_step *second);
+/* The last step on a region. */
+const struct fz_step *fz_last_step(const struct fz_program *program, unsigned region);
+
+/* program.c: what follows from the data about memory. */
+const struct rc_op *fz_op_of(const struct fz_step *step);
+/* The step's region, cut down to the elements that it touches, and the index of the first. */
+struct fz_region fz_view_of(const struct fz_program *program, const struct fz_step *step);
+unsigned fz_first_element(const struct fz_program *program, const struct fz_step *step);
+unsigned fz_call_count(const struct fz_program *program, const struct fz_step *step);
+bool fz_frees_at_once(const struct fz_step *step, struct fz_form form);
+unsigned fz_true_place(const struct fz_program *program, unsigned region);
+unsigned fz_true_memory(unsigned memory, size_t bytes);
+
+unsigned fz_granule(struct fz_form form);
+/* In elements from the address that MPI is given. */
+ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index);
+
+/* The bytes that a buffer spans, with a margin on both sides. */
+struct fz_span {
+    size_t anchor; /* where in them the address that MPI is given lies */
+    size_t bytes;
+    size_t data_start; /* between the margins */
+    size_t data_end;
+};
+
+struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form);
+
+/* Fills in where each of its regions is anchored, and returns the window's size. */
+size_t fz_lay_out(const struct fz_program *program, unsigned window, size_t anchors[FZ_MAX_ITEMS]);
+
+enum { FZ_SKEW = 4, FZ_TARGET_GAP = 0xc3, FZ_ORIGIN_GAP = 0xa1, FZ_RESULT_GAP = 0xb2 };
+
+#endif

@@ -1,0 +1,272 @@
+#include "support/runner/catalog.h"
+
+#include "support/runtime/check.h"
+#include "support/runner/covering.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TESTS = 256 };
+
+static const struct rc_test *tests[MAX_TESTS];
+static size_t test_count;
+
+/* Sorted by name, because the order of constructors is the linker's choice. */
+void rc_register(const struct rc_test *test)
+{
+    if (test_count == MAX_TESTS)
+        rc_die("more than %d tests in one program", MAX_TESTS);
+    size_t place = test_count++;
+    for (; place > 0 && strcmp(tests[place - 1]->name, test->name) > 0; place--)
+        tests[place] = tests[place - 1];
+    tests[place] = test;
+}
+
+static size_t axis_count(const struct rc_claim *claim)
+{
+    size_t count = 0;
+    while (count < RC_MAX_AXES && claim->axes[count].name)
+        count++;
+    return count;
+}
+
+static const void *row_at(const struct rc_axis *axis, size_t row)
+{
+    return (const char *)axis->rows + row * axis->stride;
+}
+
+static const char *row_name(const struct rc_axis *axis, size_t row)
+{
+    return *(const char *const *)row_at(axis, row);
+}
+
+const char *rc_entry_row_name(const struct rc_entry *entry, size_t axis)
+{
+    return row_name(&entry->claim->axes[axis], entry->rows[axis]);
+}
+
+static void set_row(struct rc_case *c, const struct rc_axis *axis, size_t index)
+{
+    const void *row = row_at(axis, index);
+    memcpy((char *)c + axis->field, &row, sizeof row);
+}
+
+struct rc_case rc_entry_case(const struct rc_entry *entry)
+{
+    struct rc_case c = entry->claim->fixed;
+
+    c.number = entry->number;
+    for (size_t i = 0, count = axis_count(entry->claim); i < count; i++)
+        set_row(&c, &entry->claim->axes[i], entry->rows[i]);
+    return c;
+}
+
+static char *append(char *end, const char *id, const char *separator, const char *word)
+{
+    if ((size_t)(end - id) + strlen(separator) + strlen(word) >= RC_MAX_ID)
+        rc_die("a case id is longer than %d characters: %s...", RC_MAX_ID, id);
+    return stpcpy(stpcpy(end, separator), word);
+}
+
+void rc_entry_id(const struct rc_entry *entry, char id[RC_MAX_ID])
+{
+    char *end = append(id, id, "", entry->test->name);
+    if (entry->claim->name)
+        end = append(end, id, "/", entry->claim->name);
+    if (entry->claim->numbered)
+        snprintf(end, RC_MAX_ID - (size_t)(end - id), "/%" PRIu64, entry->number);
+    for (size_t i = 0; i < axis_count(entry->claim); i++) {
+        const struct rc_axis *axis = &entry->claim->axes[i];
+        if (axis->keyed && entry->rows[i] == 0)
+            continue;
+        if (axis->keyed)
+            end = append(end, id, "/", axis->name);
+        end = append(end, id, axis->keyed ? "=" : "/", row_name(axis, entry->rows[i]));
+    }
+}
+
+static bool applies(const struct rc_entry *entry)
+{
+    if (!entry->claim->applies)
+        return true;
+    const struct rc_case c = rc_entry_case(entry);
+    return entry->claim->applies(&c);
+}
+
+/* Reads a list of axes, like "sync op type:6". */
+static struct rc_meeting meeting_of(const struct rc_claim *claim, const char *names)
+{
+    struct rc_meeting meeting = {0};
+
+    for (const char *name = names; *name; name += strspn(name, " ")) {
+        const size_t length = strcspn(name, " :");
+        size_t i = 0;
+        while (i < axis_count(claim) && (strlen(claim->axes[i].name) != length ||
+                                         strncmp(claim->axes[i].name, name, length) != 0))
+            i++;
+        if (i == axis_count(claim))
+            rc_die("a quick product names no axis of its claim: %s", name);
+        meeting.rows[i] =
+            name[length] == ':' ? strtoul(name + length + 1, NULL, 10) : claim->axes[i].count;
+        if (meeting.rows[i] == 0 || meeting.rows[i] > claim->axes[i].count)
+            rc_die("a quick product asks for rows that its axis lacks: %s", name);
+        name += strcspn(name, " ");
+    }
+    return meeting;
+}
+
+/* The marks of a claim's grid are tiers. */
+_Static_assert((int)RC_TIER_QUICK_NATIVE == RC_POINT_PICKED && (int)RC_TIER_FULL == RC_POINT_SPARE,
+               "covering moves cases from the full level to the native quick one");
+
+static void mark_products(const struct rc_grid *grid, const struct rc_claim *claim,
+                          const char *const *products, enum rc_tier tier)
+{
+    for (size_t i = 0; i < RC_MAX_PRODUCTS && products[i]; i++) {
+        const struct rc_meeting meeting = meeting_of(claim, products[i]);
+        struct rc_grid product = {.axes = grid->axes};
+        uint8_t rows[RC_MAX_AXES] = {0};
+
+        memcpy(product.rows, meeting.rows, sizeof product.rows);
+        do {
+            uint8_t *mark = rc_grid_mark(grid, rows);
+            if (*mark != RC_POINT_ILLEGAL)
+                *mark = (uint8_t)tier;
+        } while (rc_grid_next(&product, rows));
+    }
+}
+
+/* Only the axes that have moved are set again, since there are half a million points. */
+static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *claim)
+{
+    struct rc_case c = rc_entry_case(&(struct rc_entry){.claim = claim});
+    uint8_t rows[RC_MAX_AXES] = {0};
+    uint8_t *mark = grid->marks;
+
+    do {
+        for (size_t i = grid->axes; i-- > 0;) {
+            set_row(&c, &claim->axes[i], rows[i]);
+            if (rows[i] != 0)
+                break;
+        }
+        if (!claim->applies(&c))
+            *mark = RC_POINT_ILLEGAL;
+        mark++;
+    } while (rc_grid_next(grid, rows));
+}
+
+/* Tests with the same axes get different picks, and so cover more between them. */
+static void mark_covering(const struct rc_grid *grid, const struct rc_entry *entry)
+{
+    struct rc_meeting meetings[RC_MAX_PRODUCTS];
+    size_t count = 0;
+    uint64_t seed = 0;
+
+    for (; count < RC_MAX_PRODUCTS && entry->claim->covered[count]; count++)
+        meetings[count] = meeting_of(entry->claim, entry->claim->covered[count]);
+    for (const char *letter = entry->test->name; *letter; letter++)
+        seed = 31 * seed + (unsigned char)*letter;
+    rc_cover(grid, meetings, count, seed);
+}
+
+/* The caller frees the marks. */
+static struct rc_grid tiers_of(const struct rc_entry *entry)
+{
+    const struct rc_claim *claim = entry->claim;
+    const bool thinned = claim->quick[0] || claim->quick_native[0];
+    struct rc_grid grid = {.axes = axis_count(claim)};
+    size_t size = 1;
+
+    for (size_t i = 0; i < grid.axes; i++) {
+        grid.rows[i] = claim->axes[i].count;
+        size *= grid.rows[i];
+    }
+    grid.marks = rc_alloc(size, 1);
+    memset(grid.marks, thinned || claim->full_only ? RC_TIER_FULL : RC_TIER_QUICK, size);
+    if (claim->applies && !claim->numbered)
+        mark_illegal(&grid, claim);
+    mark_products(&grid, claim, claim->quick_native, RC_TIER_QUICK_NATIVE);
+    mark_products(&grid, claim, claim->quick, RC_TIER_QUICK);
+    /* A case that starts MPI itself costs a launch, which a pair of rows is not worth. */
+    if (thinned && entry->test->runner != &rc_on_its_own)
+        mark_covering(&grid, entry);
+    return grid;
+}
+
+void rc_catalog_walk(enum rc_tier limit,
+                     void (*visit)(const struct rc_entry *entry, enum rc_tier tier, void *context),
+                     void *context)
+{
+    for (size_t t = 0; t < test_count; t++) {
+        for (size_t k = 0; k < RC_MAX_CLAIMS && tests[t]->claims[k].run; k++) {
+            struct rc_entry entry = {.test = tests[t], .claim = &tests[t]->claims[k]};
+            const struct rc_grid grid = tiers_of(&entry);
+            const uint8_t *tier = grid.marks;
+            const uint64_t numbered = entry.claim->numbered;
+            do {
+                if (*tier <= limit && (!numbered || applies(&entry)))
+                    visit(&entry, (enum rc_tier) * tier, context);
+                tier += !numbered;
+            } while (numbered ? ++entry.number < numbered : rc_grid_next(&grid, entry.rows));
+            free(grid.marks);
+        }
+    }
+}
+
+/* Returns what follows separator and word at the start of `text`, or NULL. */
+static const char *after(const char *text, char separator, const char *word)
+{
+    if (*text++ != separator)
+        return NULL;
+    while (*word && *text == *word) {
+        text++;
+        word++;
+    }
+    return !*word && (!*text || *text == '/' || *text == '=') ? text : NULL;
+}
+
+static const char *parse_row(const char *text, const struct rc_axis *axis, uint8_t *row)
+{
+    const char *value = axis->keyed ? after(text, '/', axis->name) : text;
+    *row = 0;
+    if (!value)
+        return text;
+    for (*row = axis->keyed ? 1 : 0; *row < axis->count; ++*row) {
+        const char *rest = after(value, axis->keyed ? '=' : '/', row_name(axis, *row));
+        if (rest)
+            return rest;
+    }
+    return NULL;
+}
+
+static bool parse_claim(const char *text, struct rc_entry *entry)
+{
+    if (entry->claim->name)
+        text = after(text, '/', entry->claim->name);
+    if (text && entry->claim->numbered && text[0] == '/' && isdigit((unsigned char)text[1])) {
+        char *end = NULL;
+        entry->number = strtoull(text + 1, &end, 10);
+        return !*end;
+    }
+    for (size_t i = 0; text && i < axis_count(entry->claim); i++)
+        text = parse_row(text, &entry->claim->axes[i], &entry->rows[i]);
+    return text && !*text && !entry->claim->numbered && applies(entry);
+}
+
+bool rc_catalog_find(const char *id, struct rc_entry *entry)
+{
+    const size_t length = strcspn(id, "/");
+    for (size_t t = 0; t < test_count; t++) {
+        if (strncmp(tests[t]->name, id, length) != 0 || tests[t]->name[length])
+            continue;
+        for (size_t k = 0; k < RC_MAX_CLAIMS && tests[t]->claims[k].run; k++) {
+            *entry = (struct rc_entry){.test = tests[t], .claim = &tests[t]->claims[k]};
+            if (parse_claim(id + length, entry))
+                return true;
+        }
+    }
+    return false;
+}

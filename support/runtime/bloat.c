@@ -1,0 +1,41 @@
+#include "support/runtime/bloat.h"
+
+#include "support/runtime/proc.h"
+#include "support/runtime/record.h"
+#include "support/runtime/valgrind.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static uint64_t bytes_at_start;
+
+static uint64_t resident_bytes(void)
+{
+    return rc_proc_number("/proc/self/statm", 1) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+void rc_bloat_watch(void)
+{
+    const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+
+    bytes_at_start = resident_bytes();
+    if (score >= 0) {
+        dprintf(score, "1000");
+        close(score);
+    }
+}
+
+/* Valgrind's own memory grows with each case, and its launches are dear. */
+bool rc_is_bloated(void)
+{
+    static struct timespec last_look;
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    if (time.tv_nsec == last_look.tv_nsec || !rc_under_harness() || RUNNING_ON_VALGRIND)
+        return false;
+    last_look = time;
+    return resident_bytes() > bytes_at_start + (UINT64_C(1) << 30);
+}
