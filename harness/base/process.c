@@ -1,6 +1,6 @@
 #include "harness/base/process.h"
 
-#include "harness/base/keeper.h"
+#include "harness/base/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,17 +59,17 @@ static struct process start(const struct process_spec *spec, int errors)
 
     make_pipe(ends);
     fflush(NULL);
-    /* Blocked from before the fork, so that the keeper misses no request to stop. */
+    /* Blocked from before the fork, so that the supervisor misses no request to stop. */
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &old);
-    const pid_t keeper = fork();
-    if (keeper == 0)
-        keeper_run(spec, harness, ends[1], errors < 0 ? ends[1] : errors);
+    const pid_t supervisor = fork();
+    if (supervisor == 0)
+        supervisor_run(spec, harness, ends[1], errors < 0 ? ends[1] : errors);
     sigprocmask(SIG_SETMASK, &old, NULL);
-    if (keeper < 0)
+    if (supervisor < 0)
         die(STATUS_UNTRUSTED, "cannot start a process: %s", strerror(errno));
     close(ends[1]);
-    return (struct process){.keeper = keeper, .output = ends[0]};
+    return (struct process){.supervisor = supervisor, .output = ends[0]};
 }
 
 struct process process_start(const struct process_spec *spec)
@@ -77,7 +77,8 @@ struct process process_start(const struct process_spec *spec)
     return start(spec, -1);
 }
 
-/* The keeper holds the pipe open until it has cleaned up, so the end of the output is the end. */
+/* The supervisor holds the pipe open until it has cleaned up, so the end of the output is the end.
+ */
 size_t process_read(struct process *process, char *buffer, size_t size, double seconds)
 {
     struct pollfd waiting = {.fd = process->output, .events = POLLIN};
@@ -87,7 +88,7 @@ size_t process_read(struct process *process, char *buffer, size_t size, double s
     const ssize_t count = read(process->output, buffer, size);
     if (count > 0)
         return (size_t)count;
-    if (waitpid(process->keeper, &status, count == 0 ? 0 : WNOHANG) == process->keeper) {
+    if (waitpid(process->supervisor, &status, count == 0 ? 0 : WNOHANG) == process->supervisor) {
         process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
         process->ended = true;
         const ssize_t rest = read(process->output, buffer, size);
@@ -100,13 +101,13 @@ size_t process_read(struct process *process, char *buffer, size_t size, double s
 void process_stop(const struct process *process)
 {
     if (!process->ended)
-        kill(process->keeper, SIGTERM);
+        kill(process->supervisor, SIGTERM);
 }
 
 static void relay(const struct process *process, int signal_number)
 {
     if (!process->ended)
-        sigqueue(process->keeper, KEEPER_RELAY, (union sigval){.sival_int = signal_number});
+        sigqueue(process->supervisor, SUPERVISOR_RELAY, (union sigval){.sival_int = signal_number});
 }
 
 void process_pause(const struct process *process)

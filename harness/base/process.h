@@ -1,8 +1,8 @@
 /* Runs a command so that nothing of it can be left behind.
  *
- * A keeper process stands between the harness and the command. It adopts every orphan, and when the
- * command ends, is stopped, or the harness dies, it kills its own descendants, and no others, and
- * removes their scratch directory and the shared-memory files that they made. */
+ * A supervisor process stands between the harness and the command. It adopts every orphan, and when
+ * the command ends, is stopped, or the harness dies, it kills its own descendants, and no others,
+ * and removes their scratch directory and the shared-memory files that they made. */
 #ifndef HARNESS_PROCESS_H
 #define HARNESS_PROCESS_H
 
@@ -11,7 +11,7 @@
 #include <sys/types.h>
 
 struct process {
-    pid_t keeper;
+    pid_t supervisor;
     int output; /* standard output and error together; does not block */
     int status; /* once ended: the exit status, or 128 plus the signal */
     bool ended;
@@ -29,9 +29,9 @@ struct process_spec {
 struct process process_start(const struct process_spec *spec);
 /* Waits up to `seconds` for output. Returns the bytes read, and sets `ended` after the last. */
 size_t process_read(struct process *process, char *buffer, size_t size, double seconds);
-/* Asks the keeper to end it. Go on reading until it has ended. */
+/* Asks the supervisor to end it. Go on reading until it has ended. */
 void process_stop(const struct process *process);
-/* Ask the keeper to freeze the command's processes on this host, and to let them go on. Neither
+/* Ask the supervisor to freeze the command's processes on this host, and to let them go on. Neither
  * waits for it to happen. A paused command can be stopped like any other. */
 void process_pause(const struct process *process);
 void process_continue(const struct process *process);

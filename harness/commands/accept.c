@@ -2,9 +2,9 @@
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/judge/accept.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"
+#include "harness/judge/accept.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "harness/judge/audit.h"
-#include "harness/judge/judge.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"
+#include "harness/judge/judge.h"
 
 #include <inttypes.h>
 #include <stdio.h>

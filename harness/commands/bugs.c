@@ -3,11 +3,11 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
-#include "harness/judge/releases.h"
-#include "harness/judge/rules.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/named_bugs.h"
 #include "harness/commands/probing.h"
+#include "harness/judge/releases.h"
+#include "harness/judge/rules.h"
 #include "harness/report/catalogue.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef HARNESS_EXPECTATIONS_H
 #define HARNESS_EXPECTATIONS_H
 
-#include "harness/judge/sources.h"
 #include "harness/commands/options.h"
+#include "harness/judge/sources.h"
 
 struct sources sources_from(const struct options *options);
 

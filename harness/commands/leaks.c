@@ -37,8 +37,8 @@ static void read_log(struct triage *triage, const char *path)
 /* With no expected file to ask, what matters is what is not plainly harmless. */
 static bool matters(const struct finding *finding)
 {
-    return !is_leak_kind(finding->kind) || finding->nature == NATURE_GROWS ||
-           (finding->nature != NATURE_ONE_TIME && is_lost_kind(finding->kind));
+    return !is_leak_kind(finding->kind) || finding->growth_class == GROWTH_GROWS ||
+           (finding->growth_class != GROWTH_ONE_TIME && is_lost_kind(finding->kind));
 }
 
 static void print_json(const struct triage *triage)
@@ -66,7 +66,7 @@ static void print_one_time(const struct findings *findings)
     struct findings one_time = {0};
 
     FOR_EACH (finding, findings)
-        if (finding->nature == NATURE_ONE_TIME)
+        if (finding->growth_class == GROWTH_ONE_TIME)
             PUSH(&one_time, *finding);
     const struct finding_groups groups = finding_groups_of(&one_time);
     const struct owner_totals totals = owner_totals_of(&groups);
@@ -121,7 +121,7 @@ static void print_text(const struct triage *triage)
         clean.message = printable(finding->message);
         clean.backtrace = printable(finding->backtrace);
         clean.call = printable(finding->call);
-        if (finding->nature != NATURE_ONE_TIME && shown++ < MOST_SHOWN)
+        if (finding->growth_class != GROWTH_ONE_TIME && shown++ < MOST_SHOWN)
             summary_write_finding(&(struct finding_group){.first = &clean}, "", stdout);
     }
     if (shown > MOST_SHOWN)

@@ -1,8 +1,8 @@
 #include "harness/commands/named_bugs.h"
 
 #include "common/traits.h"
-#include "harness/judge/audit.h"
 #include "harness/commands/expectations.h"
+#include "harness/judge/audit.h"
 #include "harness/suite/plan.h"
 
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef HARNESS_NAMED_BUGS_H
 #define HARNESS_NAMED_BUGS_H
 
-#include "harness/judge/sources.h"
 #include "harness/commands/options.h"
+#include "harness/judge/sources.h"
 
 /* The entries of the library that have one of the names. Rejects a name that none has. */
 struct entries named_bugs(const struct strings *names, const struct sources *sources,

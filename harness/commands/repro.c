@@ -76,7 +76,7 @@ static const char *section_of(const struct result *result)
     const char *id = starts_with(result->id, "c_fuzz/") ? "c_fuzz/0" : result->id;
 
     return or_else(
-        regex_first("\\[MPI ([0-9.]+)\\]", or_else(detail_of(result)->worst.message, "")),
+        regex_first("\\[MPI ([0-9.]+)\\]", or_else(diagnosis_of(result)->worst.message, "")),
         regex_first("^[0-9.]+", ask_tool("section", id, NULL)));
 }
 
@@ -172,7 +172,7 @@ static void write_test(struct subject *s)
 {
     const char *test = test_of(s->result->id);
     const char *program = program_of(s->result->id);
-    const char *text = detail_of(s->result)->program;
+    const char *text = diagnosis_of(s->result)->program;
 
     s->reproducer.source = NULL;
     if (text)
@@ -208,7 +208,7 @@ static bool is_the_finding(const struct subject *s, const struct finding *findin
 
     if (s->finding)
         return findings_alike(s->finding, finding);
-    return is_leak_kind(finding->kind) && finding->nature != NATURE_ONE_TIME &&
+    return is_leak_kind(finding->kind) && finding->growth_class != GROWTH_ONE_TIME &&
            finding->blocks >= MOST_ROUNDS_BLOCKS;
 }
 
@@ -231,7 +231,7 @@ static bool take_finding(struct subject *s, const struct launch *launch)
 static bool may_crash(const struct result *result)
 {
     return result->outcome == OUTCOME_CRASH ||
-           rc_check_kind(detail_of(result)->worst.check) == CHECK_OVERRUN;
+           rc_check_kind(diagnosis_of(result)->worst.check) == CHECK_OVERRUN;
 }
 
 static bool fails_as_before(struct subject *s, const struct launch *launch)

@@ -2,14 +2,14 @@
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/judge/judge.h"
 #include "harness/commands/expectations.h"
-#include "harness/suite/plan.h"
 #include "harness/fuzz/steering.h"
+#include "harness/judge/judge.h"
 #include "harness/report/reports.h"
 #include "harness/store/directory.h"
 #include "harness/store/journal.h"
 #include "harness/store/load.h"
+#include "harness/suite/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,10 +40,10 @@ static void supply_traits(struct run *run)
     for (size_t i = 0; i < COUNT(at_exit); i++)
         lend_traits(run, &at_exit[i]);
     FOR_EACH (seen, &run->observations) {
-        if (!account_of(seen)->program || seen->account->traits)
+        if (!details_of(seen)->program || seen->details->traits)
             continue;
-        const char *traits = ask_tool("traits", seen->account->program, NULL);
-        seen->account->traits = intern_part(traits, strcspn(traits, "\n"));
+        const char *traits = ask_tool("traits", seen->details->program, NULL);
+        seen->details->traits = intern_part(traits, strcspn(traits, "\n"));
     }
     for (int full = 0; full <= 1 && lacks_traits(run); full++)
         FOR_EACH (each, catalog_of_level(full))

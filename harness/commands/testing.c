@@ -2,15 +2,15 @@
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/judge/judge.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/named_bugs.h"
 #include "harness/commands/stale.h"
 #include "harness/commands/stored.h"
-#include "harness/suite/plan.h"
+#include "harness/judge/judge.h"
 #include "harness/report/reports.h"
 #include "harness/report/safety.h"
 #include "harness/store/directory.h"
+#include "harness/suite/plan.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -176,7 +176,7 @@ void observe_ending(struct observation *seen, const struct story *story)
         failure.message = launch->status ? format("%s\n%s", own, launch_ending(launch)) : own;
     } else if (is_skip(story)) {
         seen->outcome = OUTCOME_SKIP;
-        account_for(seen)->message = launch_ending(launch);
+        details_for(seen)->message = launch_ending(launch);
     } else if (launch->status != 0) {
         failure.outcome = died_of_signal(launch) ? OUTCOME_CRASH : OUTCOME_ERROR;
         failure.message = with_whereabouts(story, launch_ending(launch));

@@ -183,7 +183,7 @@ static struct finding unfreed(const struct deed *deed)
                           note->call, deed->origin.site, note->count == 1 ? "is" : "are"));
 
     if (!equal(finding.owner, "program") && note->count < MOST_KEPT)
-        finding.nature = NATURE_ONE_TIME;
+        finding.growth_class = GROWTH_ONE_TIME;
     return finding;
 }
 

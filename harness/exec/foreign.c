@@ -82,8 +82,8 @@ static void add_findings(struct job *job, const struct observation *seen, struct
     FOR_EACH (finding, findings) {
         finding->id = seen->id;
         finding->transport = seen->transport;
-        finding->again = seen->account->again;
-        finding->log = seen->account->log;
+        finding->again = seen->details->again;
+        finding->log = seen->details->log;
     }
     job_add_findings(job, findings);
 }
@@ -149,11 +149,11 @@ static void add_valgrind_findings(struct job *job, const struct story *story,
     }
     if (!job->stack.library)
         warn_of_hidden_mpi(&triage.findings);
-    seen->account->trouble = or_else(seen->account->trouble, problem);
-    seen->leak_checked = !seen->account->trouble;
+    seen->details->trouble = or_else(seen->details->trouble, problem);
+    seen->leak_checked = !seen->details->trouble;
     FOR_EACH (finding, &triage.findings) {
         if (is_setup(finding))
-            finding->nature = NATURE_ONE_TIME;
+            finding->growth_class = GROWTH_ONE_TIME;
         /* A process that did not get to its end had no chance to free anything. */
         if (!is_part_of_unfreed(&mistakes, finding) &&
             !(is_leak_kind(finding->kind) && (problem || seen->ended_launch)))
@@ -218,14 +218,14 @@ static enum outcome observe(struct job *job, const struct strings *program,
     struct observation seen = {id_for(program->items[0]), job->stack.transport,
                                .pass = launch->valgrind ? PASS_VALGRIND : PASS_NATIVE};
 
-    *account_for(&seen) =
-        (struct account){.again = command_for(job, program, launch->valgrind), .log = log};
+    *details_for(&seen) =
+        (struct details){.again = command_for(job, program, launch->valgrind), .log = log};
     if (job->stack.library) {
-        seen.account->uses = uses_in(story);
-        seen.account->flags = flags_for(job);
+        seen.details->uses = uses_in(story);
+        seen.details->flags = flags_for(job);
     }
     if (met_unknown_instruction(launch))
-        seen.account->trouble = valgrind_lacks_instruction;
+        seen.details->trouble = valgrind_lacks_instruction;
     else
         observe_ending(&seen, story);
     if (launch->valgrind) {

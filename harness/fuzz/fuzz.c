@@ -3,9 +3,9 @@
 #include "common/traits.h"
 #include "harness/base/home.h"
 #include "harness/fuzz/hunt.h"
-#include "harness/job/memory.h"
 #include "harness/fuzz/shrink.h"
 #include "harness/fuzz/steering.h"
+#include "harness/job/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -86,10 +86,10 @@ static void learn(struct fuzzing *f, const struct shrunk *shrunk)
     write_steering(f);
 }
 
-/* Takes over the observation's account. */
+/* Takes over the observation's details. */
 static void record(struct job *job, struct observation *seen)
 {
-    const char *traits = account_of(seen)->traits;
+    const char *traits = details_of(seen)->traits;
     struct test_case each = {seen->id, .traits = traits};
 
     while (traits && each.flavour + 1 < FLAVOUR_COUNT &&
@@ -101,19 +101,19 @@ static void record(struct job *job, struct observation *seen)
     job_add_case(job, &each);
     job_observe(job, seen);
     journal_commit(job->journal);
-    seen->account = NULL;
+    seen->details = NULL;
 }
 
 static void record_unrepeatable(struct fuzzing *f, struct observation *seen, const char *program)
 {
-    struct account *account = seen->account;
-    const char *cases = format("%s/%s/cases.txt", f->job->run->directory, account->log);
+    struct details *details = seen->details;
+    const char *cases = format("%s/%s/cases.txt", f->job->run->directory, details->log);
 
     f->job->input = f->steering;
-    account->program = program;
-    account->again =
+    details->program = program;
+    details->again =
         job_command(f->job, f->program, format("--cases-from %s", shell_quote(cases)), seen->pass);
-    FOR_EACH (failure, &account->failures)
+    FOR_EACH (failure, &details->failures)
         failure->message = format(
             "%s (it does not fail alone: it is intermittent, or needs the programs before it)",
             failure->message);
@@ -149,11 +149,11 @@ static void record_total(const struct fuzzing *f, const struct fuzz_request *req
                               f->job->stack.transport,
                               .outcome = ran > 0 ? OUTCOME_PASS : OUTCOME_SKIP};
 
-    account_for(&all)->message =
+    details_for(&all)->message =
         format("%s program%s, %s a second; %zu finding%s", with_commas(ran), plural(ran),
                with_commas((uint64_t)((double)ran / f->seconds_running)),
                f->names.count + f->unrepeatable, plural(f->names.count + f->unrepeatable));
-    printf("%s: seed %" PRIu64 ": %s\n", all.transport, request->seed, all.account->message);
+    printf("%s: seed %" PRIu64 ": %s\n", all.transport, request->seed, all.details->message);
     record(f->job, &all);
 }
 

@@ -46,7 +46,7 @@ static void take_failure(struct hunt *hunt, const struct batch *batch)
     hunt->failed = rc_is_failure(hunt->failure.outcome);
     if (hunt->failed)
         return;
-    job_give_up(hunt->job, format("%s: %s", hunt->failure.id, account_of(&hunt->failure)->trouble));
+    job_give_up(hunt->job, format("%s: %s", hunt->failure.id, details_of(&hunt->failure)->trouble));
     observation_free(&hunt->failure);
 }
 

@@ -21,7 +21,7 @@ struct hunt {
     bool leak_checked;
     bool failed;
     bool found;                 /* the failure is the finding that was sought */
-    struct observation failure; /* the caller owns its account; it is not recorded */
+    struct observation failure; /* the caller owns its details; it is not recorded */
 };
 
 void hunt_run(struct hunt *hunt);

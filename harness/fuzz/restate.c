@@ -1,9 +1,9 @@
 #include "harness/fuzz/restate.h"
 
 #include "harness/base/files.h"
-#include "harness/judge/hints.h"
 #include "harness/fuzz/shrink.h"
 #include "harness/fuzz/steering.h"
+#include "harness/judge/hints.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static const char *write_steering(struct job *job, const struct test_case *each,
         const bool covers = rule_covers(rule, each);
         if (!covers && entry_lists(rule->entry, result->outcome))
             PUSH(&others, *rule);
-        if (!covers || !equal(rule->entry->name, detail_of(result)->why.name))
+        if (!covers || !equal(rule->entry->name, diagnosis_of(result)->why.name))
             continue;
         FOR_EACH (trigger, &rule->triggers)
             if (trigger->at_stack_ranks)
@@ -77,20 +77,22 @@ static bool can_be_sought(const struct result *result)
 struct restatement restate(struct job *job, const struct run *run, const struct result *result,
                            const struct test_case *each, const struct finding *finding)
 {
-    const struct detail *detail = detail_of(result);
-    struct restatement found = {detail->program, .check = check_for(result, detail->worst.check)};
+    const struct diagnosis *diagnosis = diagnosis_of(result);
+    struct restatement found = {diagnosis->program,
+                                .check = check_for(result, diagnosis->worst.check)};
 
     if (found.program)
         return found;
-    const struct quarry quarry = {&detail->worst, finding, write_steering(job, each, result), true};
+    const struct quarry quarry = {&diagnosis->worst, finding, write_steering(job, each, result),
+                                  true};
     struct strings programs =
-        programs_for(job, run, each, finding ? finding->again : detail->again, quarry.steering);
+        programs_for(job, run, each, finding ? finding->again : diagnosis->again, quarry.steering);
     struct shrunk shrunk = {0};
 
     if (!can_be_sought(result) && programs.count > 0)
         found.program = programs.items[0];
     else if (shrink(job, &programs, &quarry, &shrunk))
-        found = (struct restatement){shrunk.seen.account->program, check_for(result, shrunk.check),
+        found = (struct restatement){shrunk.seen.details->program, check_for(result, shrunk.check),
                                      shrunk.first};
     observation_free(&shrunk.seen);
     free(shrunk.earlier_triggers.items);

@@ -55,7 +55,7 @@ static const struct failure *failure_like(const struct quarry *quarry,
 
     if (!quarry->faithful || wanted->outcome != OUTCOME_WRONG || seen->outcome != OUTCOME_WRONG)
         return fails_alike(main_failure(seen), wanted) ? main_failure(seen) : NULL;
-    FOR_EACH (failure, &account_of(seen)->failures)
+    FOR_EACH (failure, &details_of(seen)->failures)
         if (failure->outcome == OUTCOME_WRONG && can_stand_for(failure->check, wanted->check))
             return failure;
     return NULL;
@@ -179,7 +179,7 @@ bool shrink(struct job *job, const struct strings *programs, const struct quarry
     if (!program)
         return false;
     shrunk->seen.id = shrunk->name;
-    account_for(&shrunk->seen)->program = program;
+    details_for(&shrunk->seen)->program = program;
     shrunk->check = quarry->finding ? NULL : failure_like(quarry, &shrunk->seen)->check;
     return true;
 }

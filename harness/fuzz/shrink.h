@@ -10,7 +10,7 @@ struct shrunk {
     struct strings earlier_triggers; /* of the programs on the way */
     const char *first;               /* the program that it started from */
     const char *check;               /* that fails in it */
-    struct observation seen;         /* of the last program alone, whose text is in its account */
+    struct observation seen;         /* of the last program alone, whose text is in its details */
 };
 
 /* What a simpler program has to show. */

@@ -1,8 +1,8 @@
 #include "harness/job/batch.h"
 
 #include "harness/base/files.h"
-#include "harness/suite/plan.h"
 #include "harness/launch/breakdown.h"
+#include "harness/suite/plan.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -131,7 +131,7 @@ void batch_start(struct batch *batch)
         .valgrind = batch->pass == PASS_VALGRIND,
         .omen = batch->omen,
         .impatient = batch->impatient,
-        .hasty = batch->pass == PASS_NATIVE,
+        .fast_start = batch->pass == PASS_NATIVE,
         .held = batch->held,
         .on_progress = batch->on_progress,
         .context = batch,
@@ -183,21 +183,21 @@ struct observation batch_observation(const struct batch *batch, size_t index)
     FOR_EACH (failure, &log->failures)
         observation_add_failure(&seen, failure);
     if (log->trouble)
-        account_for(&seen)->trouble = log->trouble;
+        details_for(&seen)->trouble = log->trouble;
     if (index == batch->reached && batch_observed(batch) > index && !log->attempt)
         observe_breakdown(&seen, &batch->launch);
     if (rc_is_failure(seen.outcome)) {
-        account_for(&seen)->log = batch->log;
-        seen.account->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
-        seen.account->again = at_exit ? job_list_command(batch->job, first_case(batch),
+        details_for(&seen)->log = batch->log;
+        seen.details->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
+        seen.details->again = at_exit ? job_list_command(batch->job, first_case(batch),
                                                          cases_path(batch), batch->pass)
                                       : job_case_command(batch->job, &each, batch->pass);
-    } else if (account_of(&seen)->trouble) {
+    } else if (details_of(&seen)->trouble) {
         seen.outcome = OUTCOME_NOT_RUN;
-        account_for(&seen)->log = batch->log;
+        details_for(&seen)->log = batch->log;
     } else if (log->skip || log->attempt) {
         seen.outcome = OUTCOME_SKIP;
-        account_for(&seen)->message = or_else(log->skip, log->attempt);
+        details_for(&seen)->message = or_else(log->skip, log->attempt);
     }
     return seen;
 }

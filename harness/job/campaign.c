@@ -5,10 +5,10 @@
 #include "harness/detect/probe.h"
 #include "harness/detect/variant.h"
 #include "harness/exec/foreign.h"
-#include "harness/suite/pass.h"
 #include "harness/fuzz/steering.h"
 #include "harness/job/workers.h"
 #include "harness/store/directory.h"
+#include "harness/suite/pass.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 #ifndef HARNESS_CAMPAIGN_H
 #define HARNESS_CAMPAIGN_H
 
-#include "harness/judge/sources.h"
 #include "harness/detect/transport.h"
 #include "harness/fuzz/fuzz.h"
 #include "harness/job/job.h"
+#include "harness/judge/sources.h"
 
 struct campaign {
     struct site site;

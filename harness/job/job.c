@@ -49,9 +49,9 @@ void job_add_findings(struct job *job, const struct findings *findings)
     table_free(&shown);
 }
 
-enum debt job_debt(const struct job *job, const struct test_case *each)
+enum pending job_pending(const struct job *job, const struct test_case *each)
 {
-    return case_debt(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
+    return case_pending(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
 }
 
 bool job_samples(const struct job *job)

@@ -2,7 +2,7 @@
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
 
-#include "harness/judge/debt.h"
+#include "harness/judge/pending.h"
 #include "harness/judge/rules.h"
 #include "harness/launch/launch.h"
 #include "harness/store/journal.h"
@@ -55,13 +55,13 @@ struct cases {
     VECTOR_OF(const struct test_case *);
 };
 
-/* These go into the journal at its next commit. The job takes over the observation's account. */
+/* These go into the journal at its next commit. The job takes over the observation's details. */
 void job_add_case(struct job *job, const struct test_case *each);
 void job_observe(struct job *job, const struct observation *seen);
 void job_add_findings(struct job *job, const struct findings *findings);
 
 /* What the job still owes a case of its plan. */
-enum debt job_debt(const struct job *job, const struct test_case *each);
+enum pending job_pending(const struct job *job, const struct test_case *each);
 
 /* Whether some cases may stand for others that have not failed. */
 bool job_samples(const struct job *job);

@@ -1,7 +1,7 @@
 #include "harness/job/memory.h"
 
 #include "harness/base/files.h"
-#include "harness/job/nature.h"
+#include "harness/job/growth.h"
 #include "harness/launch/breakdown.h"
 #include "harness/memory/triage.h"
 
@@ -32,7 +32,7 @@ static bool is_too_few_to_grow(const struct finding *finding, size_t cases)
 /* What start-up and shut-down do is judged once, in the cases that do nothing else. */
 static bool is_from_startup(const struct job *job, const struct finding *finding)
 {
-    if (finding->nature == NATURE_ONE_TIME || finding->phase == PHASE_INIT ||
+    if (finding->growth_class == GROWTH_ONE_TIME || finding->phase == PHASE_INIT ||
         finding->phase == PHASE_LOAD)
         return true;
     FOR_EACH (other, &job->run->findings)
@@ -59,7 +59,7 @@ static bool attribute(const struct batch *batch, struct finding *finding)
     if (batch->cases.items[0]->at_startup) {
         finding->id = batch->cases.items[0]->id;
         finding->at_startup = true;
-        finding->nature = is_leak ? NATURE_ONE_TIME : finding->nature;
+        finding->growth_class = is_leak ? GROWTH_ONE_TIME : finding->growth_class;
         return true;
     }
     if (finding->id)
@@ -68,7 +68,7 @@ static bool attribute(const struct batch *batch, struct finding *finding)
         return false;
     finding->id = batch_add_finalize_case(batch);
     if (is_leak && is_too_few_to_grow(finding, batch->cases.count))
-        finding->nature = NATURE_ONE_TIME;
+        finding->growth_class = GROWTH_ONE_TIME;
     return true;
 }
 
@@ -153,10 +153,10 @@ static void record_case(const struct batch *batch, size_t index, const char *pro
     seen.id = intern(seen.id);
     seen.leak_checked = !problem;
     /* After a case has broken down, the others simply go again. */
-    if (problem && batch->fate != BATCH_CASE_BROKE_IT && !account_of(&seen)->trouble)
-        account_for(&seen)->trouble = problem;
+    if (problem && batch->fate != BATCH_CASE_BROKE_IT && !details_of(&seen)->trouble)
+        details_for(&seen)->trouble = problem;
     if (has_findings && traits->count > 0)
-        account_for(&seen)->traits = printable(text_view(traits));
+        details_for(&seen)->traits = printable(text_view(traits));
     job_observe(batch->job, &seen);
 }
 
@@ -167,7 +167,7 @@ bool memory_record(struct batch *batch, bool all)
     bool *has_findings = allocate(batch->cases.count, sizeof *has_findings);
 
     if (!problem)
-        problem = find_natures(batch, &findings);
+        problem = find_growth_classes(batch, &findings);
     complete_findings(batch, &findings, has_findings);
     /* An interrupted launch is left to a resumed run, whole. */
     if (!interrupted()) {

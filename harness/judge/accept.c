@@ -38,7 +38,7 @@ static const char *finding_body(const struct finding *finding, const struct stac
                                 const char *reason)
 {
     const uint64_t cycles = finding->cycles ? finding->cycles : 1;
-    const bool grows = finding->nature == NATURE_GROWS;
+    const bool grows = finding->growth_class == GROWTH_GROWS;
     struct text body = {0};
 
     add_line(&body, "owner", as_word(finding->owner));

@@ -40,7 +40,7 @@ static bool passed_alone(const struct run *run, const struct result *result)
 
 static bool does_damage(const struct observation *seen)
 {
-    FOR_EACH (failure, &account_of(seen)->failures)
+    FOR_EACH (failure, &details_of(seen)->failures)
         if (failure->outcome == OUTCOME_ERROR || rc_check_kind(failure->check) >= CHECK_STRAY)
             return true;
     return false;
@@ -50,10 +50,10 @@ static bool does_damage(const struct observation *seen)
  * that case, was damaged by the other's bug. */
 static bool is_collateral(const struct run *run, const struct result *result)
 {
-    if (result->outcome < OUTCOME_HANG || !result->detail->log || !passed_alone(run, result))
+    if (result->outcome < OUTCOME_HANG || !result->diagnosis->log || !passed_alone(run, result))
         return false;
     FOR_EACH (seen, &run->observations)
-        if (equal(account_of(seen)->log, result->detail->log) && !equal(seen->id, result->id) &&
+        if (equal(details_of(seen)->log, result->diagnosis->log) && !equal(seen->id, result->id) &&
             does_damage(seen))
             return true;
     return false;
@@ -95,7 +95,7 @@ static void add_result(struct causes *causes, struct acceptance *acceptance, con
     bool wanted = false;
     bool needs_reason = false;
 
-    FOR_EACH (failure, &detail_of(result)->failures) {
+    FOR_EACH (failure, &diagnosis_of(result)->failures) {
         wanted = wanted || is_wanted(acceptance, failure);
         needs_reason = needs_reason || (is_wanted(acceptance, failure) && !acceptance->reason &&
                                         failure->outcome != OUTCOME_LEAK);
@@ -116,7 +116,7 @@ static void add_result(struct causes *causes, struct acceptance *acceptance, con
     *table_at(&causes->members, result->id) = *place;
     add_member(cause, &run_case(run, result->id)->each);
     cause->intermittent = cause->intermittent || passed_alone(run, result);
-    FOR_EACH (failure, &result->detail->failures)
+    FOR_EACH (failure, &result->diagnosis->failures)
         if (is_wanted(acceptance, failure))
             add_symptom(cause, failure);
 }
@@ -125,7 +125,7 @@ static void add_result(struct causes *causes, struct acceptance *acceptance, con
 static void add_sampled(struct causes *causes, const struct run *run, const struct stack *stack)
 {
     FOR_EACH (seen, &run->observations) {
-        const char *stand_in = account_of(seen)->stand_in;
+        const char *stand_in = details_of(seen)->stand_in;
         const size_t place = stand_in ? table_get(&causes->members, stand_in) : 0;
         if (place && equal(seen->transport, stack->transport))
             add_member(AT_PLACE(causes, place), &run_case(run, seen->id)->each);
@@ -165,11 +165,11 @@ static void add_trigger(struct text *text, const struct cause *cause, const stru
 static void add_entry(struct text *text, const struct cause *cause, const struct run *run,
                       const char *reason)
 {
-    const struct explanation *like = &cause->first->detail->why;
+    const struct explanation *like = &cause->first->diagnosis->why;
     const uint64_t hash = hash_text(hash_text(0, cause_key(cause->first)), cause->first->id);
 
     text_add(text, "\n# Such as %s: %.200s\n", one_line(cause->first->id),
-             one_line(or_else(cause->first->detail->worst.message, "")));
+             one_line(or_else(cause->first->diagnosis->worst.message, "")));
     text_add(text, "bug %s-%04" PRIx64 "\n",
              or_else(regex_first("^[a-z0-9][a-z0-9_.-]*$", or_else(like->name, "")), "accepted"),
              hash & 0xffff);

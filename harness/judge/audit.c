@@ -41,7 +41,7 @@ static void note_bytes(struct audited *audited, uint64_t bytes)
 static bool note_result(struct audited *audited, const struct rule *rule,
                         const struct test_case *each, const struct result *result)
 {
-    const struct failures *failures = &detail_of(result)->failures;
+    const struct failures *failures = &diagnosis_of(result)->failures;
     const bool could_show = rule_shows_in(rule, each, PASS_NATIVE) ||
                             (result->valgrind_checked && rule_shows_in(rule, each, PASS_VALGRIND));
     bool shown = false;

@@ -184,7 +184,7 @@ static void name_causes(struct study *study, struct samples *failures)
     }
     FOR_EACH (cause, &causes) {
         FOR_EACH (member, &cause->members)
-            member->result->detail->cause = or_else(join(&cause->words, " "), NULL);
+            member->result->diagnosis->cause = or_else(join(&cause->words, " "), NULL);
         free(cause->words.items);
         free(cause->members.items);
     }
@@ -193,29 +193,29 @@ static void name_causes(struct study *study, struct samples *failures)
 
 const char *cause_key(const struct result *result)
 {
-    const struct detail *detail = detail_of(result);
-    const struct failure *failure = &detail->worst;
+    const struct diagnosis *diagnosis = diagnosis_of(result);
+    const struct failure *failure = &diagnosis->worst;
 
-    if (detail->why.entry)
-        return format("%s %d %s %s", result->transport, result->verdict, detail->why.entry,
-                      or_else(detail->why.note, ""));
+    if (diagnosis->why.entry)
+        return format("%s %d %s %s", result->transport, result->verdict, diagnosis->why.entry,
+                      or_else(diagnosis->why.note, ""));
     /* Shrinking has told these apart already. */
-    if (detail->program)
+    if (diagnosis->program)
         return format("%s %s", result->transport, result->id);
     if (result->verdict == VERDICT_ADVISORY)
         return format("%s advisory %s", result->transport, test_of(result->id));
     return format(
         "%s %d %s %s %s %s", result->transport, result->outcome,
         rc_check_kind(failure->check) == CHECK_DATA ? "data" : or_else(failure->check, ""),
-        or_else(failure->signal, ""), or_else(failure->call, ""), or_else(detail->cause, ""));
+        or_else(failure->signal, ""), or_else(failure->call, ""), or_else(diagnosis->cause, ""));
 }
 
 static bool needs_a_cause(const struct result *result, const char *transport)
 {
-    const struct detail *detail = detail_of(result);
+    const struct diagnosis *diagnosis = diagnosis_of(result);
 
     return result->verdict == VERDICT_NEW && equal(result->transport, transport) &&
-           detail->traits && !detail->why.entry && !detail->program;
+           diagnosis->traits && !diagnosis->why.entry && !diagnosis->program;
 }
 
 void find_causes(struct run *run, const char *transport)
@@ -235,7 +235,7 @@ void find_causes(struct run *run, const char *transport)
             *place = kinds.count;
         }
         struct samples *kind = AT_PLACE(&kinds, *place);
-        PUSH(kind, sample_of(&study, result, result->detail->traits));
+        PUSH(kind, sample_of(&study, result, result->diagnosis->traits));
     }
     FOR_EACH (result, &run->results)
         if (kinds.count > 0 && result->outcome == OUTCOME_PASS &&

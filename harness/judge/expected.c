@@ -157,8 +157,9 @@ static void read_finding_symptom(struct entry *entry, const struct block *block)
     entry->owners = lower_patterns(block, "owner");
     entry->phases = choices(block, "phase", phase_names, PHASE_COUNT, ~0U);
     entry->unit = choice(block, "per", unit_names, UNIT_COUNT, ~0U, is_bug ? PER_CALL : PER_CASE);
-    entry->grows = choice(block, "nature", nature_names, NATURE_COUNT, ~(1U << NATURE_UNKNOWN),
-                          entry->unit == PER_CASE ? NATURE_ONE_TIME : NATURE_GROWS) == NATURE_GROWS;
+    entry->grows =
+        choice(block, "nature", growth_class_names, GROWTH_COUNT, ~(1U << GROWTH_UNKNOWN),
+               entry->unit == PER_CASE ? GROWTH_ONE_TIME : GROWTH_GROWS) == GROWTH_GROWS;
     entry->needs_symbols = block_flag(block, "symbols");
     struct strings frames = lower_patterns(block, "frames");
     entry->frames = or_else(join(&frames, " "), NULL);

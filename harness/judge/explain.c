@@ -51,7 +51,7 @@ static bool describes(const struct entry *entry, const struct observation *seen,
     bool follows = false;
 
     if (failure->outcome == OUTCOME_WRONG && rc_check_kind(failure->check) == CHECK_DATA)
-        FOR_EACH (other, &account_of(seen)->failures)
+        FOR_EACH (other, &details_of(seen)->failures)
             follows = follows || (other->outcome == OUTCOME_ERROR && has_symptom(entry, other));
     return entry->passes >> seen->pass & 1 && (follows || has_symptom(entry, failure));
 }

@@ -21,11 +21,11 @@ static struct program program_of(const struct run *run, const struct stack *stac
     struct program program = {0};
 
     FOR_EACH (seen, &run->observations) {
-        const char *uses = account_of(seen)->uses;
+        const char *uses = details_of(seen)->uses;
         if (!uses || !equal(seen->transport, stack->transport))
             continue;
         program.id = seen->id;
-        program.flags = or_else(account_of(seen)->flags, "");
+        program.flags = or_else(details_of(seen)->flags, "");
         if (equal(uses, uses_unseen))
             continue;
         program.seen = true;
@@ -113,7 +113,7 @@ static void tell_of_bug(struct text *text, const struct rule *rule, const struct
         text_add(text, "      and %zu more\n", sites->count - MOST_SITES);
     text_add(text, "      %s%s%s\n", entry->reason, entry->link ? " " : "",
              or_else(entry->link, ""));
-    text_add(text, "      way around: %s\n", or_else(entry->avoid, "none is known."));
+    text_add(text, "      workaround: %s\n", or_else(entry->avoid, "none is known."));
 }
 
 /* Those that give wrong data come first, since nothing else will tell of them. */

@@ -137,10 +137,11 @@ static const char *over_the_bound(const struct entry *entry)
 
 static enum verdict unexplained_verdict(const struct finding *finding, const struct entry *baseline)
 {
-    if (!is_leak_kind(finding->kind) || finding->nature == NATURE_GROWS || baseline)
+    if (!is_leak_kind(finding->kind) || finding->growth_class == GROWTH_GROWS || baseline)
         return VERDICT_NEW;
-    return finding->nature == NATURE_UNKNOWN && is_lost_kind(finding->kind) ? VERDICT_NEW
-                                                                            : VERDICT_ADVISORY;
+    return finding->growth_class == GROWTH_UNKNOWN && is_lost_kind(finding->kind)
+               ? VERDICT_NEW
+               : VERDICT_ADVISORY;
 }
 
 /* An exact baseline replaces the shipped bounds, though not the entries that came with it. */
@@ -165,7 +166,7 @@ static void judge_finding(const struct rules *rules, const struct test_case *eac
         if (!rule->this_version) {
             if (!finding->why.note)
                 finding->why = explanation_from(rule, entry_releases(entry));
-        } else if (finding->nature == NATURE_GROWS && !entry->grows) {
+        } else if (finding->growth_class == GROWTH_GROWS && !entry->grows) {
             finding->why = explanation_from(rule, "known as a one-time leak, but it grows");
         } else if (!charge(ledger, entry, finding, each)) {
             finding->why = explanation_from(rule, over_the_bound(entry));

@@ -25,7 +25,7 @@ const struct rule *hint_hazard(const struct rules *rules, const struct test_case
 
 bool hint_is_new(const struct rules *rules, const struct run *run, const struct observation *seen)
 {
-    FOR_EACH (failure, &account_of(seen)->failures) {
+    FOR_EACH (failure, &details_of(seen)->failures) {
         const struct test_case each = case_as_run(run, seen->transport, seen->id);
         if (explain_failure(rules, &each, seen, failure).verdict == VERDICT_NEW)
             return true;

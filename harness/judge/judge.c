@@ -1,13 +1,13 @@
 #include "harness/judge/judge.h"
 
 #include "harness/judge/causes.h"
-#include "harness/judge/debt.h"
 #include "harness/judge/exposure.h"
 #include "harness/judge/findings.h"
+#include "harness/judge/pending.h"
 
 #include <stdlib.h>
 
-struct bench {
+struct context {
     struct run *run;
     struct stack *stack;
     const struct rules *rules;
@@ -24,7 +24,7 @@ static void merge_one_time(struct findings *findings)
 
     FOR_EACH (finding, findings) {
         const bool merges =
-            !finding->at_startup && finding->nature == NATURE_ONE_TIME && finding->log;
+            !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME && finding->log;
         size_t *place = merges ? table_at(&places, text_set(&key, "%s %s", finding->log,
                                                             finding_signature(finding)))
                                : NULL;
@@ -54,7 +54,7 @@ static void share_backtraces(struct findings *findings)
     FOR_EACH (finding, findings) {
         const size_t holder = table_get(&holders, finding_signature(finding));
         const char *group =
-            format("%d %d %s", finding->verdict, finding->nature, finding_signature(finding));
+            format("%d %d %s", finding->verdict, finding->growth_class, finding_signature(finding));
         if ((*table_at(&holders, group))++ == 0 && holder && !finding->backtrace) {
             finding->backtrace = AT_PLACE(findings, holder)->backtrace;
             finding->suppression = AT_PLACE(findings, holder)->suppression;
@@ -64,25 +64,25 @@ static void share_backtraces(struct findings *findings)
 }
 
 /* Takes the stack's findings out of the run. */
-static void judge_all_findings(struct bench *bench)
+static void judge_all_findings(struct context *context)
 {
-    struct findings *all = &bench->run->findings;
-    struct findings *own = &bench->findings;
+    struct findings *all = &context->run->findings;
+    struct findings *own = &context->findings;
     size_t kept = 0;
 
     FOR_EACH (finding, all) {
-        if (equal(finding->transport, bench->stack->transport))
+        if (equal(finding->transport, context->stack->transport))
             PUSH(own, *finding);
         else
             all->items[kept++] = *finding;
     }
     all->count = kept;
     merge_one_time(own);
-    judge_findings(bench->rules, bench->run, own);
+    judge_findings(context->rules, context->run, own);
     share_backtraces(own);
     FOR_EACH (finding, own) {
-        size_t *place = table_at(&bench->worst_findings, finding->id);
-        const bool fills_a_pool = !finding->at_startup && finding->nature == NATURE_ONE_TIME;
+        size_t *place = table_at(&context->worst_findings, finding->id);
+        const bool fills_a_pool = !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME;
         if (!fills_a_pool && (!*place || finding->verdict > AT_PLACE(own, *place)->verdict))
             *place = (size_t)(finding - own->items) + 1;
     }
@@ -103,24 +103,24 @@ static void add_once_each(struct failures *failures, const struct failure *failu
     PUSH(failures, *failure);
 }
 
-static void take_failures(const struct bench *bench, const struct test_case *each,
+static void take_failures(const struct context *context, const struct test_case *each,
                           const struct observation *seen, struct result *result)
 {
-    const struct account *account = account_of(seen);
+    const struct details *details = details_of(seen);
 
-    FOR_EACH (stored, &account->failures) {
-        const struct ruling ruling = explain_failure(bench->rules, each, seen, stored);
-        struct detail *detail = detail_for(result);
+    FOR_EACH (stored, &details->failures) {
+        const struct ruling ruling = explain_failure(context->rules, each, seen, stored);
+        struct diagnosis *diagnosis = diagnosis_for(result);
         struct failure failure = *stored;
         failure.pass = seen->pass;
         failure.verdict = ruling.verdict;
         failure.entry = ruling.why.note ? NULL : ruling.why.entry;
-        add_once_each(&detail->failures, &failure);
-        if (rc_is_failure(result->outcome) && weight_of(&failure) <= weight_of(&detail->worst))
+        add_once_each(&diagnosis->failures, &failure);
+        if (rc_is_failure(result->outcome) && weight_of(&failure) <= weight_of(&diagnosis->worst))
             continue;
-        *detail =
-            (struct detail){failure,        detail->failures, each->traits,     NULL,
-                            account->again, account->log,     account->program, .why = ruling.why};
+        *diagnosis = (struct diagnosis){
+            failure,        diagnosis->failures, each->traits,     NULL,
+            details->again, details->log,        details->program, .why = ruling.why};
         result->outcome = failure.outcome;
         result->verdict = failure.verdict;
         result->pass = seen->pass;
@@ -128,156 +128,159 @@ static void take_failures(const struct bench *bench, const struct test_case *eac
 }
 
 /* The rerun knows the command that repeats the cases before the failure. */
-static void note_rerun(const struct bench *bench, const struct case_file *file,
+static void note_rerun(const struct context *context, const struct case_file *file,
                        struct result *result)
 {
-    FOR_EACH_OBSERVATION (seen, bench->run, file, result->transport) {
+    FOR_EACH_OBSERVATION (seen, context->run, file, result->transport) {
         if (!seen->rerun || seen->outcome != OUTCOME_PASS || seen->pass != result->pass ||
-            !account_of(seen)->again)
+            !details_of(seen)->again)
             continue;
-        detail_for(result)->again = account_of(seen)->again;
-        result->detail->worst.message = format(
+        diagnosis_for(result)->again = details_of(seen)->again;
+        result->diagnosis->worst.message = format(
             "%s (it passed when run alone: it is intermittent, or needs the cases before it)",
-            or_else(result->detail->worst.message, ""));
+            or_else(result->diagnosis->worst.message, ""));
         return;
     }
 }
 
 /* For a case that never failed. The best of its native observations speaks. */
-static void take_absence(const struct bench *bench, const struct case_file *file,
+static void take_absence(const struct context *context, const struct case_file *file,
                          struct result *result)
 {
     const struct observation *best = NULL;
 
-    FOR_EACH_OBSERVATION (seen, bench->run, file, result->transport)
+    FOR_EACH_OBSERVATION (seen, context->run, file, result->transport)
         if (!best || seen->pass < best->pass ||
             (seen->pass == best->pass && seen->outcome < best->outcome))
             best = seen;
     if (!best)
         return;
-    const char *message = or_else(account_of(best)->trouble, account_of(best)->message);
+    const char *message = or_else(details_of(best)->trouble, details_of(best)->message);
     result->outcome = best->outcome;
     result->pass = best->pass;
     if (message)
-        detail_for(result)->worst.message = message;
+        diagnosis_for(result)->worst.message = message;
     if (best->outcome == OUTCOME_NOT_RUN) {
-        detail_for(result)->why = explain_absence(bench->rules, bench->run, best).why;
-        result->detail->sampled = !account_of(best)->trouble;
+        diagnosis_for(result)->why = explain_absence(context->rules, context->run, best).why;
+        result->diagnosis->sampled = !details_of(best)->trouble;
     }
 }
 
-static void note_fixed(const struct bench *bench, const struct test_case *each,
+static void note_fixed(const struct context *context, const struct test_case *each,
                        struct result *result)
 {
-    const struct rule *rule = rule_that_expects(bench->rules, each, PASS_NATIVE);
+    const struct rule *rule = rule_that_expects(context->rules, each, PASS_NATIVE);
 
     if (!rule && result->valgrind_checked)
-        rule = rule_that_expects(bench->rules, each, PASS_VALGRIND);
+        rule = rule_that_expects(context->rules, each, PASS_VALGRIND);
     if (rule) {
         result->verdict = VERDICT_FIXED;
-        detail_for(result)->why = explanation_from(rule, NULL);
+        diagnosis_for(result)->why = explanation_from(rule, NULL);
     }
 }
 
 static void take_finding(const struct finding *finding, struct result *result)
 {
-    struct detail *detail = detail_for(result);
+    struct diagnosis *diagnosis = diagnosis_for(result);
 
     result->outcome = is_leak_kind(finding->kind) ? OUTCOME_LEAK : OUTCOME_MEMORY;
     result->verdict = finding->verdict;
     result->pass = PASS_VALGRIND;
-    *detail = (struct detail){
+    *diagnosis = (struct diagnosis){
         .worst.message = format("%s: %s", finding_owner(finding), finding_headline(finding)),
-        .failures = detail->failures,
+        .failures = diagnosis->failures,
         .again = finding->again,
         .log = finding->log,
         .why = finding->why,
     };
 }
 
-static struct result judge_case(const struct bench *bench, const struct case_file *file)
+static struct result judge_case(const struct context *context, const struct case_file *file)
 {
-    const struct test_case each = case_as_run(bench->run, bench->stack->transport, file->each.id);
-    const size_t place = table_get(&bench->worst_findings, each.id);
-    const struct finding *finding = place ? AT_PLACE(&bench->findings, place) : NULL;
+    const struct test_case each =
+        case_as_run(context->run, context->stack->transport, file->each.id);
+    const size_t place = table_get(&context->worst_findings, each.id);
+    const struct finding *finding = place ? AT_PLACE(&context->findings, place) : NULL;
     struct result result = {each.id,
-                            bench->stack->transport,
+                            context->stack->transport,
                             .ranks = each.ranks,
                             .flavour = each.flavour,
                             .advisory = each.advisory,
                             .at_startup = each.at_startup};
 
-    FOR_EACH_OBSERVATION (seen, bench->run, file, result.transport) {
-        take_failures(bench, &each, seen, &result);
+    FOR_EACH_OBSERVATION (seen, context->run, file, result.transport) {
+        take_failures(context, &each, seen, &result);
         result.valgrind_checked = result.valgrind_checked || seen->leak_checked;
     }
     if (rc_is_failure(result.outcome))
-        note_rerun(bench, file, &result);
+        note_rerun(context, file, &result);
     else
-        take_absence(bench, file, &result);
+        take_absence(context, file, &result);
     if (result.outcome == OUTCOME_PASS)
-        note_fixed(bench, &each, &result);
+        note_fixed(context, &each, &result);
     if (finding && (result.outcome == OUTCOME_PASS ||
                     (finding->verdict == VERDICT_NEW && result.verdict != VERDICT_NEW)))
         take_finding(finding, &result);
     return result;
 }
 
-static const char *why_owed(const struct bench *bench, const struct case_file *file)
+static const char *why_pending(const struct context *context, const struct case_file *file)
 {
     const char *why = NULL;
 
-    FOR_EACH_OBSERVATION (seen, bench->run, file, bench->stack->transport) {
-        if (account_of(seen)->stand_in)
+    FOR_EACH_OBSERVATION (seen, context->run, file, context->stack->transport) {
+        if (details_of(seen)->stand_in)
             why = format("it was left out for %s, whose entry does not cover it now",
-                         seen->account->stand_in);
-        why = or_else(account_of(seen)->trouble, why);
+                         seen->details->stand_in);
+        why = or_else(details_of(seen)->trouble, why);
     }
     return why ? format(": %s", why) : "";
 }
 
-static const char *debt_problem(const struct bench *bench)
+static const char *pending_problem(const struct context *context)
 {
     static const char *const lacks[] = {
-        [DEBT_NATIVE_RUN] = "no result", [DEBT_LEAK_CHECK] = "no leak check"};
-    const struct case_file *examples[DEBT_COUNT] = {NULL};
-    uint64_t counts[DEBT_COUNT] = {0};
+        [PENDING_NATIVE_RUN] = "no result", [PENDING_LEAK_CHECK] = "no leak check"};
+    const struct case_file *examples[PENDING_COUNT] = {NULL};
+    uint64_t counts[PENDING_COUNT] = {0};
     struct text text = {0};
 
-    FOR_EACH (file, &bench->run->cases) {
-        const enum debt debt = case_debt(bench->rules, bench->run, bench->stack, file);
-        if (counts[debt]++ == 0)
-            examples[debt] = file;
+    FOR_EACH (file, &context->run->cases) {
+        const enum pending pending =
+            case_pending(context->rules, context->run, context->stack, file);
+        if (counts[pending]++ == 0)
+            examples[pending] = file;
     }
-    for (enum debt debt = DEBT_NATIVE_RUN; debt < DEBT_COUNT; debt++)
-        if (examples[debt])
+    for (enum pending pending = PENDING_NATIVE_RUN; pending < PENDING_COUNT; pending++)
+        if (examples[pending])
             text_add(&text, "%s%s case%s %s, such as %s%s", text.count ? "; " : "",
-                     with_commas(counts[debt]), counts[debt] == 1 ? " has" : "s have", lacks[debt],
-                     examples[debt]->each.id, why_owed(bench, examples[debt]));
+                     with_commas(counts[pending]), counts[pending] == 1 ? " has" : "s have",
+                     lacks[pending], examples[pending]->each.id,
+                     why_pending(context, examples[pending]));
     return or_else(text_finish(&text), NULL);
 }
 
 void judge_stack(struct run *run, struct stack *stack, const struct rules *rules)
 {
-    struct bench bench = {run, stack, .rules = rules};
+    struct context context = {run, stack, .rules = rules};
 
-    judge_all_findings(&bench);
+    judge_all_findings(&context);
     stack->valgrind_checked = 0;
     FOR_EACH (file, &run->cases) {
         if (!first_observation(run, file, stack->transport))
             continue;
-        const struct result result = judge_case(&bench, file);
+        const struct result result = judge_case(&context, file);
         stack->valgrind_checked += result.valgrind_checked;
         run_put_result(run, &result);
     }
     if (stack->finished && stack_is_usable(stack) && !stack->problem)
-        stack->problem = debt_problem(&bench);
+        stack->problem = pending_problem(&context);
     find_causes(run, stack->transport);
     exposure_judge(run, stack, rules);
-    FOR_EACH (finding, &bench.findings)
+    FOR_EACH (finding, &context.findings)
         PUSH(&run->findings, *finding);
-    free(bench.findings.items);
-    table_free(&bench.worst_findings);
+    free(context.findings.items);
+    table_free(&context.worst_findings);
 }
 
 void judge_run(struct run *run, const struct sources *sources)

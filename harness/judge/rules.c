@@ -2,8 +2,8 @@
 
 #include "common/traits.h"
 #include "harness/base/ranges.h"
-#include "harness/judge/releases.h"
 #include "harness/detect/library.h"
+#include "harness/judge/releases.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -168,7 +168,7 @@ struct test_case case_as_run(const struct run *run, const char *transport, const
     struct test_case each = file ? file->each : (struct test_case){.id = id};
 
     FOR_EACH_OBSERVATION (seen, run, file, transport)
-        each.traits = or_else(account_of(seen)->traits, each.traits);
+        each.traits = or_else(details_of(seen)->traits, each.traits);
     return each;
 }
 

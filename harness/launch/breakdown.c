@@ -89,10 +89,10 @@ static void add_crashes(struct observation *seen, const struct launch *launch,
 /* Ranks that wait for one that has given up, or has met an error, are not hanging. */
 static bool is_explained(const struct observation *seen, const struct launch *launch)
 {
-    const struct account *account = account_of(seen);
-    bool explained = account->trouble || (launch->stream.broken && account->failures.count > 0);
+    const struct details *details = details_of(seen);
+    bool explained = details->trouble || (launch->stream.broken && details->failures.count > 0);
 
-    FOR_EACH (failure, &account->failures)
+    FOR_EACH (failure, &details->failures)
         explained = explained || failure->outcome == OUTCOME_ERROR;
     return explained;
 }
@@ -103,7 +103,7 @@ void observe_breakdown(struct observation *seen, const struct launch *launch)
 
     seen->ended_launch = true;
     if (crashed && launch->valgrind && equal(crashed->signal, "SIGILL")) {
-        account_for(seen)->trouble = unknown_instruction;
+        details_for(seen)->trouble = unknown_instruction;
     } else if (crashed) {
         add_crashes(seen, launch, crashed);
     } else if (!is_explained(seen, launch)) {

@@ -115,7 +115,7 @@ struct strings command_prefix(const struct site *site, const struct transport *t
     return words;
 }
 
-void command_add_haste(struct strings *words, const struct site *site)
+void command_add_fast_start(struct strings *words, const struct site *site)
 {
     struct settings settings = {0};
 

@@ -8,7 +8,7 @@
 struct strings command_prefix(const struct site *site, const struct transport *transport, int np,
                               bool probing);
 /* For the front of a command: settings that only shorten the start of MPI. */
-void command_add_haste(struct strings *words, const struct site *site);
+void command_add_fast_start(struct strings *words, const struct site *site);
 /* The site's rank count, unless a variant needs more. */
 int ranks_for(const struct site *site, const struct transport *transport);
 const char *command_for_people(const struct site *site, const struct transport *transport);

@@ -31,8 +31,9 @@ static const double poll_seconds = 0.02;
  * and then the silence of the ranks says nothing about them. */
 static const double suspension_seconds = 2;
 
-/* Just long enough for the ranks to say where they wait, which support/runtime/watchdog.c has them do after
- * a second, or after twenty under Valgrind. No launch gets less, or its hang would have no call. */
+/* Just long enough for the ranks to say where they wait, which support/runtime/watchdog.c has them
+ * do after a second, or after twenty under Valgrind. No launch gets less, or its hang would have no
+ * call. */
 static const double least_seconds = 1.3;
 static const double least_seconds_under_valgrind = 22;
 
@@ -245,8 +246,8 @@ void launch_start(struct launch *launch)
     struct strings scratch_names = block_words(site->library.family, "scratch-env");
     struct strings prefix = command_prefix(site, launch->transport, launch->np, launch->probing);
 
-    if (launch->hasty)
-        command_add_haste(&launch->command, site);
+    if (launch->fast_start)
+        command_add_fast_start(&launch->command, site);
     add_all(&launch->command, &prefix);
     free(prefix.items);
     make_directories(launch->directory);

@@ -26,9 +26,9 @@ struct launch {
     int input; /* a descriptor for its standard input; 0 for none */
     bool probing;
     bool valgrind;
-    bool impatient; /* takes a short stall for a hang: for a search, never for a verdict */
-    bool hasty;     /* it may leave out parts of the start that other launches go through */
-    bool held;      /* its ranks start MPI, and then sleep until they are given their turn */
+    bool impatient;  /* takes a short stall for a hang: for a search, never for a verdict */
+    bool fast_start; /* it may leave out parts of the start that other launches go through */
+    bool held;       /* its ranks start MPI, and then sleep until they are given their turn */
     enum omen omen;
     bool foreign; /* not a program of the suite: it has no stream */
     bool echoes;  /* its output is passed on */

@@ -109,9 +109,9 @@ static struct finding describe(const struct triage *triage, const struct record 
         .owner = triage->mpi && is_mpi_owner(view->owner.owner) ? triage->mpi : view->owner.owner,
         .part = view->owner.part,
         .phase = phase_of(view),
-        .nature = record->cycles                       ? NATURE_GROWS
-                  : once && is_leak_kind(record->kind) ? NATURE_ONE_TIME
-                                                       : NATURE_UNKNOWN,
+        .growth_class = record->cycles                       ? GROWTH_GROWS
+                        : once && is_leak_kind(record->kind) ? GROWTH_ONE_TIME
+                                                             : GROWTH_UNKNOWN,
         .frames = nearest_names(record, view),
         .call = view->call,
         .id = has_id ? triage->ids->items[view->case_number] : NULL,
@@ -210,7 +210,7 @@ static void take_record(const struct record *record, void *context)
     struct finding finding = describe(triage, record, &view);
     size_t *place =
         table_at(&triage->places, text_set(&triage->key, "%s\t%d\t%s", finding_signature(&finding),
-                                           finding.nature, or_else(finding.id, "")));
+                                           finding.growth_class, or_else(finding.id, "")));
     if (!*place) {
         finding.backtrace = backtrace_of(record, &view);
         finding.suppression = suppression_of(record, &view);

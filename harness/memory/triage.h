@@ -14,7 +14,8 @@ struct claim {
 
 struct triage {
     const struct user_program *user; /* NULL for the suite's programs */
-    /* The ids of the launch's cases, by the numbers that support/runtime/mark.h spells. May be NULL. */
+    /* The ids of the launch's cases, by the numbers that support/runtime/mark.h spells. May be
+     * NULL. */
     const struct strings *ids;
     const char *mpi; /* the name for frames in libmpi; NULL if the stack is not known */
     struct log_reader reader;

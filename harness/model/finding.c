@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *const phase_names[] = {"unknown", "load", "init", "finalize", "case", "run", "thread"};
-const char *const nature_names[] = {"unknown", "one-time", "grows"};
+const char *const growth_class_names[] = {"unknown", "one-time", "grows"};
 
 bool is_lost_kind(const char *kind)
 {
@@ -30,9 +30,9 @@ static int seriousness(const struct finding *finding)
 {
     if (!is_leak_kind(finding->kind))
         return 5;
-    if (finding->nature == NATURE_GROWS)
+    if (finding->growth_class == GROWTH_GROWS)
         return 4;
-    if (finding->nature == NATURE_ONE_TIME)
+    if (finding->growth_class == GROWTH_ONE_TIME)
         return 0;
     return is_lost_kind(finding->kind) ? 3 : equal(finding->kind, "possible") ? 2 : 1;
 }

@@ -17,8 +17,8 @@ enum phase {
 };
 extern const char *const phase_names[PHASE_COUNT];
 
-enum nature { NATURE_UNKNOWN, NATURE_ONE_TIME, NATURE_GROWS, NATURE_COUNT };
-extern const char *const nature_names[NATURE_COUNT];
+enum growth_class { GROWTH_UNKNOWN, GROWTH_ONE_TIME, GROWTH_GROWS, GROWTH_COUNT };
+extern const char *const growth_class_names[GROWTH_COUNT];
 
 /* What a case did, on the rank that did most. All are 0 where that is not known. */
 struct usage {
@@ -32,7 +32,7 @@ struct finding {
     const char *owner;
     const char *part; /* of the owner, such as a libfabric provider */
     enum phase phase;
-    enum nature nature;
+    enum growth_class growth_class;
     const char *frames; /* the nearest named functions, innermost first */
     const char *call;   /* the outermost MPI call */
     const char *id;

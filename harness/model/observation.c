@@ -13,41 +13,41 @@ int failure_weight(const struct failure *failure)
     return weights[failure->outcome] + (kind >= CHECK_STRAY ? (int)kind : 0);
 }
 
-const struct account *account_of(const struct observation *observation)
+const struct details *details_of(const struct observation *observation)
 {
-    static const struct account none;
-    return observation->account ? observation->account : &none;
+    static const struct details none;
+    return observation->details ? observation->details : &none;
 }
 
-struct account *account_for(struct observation *observation)
+struct details *details_for(struct observation *observation)
 {
-    if (!observation->account)
-        observation->account = allocate(1, sizeof *observation->account);
-    return observation->account;
+    if (!observation->details)
+        observation->details = allocate(1, sizeof *observation->details);
+    return observation->details;
 }
 
 void observation_add_failure(struct observation *observation, const struct failure *failure)
 {
-    struct account *account = account_for(observation);
+    struct details *details = details_for(observation);
 
-    PUSH(&account->failures, *failure);
+    PUSH(&details->failures, *failure);
     if (failure->outcome > observation->outcome)
         observation->outcome = failure->outcome;
 }
 
 void observation_free(struct observation *observation)
 {
-    if (observation->account)
-        free(observation->account->failures.items);
-    free(observation->account);
-    observation->account = NULL;
+    if (observation->details)
+        free(observation->details->failures.items);
+    free(observation->details);
+    observation->details = NULL;
 }
 
 const struct failure *main_failure(const struct observation *seen)
 {
     const struct failure *worst = NULL;
 
-    FOR_EACH (failure, &account_of(seen)->failures)
+    FOR_EACH (failure, &details_of(seen)->failures)
         if (!worst || failure_weight(failure) > failure_weight(worst))
             worst = failure;
     return worst;

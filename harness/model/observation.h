@@ -36,7 +36,7 @@ struct failures {
 int failure_weight(const struct failure *failure);
 
 /* What there is to say about a case that did not simply pass. */
-struct account {
+struct details {
     struct failures failures;
     const char *message;  /* why it was skipped or not run */
     const char *trouble;  /* the suite's own, by which the observation settles nothing */
@@ -52,7 +52,7 @@ struct account {
 struct observation {
     const char *id;
     const char *transport;
-    struct account *account; /* its own; NULL for a plain pass */
+    struct details *details; /* its own; NULL for a plain pass */
     enum outcome outcome;    /* the worst of its failures, if it has any */
     enum pass pass;
     bool leak_checked; /* Valgrind's leak check happened, on every rank */
@@ -62,8 +62,8 @@ struct observation {
 };
 
 /* Never NULL. */
-const struct account *account_of(const struct observation *observation);
-struct account *account_for(struct observation *observation);
+const struct details *details_of(const struct observation *observation);
+struct details *details_for(struct observation *observation);
 
 /* The one that weighs most, or NULL. */
 const struct failure *main_failure(const struct observation *seen);

@@ -10,25 +10,25 @@ bool rests_on_findings(const struct result *result)
            (result->outcome == OUTCOME_LEAK || result->outcome == OUTCOME_MEMORY);
 }
 
-const struct detail *detail_of(const struct result *result)
+const struct diagnosis *diagnosis_of(const struct result *result)
 {
-    static const struct detail none;
-    return result->detail ? result->detail : &none;
+    static const struct diagnosis none;
+    return result->diagnosis ? result->diagnosis : &none;
 }
 
-struct detail *detail_for(struct result *result)
+struct diagnosis *diagnosis_for(struct result *result)
 {
-    if (!result->detail)
-        result->detail = allocate(1, sizeof *result->detail);
-    return result->detail;
+    if (!result->diagnosis)
+        result->diagnosis = allocate(1, sizeof *result->diagnosis);
+    return result->diagnosis;
 }
 
 void result_free(struct result *result)
 {
-    if (result->detail)
-        free(result->detail->failures.items);
-    free(result->detail);
-    result->detail = NULL;
+    if (result->diagnosis)
+        free(result->diagnosis->failures.items);
+    free(result->diagnosis);
+    result->diagnosis = NULL;
 }
 
 bool same_symptom(const struct failure *a, const struct failure *b)
@@ -39,8 +39,8 @@ bool same_symptom(const struct failure *a, const struct failure *b)
 
 const char *symptom_name(const struct failure *failure)
 {
-    const char *detail = or_else(failure->check, failure->signal);
+    const char *which = or_else(failure->check, failure->signal);
 
-    return format("%s%s%s%s%s", rc_outcome_names[failure->outcome], detail ? " " : "",
-                  or_else(detail, ""), failure->call ? " in " : "", or_else(failure->call, ""));
+    return format("%s%s%s%s%s", rc_outcome_names[failure->outcome], which ? " " : "",
+                  or_else(which, ""), failure->call ? " in " : "", or_else(failure->call, ""));
 }

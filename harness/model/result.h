@@ -5,7 +5,7 @@
 #include "harness/model/case.h"
 #include "harness/model/observation.h"
 
-struct detail {
+struct diagnosis {
     struct failure worst;     /* or only a message, if the case did not fail */
     struct failures failures; /* all of them, once each */
     const char *traits;
@@ -20,8 +20,8 @@ struct detail {
 struct result {
     const char *id;
     const char *transport;
-    struct detail *detail; /* its own; NULL for a plain pass */
-    uint64_t ranks;        /* as in its case */
+    struct diagnosis *diagnosis; /* its own; NULL for a plain pass */
+    uint64_t ranks;              /* as in its case */
     enum flavour flavour;
     enum outcome outcome;
     enum verdict verdict;
@@ -39,8 +39,8 @@ struct results {
 bool rests_on_findings(const struct result *result);
 
 /* Never NULL. */
-const struct detail *detail_of(const struct result *result);
-struct detail *detail_for(struct result *result);
+const struct diagnosis *diagnosis_of(const struct result *result);
+struct diagnosis *diagnosis_for(struct result *result);
 
 void result_free(struct result *result);
 

@@ -56,7 +56,7 @@ struct stack *run_stack(const struct run *run, const char *transport);
 struct case_file *run_add_case(struct run *run, const struct test_case *each);
 struct case_file *run_case(const struct run *run, const char *id);
 
-/* Takes over the observation's account, and adds its case if the run lacks it. */
+/* Takes over the observation's details, and adds its case if the run lacks it. */
 void run_observe(struct run *run, const struct observation *observation);
 
 /* The case's observations over one transport, oldest first. */
@@ -67,7 +67,7 @@ const struct observation *next_observation(const struct run *run, const struct o
     for (const struct observation *(seen) = first_observation(run, file, transport); (seen); \
          (seen) = next_observation(run, seen))
 
-/* Takes over the result's detail, and replaces any result of that case and transport. */
+/* Takes over the result's diagnosis, and replaces any result of that case and transport. */
 void run_put_result(struct run *run, const struct result *result);
 struct result *run_result(const struct run *run, const char *transport, const char *id);
 void run_drop_results(struct run *run);

@@ -21,7 +21,7 @@ struct explanation {
     const char *link;
     const char *entry; /* file:line */
     const char *name;  /* of the entry */
-    const char *avoid; /* a way around the bug */
+    const char *avoid; /* a workaround */
     const char *whose; /* fault it is, if not the library's */
     const char *note;  /* why an entry that comes close does not cover it */
     bool presumed;     /* the bug was seen on other releases, and is not known to be fixed here */

@@ -139,7 +139,7 @@ void catalogue_write_text(const struct catalogue *catalogue, FILE *file)
                                       : "not on this stack",
                 bug->presumed ? " (presumed)" : "", entry->reason);
         write_line(file, "when", join(&entry->conditions, "; or "));
-        write_line(file, "way around", or_else(entry->avoid, "none is known"));
+        write_line(file, "workaround", or_else(entry->avoid, "none is known"));
         write_line(file, "whose", entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose]);
         write_line(file, "releases", entry_releases(entry));
         write_line(file, "report", entry->link);
@@ -188,7 +188,7 @@ static void write_cell(FILE *file, const char *text)
 
 void catalogue_write_table(const struct catalogue *catalogue, FILE *file)
 {
-    fputs("| bug | outcome | what goes wrong | transport | seen on | whose | way around |\n"
+    fputs("| bug | outcome | what goes wrong | transport | seen on | whose | workaround |\n"
           "|---|---|---|---|---|---|---|\n",
           file);
     FOR_EACH (bug, catalogue) {

@@ -18,7 +18,7 @@ static bool has_run(const struct result *result)
 static bool was_sampled(const struct result *result)
 {
     return result && result->outcome == OUTCOME_NOT_RUN &&
-           (detail_of(result)->sampled || detail_of(result)->why.entry);
+           (diagnosis_of(result)->sampled || diagnosis_of(result)->why.entry);
 }
 
 /* Leaks are compared as findings. What comes and goes, or is only advice, is no news. */
@@ -37,22 +37,22 @@ static bool is_alike(const struct failure *a, const struct failure *b)
 
 static bool had_symptom(const struct result *old, const struct failure *failure)
 {
-    FOR_EACH (other, &detail_of(old)->failures)
+    FOR_EACH (other, &diagnosis_of(old)->failures)
         if (is_alike(other, failure))
             return true;
-    return is_alike(&detail_of(old)->worst, failure);
+    return is_alike(&diagnosis_of(old)->worst, failure);
 }
 
 /* Format 1 has one failure for a case, so there others are news only if they make it new. */
 static bool fails_in_a_new_way(const struct result *old, const struct result *new)
 {
-    const struct detail *detail = detail_of(new);
-    const bool comparable = detail_of(old)->failures.count > 0 || old->verdict != VERDICT_NEW;
+    const struct diagnosis *diagnosis = diagnosis_of(new);
+    const bool comparable = diagnosis_of(old)->failures.count > 0 || old->verdict != VERDICT_NEW;
 
-    FOR_EACH (failure, &detail->failures)
+    FOR_EACH (failure, &diagnosis->failures)
         if (comparable && failure->verdict == VERDICT_NEW && !had_symptom(old, failure))
             return true;
-    return new->verdict == VERDICT_NEW && !had_symptom(old, &detail->worst);
+    return new->verdict == VERDICT_NEW && !had_symptom(old, &diagnosis->worst);
 }
 
 static enum change change_of(const struct result *old, const struct result *new)
@@ -67,8 +67,8 @@ static enum change change_of(const struct result *old, const struct result *new)
         return new->verdict == VERDICT_NEW && !(was_sampled(old) && new->outcome >= OUTCOME_HANG)
                    ? BROKE
                    : UNCHANGED;
-    const bool grew = detail_of(new)->worst.bytes >
-                      detail_of(old)->worst.bytes + detail_of(old)->worst.bytes / 4 + 8;
+    const bool grew = diagnosis_of(new)->worst.bytes >
+                      diagnosis_of(old)->worst.bytes + diagnosis_of(old)->worst.bytes / 4 + 8;
     return !rc_is_failure(old->outcome) || rests_on_findings(old) || old->outcome < new->outcome ||
                    grew || fails_in_a_new_way(old, new)
                ? BROKE
@@ -116,8 +116,8 @@ static struct strings describe_groups(const struct run *run, const struct run *o
             PUSH(&lines, format("%s\n    %s%s: %s\n    again: %s", cases_line(group),
                                 rc_outcome_names[first->outcome],
                                 kept > 1 ? format(" in %s", first->id) : "",
-                                or_else(detail_of(first)->worst.message, ""),
-                                or_else(detail_of(first)->again, "?")));
+                                or_else(diagnosis_of(first)->worst.message, ""),
+                                or_else(diagnosis_of(first)->again, "?")));
         else
             PUSH(&lines,
                  format("%s (was %s)", cases_line(group), rc_outcome_names[first->outcome]));
@@ -156,7 +156,7 @@ static struct strings describe_stopped(const struct run *old, const struct run *
 /* Blocks change kind from run to run, and which case fills a pool first is chance. */
 static const char *leak_key(const struct finding *finding)
 {
-    const bool by_case = finding->at_startup || finding->nature != NATURE_ONE_TIME;
+    const bool by_case = finding->at_startup || finding->growth_class != GROWTH_ONE_TIME;
     return format("%s\t%s\t%s\t%s\t%s", finding->transport,
                   is_leak_kind(finding->kind) ? "leak" : finding->kind, finding->owner,
                   finding->frames, by_case ? finding->id : "");
@@ -183,8 +183,9 @@ static struct strings describe_leaks(const struct run *old, const struct run *ne
         const uint64_t was = table_get(&before, leak_key(finding));
         const uint64_t is = table_get(&after, leak_key(finding));
         /* What is left once follows the environment's size, and only a baseline can judge it. */
-        const bool comparable = earlier && earlier->valgrind_checked &&
-                                (finding->nature == NATURE_GROWS || !is_leak_kind(finding->kind));
+        const bool comparable =
+            earlier && earlier->valgrind_checked &&
+            (finding->growth_class == GROWTH_GROWS || !is_leak_kind(finding->kind));
         const bool grew = was == 0 || is > was + was / 16 + 8;
         /* A case that has been mended comes under Valgrind for the first time. */
         const bool was_hidden =

@@ -174,7 +174,7 @@ static void add_versions(struct text *text, const struct reproducer *reproducer,
 static void add_observations(struct text *text, const struct reproducer *reproducer,
                              const struct result *result)
 {
-    const struct detail *detail = detail_of(result);
+    const struct diagnosis *diagnosis = diagnosis_of(result);
     const struct finding *finding = reproducer->finding;
 
     text_add(text, "\n## Expected and observed\n");
@@ -187,12 +187,12 @@ static void add_observations(struct text *text, const struct reproducer *reprodu
         add_block(text, "Valgrind reports:",
                   format("%s\n%s", finding_headline(finding), or_else(finding->backtrace, "")));
     add_block(text, "The case of the suite gave:",
-              format("%s\n%s", or_else(detail->worst.message, ""),
-                     finding ? "" : or_else(detail->worst.backtrace, "")));
-    if (detail->why.reason)
+              format("%s\n%s", or_else(diagnosis->worst.message, ""),
+                     finding ? "" : or_else(diagnosis->worst.backtrace, "")));
+    if (diagnosis->why.reason)
         add_block(text, "It is known as:",
-                  format("%s\n%s\n%s", detail->why.reason, or_else(detail->why.avoid, ""),
-                         or_else(detail->why.link, "")));
+                  format("%s\n%s\n%s", diagnosis->why.reason, or_else(diagnosis->why.avoid, ""),
+                         or_else(diagnosis->why.link, "")));
 }
 
 const char *folder_write_report(const struct reproducer *reproducer, const struct run *run,

@@ -26,8 +26,9 @@ struct groups groups_of(const struct run *run)
     struct table left_out = {0};
 
     FOR_EACH (result, &run->results) {
-        if (result->outcome == OUTCOME_NOT_RUN && detail_of(result)->why.entry)
-            ++*table_at(&left_out, format("%s %s", result->transport, result->detail->why.entry));
+        if (result->outcome == OUTCOME_NOT_RUN && diagnosis_of(result)->why.entry)
+            ++*table_at(&left_out,
+                        format("%s %s", result->transport, result->diagnosis->why.entry));
         if (result->verdict == VERDICT_OK || rests_on_findings(result))
             continue;
         size_t *place = table_at(&places, cause_key(result));
@@ -40,7 +41,7 @@ struct groups groups_of(const struct run *run)
     }
     FOR_EACH (group, &groups) {
         const struct result *first = group->results.items[0];
-        const char *entry = detail_of(first)->why.entry;
+        const char *entry = diagnosis_of(first)->why.entry;
         if (entry && rc_is_failure(first->outcome))
             group->not_run = table_get(&left_out, format("%s %s", first->transport, entry));
     }
@@ -60,12 +61,12 @@ void groups_free(struct groups *groups)
 const char *group_extent(const struct group *group)
 {
     enum { MOST_TESTS = 4 };
-    const char *cause = detail_of(group->results.items[0])->cause;
+    const char *cause = diagnosis_of(group->results.items[0])->cause;
     struct strings tests = {0};
 
     FOR_EACH (result, &group->results) {
         add_once(&tests, test_of((*result)->id));
-        if (!equal(detail_of(*result)->cause, cause))
+        if (!equal(diagnosis_of(*result)->cause, cause))
             cause = NULL;
     }
     const size_t more = tests.count > MOST_TESTS ? tests.count - MOST_TESTS + 1 : 0;
@@ -92,7 +93,7 @@ struct finding_groups finding_groups_of(const struct findings *findings)
 
     FOR_EACH (finding, findings) {
         size_t *place = table_at(&places, format("%s %d %d %s", or_else(finding->transport, ""),
-                                                 finding->verdict, finding->nature,
+                                                 finding->verdict, finding->growth_class,
                                                  finding_signature(finding)));
         if (!*place) {
             PUSH(&groups, (struct finding_group){.first = finding});
@@ -119,7 +120,7 @@ void finding_groups_free(struct finding_groups *groups)
 bool is_minor_finding(const struct finding *finding)
 {
     return is_leak_kind(finding->kind) && finding->verdict != VERDICT_NEW &&
-           finding->nature != NATURE_GROWS;
+           finding->growth_class != GROWTH_GROWS;
 }
 
 static int compare_totals(const void *a, const void *b)
@@ -168,7 +169,7 @@ const char *finding_cause(const struct finding *finding)
 {
     return format("%s %s %s", finding->transport, finding->owner,
                   is_leak_kind(finding->kind) && !finding->message
-                      ? nature_names[finding->nature]
+                      ? growth_class_names[finding->growth_class]
                       : format("%s %s", finding->kind, or_else(finding->call, finding->frames)));
 }
 

@@ -113,7 +113,7 @@ static const char *state_of(const struct result *result)
 /* One leak may be in every case. Only the first of them counts as new. */
 static bool repeats_a_leak(const struct result *result, struct table *owners)
 {
-    const char *message = or_else(detail_of(result)->worst.message, "");
+    const char *message = or_else(diagnosis_of(result)->worst.message, "");
 
     return result->verdict == VERDICT_NEW && rests_on_findings(result) &&
            (*table_at(owners, intern_part(message, strcspn(message, ":"))))++ > 0;

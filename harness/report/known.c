@@ -38,8 +38,8 @@ static int compare_bugs(const void *a, const void *b)
 
 static enum outcome symptom_of(const struct result *result)
 {
-    return rc_check_kind(detail_of(result)->worst.check) == CHECK_GAUGE ? OUTCOME_LEAK
-                                                                        : result->outcome;
+    return rc_check_kind(diagnosis_of(result)->worst.check) == CHECK_GAUGE ? OUTCOME_LEAK
+                                                                           : result->outcome;
 }
 
 struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack)
@@ -48,11 +48,12 @@ struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack
 
     FOR_EACH (result, &run->results)
         if (result->transport == stack->transport && !rests_on_findings(result))
-            note(&bugs, (struct known_bug){detail_of(result)->why, symptom_of(result),
+            note(&bugs, (struct known_bug){diagnosis_of(result)->why, symptom_of(result),
                                            result->verdict, 1});
     FOR_EACH (finding, &run->findings) {
         const bool leaks = is_leak_kind(finding->kind);
-        if (finding->transport == stack->transport && (!leaks || finding->nature == NATURE_GROWS))
+        if (finding->transport == stack->transport &&
+            (!leaks || finding->growth_class == GROWTH_GROWS))
             note(&bugs, (struct known_bug){finding->why, leaks ? OUTCOME_LEAK : OUTCOME_MEMORY,
                                            finding->verdict, 0});
     }

@@ -96,7 +96,7 @@ function failureBody(failure) {
             .map(each => make("p", tag(each.verdict, `${each.verdict} ${each.outcome}`), each.message)),
         failure.backtrace && make("pre", failure.backtrace),
         failure.reason && make("p", make("b", `${failure.note || "Reason"}: `), failure.reason),
-        failure.avoid && make("p", make("b", "Way around: "), failure.avoid),
+        failure.avoid && make("p", make("b", "Workaround: "), failure.avoid),
         failure.traits && make("p.faint", failure.traits),
         failure.link && make("p", link(failure.link)),
         failure.again && make("pre", failure.again),
@@ -225,7 +225,7 @@ function bugCell(bug) {
 /** @type {(bug: Bug) => HTMLElement} */
 function bugView(bug) {
     return fold([tag("known", bug.outcome), make("code", bug.name), " ", bug.reason], () => [
-        make("p", make("b", "Way around: "), bug.avoid || "none is known"),
+        make("p", make("b", "Workaround: "), bug.avoid || "none is known"),
         bug.whose && make("p", make("b", "Whose: "), bug.whose),
         bug.link && make("p", link(bug.link)),
     ]);

@@ -88,16 +88,17 @@ static void write_hazard(const struct run *run, const struct result_list *failur
                          const struct result_list *tried, FILE *file)
 {
     const struct result *first = failures->items[0];
-    const struct detail *detail = detail_of(first);
-    const bool is_known = detail->why.reason && !detail->why.note;
+    const struct diagnosis *diagnosis = diagnosis_of(first);
+    const bool is_known = diagnosis->why.reason && !diagnosis->why.note;
 
     fprintf(file, "  not safe%s (%s case%s, %s)\n    %s\n", extent_of(run, failures, tried),
             with_commas(failures->count), plural(failures->count),
             first->outcome == OUTCOME_WRONG ? "wrong data" : rc_outcome_names[first->outcome],
-            is_known ? format("%s: %s", or_else(detail->why.name, "known"), detail->why.reason)
-                     : format("%s: %s", first->id, or_else(detail->worst.message, "")));
-    fprintf(file, "    way around: %s\n",
-            or_else(is_known ? detail->why.avoid : NULL, "none is known"));
+            is_known
+                ? format("%s: %s", or_else(diagnosis->why.name, "known"), diagnosis->why.reason)
+                : format("%s: %s", first->id, or_else(diagnosis->worst.message, "")));
+    fprintf(file, "    workaround: %s\n",
+            or_else(is_known ? diagnosis->why.avoid : NULL, "none is known"));
 }
 
 static void write_hazards(const struct run *run, const struct result_list *tried, FILE *file)

@@ -1,4 +1,4 @@
-/* For an application's author: which of the cases that were asked for work, and the way around
+/* For an application's author: which of the cases that were asked for work, and the workaround
  * those that do not. */
 #ifndef HARNESS_SAFETY_H
 #define HARNESS_SAFETY_H

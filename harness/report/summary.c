@@ -94,12 +94,12 @@ static void write_explanation(FILE *file, const struct explanation *why)
                 or_else(why->link, ""));
 }
 
-static void write_other_failures(const struct detail *detail, FILE *file)
+static void write_other_failures(const struct diagnosis *diagnosis, FILE *file)
 {
     struct strings others = {0};
 
-    FOR_EACH (failure, &detail->failures)
-        if (!same_symptom(failure, &detail->worst))
+    FOR_EACH (failure, &diagnosis->failures)
+        if (!same_symptom(failure, &diagnosis->worst))
             add_once(&others, format("%s%s", failure->verdict == VERDICT_NEW ? "" : "known ",
                                      symptom_name(failure)));
     if (others.count > 0)
@@ -110,20 +110,20 @@ static void write_other_failures(const struct detail *detail, FILE *file)
 static void write_new_group(const struct run *run, const struct group *group, FILE *file)
 {
     const struct result *first = group->results.items[0];
-    const struct detail *detail = detail_of(first);
+    const struct diagnosis *diagnosis = diagnosis_of(first);
 
     fprintf(file, "\nNEW %-6s %s   %s%s\n", rc_outcome_names[first->outcome], first->id,
             stack_headline(run_stack(run, first->transport), first->flavour),
             first->pass == PASS_VALGRIND ? ", under Valgrind" : "");
-    write_lines(file, "  ", detail->worst.message, MOST_FRAMES);
-    write_lines(file, "    ", detail->worst.backtrace, MOST_FRAMES);
-    write_other_failures(detail, file);
+    write_lines(file, "  ", diagnosis->worst.message, MOST_FRAMES);
+    write_lines(file, "    ", diagnosis->worst.backtrace, MOST_FRAMES);
+    write_other_failures(diagnosis, file);
     if (group->results.count > 1)
         fprintf(file, "  and %s more like it, %s\n", with_commas(group->results.count - 1),
                 group_extent(group));
-    write_explanation(file, &detail->why);
-    if (detail->again)
-        fprintf(file, "  again: %s\n", detail->again);
+    write_explanation(file, &diagnosis->why);
+    if (diagnosis->again)
+        fprintf(file, "  again: %s\n", diagnosis->again);
 }
 
 void summary_write_finding(const struct finding_group *group, const char *label, FILE *file)
@@ -132,8 +132,8 @@ void summary_write_finding(const struct finding_group *group, const char *label,
 
     fprintf(file, "\n%s%s: %s\n", label, finding_owner(finding), finding_headline(finding));
     fprintf(file, "  phase: %s%s; nature: %s; on %" PRIu64 " rank%s", phase_names[finding->phase],
-            finding->call ? format(", in %s", finding->call) : "", nature_names[finding->nature],
-            finding->ranks, plural(finding->ranks));
+            finding->call ? format(", in %s", finding->call) : "",
+            growth_class_names[finding->growth_class], finding->ranks, plural(finding->ranks));
     fprintf(file, "%s\n",
             group->ids.count > 1 && finding->transport
                 ? format("; in %s cases", with_commas(group->ids.count))
@@ -206,13 +206,13 @@ static const char *brief(const char *reason)
 static const char *other_line(const struct group *group)
 {
     const struct result *first = group->results.items[0];
-    const struct detail *detail = detail_of(first);
-    const char *what = detail->why.reason
-                           ? brief(detail->why.reason)
-                           : format("%s: %s", first->id, brief(or_else(detail->worst.message, "")));
+    const struct diagnosis *diagnosis = diagnosis_of(first);
+    const char *what = diagnosis->why.reason ? brief(diagnosis->why.reason)
+                                             : format("%s: %s", first->id,
+                                                      brief(or_else(diagnosis->worst.message, "")));
 
     if (first->verdict == VERDICT_FIXED)
-        what = format("%s, which %s expects to fail", first->id, detail->why.entry);
+        what = format("%s, which %s expects to fail", first->id, diagnosis->why.entry);
     return format("  %-8s %5s %-5s  %s", verdict_names[first->verdict],
                   with_commas(group->results.count), rc_outcome_names[first->outcome], what);
 }
@@ -271,11 +271,11 @@ static void write_owners(const struct stack *stack, const struct owner_totals *t
         if (total->verdict == VERDICT_KNOWN)
             PUSH(&known, format("%s %s", total->owner, with_commas(total->bytes)));
         else
-            fprintf(file, "  %-8s %5s %-5s  %s leaves %s byte%s in %s block%s, %s\n",
-                    verdict_names[total->verdict], "", "leak", total->owner,
-                    with_commas(total->bytes), plural(total->bytes), with_commas(total->blocks),
-                    plural(total->blocks),
-                    total->largest->nature == NATURE_ONE_TIME ? "once" : "which may not grow");
+            fprintf(
+                file, "  %-8s %5s %-5s  %s leaves %s byte%s in %s block%s, %s\n",
+                verdict_names[total->verdict], "", "leak", total->owner, with_commas(total->bytes),
+                plural(total->bytes), with_commas(total->blocks), plural(total->blocks),
+                total->largest->growth_class == GROWTH_ONE_TIME ? "once" : "which may not grow");
     }
     if (known.count > 0)
         fprintf(file, "  known one-time bytes: %s\n", join(&known, "; "));

@@ -10,7 +10,7 @@ size_t suppressions_write(const struct findings *findings, FILE *file)
           file);
     FOR_EACH (finding, findings) {
         const bool is_accounted_for =
-            finding->verdict == VERDICT_KNOWN || finding->nature == NATURE_ONE_TIME;
+            finding->verdict == VERDICT_KNOWN || finding->growth_class == GROWTH_ONE_TIME;
         if (!finding->suppression || finding->verdict == VERDICT_NEW || !is_accounted_for ||
             (*table_at(&written, finding->suppression))++)
             continue;

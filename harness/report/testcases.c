@@ -2,8 +2,8 @@
 
 #include "harness/report/reports.h"
 
-static const char *details_of(const char *backtrace, const struct explanation *why,
-                              const char *again)
+static const char *long_text_of(const char *backtrace, const struct explanation *why,
+                                const char *again)
 {
     const char *const parts[][2] = {{"", backtrace},
                                     {"note: ", why->note},
@@ -21,9 +21,9 @@ static const char *details_of(const char *backtrace, const struct explanation *w
 
 static struct testcase from_result(const struct run *run, const struct result *result)
 {
-    const struct detail *detail = detail_of(result);
+    const struct diagnosis *diagnosis = diagnosis_of(result);
     struct testcase testcase = {result->id, CASE_PASSED, rc_outcome_names[result->outcome],
-                                or_else(detail->worst.message, ""), ""};
+                                or_else(diagnosis->worst.message, ""), ""};
 
     if (result->verdict == VERDICT_NEW || (result->verdict == VERDICT_FIXED && run->strict))
         testcase.state = CASE_FAILED;
@@ -33,11 +33,12 @@ static struct testcase from_result(const struct run *run, const struct result *r
         testcase.state = CASE_SKIPPED;
     if (testcase.state == CASE_EXPECTED)
         testcase.message = format("%s %s: %s", verdict_names[result->verdict], testcase.type,
-                                  or_else(detail->why.reason, testcase.message));
+                                  or_else(diagnosis->why.reason, testcase.message));
     if (result->verdict == VERDICT_FIXED)
         testcase.message = "fixed: it passes, but is expected to fail";
     if (testcase.state == CASE_FAILED)
-        testcase.details = details_of(detail->worst.backtrace, &detail->why, detail->again);
+        testcase.details =
+            long_text_of(diagnosis->worst.backtrace, &diagnosis->why, diagnosis->again);
     return testcase;
 }
 
@@ -79,7 +80,7 @@ struct testcases testcases_of(const struct run *run, const struct stack *stack)
                      format("%s/finding-%zu", finding->id, (size_t)(finding - run->findings.items)),
                      CASE_FAILED, finding->kind,
                      format("%s: %s", finding_owner(finding), finding_headline(finding)),
-                     details_of(finding->backtrace, &finding->why, finding->again)});
+                     long_text_of(finding->backtrace, &finding->why, finding->again)});
     }
     return cases;
 }

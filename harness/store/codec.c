@@ -69,12 +69,12 @@ static const struct member observation_members[] = {
     MEMBER(observation, rerun, OPTIONAL_FLAG),  {0},
 };
 
-static const struct member account_members[] = {
-    MEMBER(account, message, TEXT),         MEMBER(account, trouble, TEXT),
-    MEMBER(account, stand_in, TEXT),        MEMBER(account, traits, TEXT),
-    MEMBER(account, program, TEXT),         MEMBER(account, again, TEXT),
-    MEMBER(account, log, TEXT),             MEMBER(account, uses, TEXT),
-    MEMBER(account, flags, TEXT),           {0},
+static const struct member details_members[] = {
+    MEMBER(details, message, TEXT),         MEMBER(details, trouble, TEXT),
+    MEMBER(details, stand_in, TEXT),        MEMBER(details, traits, TEXT),
+    MEMBER(details, program, TEXT),         MEMBER(details, again, TEXT),
+    MEMBER(details, log, TEXT),             MEMBER(details, uses, TEXT),
+    MEMBER(details, flags, TEXT),           {0},
 };
 
 static const struct member result_members[] = {
@@ -85,10 +85,10 @@ static const struct member result_members[] = {
     ENUM_MEMBER(result, verdict, verdict_names), {0},
 };
 
-static const struct member detail_members[] = {
-    MEMBER(detail, again, TEXT),            MEMBER(detail, log, TEXT),
-    MEMBER(detail, program, TEXT),          MEMBER(detail, traits, TEXT),
-    MEMBER(detail, cause, TEXT),            {0},
+static const struct member diagnosis_members[] = {
+    MEMBER(diagnosis, again, TEXT),            MEMBER(diagnosis, log, TEXT),
+    MEMBER(diagnosis, program, TEXT),          MEMBER(diagnosis, traits, TEXT),
+    MEMBER(diagnosis, cause, TEXT),            {0},
 };
 
 static const struct member explanation_members[] = {
@@ -103,7 +103,8 @@ static const struct member finding_members[] = {
     MEMBER(finding, kind, TEXT),            MEMBER(finding, bytes, NUMBER),
     MEMBER(finding, blocks, NUMBER),        MEMBER(finding, owner, TEXT),
     MEMBER(finding, part, TEXT),            ENUM_MEMBER(finding, phase, phase_names),
-    ENUM_MEMBER(finding, nature, nature_names), MEMBER(finding, frames, TEXT),
+    {"nature", CHOICE, offsetof(struct finding, growth_class), growth_class_names, GROWTH_COUNT},
+    MEMBER(finding, frames, TEXT),
     MEMBER(finding, call, TEXT),            MEMBER(finding, transport, TEXT),
     MEMBER(finding, id, TEXT),              MEMBER(finding, ranks, NUMBER),
     MEMBER(finding, cycles, OPTIONAL_NUMBER), MEMBER(finding, at_startup, FLAG),
@@ -225,35 +226,35 @@ json_t *encode_observation(const struct observation *observation)
 {
     json_t *object = encode_members(json_object(), observation_members, observation);
 
-    encode_failures(object, &account_of(observation)->failures, false);
-    return encode_members(object, account_members, account_of(observation));
+    encode_failures(object, &details_of(observation)->failures, false);
+    return encode_members(object, details_members, details_of(observation));
 }
 
 const char *decode_observation(struct run *run, const json_t *object)
 {
-    static const struct account none;
+    static const struct details none;
     struct observation observation = {0};
-    struct account account = none;
+    struct details details = none;
     const char *problem = or_else(decode_members(object, observation_members, &observation),
-                                  or_else(decode_members(object, account_members, &account),
-                                          decode_failures(object, &account.failures)));
+                                  or_else(decode_members(object, details_members, &details),
+                                          decode_failures(object, &details.failures)));
 
     if (problem)
         return problem;
     if (!observation.id || !json_object_get(object, "outcome") ||
         !run_stack(run, observation.transport) ||
-        rc_is_failure(observation.outcome) != (account.failures.count > 0))
+        rc_is_failure(observation.outcome) != (details.failures.count > 0))
         return "an observation needs an \"id\", a known \"transport\", and an \"outcome\" that "
                "agrees with its \"failures\"";
-    if (memcmp(&account, &none, sizeof none) != 0)
-        *account_for(&observation) = account;
+    if (memcmp(&details, &none, sizeof none) != 0)
+        *details_for(&observation) = details;
     run_observe(run, &observation);
     return NULL;
 }
 
 json_t *encode_result(const struct stack *stack, const struct result *result)
 {
-    const struct detail *detail = detail_of(result);
+    const struct diagnosis *diagnosis = diagnosis_of(result);
     json_t *object = encode_members(json_object(), result_members, result);
 
     json_object_set_new(object, "np",
@@ -261,25 +262,25 @@ json_t *encode_result(const struct stack *stack, const struct result *result)
     json_object_set_new(object, "path",
                         json_string(path_names[stack->carriers[result->flavour].path]));
     json_object_set_new(object, "message", json_string(""));
-    if (!result->detail)
+    if (!result->diagnosis)
         return object;
-    encode_members(object, failure_members + 1, &detail->worst);
-    encode_members(encode_members(object, detail_members, detail), explanation_members,
-                   &detail->why);
-    encode_failures(object, &detail->failures, true);
+    encode_members(object, failure_members + 1, &diagnosis->worst);
+    encode_members(encode_members(object, diagnosis_members, diagnosis), explanation_members,
+                   &diagnosis->why);
+    encode_failures(object, &diagnosis->failures, true);
     return object;
 }
 
 const char *decode_result(const struct run *run, const json_t *object, struct result *result)
 {
-    static const struct detail none;
-    struct detail detail = none;
+    static const struct diagnosis none;
+    struct diagnosis diagnosis = none;
     const char *problem = decode_members(object, result_members, result);
 
-    problem = or_else(problem, decode_members(object, failure_members + 1, &detail.worst));
-    problem = or_else(problem, decode_members(object, detail_members, &detail));
-    problem = or_else(problem, decode_members(object, explanation_members, &detail.why));
-    problem = or_else(problem, decode_failures(object, &detail.failures));
+    problem = or_else(problem, decode_members(object, failure_members + 1, &diagnosis.worst));
+    problem = or_else(problem, decode_members(object, diagnosis_members, &diagnosis));
+    problem = or_else(problem, decode_members(object, explanation_members, &diagnosis.why));
+    problem = or_else(problem, decode_failures(object, &diagnosis.failures));
     if (problem)
         return problem;
     if (!result->id || !json_object_get(object, "outcome") || !json_object_get(object, "verdict"))
@@ -287,12 +288,12 @@ const char *decode_result(const struct run *run, const json_t *object, struct re
     if (!run_stack(run, result->transport))
         return format("the result of %s names a transport that \"stacks\" does not list",
                       result->id);
-    detail.worst.message = or_else(detail.worst.message, NULL);
-    /* Padding that differs would only keep an empty detail. */
+    diagnosis.worst.message = or_else(diagnosis.worst.message, NULL);
+    /* Padding that differs would only keep an empty diagnosis. */
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
-    if (rc_is_failure(result->outcome) || memcmp(&detail, &none, sizeof none) != 0) {
-        detail.worst.outcome = result->outcome;
-        *detail_for(result) = detail;
+    if (rc_is_failure(result->outcome) || memcmp(&diagnosis, &none, sizeof none) != 0) {
+        diagnosis.worst.outcome = result->outcome;
+        *diagnosis_for(result) = diagnosis;
     }
     return NULL;
 }

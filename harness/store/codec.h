@@ -22,7 +22,7 @@ const char *decode_case(struct run *run, const json_t *object);
 const char *decode_observation(struct run *run, const json_t *object);
 const char *decode_finding(struct run *run, const json_t *object);
 
-/* Likewise, but it leaves the result to the caller, who owns its detail. */
+/* Likewise, but it leaves the result to the caller, who owns its diagnosis. */
 const char *decode_result(const struct run *run, const json_t *object, struct result *result);
 
 /* Appends the object as one line, without a newline, and releases it. */

@@ -46,7 +46,7 @@ static void move_results(struct run *run, struct run *shard)
         if (earlier && earlier->verdict >= result->verdict)
             continue;
         run_put_result(run, result);
-        result->detail = NULL;
+        result->diagnosis = NULL;
     }
 }
 
@@ -62,7 +62,7 @@ static void absorb(struct run *run, struct run *shard)
         run_add_case(run, &file->each);
     FOR_EACH (observation, &shard->observations) {
         run_observe(run, observation);
-        observation->account = NULL;
+        observation->details = NULL;
     }
     FOR_EACH (finding, &shard->findings)
         PUSH(&run->findings, *finding);

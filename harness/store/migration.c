@@ -6,7 +6,7 @@
 /* Format 1 has the ranks' calls only in the message of a hang, whose wording is fixed for good. */
 static struct failure only_failure(const struct result *result)
 {
-    struct failure failure = detail_of(result)->worst;
+    struct failure failure = diagnosis_of(result)->worst;
     struct strings calls =
         regex_matches("rank[ 0-9]* in (MPI_[A-Za-z_]+)",
                       result->outcome == OUTCOME_HANG ? or_else(failure.message, "") : "");
@@ -18,14 +18,14 @@ static struct failure only_failure(const struct result *result)
 
 static void observe_pass(struct run *run, const struct result *result, enum pass pass)
 {
-    const struct detail *detail = detail_of(result);
+    const struct diagnosis *diagnosis = diagnosis_of(result);
     struct observation seen = {result->id, result->transport, .pass = pass,
                                .leak_checked = pass == PASS_VALGRIND && result->valgrind_checked};
 
-    FOR_EACH (failure, &detail->failures)
+    FOR_EACH (failure, &diagnosis->failures)
         if (failure->pass == pass)
             observation_add_failure(&seen, failure);
-    if (detail->failures.count == 0 && result->pass == pass && rc_is_failure(result->outcome) &&
+    if (diagnosis->failures.count == 0 && result->pass == pass && rc_is_failure(result->outcome) &&
         !rests_on_findings(result)) {
         const struct failure failure = only_failure(result);
         observation_add_failure(&seen, &failure);
@@ -33,12 +33,12 @@ static void observe_pass(struct run *run, const struct result *result, enum pass
     if (result->pass == pass && !rc_is_failure(result->outcome))
         seen.outcome = result->outcome;
     if (seen.outcome != OUTCOME_PASS) {
-        struct account *account = account_for(&seen);
-        account->message = rc_is_failure(seen.outcome) ? NULL : detail->worst.message;
-        account->traits = detail->traits;
-        account->program = detail->program;
-        account->again = detail->again;
-        account->log = detail->log;
+        struct details *details = details_for(&seen);
+        details->message = rc_is_failure(seen.outcome) ? NULL : diagnosis->worst.message;
+        details->traits = diagnosis->traits;
+        details->program = diagnosis->program;
+        details->again = diagnosis->again;
+        details->log = diagnosis->log;
     }
     seen.ended_launch = seen.outcome >= OUTCOME_HANG;
     run_observe(run, &seen);
@@ -56,7 +56,7 @@ void observe_result(struct run *run, const struct result *result)
 {
     bool under_valgrind = result->pass == PASS_VALGRIND || result->valgrind_checked;
 
-    FOR_EACH (failure, &detail_of(result)->failures)
+    FOR_EACH (failure, &diagnosis_of(result)->failures)
         under_valgrind = under_valgrind || failure->pass == PASS_VALGRIND;
     add_case(run, result);
     observe_pass(run, result, PASS_NATIVE);

@@ -7,7 +7,7 @@
 /* Adds the case and the observations that a result stands for. */
 void observe_result(struct run *run, const struct result *result);
 
-/* For a result in a journal of format 1, whose detail it takes over: observes it, and merges it
+/* For a result in a journal of format 1, whose diagnosis it takes over: observes it, and merges it
  * into the run's results as that format did. */
 void take_journalled_result(struct run *run, struct result *result);
 

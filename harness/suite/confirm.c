@@ -1,9 +1,9 @@
 #include "harness/suite/confirm.h"
 
 #include "harness/base/files.h"
+#include "harness/job/batch.h"
 #include "harness/judge/causes.h"
 #include "harness/judge/judge.h"
-#include "harness/job/batch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ enum { MOST_RERUNS = 10 };
 /* The cases of its launch up to and including the failed one. Returns NULL if it was the first. */
 static const char *write_history(const struct job *job, const struct result *result)
 {
-    const char *directory = path_join(job->run->directory, or_else(result->detail->log, "."));
+    const char *directory = path_join(job->run->directory, or_else(result->diagnosis->log, "."));
     struct text all = {0};
 
     if (!path_exists(path_join(directory, "cases.txt")))
@@ -54,7 +54,7 @@ static void confirm(struct job *job, const struct test_case *each, const struct 
         struct observation seen = batch_observation(&batch, batch.recorded++);
         seen.rerun = true;
         if (seen.outcome == OUTCOME_PASS)
-            account_for(&seen)->again = job_list_command(job, each, history, result->pass);
+            details_for(&seen)->again = job_list_command(job, each, history, result->pass);
         job_observe(job, &seen);
     }
     batch_record(&batch, batch_observed(&batch), true);

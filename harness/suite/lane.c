@@ -1,10 +1,10 @@
 #include "harness/suite/lane.h"
 
-#include "harness/judge/debt.h"
 #include "harness/job/memory.h"
 #include "harness/job/progress.h"
-#include "harness/suite/sampling.h"
+#include "harness/judge/pending.h"
 #include "harness/launch/breakdown.h"
+#include "harness/suite/sampling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,8 +34,8 @@ static bool on_progress(struct launch *launch, void *context)
 
 static bool is_owed(const struct lane *lane, const struct test_case *each)
 {
-    return job_debt(lane->job, each) ==
-           (lane->pass == PASS_NATIVE ? DEBT_NATIVE_RUN : DEBT_LEAK_CHECK);
+    return job_pending(lane->job, each) ==
+           (lane->pass == PASS_NATIVE ? PENDING_NATIVE_RUN : PENDING_LEAK_CHECK);
 }
 
 /* A case that has trouble of its own would have it again. */
@@ -57,7 +57,7 @@ static void note_breakdown(struct job *job)
     const struct observation *seen = LAST(&job->run->observations);
 
     sampling_count(job, seen);
-    if (account_of(seen)->trouble == unknown_instruction &&
+    if (details_of(seen)->trouble == unknown_instruction &&
         ++job->unknown_instructions > MOST_UNKNOWN_INSTRUCTIONS)
         job_give_up(job, unknown_instruction);
 }

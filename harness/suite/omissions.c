@@ -1,8 +1,8 @@
 #include "harness/suite/omissions.h"
 
 #include "common/traits.h"
-#include "harness/judge/debt.h"
 #include "harness/judge/hints.h"
+#include "harness/judge/pending.h"
 #include "harness/suite/covering.h"
 
 static bool leaves_to_sm(const struct job *job)
@@ -38,7 +38,7 @@ static void omit(struct job *job, const struct test_case *each, enum pass pass,
 {
     struct observation seen = {each->id, job->stack.transport, .outcome = outcome, .pass = pass};
 
-    account_for(&seen)->message = why;
+    details_for(&seen)->message = why;
     job_observe(job, &seen);
 }
 
@@ -50,7 +50,7 @@ void omissions_record(struct job *job)
         const char *why = why_omitted(job, each);
         const bool is_spare = !why && job_samples(job) && is_dear(job, each) &&
                               stack_bears_on(&job->stack, each) && !covering_picks(&dear, each);
-        if ((!why && !is_spare) || job_debt(job, each) == DEBT_NONE)
+        if ((!why && !is_spare) || job_pending(job, each) == PENDING_NONE)
             continue;
         omit(job, each, PASS_NATIVE, why ? OUTCOME_SKIP : OUTCOME_NOT_RUN,
              or_else(why, "sampled: it moves a thousand pieces or more, and others that do have "
@@ -93,7 +93,7 @@ void omissions_record_for_valgrind(struct job *job)
 
     FOR_EACH (each, job->plan) {
         const char *why = job_samples(job) ? why_spared_valgrind(job, each, &shown) : NULL;
-        if (why && job_debt(job, each) == DEBT_LEAK_CHECK)
+        if (why && job_pending(job, each) == PENDING_LEAK_CHECK)
             omit(job, each, PASS_VALGRIND, OUTCOME_NOT_RUN, why);
     }
     table_free(&shown);

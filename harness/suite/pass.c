@@ -1,10 +1,10 @@
 #include "harness/suite/pass.h"
 
-#include "harness/judge/debt.h"
+#include "harness/job/progress.h"
 #include "harness/judge/hints.h"
+#include "harness/judge/pending.h"
 #include "harness/suite/confirm.h"
 #include "harness/suite/omissions.h"
-#include "harness/job/progress.h"
 #include "harness/suite/round.h"
 #include "harness/suite/sampling.h"
 
@@ -65,12 +65,12 @@ static int compare_lanes(const void *a, const void *b)
 
 static struct lanes lanes_of(struct job *job, enum pass pass)
 {
-    const enum debt owed = pass == PASS_NATIVE ? DEBT_NATIVE_RUN : DEBT_LEAK_CHECK;
+    const enum pending owed = pass == PASS_NATIVE ? PENDING_NATIVE_RUN : PENDING_LEAK_CHECK;
     struct lanes lanes = {0};
 
     job->done = job->total = 0;
     FOR_EACH (each, job->plan) {
-        if (job_debt(job, each) != owed)
+        if (job_pending(job, each) != owed)
             continue;
         add_to_lanes(&lanes, job, each, pass);
         job->total++;

@@ -2,7 +2,7 @@
 
 #include "common/traits.h"
 #include "harness/judge/causes.h"
-#include "harness/judge/debt.h"
+#include "harness/judge/pending.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -207,8 +207,8 @@ void sampling_leave_out(struct job *job, struct cases *cases, const struct rule 
         }
         struct observation seen = {(*each)->id, job->stack.transport, .outcome = OUTCOME_NOT_RUN,
                                    .pass = pass};
-        account_for(&seen)->stand_in = tally->sample;
-        seen.account->message =
+        details_for(&seen)->stand_in = tally->sample;
+        seen.details->message =
             format("sampled: %s stands for it, with the outcome %s; --no-sampling runs it",
                    tally->sample, rc_outcome_names[tally->outcome]);
         job_observe(job, &seen);

@@ -1,6 +1,6 @@
 /* Extreme integers, zeros and each operator's identity are operands like any other. */
-#include "support/test.h"
 #include "support/api/trials.h"
+#include "support/test.h"
 
 #include <limits.h>
 

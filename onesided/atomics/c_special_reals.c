@@ -1,7 +1,7 @@
 /* Infinities, NaNs, signed zeros and subnormals move bit for bit, and infinities combine as
  * they do in C. MPI does not promise that the others do, so that is advisory. */
-#include "support/test.h"
 #include "support/api/trials.h"
+#include "support/test.h"
 
 #include <math.h>
 

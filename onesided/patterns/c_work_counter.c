@@ -18,11 +18,12 @@ static void each_task_is_done_once(const struct rc_case *c)
         if (task < 0 || task >= tasks)
             break;
 
-        const int keeper = (int)task % c->size;
-        RC_MPI(MPI_Win_lock(lock_type, keeper, 0, window.win));
-        RC_MPI(MPI_Accumulate(&one, 1, MPI_INT64_T, keeper, rc_cell(&window, keeper, 1 + (int)task),
-                              1, MPI_INT64_T, MPI_SUM, window.win));
-        RC_MPI(MPI_Win_unlock(keeper, window.win));
+        const int supervisor = (int)task % c->size;
+        RC_MPI(MPI_Win_lock(lock_type, supervisor, 0, window.win));
+        RC_MPI(MPI_Accumulate(&one, 1, MPI_INT64_T, supervisor,
+                              rc_cell(&window, supervisor, 1 + (int)task), 1, MPI_INT64_T, MPI_SUM,
+                              window.win));
+        RC_MPI(MPI_Win_unlock(supervisor, window.win));
         rc_yield(c->comm);
     }
     RC_MPI(MPI_Barrier(c->comm));

@@ -15,7 +15,7 @@ test_bugs_are_listed_with_their_way_around() {
     rmacheck 0 bugs --transport sm --expected site
     says 'known bugs, of which [1-9][0-9]* can give wrong data silently'
     says '^wide-xor: wrong; on sm'
-    says 'way around: Use 32 bits'
+    says 'workaround: Use 32 bits'
     rmacheck 0 bugs --transport sm --expected site --json wide-xor
     holds '.bugs | map([.name, .whose, .silent, .transports]) == [["wide-xor", "compiler", true, ["sm"]]]' output
     rmacheck 2 bugs no-such-bug
@@ -38,7 +38,7 @@ test_bug_with_several_entries_is_described_by_all() {
     says '1 known bug, of which 1 can give wrong data silently'
     says '^two-faced: wrong, hang; on sm'
     says 'when: call=put; or call=get'
-    says 'way around: Do not get'
+    says 'workaround: Do not get'
 }
 
 test_summary_gives_wrong_data_the_reason_of_its_own_entry() {
@@ -69,7 +69,7 @@ test_traits_end_in_a_verdict() {
     native 1 "${fault[@]}" --expected site --no-expected --where "$where"
     says '^sm: NOT SAFE for '
     says 'not safe with op=bxor .*wrong data'
-    says 'way around: Use 32 bits'
+    says 'workaround: Use 32 bits'
     says 'safe with op=sum'
     native 0 --no-expected --where "$where"
     says '^sm: safe for '

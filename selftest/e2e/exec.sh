@@ -33,7 +33,7 @@ test_known_bug_is_named_with_its_line_and_a_near_miss_is_not() {
     quickly 0 --expected site ./user bxor
     says 'made-up: wrong data, silently'
     says "MPI_Fetch_and_op at $(line_of fetch)\$"
-    says 'way around: Use two halves'
+    says 'workaround: Use two halves'
     rmacheck 1 judge --strict --expected site run
     says "MPI_Fetch_and_op at $(line_of fetch)\$"
     rmacheck 0 judge --no-expected run

@@ -67,7 +67,7 @@ inject() {
 # The same for mishaps, which selftest/faults/mishap.h explains.
 mishap() {
     # shellcheck disable=SC2034 # for the tests
-    fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_MISHAPS=$1")
+    fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_ACCIDENTS=$1")
 }
 
 # entry LINE...: adds an entry to the site's file for sm.

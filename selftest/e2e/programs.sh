@@ -53,7 +53,7 @@ test_warning_at_load_is_not_taken_for_a_case_or_a_program() {
     use_own_home
     for name in all_cases fuzz_tool; do
         rm home/support/$name
-        printf '#!/bin/sh\nRMACHECK_MISHAPS=warn:load LD_PRELOAD="%s" exec "%s" "$@"\n' \
+        printf '#!/bin/sh\nRMACHECK_ACCIDENTS=warn:load LD_PRELOAD="%s" exec "%s" "$@"\n' \
             "$build/selftest/faults.so" "$build/support/$name" >home/support/$name
         chmod +x home/support/$name
     done

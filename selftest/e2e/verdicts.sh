@@ -184,7 +184,7 @@ test_stripped_frames_are_waived_only_for_a_named_call() {
     needs strip
     strip -o faults.so "$build/selftest/faults.so"
     known_leak_in_put 'frames another_function *' 'symbols yes'
-    both_passes 1 --expected site --env "LD_PRELOAD=$PWD/faults.so" --env RMACHECK_MISHAPS=leak=48:put $put
+    both_passes 1 --expected site --env "LD_PRELOAD=$PWD/faults.so" --env RMACHECK_ACCIDENTS=leak=48:put $put
     new_results "[[\"$put\", \"leak\"]]"
     known_leak_in_put 'frames another_function *' 'symbols yes' 'call MPI_Put'
     rmacheck 0 judge run --expected site

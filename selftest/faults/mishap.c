@@ -1,4 +1,4 @@
-/* Reads RMACHECK_MISHAPS at load time, and decides when each of them happens. */
+/* Reads RMACHECK_ACCIDENTS at load time, and decides when each of them happens. */
 #include "mishap.h"
 #include "fault.h"
 #include "touched.h"
@@ -40,7 +40,7 @@ static const struct {
 
 static _Noreturn void refuse(const char *word)
 {
-    fprintf(stderr, "RMACHECK_MISHAPS: cannot understand '%s'\n", word);
+    fprintf(stderr, "RMACHECK_ACCIDENTS: cannot understand '%s'\n", word);
     _exit(EXIT_USAGE);
 }
 
@@ -119,7 +119,7 @@ bool mishaps_let_through(const struct call *call)
 __attribute__((constructor)) static void read_mishaps(void)
 {
     static char text[MAX_TEXT];
-    const char *const given = getenv("RMACHECK_MISHAPS");
+    const char *const given = getenv("RMACHECK_ACCIDENTS");
 
     /* An accident in the probe would end the run before any case. */
     if (!given || !*given || strcmp(program_invocation_short_name, "probe") == 0)

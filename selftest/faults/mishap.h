@@ -2,7 +2,7 @@
  * Injections for testing the harness: any accident at any call, and several at once. Unlike faults,
  * they are no measure of the cases, and are not scored.
  *
- *     RMACHECK_MISHAPS=ACCIDENT[=AMOUNT]:CALL[:valgrind][:N][@CASE],...
+ *     RMACHECK_ACCIDENTS=ACCIDENT[=AMOUNT]:CALL[:valgrind][:N][@CASE],...
  *
  * "leak=48:put,hang:finalize:valgrind" loses 48 bytes in each MPI_Put, and hangs in MPI_Finalize
  * under Valgrind only. With N, it happens in the Nth such call of a process alone, and with CASE,

@@ -1,9 +1,9 @@
 /* Tests the parts of support/ that need no MPI, the reference model against worked examples. */
-#include "support/runner/covering.h"
 #include "support/program/outcomes.h"
+#include "support/runner/covering.h"
 #include "support/runtime/record.h"
-#include "support/test.h"
 #include "support/runtime/watchdog.h"
+#include "support/test.h"
 
 #include <pthread.h>
 #include <setjmp.h>

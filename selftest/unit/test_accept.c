@@ -24,7 +24,7 @@ static struct run random_run(uint64_t *seed)
                                                       i / 2 % 4, i / 8 % 3 + i / 40),
                                                .planned = true});
         observe(&run, id, PASS_NATIVE, failure);
-        finding.nature = draw(seed, 2) ? NATURE_GROWS : NATURE_UNKNOWN;
+        finding.growth_class = draw(seed, 2) ? GROWTH_GROWS : GROWTH_UNKNOWN;
         finding.frames = format("f%zu g", draw(seed, 3));
         finding.bytes = 1 + draw(seed, 999);
         PUSH(&run.findings, finding);
@@ -96,7 +96,7 @@ static void a_crash_that_another_bug_caused_is_left_out(void **state)
     struct acceptance acceptance = {.reason = "r"};
 
     (void)state;
-    cause.account->log = victim.account->log = "logs/1";
+    cause.details->log = victim.details->log = "logs/1";
     alone.rerun = true;
     run_observe(&run, &cause);
     run_observe(&run, &victim);

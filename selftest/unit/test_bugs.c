@@ -100,7 +100,7 @@ static void cancel_spares_the_users_own_entries(void **state)
 static struct finding leak_of(uint64_t bytes)
 {
     return (struct finding){
-        "definite",     "ucx",       .nature = NATURE_GROWS,
+        "definite",     "ucx",       .growth_class = GROWTH_GROWS,
         .frames = "f",  .id = "c_x", .transport = sample_stack.transport,
         .bytes = bytes, .blocks = 1, .usage = {.calls = 7, .windows = 2, .attachments = 3}};
 }

@@ -238,12 +238,12 @@ static const char *history(const struct stage *stage, const char *name)
     return text_finish(&text);
 }
 
-static const struct detail *detail(const struct stage *stage, const char *id)
+static const struct diagnosis *diagnosis(const struct stage *stage, const char *id)
 {
     const struct result *result = run_result(&stage->run, sample_stack.transport, id);
 
     assert_non_null(result);
-    return detail_of(result);
+    return diagnosis_of(result);
 }
 
 static void cases_share_one_launch_a_pass(void **state)
@@ -262,8 +262,8 @@ static void every_failed_check_is_kept(void **state)
     assert_int_equal(
         perform(*state, "wrong a", "case c_t/wrong\n outcome wrong\n check target\n reason r"),
         STATUS_NEW_FAILURE);
-    assert_int_equal(detail(*state, "c_t/wrong")->failures.count, 2);
-    assert_string_equal(detail(*state, "c_t/wrong")->worst.check, "result");
+    assert_int_equal(diagnosis(*state, "c_t/wrong")->failures.count, 2);
+    assert_string_equal(diagnosis(*state, "c_t/wrong")->worst.check, "result");
 }
 
 static void a_crash_costs_only_its_own_case(void **state)
@@ -274,16 +274,16 @@ static void a_crash_costs_only_its_own_case(void **state)
     assert_string_equal(history(*state, "c"), "pass");
     /* The second is the rerun that confirms a new failure. */
     assert_string_equal(history(*state, "crash"), "crash crash");
-    assert_string_equal(symptom_name(&detail(*state, "c_t/crash")->worst),
+    assert_string_equal(symptom_name(&diagnosis(*state, "c_t/crash")->worst),
                         "crash SIGSEGV in MPI_Put");
-    assert_string_equal(symptom_name(&detail(*state, "c_t/vanish")->worst), "crash exit");
+    assert_string_equal(symptom_name(&diagnosis(*state, "c_t/vanish")->worst), "crash exit");
 }
 
 static void a_crash_at_exit_is_no_cases_fault(void **state)
 {
     assert_int_equal(perform(*state, "a at_exit", ""), STATUS_NEW_FAILURE);
     assert_string_equal(history(*state, "at_exit"), "pass");
-    assert_string_equal(detail(*state, "finalize/plain")->worst.call, "MPI_Finalize");
+    assert_string_equal(diagnosis(*state, "finalize/plain")->worst.call, "MPI_Finalize");
 }
 
 static void a_hang_costs_only_its_own_case(void **state)
@@ -292,7 +292,8 @@ static void a_hang_costs_only_its_own_case(void **state)
 
     stage->site.timeout = 1;
     assert_int_equal(perform(stage, "hang a", ""), STATUS_NEW_FAILURE);
-    assert_string_equal(symptom_name(&detail(stage, "c_t/hang")->worst), "hang in MPI_Win_fence");
+    assert_string_equal(symptom_name(&diagnosis(stage, "c_t/hang")->worst),
+                        "hang in MPI_Win_fence");
     assert_string_equal(history(stage, "a"), "pass");
 }
 
@@ -303,7 +304,7 @@ static void a_rank_that_polls_for_good_hangs(void **state)
 
     stage->site.timeout = 1;
     assert_int_equal(perform(stage, "spin a", ""), STATUS_NEW_FAILURE);
-    assert_string_equal(symptom_name(&detail(stage, "c_t/spin")->worst), "hang in MPI_Win_wait");
+    assert_string_equal(symptom_name(&diagnosis(stage, "c_t/spin")->worst), "hang in MPI_Win_wait");
     assert_string_equal(history(stage, "a"), "pass");
 }
 
@@ -406,7 +407,7 @@ static void over_a_network_one_case_in_many_pieces_stands_for_its_like(void **st
     assert_int_equal(perform(stage, "dear/1 dear/2 a b", ""), STATUS_OK);
     assert_string_equal(history(stage, "dear/1"), "pass");
     assert_string_equal(history(stage, "dear/2"), rc_outcome_names[OUTCOME_NOT_RUN]);
-    assert_non_null(strstr(detail(stage, "c_t/dear/2")->worst.message, "--no-sampling"));
+    assert_non_null(strstr(diagnosis(stage, "c_t/dear/2")->worst.message, "--no-sampling"));
     assert_string_equal(history(stage, "b"), "pass");
 }
 

@@ -75,18 +75,19 @@ static void files_read_the_same_however_they_were_saved(void **state)
                      VERDICT_KNOWN);
 }
 
-static enum verdict leak_verdict(const char *expected, uint64_t bytes, enum nature nature)
+static enum verdict leak_verdict(const char *expected, uint64_t bytes,
+                                 enum growth_class growth_class)
 {
     return finding_verdict(expected, NULL,
                            (struct finding){"reachable", "ucx", .phase = PHASE_INIT,
-                                            .nature = nature, .frames = "f", .bytes = bytes,
-                                            .blocks = 1, .at_startup = true});
+                                            .growth_class = growth_class, .frames = "f",
+                                            .bytes = bytes, .blocks = 1, .at_startup = true});
 }
 
 static enum verdict verdict_with_stack(const char *expected, bool stripped)
 {
     return finding_verdict(expected, NULL,
-                           (struct finding){"definite", "ucx", .nature = NATURE_GROWS,
+                           (struct finding){"definite", "ucx", .growth_class = GROWTH_GROWS,
                                             .frames = "api", .call = "MPI_Put",
                                             .stripped = stripped});
 }
@@ -109,17 +110,17 @@ static void frames_are_waived_only_where_the_library_is_stripped(void **state)
 static void start_up_leaks_are_advisory_without_a_baseline(void **state)
 {
     (void)state;
-    assert_int_equal(leak_verdict("", 8, NATURE_ONE_TIME), VERDICT_ADVISORY);
-    assert_int_equal(leak_verdict("baseline", 8, NATURE_ONE_TIME), VERDICT_NEW);
-    assert_int_equal(leak_verdict("", 8, NATURE_GROWS), VERDICT_NEW);
+    assert_int_equal(leak_verdict("", 8, GROWTH_ONE_TIME), VERDICT_ADVISORY);
+    assert_int_equal(leak_verdict("baseline", 8, GROWTH_ONE_TIME), VERDICT_NEW);
+    assert_int_equal(leak_verdict("", 8, GROWTH_GROWS), VERDICT_NEW);
 }
 
 static void a_known_leak_that_grows_is_new(void **state)
 {
     (void)state;
-    assert_int_equal(leak_verdict(LEAK "baseline", 100, NATURE_ONE_TIME), VERDICT_KNOWN);
-    assert_int_equal(leak_verdict(LEAK "baseline", 101, NATURE_ONE_TIME), VERDICT_NEW);
-    assert_int_equal(leak_verdict(LEAK, 8, NATURE_GROWS), VERDICT_NEW);
+    assert_int_equal(leak_verdict(LEAK "baseline", 100, GROWTH_ONE_TIME), VERDICT_KNOWN);
+    assert_int_equal(leak_verdict(LEAK "baseline", 101, GROWTH_ONE_TIME), VERDICT_NEW);
+    assert_int_equal(leak_verdict(LEAK, 8, GROWTH_GROWS), VERDICT_NEW);
 }
 
 int run_judge_tests(void)

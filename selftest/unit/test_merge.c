@@ -57,7 +57,7 @@ static void each_symptom_is_listed_once(void **state)
     observe(&run, "c_x", PASS_NATIVE, crash);
     observe(&run, "c_x", PASS_NATIVE, wrong);
 
-    const struct failures *failures = &detail_of(result_of(&run, KNOWN_CRASH))->failures;
+    const struct failures *failures = &diagnosis_of(result_of(&run, KNOWN_CRASH))->failures;
 
     assert_int_equal(failures->count, 2);
     FOR_EACH (failure, failures)
@@ -101,7 +101,7 @@ static void the_suites_own_trouble_leaves_a_case_owed(void **state)
     (void)state;
     run_add_case(&run, &(struct test_case){"c_x", .planned = true});
     observe(&run, "c_x", PASS_NATIVE, (struct failure){.outcome = OUTCOME_NOT_RUN});
-    account_for(LAST(&run.observations))->trouble = "out of memory";
+    details_for(LAST(&run.observations))->trouble = "out of memory";
     assert_int_equal(result_of(&run, "")->outcome, OUTCOME_NOT_RUN);
     assert_int_equal(run_status(&run), STATUS_UNTRUSTED);
     observe(&run, "c_x", PASS_NATIVE, passed);

@@ -96,7 +96,7 @@ static void a_presumed_bug_must_match_its_symptom_and_need_not_show(void **state
         observe(&run, "c_t/a", PASS_NATIVE, (struct failure){rows[i].outcome, .check = "target"});
         judge_stack(&run, run.stacks.items, &rules);
         assert_int_equal(run.results.items->verdict, rows[i].verdict);
-        assert_int_equal(detail_of(run.results.items)->why.presumed,
+        assert_int_equal(diagnosis_of(run.results.items)->why.presumed,
                          rows[i].verdict == VERDICT_KNOWN);
         rules_free(&rules);
         run_free(&run);

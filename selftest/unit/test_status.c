@@ -41,14 +41,14 @@ static const struct failure strange_failures[] = {
     {OUTCOME_LEAK, .check = "growth", .bytes = 65},
 };
 
-static const struct finding known_leak = {"definite", "ucx", .nature = NATURE_GROWS,
+static const struct finding known_leak = {"definite", "ucx", .growth_class = GROWTH_GROWS,
                                           .call = "MPI_Put", .bytes = 64};
 
 static const struct finding strange_findings[] = {
-    {"definite", "ucx", .nature = NATURE_GROWS, .call = "MPI_Put", .bytes = 65},
-    {"definite", "ucx", .nature = NATURE_UNKNOWN, .call = "MPI_Get", .bytes = 1},
-    {"definite", "hwloc", .nature = NATURE_GROWS, .call = "MPI_Put", .bytes = 1},
-    {"reachable", "ucx", .nature = NATURE_GROWS, .call = "MPI_Put", .bytes = 1},
+    {"definite", "ucx", .growth_class = GROWTH_GROWS, .call = "MPI_Put", .bytes = 65},
+    {"definite", "ucx", .growth_class = GROWTH_UNKNOWN, .call = "MPI_Get", .bytes = 1},
+    {"definite", "hwloc", .growth_class = GROWTH_GROWS, .call = "MPI_Put", .bytes = 1},
+    {"reachable", "ucx", .growth_class = GROWTH_GROWS, .call = "MPI_Put", .bytes = 1},
     {"invalid-write", "ucx", .call = "MPI_Put"},
 };
 
@@ -189,7 +189,7 @@ static void a_run_that_lacks_a_leak_check_is_never_trusted(void **state)
         if (round % 3 == 0)
             seen->leak_checked = false;
         else if (round % 3 == 1)
-            account_for(seen)->trouble = "no whole log";
+            details_for(seen)->trouble = "no whole log";
         else
             *seen = run.observations.items[--run.observations.count];
         if (status_of(&run, &seed) != STATUS_UNTRUSTED)

@@ -54,7 +54,7 @@ static void cxx_names_lose_their_parameters(void **state)
     (void)state;
     assert_string_equal(finding.owner, "libtable");
     assert_string_equal(finding.frames, "ns::Table::grow");
-    assert_int_equal(finding.nature, NATURE_UNKNOWN);
+    assert_int_equal(finding.growth_class, GROWTH_UNKNOWN);
 }
 
 static void nameless_frames_go_to_the_library_that_called_them(void **state)

@@ -1,7 +1,7 @@
 #include "support/api/contention.h"
 
-#include "support/runtime/check.h"
 #include "support/api/epoch.h"
+#include "support/runtime/check.h"
 
 enum { STEPS_BETWEEN_POLLS = 4, INTERLEAVINGS = 4, HOPELESS_SECONDS = 20 };
 

@@ -1,12 +1,12 @@
 #include "support/api/growth.h"
 
 #include "support/api/buffer.h"
+#include "support/api/lifecycle.h"
+#include "support/api/window.h"
 #include "support/runtime/check.h"
 #include "support/runtime/heap.h"
-#include "support/api/lifecycle.h"
 #include "support/runtime/proc.h"
 #include "support/runtime/valgrind.h"
-#include "support/api/window.h"
 
 #include <dirent.h>
 #include <malloc.h>

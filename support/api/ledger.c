@@ -1,8 +1,8 @@
 #include "support/api/ledger.h"
 
 #include "support/api/buffer.h"
-#include "support/runtime/check.h"
 #include "support/api/transfer.h"
+#include "support/runtime/check.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -7,9 +7,9 @@
 
 #include "support/api/call.h"
 #include "support/api/epoch.h"
+#include "support/api/window.h"
 #include "support/model/layout.h"
 #include "support/model/model.h"
-#include "support/api/window.h"
 
 #include <stdio.h>
 

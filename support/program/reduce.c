@@ -1,5 +1,5 @@
-#include "support/runtime/check.h"
 #include "support/program/fields.h"
+#include "support/runtime/check.h"
 
 #include <stdlib.h>
 #include <string.h>

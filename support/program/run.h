@@ -2,10 +2,10 @@
 #ifndef FZ_RUN_H
 #define FZ_RUN_H
 
-#include "support/runtime/check.h"
 #include "support/program/memory.h"
 #include "support/program/outcomes.h"
 #include "support/program/script.h"
+#include "support/runtime/check.h"
 
 struct fz_buffer {
     struct fz_span span;

@@ -1,7 +1,7 @@
 #include "support/runner/catalog.h"
 
-#include "support/runtime/check.h"
 #include "support/runner/covering.h"
+#include "support/runtime/check.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,11 +1,11 @@
 /* The command line of every test program. */
 #include "common/pattern.h"
 #include "common/traits.h"
-#include "support/runner/catalog.h"
 #include "support/api/description.h"
-#include "support/runtime/record.h"
-#include "support/runner/runner.h"
 #include "support/api/window.h"
+#include "support/runner/catalog.h"
+#include "support/runner/runner.h"
+#include "support/runtime/record.h"
 
 #include <errno.h>
 #include <getopt.h>

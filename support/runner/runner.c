@@ -1,7 +1,7 @@
 #include "support/runner/runner.h"
 
-#include "support/runtime/check.h"
 #include "support/api/lifecycle.h"
+#include "support/runtime/check.h"
 #include "support/runtime/valgrind.h"
 
 enum { NULL_PAGE_BYTES = 4096 };

@@ -1,7 +1,7 @@
-#include "harness/job/nature.h"
+#include "harness/job/growth.h"
 
-#include "harness/judge/findings.h"
 #include "harness/job/memory.h"
+#include "harness/judge/findings.h"
 #include "harness/memory/triage.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ enum { REPETITIONS = 3, ALL_BUT_THE_FIRST = (1 << REPETITIONS) - 2 };
 
 static bool is_suspect(const struct finding *finding)
 {
-    return is_leak_kind(finding->kind) && finding->nature == NATURE_UNKNOWN &&
+    return is_leak_kind(finding->kind) && finding->growth_class == GROWTH_UNKNOWN &&
            finding->phase == PHASE_CASE && finding->id;
 }
 
@@ -112,8 +112,8 @@ static const char *try_repeating(const struct batch *batch, struct findings *fin
                          launch_ending(&repeat.launch));
     FOR_EACH (finding, findings)
         if (is_suspect(finding) && !problem)
-            finding->nature =
-                table_get(&growing, finding_site(finding)) ? NATURE_GROWS : NATURE_ONE_TIME;
+            finding->growth_class =
+                table_get(&growing, finding_site(finding)) ? GROWTH_GROWS : GROWTH_ONE_TIME;
     if (!problem)
         memory_drop_long_logs(&repeat);
     batch_free(&repeat);
@@ -147,9 +147,9 @@ static void take_what_is_known(const struct job *job, struct findings *findings)
         if (!is_suspect(finding))
             continue;
         if (table_get(&growing, finding_site(finding)))
-            finding->nature = NATURE_GROWS;
+            finding->growth_class = GROWTH_GROWS;
         else if (is_growth_case(run_case(job->run, finding->id)))
-            finding->nature = NATURE_ONE_TIME;
+            finding->growth_class = GROWTH_ONE_TIME;
     }
     table_free(&growing);
 }
@@ -176,14 +176,14 @@ static bool heap_stays_level(const struct batch *batch, const struct findings *f
     return level;
 }
 
-const char *find_natures(const struct batch *batch, struct findings *findings)
+const char *find_growth_classes(const struct batch *batch, struct findings *findings)
 {
     take_what_is_known(batch->job, findings);
     /* At the full level a case is too long to run dozens of times. */
     if (!batch->job->options.full && heap_stays_level(batch, findings))
         FOR_EACH (finding, findings)
             if (is_suspect(finding))
-                finding->nature = NATURE_ONE_TIME;
+                finding->growth_class = GROWTH_ONE_TIME;
 
     const char *problem = try_repeating(batch, findings);
 

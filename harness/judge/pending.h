@@ -1,14 +1,14 @@
 /* What a run still owes a case. The driver works debts off, and the judge trusts no run with any.
  */
-#ifndef HARNESS_DEBT_H
-#define HARNESS_DEBT_H
+#ifndef HARNESS_PENDING_H
+#define HARNESS_PENDING_H
 
 #include "harness/judge/explain.h"
 
-enum debt { DEBT_NONE, DEBT_NATIVE_RUN, DEBT_LEAK_CHECK, DEBT_COUNT };
+enum pending { PENDING_NONE, PENDING_NATIVE_RUN, PENDING_LEAK_CHECK, PENDING_COUNT };
 
-enum debt case_debt(const struct rules *rules, const struct run *run, const struct stack *stack,
-                    const struct case_file *file);
+enum pending case_pending(const struct rules *rules, const struct run *run,
+                          const struct stack *stack, const struct case_file *file);
 
 /* The ruling on the failure that ended the observation's launch. Its verdict is ok if none did. */
 struct ruling explain_breakdown(const struct rules *rules, const struct run *run,

@@ -1,4 +1,4 @@
-#include "harness/base/keeper.h"
+#include "harness/base/supervisor.h"
 
 #include "harness/base/files.h"
 #include "harness/base/shm.h"
@@ -30,7 +30,7 @@ struct census {
     struct pids others;
 };
 
-struct keeper {
+struct supervisor {
     pid_t command;
     int status;
     bool command_ended;
@@ -101,37 +101,37 @@ static void signal_descendants(int signal_number)
 }
 
 /* Returns whether to look again soon. */
-static bool look_at_new_files(struct keeper *keeper)
+static bool look_at_new_files(struct supervisor *supervisor)
 {
-    if (!shm_in_doubt(&keeper->shm))
+    if (!shm_in_doubt(&supervisor->shm))
         return false;
 
     const struct census census = take_census();
-    shm_find_makers(&keeper->shm, &census.descendants, &census.others);
+    shm_find_makers(&supervisor->shm, &census.descendants, &census.others);
     census_free(&census);
-    return shm_in_doubt(&keeper->shm);
+    return shm_in_doubt(&supervisor->shm);
 }
 
 /* A new file must be looked at while its maker lives, so at once. But MPICH makes one for each
  * allocated window, and looking at thousands would take a core from the ranks. */
-static bool has_time_to_look(const struct keeper *keeper)
+static bool has_time_to_look(const struct supervisor *supervisor)
 {
     const double for_start_up = 0.2;
     const double share = 0.02;
 
-    return (double)clock() / CLOCKS_PER_SEC < for_start_up + share * (now() - keeper->started);
+    return (double)clock() / CLOCKS_PER_SEC < for_start_up + share * (now() - supervisor->started);
 }
 
 /* Returns whether any child is left. */
-static bool reap(struct keeper *keeper)
+static bool reap(struct supervisor *supervisor)
 {
     int status = 0;
     pid_t pid;
 
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (pid == keeper->command) {
-            keeper->command_ended = true;
-            keeper->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        if (pid == supervisor->command) {
+            supervisor->command_ended = true;
+            supervisor->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
         }
     }
     return pid == 0;
@@ -144,19 +144,21 @@ static int open_signals(void)
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGCHLD);
     sigaddset(&wanted, SIGTERM);
-    sigaddset(&wanted, KEEPER_RELAY);
+    sigaddset(&wanted, SUPERVISOR_RELAY);
     return signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
 /* Waits for a signal, or for `descriptor` unless it is -1. Without a signal, all is zero. */
-static struct signalfd_siginfo await(const struct keeper *keeper, int descriptor, int milliseconds)
+static struct signalfd_siginfo await(const struct supervisor *supervisor, int descriptor,
+                                     int milliseconds)
 {
-    struct pollfd both[] = {{.fd = keeper->signals, .events = POLLIN},
+    struct pollfd both[] = {{.fd = supervisor->signals, .events = POLLIN},
                             {.fd = descriptor, .events = POLLIN}};
     struct signalfd_siginfo event;
 
     poll(both, COUNT(both), milliseconds);
-    return read(keeper->signals, &event, sizeof event) > 0 ? event : (struct signalfd_siginfo){0};
+    return read(supervisor->signals, &event, sizeof event) > 0 ? event
+                                                               : (struct signalfd_siginfo){0};
 }
 
 static const char *make_scratch(void)
@@ -195,61 +197,62 @@ static _Noreturn void become_command(const struct process_spec *spec, const char
     _exit(COMMAND_NOT_RUN);
 }
 
-static void relay(struct keeper *keeper, int signal_number)
+static void relay(struct supervisor *supervisor, int signal_number)
 {
     /* What was made during a pause is another launch's. */
-    if (keeper->paused)
-        shm_forget_doubtful(&keeper->shm);
+    if (supervisor->paused)
+        shm_forget_doubtful(&supervisor->shm);
     signal_descendants(signal_number);
-    keeper->paused = signal_number == SIGSTOP;
-    if (keeper->paused) {
+    supervisor->paused = signal_number == SIGSTOP;
+    if (supervisor->paused) {
         /* Again for a child that was forked between the listing and the signal. */
         signal_descendants(signal_number);
-        look_at_new_files(keeper);
+        look_at_new_files(supervisor);
     }
 }
 
-static void watch(struct keeper *keeper)
+static void watch(struct supervisor *supervisor)
 {
-    for (int number = 0; number != SIGTERM && (reap(keeper), !keeper->command_ended);) {
-        const bool looks = !keeper->paused && has_time_to_look(keeper);
-        const bool again = looks && look_at_new_files(keeper);
+    for (int number = 0; number != SIGTERM && (reap(supervisor), !supervisor->command_ended);) {
+        const bool looks = !supervisor->paused && has_time_to_look(supervisor);
+        const bool again = looks && look_at_new_files(supervisor);
         const struct signalfd_siginfo event =
-            looks ? await(keeper, keeper->shm.events, again ? 1 : -1) : await(keeper, -1, 50);
+            looks ? await(supervisor, supervisor->shm.events, again ? 1 : -1)
+                  : await(supervisor, -1, 50);
 
         number = (int)event.ssi_signo;
-        if (number == KEEPER_RELAY)
-            relay(keeper, event.ssi_int);
+        if (number == SUPERVISOR_RELAY)
+            relay(supervisor, event.ssi_int);
     }
 }
 
-static void end_everything(struct keeper *keeper, bool remote)
+static void end_everything(struct supervisor *supervisor, bool remote)
 {
-    look_at_new_files(keeper);
-    if (remote && !keeper->command_ended) {
-        if (keeper->paused)
+    look_at_new_files(supervisor);
+    if (remote && !supervisor->command_ended) {
+        if (supervisor->paused)
             signal_descendants(SIGCONT);
-        kill(keeper->command, SIGTERM);
-        for (const double end = now() + REMOTE_GRACE_SECONDS; reap(keeper) && now() < end;) {
-            await(keeper, keeper->shm.events, 50);
-            look_at_new_files(keeper);
+        kill(supervisor->command, SIGTERM);
+        for (const double end = now() + REMOTE_GRACE_SECONDS; reap(supervisor) && now() < end;) {
+            await(supervisor, supervisor->shm.events, 50);
+            look_at_new_files(supervisor);
         }
     }
     /* Frozen, they can make no file between the last look and their death. */
-    if (reap(keeper)) {
+    if (reap(supervisor)) {
         signal_descendants(SIGSTOP);
-        look_at_new_files(keeper);
+        look_at_new_files(supervisor);
     }
-    for (const double end = now() + KILL_SECONDS; reap(keeper) && now() < end;) {
+    for (const double end = now() + KILL_SECONDS; reap(supervisor) && now() < end;) {
         signal_descendants(SIGKILL);
-        await(keeper, -1, 10);
+        await(supervisor, -1, 10);
     }
-    shm_remove_ours(&keeper->shm);
-    if (keeper->scratch)
-        remove_tree(keeper->scratch);
+    shm_remove_ours(&supervisor->shm);
+    if (supervisor->scratch)
+        remove_tree(supervisor->scratch);
 }
 
-/* Locks and pipes of the harness must not live on in the keeper. */
+/* Locks and pipes of the harness must not live on in the supervisor. */
 static void keep_only_streams(int input, int output, int errors)
 {
     dup2(output, STDOUT_FILENO);
@@ -259,9 +262,9 @@ static void keep_only_streams(int input, int output, int errors)
         close(descriptor);
 }
 
-void keeper_run(const struct process_spec *spec, pid_t harness, int output, int errors)
+void supervisor_run(const struct process_spec *spec, pid_t harness, int output, int errors)
 {
-    struct keeper keeper = {.status = COMMAND_NOT_RUN, .started = now(), .shm.events = -1};
+    struct supervisor supervisor = {.status = COMMAND_NOT_RUN, .started = now(), .shm.events = -1};
 
     setsid();
     signal(SIGCHLD, SIG_DFL);
@@ -270,19 +273,19 @@ void keeper_run(const struct process_spec *spec, pid_t harness, int output, int 
     if (getppid() != harness)
         _exit(COMMAND_NOT_RUN);
     keep_only_streams(spec->input, output, errors);
-    keeper.signals = open_signals();
-    if (keeper.signals < 0)
+    supervisor.signals = open_signals();
+    if (supervisor.signals < 0)
         _exit(COMMAND_NOT_RUN);
     /* Ending a watch takes the kernel milliseconds, which short commands are spared. */
     if (spec->scratch_names)
-        keeper.shm = shm_watch_start();
+        supervisor.shm = shm_watch_start();
     /* Other hosts would not have the directory. */
-    keeper.scratch = spec->scratch_names && !spec->remote ? make_scratch() : NULL;
-    keeper.command = fork();
-    if (keeper.command == 0)
-        become_command(spec, keeper.scratch);
-    keeper.command_ended = keeper.command < 0;
-    watch(&keeper);
-    end_everything(&keeper, spec->remote);
-    _exit(keeper.status);
+    supervisor.scratch = spec->scratch_names && !spec->remote ? make_scratch() : NULL;
+    supervisor.command = fork();
+    if (supervisor.command == 0)
+        become_command(spec, supervisor.scratch);
+    supervisor.command_ended = supervisor.command < 0;
+    watch(&supervisor);
+    end_everything(&supervisor, spec->remote);
+    _exit(supervisor.status);
 }

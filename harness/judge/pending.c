@@ -1,4 +1,4 @@
-#include "harness/judge/debt.h"
+#include "harness/judge/pending.h"
 
 struct ruling explain_breakdown(const struct rules *rules, const struct run *run,
                                 const struct observation *seen)
@@ -12,7 +12,7 @@ struct ruling explain_breakdown(const struct rules *rules, const struct run *run
 struct ruling explain_absence(const struct rules *rules, const struct run *run,
                               const struct observation *seen)
 {
-    const char *stand_in = account_of(seen)->stand_in;
+    const char *stand_in = details_of(seen)->stand_in;
     const struct test_case each = case_as_run(run, seen->transport, seen->id);
 
     FOR_EACH_OBSERVATION (sample, run, stand_in ? run_case(run, stand_in) : NULL, seen->transport) {
@@ -28,11 +28,11 @@ struct ruling explain_absence(const struct rules *rules, const struct run *run,
 static bool settles(const struct rules *rules, const struct run *run,
                     const struct observation *seen)
 {
-    const struct account *account = account_of(seen);
+    const struct details *details = details_of(seen);
 
-    if (account->trouble || seen->rerun)
+    if (details->trouble || seen->rerun)
         return false;
-    return seen->outcome != OUTCOME_NOT_RUN || !account->stand_in ||
+    return seen->outcome != OUTCOME_NOT_RUN || !details->stand_in ||
            explain_absence(rules, run, seen).verdict != VERDICT_OK;
 }
 
@@ -48,8 +48,8 @@ static bool ends_the_matter(const struct rules *rules, const struct run *run,
     return seen->leak_checked || seen->outcome == OUTCOME_NOT_RUN;
 }
 
-enum debt case_debt(const struct rules *rules, const struct run *run, const struct stack *stack,
-                    const struct case_file *file)
+enum pending case_pending(const struct rules *rules, const struct run *run,
+                          const struct stack *stack, const struct case_file *file)
 {
     bool ran = !file->each.planned || !stack_bears_on(stack, &file->each);
     bool needs_check = false;
@@ -67,8 +67,9 @@ enum debt case_debt(const struct rules *rules, const struct run *run, const stru
         }
     }
     if (!ran)
-        return DEBT_NATIVE_RUN;
+        return PENDING_NATIVE_RUN;
     /* A variant changes what a library does with the data, which the native pass shows. */
-    return stack->valgrind && needs_check && !checked && !stack_is_variant(stack) ? DEBT_LEAK_CHECK
-                                                                                  : DEBT_NONE;
+    return stack->valgrind && needs_check && !checked && !stack_is_variant(stack)
+               ? PENDING_LEAK_CHECK
+               : PENDING_NONE;
 }
