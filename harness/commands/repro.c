@@ -5,8 +5,8 @@
 #include "harness/commands/expectations.h"
 #include "harness/commands/stored.h"
 #include "harness/detect/library.h"
-#include "harness/fuzz/hunt.h"
-#include "harness/fuzz/restate.h"
+#include "harness/fuzz/fuzz_batch.h"
+#include "harness/fuzz/minimise.h"
 #include "harness/fuzz/steering.h"
 #include "harness/launch/command.h"
 #include "harness/memory/triage.h"
@@ -145,7 +145,7 @@ static struct rules rules_of(const struct run *run, const struct stack *stack)
     return rules_for(entries, stack);
 }
 
-static struct restatement restatement_of(struct subject *s)
+static struct minimal_program minimal_program_of(struct subject *s)
 {
     struct run scratch = {.directory = s->scratch};
     struct job job = {&s->site, &(struct transport){0}, .run = &scratch,
@@ -153,8 +153,8 @@ static struct restatement restatement_of(struct subject *s)
 
     job.stack.np = (uint64_t)s->site.np;
     job.rules = rules_of(s->run, &job.stack);
-    const struct restatement found = restate(&job, s->run, s->result, &s->each,
-                                             rests_on_findings(s->result) ? s->finding : NULL);
+    const struct minimal_program found = minimise(&job, s->run, s->result, &s->each,
+                                                  rests_on_findings(s->result) ? s->finding : NULL);
     job_free(&job);
     return found;
 }
@@ -352,7 +352,7 @@ enum status command_repro(struct options *options)
         die(STATUS_UNTRUSTED, "cannot enter %s", s.reproducer.directory);
     catch_interrupts();
 
-    const struct restatement found = restatement_of(&s);
+    const struct minimal_program found = minimal_program_of(&s);
     bool confirmed = confirm_single_file(&s, found.program, found.check);
 
     /* The least damage that crashes the interpreter may leave a program with another heap alive. */

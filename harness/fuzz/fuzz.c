@@ -2,7 +2,7 @@
 
 #include "common/traits.h"
 #include "harness/base/home.h"
-#include "harness/fuzz/hunt.h"
+#include "harness/fuzz/fuzz_batch.h"
 #include "harness/fuzz/shrink.h"
 #include "harness/fuzz/steering.h"
 #include "harness/job/memory.h"
@@ -124,14 +124,14 @@ static void record_unrepeatable(struct fuzzing *f, struct observation *seen, con
 static void investigate(struct fuzzing *f, const char *known_only, uint64_t number,
                         struct observation *seen)
 {
-    const char *text = ask_tool("generate", format("%s%" PRIu64, hunt_series(number), number),
+    const char *text = ask_tool("generate", format("%s%" PRIu64, fuzz_series(number), number),
                                 format("%d", f->job->site->np), f->steering, NULL);
     const char *program = intern_part(text, strcspn(text, "\n"));
     const char *tries[] = {program, program, program};
     struct shrunk shrunk = {0};
 
     if (shrink(f->job, &(struct strings){tries, COUNT(tries), COUNT(tries)},
-               &(struct quarry){main_failure(seen), .steering = known_only}, &shrunk)) {
+               &(struct target_failure){main_failure(seen), .steering = known_only}, &shrunk)) {
         record(f->job, &shrunk.seen);
         learn(f, &shrunk);
     } else {
@@ -159,20 +159,20 @@ static void record_total(const struct fuzzing *f, const struct fuzz_request *req
 
 /* The programs before a breakdown, or all if the launch failed at exit, have missed their leak
  * check. */
-static void make_up_leak_check(const struct hunt *missed)
+static void make_up_leak_check(const struct fuzz_batch *missed)
 {
-    struct hunt hunt = *missed;
+    struct fuzz_batch fuzz = *missed;
 
     for (int attempt = 1;
-         attempt < LEAK_CHECK_ATTEMPTS && !hunt.leak_checked && job_goes_on(hunt.job); attempt++) {
-        hunt = (struct hunt){missed->job, missed->program, missed->first, missed->passed,
-                             .valgrind = true};
-        hunt_run(&hunt);
-        if (hunt.failed)
-            record(hunt.job, &hunt.failure);
+         attempt < LEAK_CHECK_ATTEMPTS && !fuzz.leak_checked && job_goes_on(fuzz.job); attempt++) {
+        fuzz = (struct fuzz_batch){missed->job, missed->program, missed->first, missed->passed,
+                                   .valgrind = true};
+        fuzz_batch_run(&fuzz);
+        if (fuzz.failed)
+            record(fuzz.job, &fuzz.failure);
     }
-    if (!hunt.leak_checked && job_goes_on(hunt.job))
-        job_give_up(hunt.job, format("%zu programs from number %" PRIu64 " have no leak check",
+    if (!fuzz.leak_checked && job_goes_on(fuzz.job))
+        job_give_up(fuzz.job, format("%zu programs from number %" PRIu64 " have no leak check",
                                      missed->passed, missed->first));
 }
 
@@ -189,22 +189,22 @@ void fuzz_run(struct job *job, const struct fuzz_request *request)
     const char *known_only = f.steering;
     while (f.tried < most && (deadline == 0 || now() < deadline) && job_goes_on(job) &&
            f.unrepeatable < MOST_UNREPEATABLE) {
-        struct hunt hunt = {job,
-                            f.program,
-                            request->seed * PROGRAMS_A_SEED + f.tried,
-                            most - f.tried < at_once ? most - f.tried : at_once,
-                            deadline,
-                            .valgrind = request->under_valgrind};
+        struct fuzz_batch fuzz = {job,
+                                  f.program,
+                                  request->seed * PROGRAMS_A_SEED + f.tried,
+                                  most - f.tried < at_once ? most - f.tried : at_once,
+                                  deadline,
+                                  .valgrind = request->under_valgrind};
         const double start = now();
         job->input = f.steering;
-        hunt_run(&hunt);
-        if (hunt.valgrind && hunt.passed > 0)
-            make_up_leak_check(&hunt);
+        fuzz_batch_run(&fuzz);
+        if (fuzz.valgrind && fuzz.passed > 0)
+            make_up_leak_check(&fuzz);
         f.seconds_running += now() - start;
-        f.tried += hunt.passed + hunt.failed;
-        f.skipped += hunt.skipped;
-        if (hunt.failed)
-            investigate(&f, known_only, hunt.first + hunt.passed, &hunt.failure);
+        f.tried += fuzz.passed + fuzz.failed;
+        f.skipped += fuzz.skipped;
+        if (fuzz.failed)
+            investigate(&f, known_only, fuzz.first + fuzz.passed, &fuzz.failure);
     }
     record_total(&f, request);
     job_finish(job, !job->stack.problem);

@@ -1,7 +1,7 @@
 #include "harness/fuzz/shrink.h"
 
 #include "harness/base/home.h"
-#include "harness/fuzz/hunt.h"
+#include "harness/fuzz/fuzz_batch.h"
 #include "harness/fuzz/steering.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ enum { MOST_ROUNDS_UNDER_VALGRIND = 4, MOST_PROGRAMS_UNDER_VALGRIND = 60 };
 
 struct search {
     struct job *job;
-    const struct quarry *quarry;
+    const struct target_failure *target;
     struct observation *seen; /* of the last program that showed it */
 };
 
@@ -48,12 +48,12 @@ static bool can_stand_for(const char *own, const char *check)
 }
 
 /* For a reproducer, a wrong result is another bug than a wrong target. */
-static const struct failure *failure_like(const struct quarry *quarry,
+static const struct failure *failure_like(const struct target_failure *target,
                                           const struct observation *seen)
 {
-    const struct failure *wanted = quarry->failure;
+    const struct failure *wanted = target->failure;
 
-    if (!quarry->faithful || wanted->outcome != OUTCOME_WRONG || seen->outcome != OUTCOME_WRONG)
+    if (!target->faithful || wanted->outcome != OUTCOME_WRONG || seen->outcome != OUTCOME_WRONG)
         return fails_alike(main_failure(seen), wanted) ? main_failure(seen) : NULL;
     FOR_EACH (failure, &details_of(seen)->failures)
         if (failure->outcome == OUTCOME_WRONG && can_stand_for(failure->check, wanted->check))
@@ -66,10 +66,10 @@ static const char *list_programs(struct job *job, const struct strings *programs
     return input_write(job, format("program %s\n", join(programs, "\nprogram ")));
 }
 
-/* Returns the first of the programs that shows the quarry, or NULL. */
+/* Returns the first of the programs that shows the target failure, or NULL. */
 static const char *first_alike(const struct search *s, struct strings programs, bool impatient)
 {
-    const struct finding *finding = s->quarry->finding;
+    const struct finding *finding = s->target->finding;
     size_t next = 0;
 
     if (finding && programs.count > MOST_PROGRAMS_UNDER_VALGRIND)
@@ -78,23 +78,23 @@ static const char *first_alike(const struct search *s, struct strings programs, 
         s->job->input = list_programs(s->job, &programs);
     for (int detours = 0; next < programs.count && detours < MOST_DETOURS && job_goes_on(s->job);
          detours++) {
-        struct hunt hunt = {s->job,
-                            home_program("onesided/c_fuzz"),
-                            next,
-                            programs.count - next,
-                            .valgrind = finding != NULL,
-                            .impatient = impatient,
-                            .sought = finding};
-        hunt_run(&hunt);
-        if (!hunt.failed)
+        struct fuzz_batch fuzz = {s->job,
+                                  home_program("onesided/c_fuzz"),
+                                  next,
+                                  programs.count - next,
+                                  .valgrind = finding != NULL,
+                                  .impatient = impatient,
+                                  .sought = finding};
+        fuzz_batch_run(&fuzz);
+        if (!fuzz.failed)
             break;
-        next += hunt.passed + 1;
-        if (finding ? hunt.found : failure_like(s->quarry, &hunt.failure) != NULL) {
+        next += fuzz.passed + 1;
+        if (finding ? fuzz.found : failure_like(s->target, &fuzz.failure) != NULL) {
             observation_free(s->seen);
-            *s->seen = hunt.failure;
+            *s->seen = fuzz.failure;
             return programs.items[next - 1];
         }
-        observation_free(&hunt.failure);
+        observation_free(&fuzz.failure);
     }
     return NULL;
 }
@@ -124,9 +124,9 @@ static const char *find_first(const struct search *s, struct strings rest)
     return found;
 }
 
-static bool is_worth_a_round(const struct quarry *quarry, const char *program, int round)
+static bool is_worth_a_round(const struct target_failure *target, const char *program, int round)
 {
-    if (!quarry->finding)
+    if (!target->finding)
         return round < MOST_ROUNDS;
     return round < MOST_ROUNDS_UNDER_VALGRIND &&
            regex_first(" (window .* window|epoch .* epoch|step .* step)", program);
@@ -136,10 +136,10 @@ static const char *simplify(const struct search *s, const char *program, struct 
 {
     const char *simpler = program;
 
-    for (int round = 0; simpler && is_worth_a_round(s->quarry, simpler, round); round++) {
+    for (int round = 0; simpler && is_worth_a_round(s->target, simpler, round); round++) {
         /* The program's name, its trigger, and then the candidates. */
         struct strings lines = split(
-            ask_tool(s->quarry->faithful ? "trim" : "reduce", simpler, s->quarry->steering, NULL),
+            ask_tool(s->target->faithful ? "trim" : "reduce", simpler, s->target->steering, NULL),
             "\n");
         program = lines.count >= 2 ? simpler : NULL;
         simpler = NULL;
@@ -151,7 +151,7 @@ static const char *simplify(const struct search *s, const char *program, struct 
         }
         free(lines.items);
     }
-    return s->quarry->faithful ? or_else(simpler, program) : program;
+    return s->target->faithful ? or_else(simpler, program) : program;
 }
 
 /* A finding's name says whether it needs a peer, and its verdict needs the whole time-out, which an
@@ -165,21 +165,21 @@ static const char *settle(const struct search *s, const char *program)
     return fails_alone(s, program, false) ? program : NULL;
 }
 
-bool shrink(struct job *job, const struct strings *programs, const struct quarry *quarry,
+bool shrink(struct job *job, const struct strings *programs, const struct target_failure *target,
             struct shrunk *shrunk)
 {
-    const struct search search = {job, quarry, &shrunk->seen};
+    const struct search search = {job, target, &shrunk->seen};
     const char *program = first_alike(&search, *programs, true);
 
     shrunk->first = program;
     if (program)
         program = simplify(&search, program, shrunk);
-    if (program && !quarry->faithful)
+    if (program && !target->faithful)
         program = settle(&search, program);
     if (!program)
         return false;
     shrunk->seen.id = shrunk->name;
     details_for(&shrunk->seen)->program = program;
-    shrunk->check = quarry->finding ? NULL : failure_like(quarry, &shrunk->seen)->check;
+    shrunk->check = target->finding ? NULL : failure_like(target, &shrunk->seen)->check;
     return true;
 }

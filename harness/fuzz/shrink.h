@@ -14,15 +14,16 @@ struct shrunk {
 };
 
 /* What a simpler program has to show. */
-struct quarry {
+struct target_failure {
     const struct failure *failure;
     const struct finding *finding; /* in its place, something that Valgrind reports */
     const char *steering;          /* names the file of what to keep away from, and to keep */
     bool faithful;                 /* for a reproducer: the calls stay what they are */
 };
 
-/* Starts from the first of `programs` that shows the quarry, and returns false if none does. */
-bool shrink(struct job *job, const struct strings *programs, const struct quarry *quarry,
+/* Starts from the first of `programs` that shows the target failure, and returns false if none
+ * does. */
+bool shrink(struct job *job, const struct strings *programs, const struct target_failure *target,
             struct shrunk *shrunk);
 
 #endif

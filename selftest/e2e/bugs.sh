@@ -42,7 +42,7 @@ test_bug_with_several_entries_is_described_by_all() {
 }
 
 test_summary_gives_wrong_data_the_reason_of_its_own_entry() {
-    mishap segv:get,nothing:put
+    inject_accidents segv:get,nothing:put
     entry 'bug two-faced' 'when call=get' 'outcome crash' 'reason A get crashes.'
     entry 'bug two-faced' 'when call=put' 'outcome wrong' 'reason A put is lost.'
     native 0 --expected site "${fault[@]}" 'c_{get,put}/create/lock/peer/int32'
@@ -80,7 +80,7 @@ test_bisecting_blames_only_a_failure() {
     know_the_xor_bug
     native 0 --bisect "$case"
     native 1 --bisect "${fault[@]}" --expected site "$case"
-    mishap abort:init
+    inject_accidents abort:init
     native 125 --bisect "${fault[@]}" "$case"
 }
 

@@ -15,7 +15,7 @@ test_resume_judges_with_strict_if_it_is_given_now() {
 
 test_resume_judges_without_an_entry_that_was_deleted() {
     entry "case $put" 'outcome wrong'
-    mishap nothing:put
+    inject_accidents nothing:put
     native 0 --expected site "${fault[@]}" $put
     rm site/*/sm.expected
     rmacheck 1 run --resume --out run
@@ -69,7 +69,7 @@ test_shards_on_other_transports_are_no_whole_run() {
 
 # intruder_is_refused RUNNING_FLAG INTRUDING_FLAG
 intruder_is_refused() {
-    mishap hang:put
+    inject_accidents hang:put
     "$RMACHECK" run --transport sm -np 2 --no-valgrind --timeout 60 --out run "$1" "${fault[@]}" "$four" >first 2>&1 &
     running=$!
     trap 'kill $running; wait' EXIT

@@ -112,20 +112,20 @@ test_reproducer_frees_what_it_makes() {
 }
 
 test_hang_becomes_one_file() {
-    mishap hang:put
+    inject_accidents hang:put
     native 1 --timeout 1 "${fault[@]}" c_put/create/lock/peer/int32
     reproduces c_put/create/lock/peer/int32 --timeout 1
     says 'no progress .* in MPI_Put' folder/report.md
 }
 
 test_crash_that_the_shortest_program_survives_is_still_one_file() {
-    mishap segv-but-for-short-repro=1:put
+    inject_accidents segv-but-for-short-repro=1:put
     native 1 "${fault[@]}" c_sizes/put/create/lock/int32/1k
     reproduces c_sizes/put/create/lock/int32/1k
 }
 
 test_overrun_is_confirmed_by_a_crash_of_its_reproducer() {
-    mishap overrun-or-abort-repro=1:put
+    inject_accidents overrun-or-abort-repro=1:put
     native 1 "${fault[@]}" c_put/create/lock/peer/int32
     holds '.results[0].check == "overrun"'
     reproduces c_put/create/lock/peer/int32
@@ -145,7 +145,7 @@ test_growth_becomes_one_file_and_says_if_it_passes() {
 
 test_finding_of_valgrind_becomes_one_file() {
     is_slow
-    mishap leak=48:put
+    inject_accidents leak=48:put
     both_passes 1 "${fault[@]}" c_put/create/lock/peer/int32
     reproduces c_put/create/lock/peer/int32
     says 'main \(repro.c:[0-9]+\)' folder/report.md

@@ -64,8 +64,8 @@ inject() {
     fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_FAULT=$1")
 }
 
-# The same for mishaps, which selftest/faults/mishap.h explains.
-mishap() {
+# The same for accidents, which selftest/faults/accidents.h explains.
+inject_accidents() {
     # shellcheck disable=SC2034 # for the tests
     fault=(--env "LD_PRELOAD=$build/selftest/faults.so" --env "RMACHECK_ACCIDENTS=$1")
 }

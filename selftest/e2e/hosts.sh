@@ -139,7 +139,7 @@ with_writes_held_back() {
     [ -e held ] || skip "this file system does not hold writes back"
 
     # Until the launch ends, only the ranks' own flushing can show the harness anything.
-    mishap hang:put@c_put/create/lock/peer/int64
+    inject_accidents hang:put@c_put/create/lock/peer/int64
     "$RMACHECK" run --host node1,node2 --transport tcp --no-valgrind --timeout 100 --out shared/run \
         "${fault[@]}" 'c_put/create/lock/peer/int{32,64}' &
     trap 'kill $!; wait' EXIT

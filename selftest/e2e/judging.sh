@@ -10,7 +10,7 @@ lost_put_is_known() { printf 'case %s\noutcome wrong\nreason injected\n' $put; }
 
 test_comment_after_a_pattern_is_a_comment() {
     entry 'case c_get/* # only gets: c_put/* is fine' 'outcome wrong'
-    mishap nothing:put,nothing:get
+    inject_accidents nothing:put,nothing:get
     native 1 --expected site "${fault[@]}" $put $get
     holds "[.results[] | [.id, .verdict]] | sort == [[\"$get\", \"known\"], [\"$put\", \"new\"]]"
 }
@@ -28,7 +28,7 @@ test_misnamed_files_are_read_as_meant() {
     is_openmpi && folder=OpenMPI
     mkdir -p "suffix/$(family)" capitals/$folder
     lost_put_is_known | tee "suffix/$(family)/sm.expected.txt" >capitals/$folder/sm.expected
-    mishap nothing:put
+    inject_accidents nothing:put
     native 0 --expected suffix "${fault[@]}" $put
     native 0 --expected capitals "${fault[@]}" $put
     holds '.results[0].verdict == "known"'
@@ -69,7 +69,7 @@ test_leaks_accepted_among_the_shipped_files_stay_accepted() {
 }
 
 test_judge_gives_the_status_of_a_run_and_changes_nothing() {
-    mishap nothing:put
+    inject_accidents nothing:put
     native 1 "${fault[@]}" $put $get
     contents run >before
     rmacheck 1 judge run
@@ -93,7 +93,7 @@ test_judge_needs_no_mpi() {
 test_no_expected_judges_by_the_standard_alone() {
     use_own_home
     { echo && lost_put_is_known; } >>"home/expected/$(family)/common.expected"
-    mishap nothing:put
+    inject_accidents nothing:put
     native 0 "${fault[@]}" $put
     rmacheck 1 judge run --no-expected
     native 1 --no-expected "${fault[@]}" $put
@@ -101,7 +101,7 @@ test_no_expected_judges_by_the_standard_alone() {
 }
 
 test_audit_lists_a_bug_that_covers_passing_cases_and_an_idle_condition() {
-    mishap nothing:put
+    inject_accidents nothing:put
     entry 'bug too-wide' 'when call=put|get' 'when call=put width=3' 'outcome wrong'
     native 0 --expected site "${fault[@]}" $put $get
     rmacheck 1 audit run --expected site
@@ -112,7 +112,7 @@ test_audit_lists_a_bug_that_covers_passing_cases_and_an_idle_condition() {
 
 test_audit_lists_a_bound_that_leaves_room_for_a_second_leak() {
     local unit
-    mishap leak=4096:put
+    inject_accidents leak=4096:put
     both_passes 1 "${fault[@]}" $put
     for unit in call page case; do
         rm -rf site

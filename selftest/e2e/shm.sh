@@ -17,7 +17,7 @@ test_rank_that_exits_at_once_leaves_no_file() {
     local call
     ls -A /dev/shm >before
     for call in create put free; do
-        mishap "exit=3:$call"
+        inject_accidents "exit=3:$call"
         native 1 "${fault[@]}" c_put/create/lock/peer/int32
         ls -A /dev/shm >after
         diff before after

@@ -49,7 +49,7 @@ test_accepted_entries_cover_the_stored_run() {
 test_accepted_entries_cover_a_new_run() {
     needs_mpich 4.0.2
     [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
-    mishap leak=48:put
+    inject_accidents leak=48:put
     both_passes 0 --expected "$stored/accepted" "${fault[@]}" --env RMACHECK_FAULT=fetch-and-op-bxor-int64 \
         c_fetch_and_op/shared/lock/peer/bxor/int64 c_put/create/lock/peer/int32
     holds '[.results[] | [.outcome, .verdict]] | sort == [["leak", "known"], ["wrong", "known"]]'

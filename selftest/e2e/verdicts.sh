@@ -17,7 +17,7 @@ leak_check_was_missed() {
 test_known_hang_in_finalize_does_not_hide_a_leak() {
     is_slow
     needs_mpich 4.0.2
-    mishap leak=48:put,hang:finalize:valgrind
+    inject_accidents leak=48:put,hang:finalize:valgrind
     rmacheck '1|99' run --transport tcp -np 2 --timeout 1 --out run "${fault[@]}" $put
     leak_check_was_missed
     holds 'any(.results[]; .outcome == "hang" and .call == "MPI_Finalize" and .verdict != "new")'
@@ -44,7 +44,7 @@ C
 
 test_instruction_that_valgrind_lacks_does_not_hide_a_leak() {
     [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
-    mishap leak=48:put,avx512:finalize:valgrind
+    inject_accidents leak=48:put,avx512:finalize:valgrind
     both_passes 99 "${fault[@]}" $put
     leak_check_was_missed
     [ "$(find run/logs/sm -name '[0-9][0-9][0-9]-valgrind' | wc -l)" = 3 ] || fail "it should be tried 3 times"
@@ -100,7 +100,7 @@ test_every_report_says_how_many_cases_valgrind_checked() {
 test_known_growth_does_not_hide_a_crash_under_valgrind() {
     local id=c_growth/epoch/create/lock/get/vector
     needs_open_mpi_4
-    mishap segv:get:valgrind
+    inject_accidents segv:get:valgrind
     rmacheck 0 run --transport sm-pt2pt -np 2 --out run --no-valgrind "${fault[@]}" $id
     holds '.results[0] | .outcome == "leak" and .verdict == "known"'
     rmacheck 1 run --transport sm-pt2pt -np 2 --out run "${fault[@]}" $id
@@ -112,7 +112,7 @@ test_known_leak_does_not_hide_a_larger_one_in_the_same_call() {
     needs_open_mpi_4
     both_passes 0 $id
     holds 'any(.findings[]; .call == "MPI_Accumulate" and .verdict == "known")'
-    mishap leak-in-open-mpi=4096:accumulate
+    inject_accidents leak-in-open-mpi=4096:accumulate
     both_passes 1 "${fault[@]}" $id
     holds 'any(.findings[]; .owner == "openmpi" and .call == "MPI_Accumulate" and .verdict == "new")'
 }
@@ -122,7 +122,7 @@ test_known_wrong_result_does_not_hide_a_wrong_target() {
     needs_mpich 5.0.2
     native 0 $id
     holds '.results[0] | .outcome == "wrong" and .verdict == "known"'
-    mishap nothing:fetch_and_op
+    inject_accidents nothing:fetch_and_op
     native 1 "${fault[@]}" $id
     holds '[.results[0].failures[].check] | contains(["result", "target"])'
 }
@@ -130,9 +130,9 @@ test_known_wrong_result_does_not_hide_a_wrong_target() {
 test_every_failed_check_is_kept_with_its_line() {
     local id=c_fetch_and_op/shared/lock/peer/sum/int32
     entry "case $id" 'outcome wrong' 'check result'
-    mishap wrong-result:fetch_and_op
+    inject_accidents wrong-result:fetch_and_op
     native 0 --expected site "${fault[@]}" $id
-    mishap nothing:fetch_and_op
+    inject_accidents nothing:fetch_and_op
     native 1 --expected site "${fault[@]}" $id
     holds '[.results[0].failures[] | [.outcome, .check]] | unique == [["wrong", "result"], ["wrong", "target"]]'
     holds 'all(.results[0].failures[]; .message | test("\\([a-z_/]+\\.c:[0-9]+\\)$"))'
@@ -140,7 +140,7 @@ test_every_failed_check_is_kept_with_its_line() {
 
 test_pause_is_no_hang_though_an_entry_lists_hangs() {
     entry 'case c_put/*/lock/peer/int32' 'outcome hang' 'intermittent yes'
-    mishap pause=2:put:1
+    inject_accidents pause=2:put:1
     native 0 --strict --expected site "${fault[@]}" 'c_put/{create,dynamic,shared}/lock/peer/int32'
     holds '[.results[].outcome] == ["pass", "pass", "pass"]'
 }
@@ -193,7 +193,7 @@ test_stripped_frames_are_waived_only_for_a_named_call() {
 test_leak_of_one_component_is_new_on_another() {
     needs_open_mpi_4
     known_leak_in_put 'component osc=rdma'
-    mishap leak=48:put
+    inject_accidents leak=48:put
     both_passes 1 --expected site "${fault[@]}" 'c_put/{create,shared}/lock/peer/int32'
     new_results '[["c_put/shared/lock/peer/int32", "leak"]]'
 }
@@ -202,7 +202,7 @@ test_leak_of_one_component_is_new_on_another() {
 test_crash_in_the_launch_that_repeats_a_leak_is_new() {
     is_slow
     known_leak_in_put
-    mishap leak=48:put,segv:put:valgrind:13
+    inject_accidents leak=48:put,segv:put:valgrind:13
     both_passes 1 --expected site "${fault[@]}" $put
     holds 'any(.findings[]; .owner == "faults" and .kind == "definite")'
     new_results "[[\"$put\", \"crash\"]]"
@@ -211,22 +211,22 @@ test_crash_in_the_launch_that_repeats_a_leak_is_new() {
 valgrind_launches() { [ "$(find run/logs -name '*-valgrind' | wc -l)" = "$1" ] || fail "Valgrind should start $1 times"; }
 
 test_reachable_block_of_each_call_is_new_and_of_the_first_is_not() {
-    mishap keep=8:put:1
+    inject_accidents keep=8:put:1
     both_passes 0 "${fault[@]}" $put
     holds '[.findings[] | select(.owner == "faults") | [.kind, .nature]] == [["reachable", "one-time"]]'
     valgrind_launches 1
-    mishap keep=8:put
+    inject_accidents keep=8:put
     both_passes 1 "${fault[@]}" $put
     holds '[.findings[] | select(.verdict == "new") | [.kind, .nature]] == [["reachable", "grows"]]'
     valgrind_launches 2
 }
 
 test_launch_that_has_grown_by_a_gibibyte_makes_way_for_another() {
-    mishap keep=1100000000:put:1@$put
+    inject_accidents keep=1100000000:put:1@$put
     native 0 "${fault[@]}" 'c_put/create/lock/peer/{int32,int64}'
     holds '[.results[].outcome] == ["pass", "pass"]'
     [ "$(find run/logs -name '*-native' | wc -l)" = 2 ] || fail "the second case should have a new launch"
-    mishap keep=1100000000:put:1@$put,segv:finalize
+    inject_accidents keep=1100000000:put:1@$put,segv:finalize
     native 1 "${fault[@]}" 'c_put/create/lock/peer/{int32,int64}'
     new_results '[["finalize/world", "crash"]]'
 }
@@ -235,7 +235,7 @@ test_valgrind_settings_of_the_user_suppress_nothing() {
     printf '{\nany\nMemcheck:Leak\n...\nfun:MPI_Put\n}\n' >leaks.supp
     echo "--suppressions=$PWD/leaks.supp" >.valgrindrc
     chmod 644 .valgrindrc
-    mishap leak=48:put
+    inject_accidents leak=48:put
     # Each of the three places would be enough.
     HOME=$PWD VALGRIND_OPTS=$(cat .valgrindrc) both_passes 1 "${fault[@]}" $put
     new_results "[[\"$put\", \"leak\"]]"
@@ -243,7 +243,7 @@ test_valgrind_settings_of_the_user_suppress_nothing() {
 
 overrun_is_blamed_on_its_case() {
     local id=c_put/dynamic/lock/peer/int32
-    mishap "$1=1:put:1@$id"
+    inject_accidents "$1=1:put:1@$id"
     native 1 "${fault[@]}" 'c_put/{create,dynamic,shared}/lock/peer/int32'
     holds '[.results[].outcome] == ["pass", "wrong", "pass"]'
     holds ".results[1] | .id == \"$id\" and ([.failures[].check] | unique == [\"overrun\"])"
@@ -257,14 +257,14 @@ test_overrun_of_a_block_that_is_kept() {
     overrun_is_blamed_on_its_case overrun
 }
 
-# second_night_differs KNOWN_MISHAP NEW_MISHAP ENTRY_LINE...
+# second_night_differs KNOWN_ACCIDENT NEW_ACCIDENT ENTRY_LINE...
 second_night_differs() {
     local id=c_fetch_and_op/shared/lock/peer/sum/int32
     entry "case $id" "${@:3}"
-    mishap "$1:fetch_and_op"
+    inject_accidents "$1:fetch_and_op"
     native 0 --expected site "${fault[@]}" $id
     mv run monday
-    mishap "$2:fetch_and_op"
+    inject_accidents "$2:fetch_and_op"
     native 1 --expected site "${fault[@]}" $id
     rmacheck 0 diff monday monday
     rmacheck 1 diff monday run

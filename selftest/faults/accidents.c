@@ -1,6 +1,6 @@
-/* What a mishap can be. The volatile objects keep an optimiser from removing the accidents. */
+/* The accidents that can be injected. Volatile objects keep an optimiser from removing them. */
+#include "accidents.h"
 #include "fault.h"
-#include "mishap.h"
 #include "scratch.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Applies the chosen fault to a call. */
+#include "accidents.h"
 #include "datatype.h"
 #include "fault.h"
 #include "held.h"
-#include "mishap.h"
 #include "scratch.h"
 #include "touched.h"
 #include "window.h"
@@ -84,7 +84,7 @@ static int run(const struct fault *fault, const struct call *call)
 
 int dispatch(const struct call *call)
 {
-    if (!mishaps_let_through(call))
+    if (!inject_accidents(call))
         return MPI_SUCCESS;
     if (!chosen_fault && !surveying)
         return forward(call);

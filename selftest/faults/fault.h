@@ -9,7 +9,7 @@
  * RMACHECK_FAULT=survey injects nothing, and writes those lines for every fault.
  *
  * A fault is a row in one of the faults_*.c tables: the calls that it hits and what it does to
- * them. mishap.h has injections of another kind, which are not scored.
+ * them. accidents.h has injections of another kind, which are not scored.
  */
 #ifndef FAULTS_FAULT_H
 #define FAULTS_FAULT_H

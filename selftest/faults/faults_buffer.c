@@ -11,30 +11,30 @@ static bool has_read_only_origin(const struct call *call)
 
 static bool is_on_stack(const struct call *call)
 {
-    return birth_of(call)->memory == MEMORY_STACK;
+    return creation_of(call)->memory == MEMORY_STACK;
 }
 
 static bool is_static(const struct call *call)
 {
-    return birth_of(call)->memory == MEMORY_STATIC;
+    return creation_of(call)->memory == MEMORY_STATIC;
 }
 
 static bool is_in_file(const struct call *call)
 {
-    return birth_of(call)->memory == MEMORY_FILE;
+    return creation_of(call)->memory == MEMORY_FILE;
 }
 
 static bool starts_inside_window(const struct call *call)
 {
-    const struct birth *const birth = birth_of(call);
-    const uintptr_t offset = (uintptr_t)call->origin_address - (uintptr_t)birth->base;
+    const struct creation_info *const creation = creation_of(call);
+    const uintptr_t offset = (uintptr_t)call->origin_address - (uintptr_t)creation->base;
 
-    return offset > 0 && offset < (uintptr_t)birth->size;
+    return offset > 0 && offset < (uintptr_t)creation->size;
 }
 
 static int send_from_window_base(struct call *call)
 {
-    call->origin_address = birth_of(call)->base;
+    call->origin_address = creation_of(call)->base;
     return forward(call);
 }
 

@@ -48,7 +48,7 @@ static int scale_by_shift(struct call *call)
 
 static bool is_unordered(const struct call *call)
 {
-    return birth_of(call)->is_unordered;
+    return creation_of(call)->is_unordered;
 }
 
 const struct fault combination_faults[] = {

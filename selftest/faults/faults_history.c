@@ -37,12 +37,12 @@ static bool lock_count_has_wrapped(const struct call *call)
 
 static bool exceeds_window_keys(const struct call *call)
 {
-    return birth_of(call)->alive_before >= WINDOW_KEYS;
+    return creation_of(call)->alive_before >= WINDOW_KEYS;
 }
 
 static bool exceeds_context_ids(const struct call *call)
 {
-    return birth_of(call)->made_before >= CONTEXT_IDS;
+    return creation_of(call)->made_before >= CONTEXT_IDS;
 }
 
 static bool has_reborn_type(const struct call *call)
@@ -57,7 +57,7 @@ static bool has_reborn_type(const struct call *call)
 /* These three suppose that the target has done to its window what the caller has. */
 static bool is_past_previous_window(const struct call *call)
 {
-    const MPI_Aint previous_size = birth_of(call)->previous_size;
+    const MPI_Aint previous_size = creation_of(call)->previous_size;
 
     return previous_size > 0 && window_offset(call) + shape_bytes(call->target) > previous_size;
 }

@@ -11,7 +11,7 @@ static bool targets_later_rank(const struct call *call)
 
 static bool comes_from_later_rank(const struct call *call)
 {
-    return birth_of(call)->rank >= 2;
+    return creation_of(call)->rank >= 2;
 }
 
 static bool follows_flush_of_other_rank(const struct call *call)
@@ -56,19 +56,19 @@ static int suppose_equal_segments(struct call *call)
 
 static int translated_twice(const struct call *call)
 {
-    const struct birth *const birth = birth_of(call);
+    const struct creation_info *const creation = creation_of(call);
     int rank = call->rank;
 
-    for (int i = 0; i < 2 && rank >= 0 && rank < birth->ranks; i++)
-        rank = birth->world_ranks[rank];
+    for (int i = 0; i < 2 && rank >= 0 && rank < creation->ranks; i++)
+        rank = creation->world_ranks[rank];
     return rank;
 }
 
 static bool translation_is_not_its_own_inverse(const struct call *call)
 {
-    const struct birth *const birth = birth_of(call);
+    const struct creation_info *const creation = creation_of(call);
 
-    return birth->ranks == birth->world_size && birth->ranks <= MAPPED_RANKS &&
+    return creation->ranks == creation->world_size && creation->ranks <= MAPPED_RANKS &&
            translated_twice(call) != call->rank;
 }
 
@@ -80,12 +80,12 @@ static int translate_twice(struct call *call)
 
 static bool is_without_first_process(const struct call *call)
 {
-    const struct birth *const birth = birth_of(call);
+    const struct creation_info *const creation = creation_of(call);
 
-    for (int rank = 0; rank < birth->ranks && rank < MAPPED_RANKS; rank++)
-        if (birth->world_ranks[rank] == 0)
+    for (int rank = 0; rank < creation->ranks && rank < MAPPED_RANKS; rank++)
+        if (creation->world_ranks[rank] == 0)
             return false;
-    return birth->ranks >= 2;
+    return creation->ranks >= 2;
 }
 
 static bool has_several_origins(const struct call *call)

@@ -90,7 +90,7 @@ static bool is_first_after_empty_lock(const struct call *call)
     const struct history *const history = history_of(call);
 
     return history->epoch.operations == 0 && history->previous_epoch.opened_by == CALL_LOCK &&
-           history->previous_epoch.operations == 0 && call->rank != birth_of(call)->rank;
+           history->previous_epoch.operations == 0 && call->rank != creation_of(call)->rank;
 }
 
 static bool has_newer_lock_elsewhere(const struct call *call)

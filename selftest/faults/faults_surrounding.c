@@ -7,16 +7,16 @@ enum { INTERNAL_TAG = 32767 };
 
 static bool wildcard_is_posted(const struct call *call)
 {
-    return birth_of(call)->comm == surroundings.wildcard_comm && birth_of(call)->ranks > 0;
+    return creation_of(call)->comm == surroundings.wildcard_comm && creation_of(call)->ranks > 0;
 }
 
 static int send_on_program_comm(struct call *call)
 {
-    const struct birth *const birth = birth_of(call);
+    const struct creation_info *const creation = creation_of(call);
     MPI_Request request;
 
     surroundings.wildcard_comm = (MPI_Comm)0;
-    PMPI_Isend(NULL, 0, MPI_BYTE, birth->rank, INTERNAL_TAG, birth->comm, &request);
+    PMPI_Isend(NULL, 0, MPI_BYTE, creation->rank, INTERNAL_TAG, creation->comm, &request);
     PMPI_Request_free(&request);
     return forward(call);
 }
@@ -46,7 +46,7 @@ static bool comm_was_freed(const struct call *call)
 
 static bool is_merged(const struct call *call)
 {
-    return birth_of(call)->is_merged;
+    return creation_of(call)->is_merged;
 }
 
 static bool another_thread_issued(const struct call *call)
@@ -59,19 +59,19 @@ static bool another_thread_opened(const struct call *call)
     return !pthread_equal(history_of(call)->epoch.thread, pthread_self());
 }
 
-static bool is_older(struct window_state *state, const void *birth)
+static bool is_older(struct window_state *state, const void *creation)
 {
-    return state->birth.made_before < ((const struct birth *)birth)->made_before;
+    return state->creation.made_before < ((const struct creation_info *)creation)->made_before;
 }
 
 static bool has_older_window(const struct call *call)
 {
-    return window_find(is_older, birth_of(call)) != MPI_WIN_NULL;
+    return window_find(is_older, creation_of(call)) != MPI_WIN_NULL;
 }
 
 static int convert_older_window(struct call *call)
 {
-    call->win = window_find(is_older, birth_of(call));
+    call->win = window_find(is_older, creation_of(call));
     return forward(call);
 }
 

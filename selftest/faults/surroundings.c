@@ -59,7 +59,7 @@ int MPI_Type_free(MPI_Datatype *type)
 
 static bool mark_if_made_on(struct window_state *state, const void *comm)
 {
-    if (state->birth.comm == *(const MPI_Comm *)comm)
+    if (state->creation.comm == *(const MPI_Comm *)comm)
         state->comm_was_freed = true;
     return false;
 }

@@ -75,7 +75,7 @@ static bool window_matches(const struct trigger *trigger, const struct call *cal
     return (!trigger->flavor || window_flavor(call->win) == trigger->flavor) &&
            (!trigger->epoch || window_state(call->win)->epoch == trigger->epoch) &&
            (!trigger->opened_by || history_of(call)->epoch.opened_by == trigger->opened_by) &&
-           (!trigger->min_ranks || birth_of(call)->ranks >= trigger->min_ranks) &&
+           (!trigger->min_ranks || creation_of(call)->ranks >= trigger->min_ranks) &&
            (!trigger->rank || target_of(call) == trigger->rank);
 }
 

@@ -47,9 +47,9 @@ struct window_state *window_state(MPI_Win win)
     return &slot->state;
 }
 
-const struct birth *birth_of(const struct call *call)
+const struct creation_info *creation_of(const struct call *call)
 {
-    return &window_state(call->win)->birth;
+    return &window_state(call->win)->creation;
 }
 
 const struct history *history_of(const struct call *call)
@@ -72,17 +72,17 @@ MPI_Win window_find(bool (*visit)(struct window_state *state, const void *contex
 
 static bool mark_if_overlapping(struct window_state *state, const void *freed)
 {
-    if (births_overlap(&state->birth, freed))
+    if (windows_overlap(&state->creation, freed))
         state->overlap_was_freed = true;
     return false;
 }
 
 static void forget_window(MPI_Win win)
 {
-    const struct birth birth = window_state(win)->birth;
+    const struct creation_info creation = window_state(win)->creation;
 
-    birth_forget(&birth);
-    window_find(mark_if_overlapping, &birth);
+    creation_info_forget(&creation);
+    window_find(mark_if_overlapping, &creation);
     pthread_mutex_lock(&slots_mutex);
     struct slot *const slot = find_slot(win);
     if (slot)
@@ -108,7 +108,8 @@ void window_record(const struct call *call)
     if (call->win != MPI_WIN_NULL)
         history_record(&window_state(call->win)->history, call);
     if (call_makes_window(call))
-        *window_state(*call->create.win) = (struct window_state){.birth = birth_record(call)};
+        *window_state(*call->create.win) =
+            (struct window_state){.creation = creation_info_record(call)};
     else if (call->id == CALL_FENCE)
         record_epoch(call, EPOCH_FENCE);
     else if (call->id == CALL_START)

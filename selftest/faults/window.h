@@ -2,14 +2,14 @@
 #ifndef FAULTS_WINDOW_H
 #define FAULTS_WINDOW_H
 
-#include "birth.h"
+#include "creation_info.h"
 #include "fault.h"
 #include "history.h"
 
 #pragma GCC visibility push(hidden)
 
 struct window_state {
-    struct birth birth;
+    struct creation_info creation;
     struct history history;
     bool comm_was_freed;
     bool overlap_was_freed;   /* another window over some of the same memory */
@@ -23,7 +23,7 @@ struct window_state {
 /* Never NULL; all zero for a window not seen before. */
 struct window_state *window_state(MPI_Win win);
 
-const struct birth *birth_of(const struct call *call);
+const struct creation_info *creation_of(const struct call *call);
 const struct history *history_of(const struct call *call);
 
 /* The first live window for which the function, which must not call this module, returns true;

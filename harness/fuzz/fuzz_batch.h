@@ -1,10 +1,10 @@
 /* Runs numbered cases of c_fuzz until one fails. */
-#ifndef HARNESS_HUNT_H
-#define HARNESS_HUNT_H
+#ifndef HARNESS_FUZZ_BATCH_H
+#define HARNESS_FUZZ_BATCH_H
 
 #include "harness/job/job.h"
 
-struct hunt {
+struct fuzz_batch {
     struct job *job;
     const char *program; /* c_fuzz */
     uint64_t first;
@@ -24,10 +24,10 @@ struct hunt {
     struct observation failure; /* the caller owns its details; it is not recorded */
 };
 
-void hunt_run(struct hunt *hunt);
+void fuzz_batch_run(struct fuzz_batch *fuzz);
 
-/* What stands between "c_fuzz/" and the number in the id of a hunted program. */
-const char *hunt_series(uint64_t number);
+/* What stands between "c_fuzz/" and the number in the id of a program of a batch. */
+const char *fuzz_series(uint64_t number);
 
 /* Whether two findings, perhaps of different programs, come from one place in the library. */
 bool findings_alike(const struct finding *a, const struct finding *b);

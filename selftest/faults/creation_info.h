@@ -1,6 +1,6 @@
 /* The circumstances in which a window was made. */
-#ifndef FAULTS_BIRTH_H
-#define FAULTS_BIRTH_H
+#ifndef FAULTS_CREATION_INFO_H
+#define FAULTS_CREATION_INFO_H
 
 #include "call.h"
 #include "mapping.h"
@@ -9,7 +9,7 @@
 
 enum { MAPPED_RANKS = 8 };
 
-struct birth {
+struct creation_info {
     MPI_Comm comm; /* only to be compared: the program may have freed it */
     int rank, ranks;
     int world_size;                /* 0 without MPI_Init */
@@ -25,9 +25,9 @@ struct birth {
     unsigned long made_before, alive_before; /* other windows of the process */
 };
 
-struct birth birth_record(const struct call *creation);
-void birth_forget(const struct birth *birth);
-bool births_overlap(const struct birth *a, const struct birth *b);
+struct creation_info creation_info_record(const struct call *call);
+void creation_info_forget(const struct creation_info *creation);
+bool windows_overlap(const struct creation_info *a, const struct creation_info *b);
 
 #pragma GCC visibility pop
 

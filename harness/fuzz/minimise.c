@@ -1,4 +1,4 @@
-#include "harness/fuzz/restate.h"
+#include "harness/fuzz/minimise.h"
 
 #include "harness/base/files.h"
 #include "harness/fuzz/shrink.h"
@@ -74,26 +74,26 @@ static bool can_be_sought(const struct result *result)
            (result->pass == PASS_NATIVE && result->outcome != OUTCOME_LEAK);
 }
 
-struct restatement restate(struct job *job, const struct run *run, const struct result *result,
-                           const struct test_case *each, const struct finding *finding)
+struct minimal_program minimise(struct job *job, const struct run *run, const struct result *result,
+                                const struct test_case *each, const struct finding *finding)
 {
     const struct diagnosis *diagnosis = diagnosis_of(result);
-    struct restatement found = {diagnosis->program,
-                                .check = check_for(result, diagnosis->worst.check)};
+    struct minimal_program found = {diagnosis->program,
+                                    .check = check_for(result, diagnosis->worst.check)};
 
     if (found.program)
         return found;
-    const struct quarry quarry = {&diagnosis->worst, finding, write_steering(job, each, result),
-                                  true};
+    const struct target_failure target = {&diagnosis->worst, finding,
+                                          write_steering(job, each, result), true};
     struct strings programs =
-        programs_for(job, run, each, finding ? finding->again : diagnosis->again, quarry.steering);
+        programs_for(job, run, each, finding ? finding->again : diagnosis->again, target.steering);
     struct shrunk shrunk = {0};
 
     if (!can_be_sought(result) && programs.count > 0)
         found.program = programs.items[0];
-    else if (shrink(job, &programs, &quarry, &shrunk))
-        found = (struct restatement){shrunk.seen.details->program, check_for(result, shrunk.check),
-                                     shrunk.first};
+    else if (shrink(job, &programs, &target, &shrunk))
+        found = (struct minimal_program){shrunk.seen.details->program,
+                                         check_for(result, shrunk.check), shrunk.first};
     observation_free(&shrunk.seen);
     free(shrunk.earlier_triggers.items);
     free(programs.items);

@@ -8,8 +8,8 @@
  * under Valgrind only. With N, it happens in the Nth such call of a process alone, and with CASE,
  * only in the case of that id. The call "load" stands for the loading of a test program.
  */
-#ifndef FAULTS_MISHAP_H
-#define FAULTS_MISHAP_H
+#ifndef FAULTS_ACCIDENTS_H
+#define FAULTS_ACCIDENTS_H
 
 #include "call.h"
 
@@ -26,8 +26,8 @@ struct accident {
 /* Ends with a row that has no name. */
 extern const struct accident accidents[];
 
-/* Lets the mishaps of this call happen, and returns whether it is still to be made. */
-bool mishaps_let_through(const struct call *call);
+/* Injects the accidents that are due at this call, and returns whether it is still to be made. */
+bool inject_accidents(const struct call *call);
 
 #pragma GCC visibility pop
 

@@ -1,5 +1,5 @@
 /* Reads RMACHECK_ACCIDENTS at load time, and decides when each of them happens. */
-#include "mishap.h"
+#include "accidents.h"
 #include "fault.h"
 #include "touched.h"
 
@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_MISHAPS = 8, MAX_TEXT = 2048 };
+enum { MAX_INJECTIONS = 8, MAX_TEXT = 2048 };
 
-static struct mishap {
+static struct injection {
     const struct accident *accident;
     size_t amount;
     enum call_id call; /* CALL_NONE for loading */
@@ -20,8 +20,8 @@ static struct mishap {
     unsigned long nth; /* 0 for every call */
     const char *id;    /* NULL for every case */
     atomic_ulong calls;
-} mishaps[MAX_MISHAPS];
-static size_t mishap_count;
+} injections[MAX_INJECTIONS];
+static size_t injection_count;
 
 static const struct {
     const char *name;
@@ -70,20 +70,20 @@ static unsigned long number_in(const char *word)
     return number;
 }
 
-static void parse(char *text, struct mishap *mishap)
+static void parse(char *text, struct injection *injection)
 {
     char *fields = strsep(&text, "@");
     char *amount = strsep(&fields, ":");
 
-    mishap->id = text;
-    mishap->accident = accident_named(strsep(&amount, "="));
-    mishap->amount = amount ? number_in(amount) : 1;
-    mishap->call = call_named(fields ? strsep(&fields, ":") : "");
+    injection->id = text;
+    injection->accident = accident_named(strsep(&amount, "="));
+    injection->amount = amount ? number_in(amount) : 1;
+    injection->call = call_named(fields ? strsep(&fields, ":") : "");
     for (const char *field; (field = strsep(&fields, ":"));)
         if (strcmp(field, "valgrind") == 0)
-            mishap->valgrind_only = true;
+            injection->valgrind_only = true;
         else
-            mishap->nth = number_in(field);
+            injection->nth = number_in(field);
 }
 
 /* Asked this way, the layer needs no header of Valgrind's. */
@@ -94,29 +94,30 @@ static bool is_under_valgrind(void)
     return preloaded && strstr(preloaded, "vgpreload_memcheck");
 }
 
-static bool is_due(struct mishap *mishap, const struct call *call)
+static bool is_due(struct injection *injection, const struct call *call)
 {
-    if (mishap->call != call->id || (mishap->valgrind_only && !is_under_valgrind()) ||
-        (mishap->id && strcmp(mishap->id, running_case()) != 0))
+    if (injection->call != call->id || (injection->valgrind_only && !is_under_valgrind()) ||
+        (injection->id && strcmp(injection->id, running_case()) != 0))
         return false;
-    return mishap->nth == 0 || ++mishap->calls == mishap->nth;
+    return injection->nth == 0 || ++injection->calls == injection->nth;
 }
 
-bool mishaps_let_through(const struct call *call)
+bool inject_accidents(const struct call *call)
 {
     bool dropped = false;
 
-    for (struct mishap *mishap = mishaps; mishap < mishaps + mishap_count; mishap++) {
-        if (!is_due(mishap, call))
+    for (struct injection *injection = injections; injection < injections + injection_count;
+         injection++) {
+        if (!is_due(injection, call))
             continue;
-        if (mishap->accident->happen)
-            mishap->accident->happen(call, mishap->amount);
-        dropped = dropped || mishap->accident->drops_call;
+        if (injection->accident->happen)
+            injection->accident->happen(call, injection->amount);
+        dropped = dropped || injection->accident->drops_call;
     }
     return !dropped;
 }
 
-__attribute__((constructor)) static void read_mishaps(void)
+__attribute__((constructor)) static void read_injections(void)
 {
     static char text[MAX_TEXT];
     const char *const given = getenv("RMACHECK_ACCIDENTS");
@@ -127,9 +128,9 @@ __attribute__((constructor)) static void read_mishaps(void)
     if (snprintf(text, sizeof text, "%s", given) >= MAX_TEXT)
         refuse(given);
     for (char *rest = text; rest;) {
-        if (mishap_count == MAX_MISHAPS)
+        if (injection_count == MAX_INJECTIONS)
             refuse(rest);
-        parse(strsep(&rest, ","), &mishaps[mishap_count++]);
+        parse(strsep(&rest, ","), &injections[injection_count++]);
     }
-    mishaps_let_through(&(const struct call){.id = CALL_NONE});
+    inject_accidents(&(const struct call){.id = CALL_NONE});
 }
