@@ -1,0 +1,8 @@
+/* Checks the condition of --where before any case is chosen by it. */
+#ifndef HARNESS_WHERE_H
+#define HARNESS_WHERE_H
+
+/* Ends the command with a usage error if the condition is malformed or has an unknown word. */
+void check_where(const char *where);
+
+#endif
