@@ -77,7 +77,7 @@ check/transports.list: harness/rmacheck$(EXEEXT) harness/rmacheck.conf support/p
 	$(AM_V_GEN)$(MKDIR_P) check && harness/rmacheck transports --names >$@.tmp && mv $@.tmp $@
 else
 check/transports.list:
-	@echo 'make check needs the harness, which needs expat and jansson; see the end of configure.' >&2
+	@echo 'make check needs the harness, which needs expat, jansson and zlib; see the end of configure.' >&2
 	@exit 1
 endif
 

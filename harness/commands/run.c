@@ -1,4 +1,3 @@
-#include "harness/base/files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/testing.h"
 
@@ -41,7 +40,7 @@ enum status command_run(struct options *options)
     const char *journal = options->resume ? journal_path(options->out, options->shard) : NULL;
     struct run earlier = {0};
 
-    if (journal && path_exists(journal))
+    if (journal && journal_file(journal))
         journal_read(&earlier, journal);
     /* A batch script can pass --resume from its first start on. */
     if (!earlier.plan && options->resume && !options->describes_run && !options->strict &&

@@ -7,7 +7,7 @@
 #include "harness/model/stack.h"
 
 /* results.json has only gained keys. Journals of format 1 held verdicts. */
-enum { RESULTS_FORMAT = 1, JOURNAL_FORMAT = 3 };
+enum { RESULTS_FORMAT = 1, JOURNAL_FORMAT = 4 };
 
 struct case_file {
     struct test_case each;

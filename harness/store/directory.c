@@ -84,7 +84,7 @@ static void add_own_logs(struct strings *own, const char *directory, const char 
 {
     static const char layout[] =
         "^logs/[^/]+/(probe(-[0-9]+)?|(shard[0-9]+-)?[0-9]{3,}-(native|valgrind|input\\.txt))"
-        "(/(output\\.log|cases\\.txt|first-[0-9]+-bytes\\.txt|valgrind\\.[0-9.]+xml|"
+        "(/(output\\.log|cases\\.txt|first-[0-9]+-bytes\\.txt|valgrind\\.[^/]+\\.xml|"
         "[^/]+\\.[0-9]+\\.stream))?$";
     struct strings entries = list_directory(path_join(directory, folder), "");
 
@@ -140,13 +140,23 @@ void directory_drop_launch(const struct run *run, const char *log)
     remove_tree(path_join(run->directory, log));
 }
 
+static void add_journal_files(struct strings *own, const char *journal)
+{
+    struct strings files = journal_files(journal);
+
+    FOR_EACH (file, &files)
+        PUSH(own, base_name(*file));
+    free(files.items);
+}
+
 static void remove_run(const char *directory)
 {
     struct strings journals = journal_paths(directory);
     struct strings own = own_logs(directory);
 
     add_own_reports(&own, directory);
-    add_all(&own, &journals);
+    FOR_EACH (journal, &journals)
+        add_journal_files(&own, *journal);
     remove_all(directory, &own);
     free(journals.items);
 }
@@ -215,7 +225,7 @@ static void set_earlier_run_aside(const struct run *run, const struct strings *b
         add_own_reports(&own, run->directory);
         FOR_EACH (journal, &journals)
             if (!contains(busy, *journal))
-                PUSH(&own, base_name(*journal));
+                add_journal_files(&own, *journal);
         if (own.count > 0)
             remove_run(previous);
         move_all(run->directory, previous, &own);
@@ -226,15 +236,13 @@ static void set_earlier_run_aside(const struct run *run, const struct strings *b
 static void check_nobody_is_in_the_way(const struct run *run, const struct strings *busy)
 {
     const char *journal = journal_path(run->directory, run->shard);
-    struct strings journals = journal_paths(run->directory);
 
     if ((busy->count > 0 && holds_earlier_run(run, busy)) ||
         lock_file(lock_path(journal), false) < 0)
         die(STATUS_USAGE, "%s: another rmacheck is running there; give this one its own --out",
             run->directory);
-    if (path_exists(journal) && !contains(&journals, journal))
-        refuse(run->directory, base_name(journal));
-    free(journals.items);
+    if (journal_foreign_file(journal))
+        refuse(run->directory, base_name(journal_foreign_file(journal)));
 }
 
 void directory_claim(const struct run *run, bool resume)

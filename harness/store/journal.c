@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/store/codec.h"
-#include "harness/store/migration.h"
+#include "harness/store/old_formats.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,47 +10,145 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
-static const char begin_line[] = "{\"begin\": \"ditto\"}\n";
-static const char old_begin_line[] = "{\"begin\": true}\n"; /* up to format 2: whole records */
-static const char commit_line[] = "{\"commit\": true}\n";
+static const char begin_line[] = "{\"begin\": 4}";
+static const char commit_line[] = "{\"commit\": true}";
 
 const char *journal_path(const char *directory, uint64_t shard)
 {
     return path_join(directory, shard ? format("shard-%" PRIu64 ".journal", shard) : "run.journal");
 }
 
+static const char *compressed_path(const char *path)
+{
+    return format("%s.gz", path);
+}
+
+/* While a journal is being compressed or unpacked, both files exist, and each is whole. If a kill
+ * left both, the plain one is the one that a resumed run has appended to. */
+const char *journal_file(const char *path)
+{
+    if (path_exists(path))
+        return path;
+    return path_exists(compressed_path(path)) ? compressed_path(path) : NULL;
+}
+
+/* Returns false at the end of the file. zlib reads a plain file as well as a compressed one. */
+static bool read_line(gzFile file, struct text *line)
+{
+    char piece[4096];
+
+    line->count = 0;
+    while ((line->count == 0 || *LAST(line) != '\n') && gzgets(file, piece, sizeof piece))
+        text_add_bytes(line, piece, strlen(piece));
+    return line->count > 0;
+}
+
+/* A run that was killed at its start leaves an empty journal. */
+static bool starts_like_a_journal(const char *path)
+{
+    gzFile file = gzopen(path, "rbe");
+    char start[512] = "";
+
+    gzread(file, start, sizeof start - 1);
+    gzclose(file);
+    return !*start || starts_with(start + strspn(start, "\xef\xbb\xbf\r\n"), "{\"");
+}
+
+struct strings journal_files(const char *path)
+{
+    const char *const candidates[] = {path, compressed_path(path)};
+    struct strings files = {0};
+
+    for (size_t i = 0; i < COUNT(candidates); i++)
+        if (path_exists(candidates[i]))
+            PUSH(&files, candidates[i]);
+    return files;
+}
+
+const char *journal_foreign_file(const char *path)
+{
+    struct strings files = journal_files(path);
+    const char *foreign = NULL;
+
+    FOR_EACH (file, &files)
+        if (!starts_like_a_journal(*file))
+            foreign = *file;
+    free(files.items);
+    return foreign;
+}
+
 struct strings journal_paths(const char *directory)
 {
-    struct strings paths = list_directory(directory, ".journal");
-    size_t kept = 0;
+    struct strings entries = list_directory(directory, "");
+    struct strings paths = {0};
 
-    FOR_EACH (path, &paths) {
-        const char *start = file_start(*path);
-        if (regex_first("^(run|shard-[0-9]+)\\.journal$", base_name(*path)) &&
-            (!*start || starts_with(start + strspn(start, "\xef\xbb\xbf\r\n"), "{\"")))
-            paths.items[kept++] = *path;
+    FOR_EACH (entry, &entries) {
+        const char *name =
+            regex_first("^((run|shard-[0-9]+)\\.journal)(\\.gz)?$", base_name(*entry));
+        if (name && !journal_foreign_file(path_join(directory, name)))
+            add_once(&paths, path_join(directory, name));
     }
-    paths.count = kept;
+    free(entries.items);
     return paths;
+}
+
+/* Ends the command if the file was damaged, or could not be read to its end. */
+static void finish_reading(gzFile file)
+{
+    int error = Z_OK;
+    const char *message = gzerror(file, &error);
+
+    if (error != Z_OK)
+        die(STATUS_USAGE, "%s", message);
+    gzclose(file);
+}
+
+/* Writes the file anew under another name, in one of gzopen's modes. The old file is removed only
+ * once the new one is whole and on disk, so that a kill at any moment loses nothing. */
+static void convert(const char *from, const char *to, const char *mode)
+{
+    gzFile source = gzopen(from, "rbe");
+    char block[1 << 16];
+    bool written = true;
+
+    if (!source)
+        die(STATUS_UNTRUSTED, "cannot read %s: %s", from, strerror(errno));
+    struct replacement replacement = replacement_begin(to);
+    gzFile target = gzdopen(dup(fileno(replacement.file)), mode);
+    for (int count; written && (count = gzread(source, block, sizeof block)) > 0;)
+        written = gzwrite(target, block, (unsigned)count) == count;
+    if (gzclose(target) != Z_OK || !written) {
+        const int error = errno;
+        unlink(replacement.temporary);
+        die(STATUS_UNTRUSTED, "cannot write %s: %s; make room, then add --resume", to,
+            strerror(error));
+    }
+    finish_reading(source);
+    replacement_commit(&replacement);
+    unlink(from);
 }
 
 struct journal journal_open(const char *path)
 {
-    const struct journal journal = {
+    if (equal(journal_file(path), compressed_path(path)))
+        convert(compressed_path(path), path, "wT");
+    struct journal journal = {
         .path = path, .descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)};
 
     if (journal.descriptor < 0)
         die(STATUS_UNTRUSTED, "cannot write %s: %s", path, strerror(errno));
+    journal_mark_read(&journal);
     return journal;
 }
 
 static void add_record(struct journal *journal, const char *kind, json_t *object)
 {
-    /* The newline ends whatever half line an earlier writer left. */
+    /* A writer that was killed may have left half a line, which the first newline ends. */
     if (journal->group.count == 0)
-        text_add(&journal->group, "\n%s", begin_line);
-    add_json(&journal->group, json_pack("{so}", kind, ditto_omit(&journal->ditto, kind, object)));
+        text_add(&journal->group, "\n%s\n", begin_line);
+    add_json(&journal->group, json_pack("{so}", kind, object));
     text_add_bytes(&journal->group, "\n", 1);
 }
 
@@ -79,46 +177,41 @@ void journal_finding(struct journal *journal, const struct finding *finding)
     add_record(journal, "finding", encode_finding(finding));
 }
 
-/* One write, so that the groups of parallel jobs do not mix. */
+/* Several processes append to one journal. A single write keeps their groups from mixing. */
 void journal_commit(struct journal *journal)
 {
     if (journal->group.count == 0)
         return;
-    text_add(&journal->group, "%s", commit_line);
+    text_add(&journal->group, "%s\n", commit_line);
     errno = ENOSPC;
     if (write(journal->descriptor, journal->group.items, journal->group.count) !=
         (ssize_t)journal->group.count)
         die(STATUS_UNTRUSTED, "cannot write %s: %s; make room, then add --resume", journal->path,
             strerror(errno));
     text_clear(&journal->group);
-    ditto_clear(&journal->ditto);
 }
 
 void journal_close(struct journal *journal)
 {
     journal_commit(journal);
     close(journal->descriptor);
+    convert(journal->path, compressed_path(journal->path), "w");
 }
 
-/* A resumed journal may hold both formats, and only the first has verdicts. */
-static const char *decode_either(struct run *run, const json_t *object)
-{
-    struct result result = {0};
+/* The records since the last begin line. They count only once the commit line follows. */
+struct group {
+    struct text lines;
+    size_t first_line_number;
+    bool is_old;
+    struct old_group old;
+};
 
-    if (!json_object_get(object, "verdict"))
-        return decode_observation(run, object);
-    const char *problem = decode_result(run, object, &result);
-    if (!problem)
-        take_journalled_result(run, &result);
-    return problem;
-}
-
-static const char *apply_record(struct run *run, const char *line, struct ditto *ditto)
+static const char *apply_record(struct run *run, const char *line, struct group *group)
 {
-    static const struct {
+    const struct {
         const char *kind;
         const char *(*decode)(struct run *run, const json_t *object);
-    } decoders[] = {{"result", decode_either},
+    } decoders[] = {{"result", group->is_old ? decode_old_result : decode_observation},
                     {"case", decode_case},
                     {"finding", decode_finding},
                     {"stack", decode_stack},
@@ -129,56 +222,84 @@ static const char *apply_record(struct run *run, const char *line, struct ditto 
 
     for (size_t i = 0; record && i < COUNT(decoders); i++) {
         json_t *object = json_object_get(record, decoders[i].kind);
+        if (object && group->is_old)
+            old_group_expand(&group->old, decoders[i].kind, object);
         if (object)
-            problem = decoders[i].decode(run, ditto_restore(ditto, decoders[i].kind, object));
+            problem = decoders[i].decode(run, object);
     }
     json_decref(record);
     return problem;
 }
 
-static void apply_group(struct run *run, struct text *group, struct ditto *ditto, const char *path,
-                        size_t line_number)
+static void apply_group(struct run *run, struct group *group, const char *path)
 {
-    for (char *line = group->items, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+    size_t line_number = group->first_line_number;
+
+    for (char *line = group->lines.items, *end; line && (end = strchr(line, '\n'));
+         line = end + 1) {
         *end = '\0';
-        const char *problem = apply_record(run, line, ditto);
+        const char *problem = apply_record(run, line, group);
         if (problem)
             die(STATUS_USAGE, "%s:%zu: %s", path, line_number, printable(problem));
         line_number++;
     }
-    ditto_clear(ditto);
+    text_clear(&group->lines);
 }
 
-static bool is_line(const char *line, const char *wanted)
+/* Reads the rest of the file and closes it. Returns the offset after the last committed group. */
+static off_t read_groups(struct run *run, gzFile file, const char *path)
 {
-    return strncmp(line, wanted, strlen(wanted) - 1) == 0;
+    struct group group = {.first_line_number = 1};
+    struct text line = {0};
+    off_t end = gztell(file);
+
+    for (size_t number = 1; read_line(file, &line); number++) {
+        if (starts_with(line.items, commit_line)) {
+            apply_group(run, &group, path);
+            end = gztell(file);
+        } else if (starts_with(line.items, begin_line) || old_group_begin(&group.old, line.items)) {
+            text_clear(&group.lines);
+            group.is_old = !starts_with(line.items, begin_line);
+            group.first_line_number = number + 1;
+        } else if (line.items[strspn(line.items, " \t\r\n")]) {
+            text_add_bytes(&group.lines, line.items, line.count);
+        }
+    }
+    finish_reading(file);
+    old_group_free(&group.old);
+    text_clear(&group.lines);
+    text_clear(&line);
+    return end;
 }
 
 void journal_read(struct run *run, const char *path)
 {
-    FILE *file = fopen(path, "re");
-    struct text group = {0};
-    struct ditto ditto = {0};
-    char *line = NULL;
-    size_t size = 0;
-    size_t first = 0;
+    const char *name = NULL;
+    gzFile file = NULL;
 
-    if (!file)
-        die(STATUS_USAGE, "%s: %s", path, strerror(errno));
-    for (size_t number = 1; getline(&line, &size, file) > 0; number++) {
-        if (is_line(line, commit_line))
-            apply_group(run, &group, &ditto, path, first);
-        if (is_line(line, commit_line) || is_line(line, begin_line) ||
-            is_line(line, old_begin_line)) {
-            text_clear(&group);
-            ditto.records_are_whole = !is_line(line, begin_line);
-            first = number + 1;
-        } else if (line[strspn(line, " \t\r\n")]) {
-            text_add_bytes(&group, line, strlen(line));
-        }
+    /* Another shard may compress or unpack its journal between our looking and our opening. */
+    for (int attempt = 0; attempt < 2 && !file; attempt++) {
+        name = or_else(journal_file(path), path);
+        file = gzopen(name, "rbe");
     }
-    migrate_findings(&run->findings);
-    text_clear(&group);
-    free(line);
-    fclose(file);
+    if (!file)
+        die(STATUS_USAGE, "%s: %s", name, strerror(errno));
+    read_groups(run, file, name);
+    complete_old_findings(&run->findings);
+}
+
+void journal_mark_read(struct journal *journal)
+{
+    journal->read_up_to = lseek(journal->descriptor, 0, SEEK_END);
+}
+
+void journal_catch_up(struct journal *journal, struct run *run)
+{
+    gzFile file = gzopen(journal->path, "rbe");
+
+    /* Once gzdirect has seen that the file is plain, gzseek jumps instead of reading up to there.
+     */
+    if (!file || !gzdirect(file) || gzseek(file, journal->read_up_to, SEEK_SET) < 0)
+        die(STATUS_UNTRUSTED, "cannot read %s: %s", journal->path, strerror(errno));
+    journal->read_up_to = read_groups(run, file, journal->path);
 }

@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/store/journal.h"
-#include "harness/store/migration.h"
+#include "harness/store/old_formats.h"
 #include "harness/store/results.h"
 
 #include <inttypes.h>
@@ -124,7 +124,7 @@ struct run run_load_observations(const char *path)
     struct run run = results_read(results_path(path));
     FOR_EACH (result, &run.results)
         observe_result(&run, result);
-    migrate_findings(&run.findings);
+    complete_old_findings(&run.findings);
     return run;
 }
 

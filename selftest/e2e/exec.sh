@@ -22,7 +22,7 @@ wrap_test_program() {
 
 # saw WORD...: one call of the last run has all of them.
 saw() {
-    jq -r 'select(.result.uses) | .result.uses' run/run.journal |
+    journal | jq -r 'select(.result.uses) | .result.uses' |
         awk -F '\t' -v wanted="$*" '{ for (n = split(wanted, words, " "); n && index(" " $3 " ", " " words[n] " "); n--); if (!n) found = 1 }
             END { exit !found }' || fail "the layer saw no call with: $*"
 }
@@ -219,6 +219,6 @@ test_unknown_instruction_is_valgrinds_limit() {
 test_notes_follow_the_distinct_calls() {
     build_user
     quickly 0 ./user put_often
-    [ "$(jq -r 'select(.result.uses) | .result.uses' run/run.journal | grep -c '^MPI_Put')" = 1 ] ||
+    [ "$(journal | jq -r 'select(.result.uses) | .result.uses' | grep -c '^MPI_Put')" = 1 ] ||
         fail "all puts from one line should be one call"
 }

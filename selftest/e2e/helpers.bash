@@ -119,7 +119,9 @@ eventually() {
 # The processes whose command line names a file in this test's directory.
 own_processes() { pgrep -f -- "$PWD/" || true; }
 no_own_processes() { [ -z "$(own_processes)" ]; }
-has_results() { grep -qs '^{"result"' "${1:-run}"/*.journal; }
+# journal [RUN_DIR]: prints its journals, compressed or not.
+journal() { gzip -cdf "${1:-run}"/*.journal*; }
+has_results() { journal "$@" 2>/dev/null | grep -q '^{"result"'; }
 
 # in_namespaces FUNCTION: calls it with mounts, host name and network of its own.
 in_namespaces() {

@@ -132,7 +132,7 @@ test_where_selects_by_traits() {
 
 test_each_observation_has_a_line_and_each_launch_a_log() {
     both_passes 0 $put
-    [ "$(grep -c '^{"result"' run/run.journal)" = 2 ] || fail "there should be a line for each pass"
+    [ "$(journal | grep -c '^{"result"')" = 2 ] || fail "there should be a line for each pass"
     holds '.results | length == 1'
     ls run/logs/sm >logs
     says '^001-native$' logs

@@ -21,7 +21,8 @@ test_absent_transport_is_skipped_unless_it_was_named() {
     check 0 check RMACHECK_FLAGS='--no-valgrind c_put/create/lock/peer/int32'
     says '^SKIP: cxi'
     says '^PASS: sm'
-    never_says '^\{"case"' "$build/check/cxi/run.journal"
+    journal "$build/check/cxi" >records
+    never_says '^\{"case"' records
     check 2 check TRANSPORTS='cxi' RMACHECK_FLAGS='--no-valgrind c_put'
 }
 

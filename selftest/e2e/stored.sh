@@ -62,7 +62,7 @@ test_interrupted_run_is_resumed() {
         skip "needs Debian's MPICH 4.0.2"
     rmacheck 0 run --resume --out interrupted
     holds '.complete and ([.results[].outcome] | sort == ["crash", "hang", "pass", "wrong"])' interrupted/results.json
-    [ "$(grep -c '^{"result".*"c_put/' interrupted/run.journal)" = 1 ] || fail "a finished case was run again"
+    [ "$(journal interrupted | grep -c '^{"result".*"c_put/')" = 1 ] || fail "a finished case was run again"
 }
 
 test_old_names_cancel_their_bugs() {

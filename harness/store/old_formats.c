@@ -1,7 +1,73 @@
-#include "harness/store/migration.h"
+#include "harness/store/old_formats.h"
+
+#include "harness/store/codec.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+bool old_group_begin(struct old_group *group, const char *line)
+{
+    const bool is_format_3 = starts_with(line, "{\"begin\": \"ditto\"}");
+
+    if (!is_format_3 && !starts_with(line, "{\"begin\": true}"))
+        return false;
+    old_group_free(group);
+    group->omits_members = is_format_3;
+    return true;
+}
+
+void old_group_free(struct old_group *group)
+{
+    json_decref(group->last_record);
+    text_clear(&group->last_traits);
+    *group = (struct old_group){0};
+}
+
+/* The length of the first word, with the blank after it. */
+static size_t word_span(const char *words)
+{
+    const size_t length = strcspn(words, " ");
+
+    return length + (words[length] == ' ');
+}
+
+static void expand_traits(struct text *text, const char *words, const char *before)
+{
+    for (; *words; words += word_span(words)) {
+        if (*words != '^') {
+            text_add_bytes(text, words, word_span(words));
+            before += word_span(before);
+            continue;
+        }
+        for (unsigned long same = strtoul(words + 1, NULL, 10); same > 0 && *before; same--) {
+            text_add_bytes(text, before, word_span(before));
+            before += word_span(before);
+        }
+    }
+}
+
+static const char *traits_of(const json_t *record)
+{
+    return json_string_value(json_object_get(record, "traits"));
+}
+
+void old_group_expand(struct old_group *group, const char *kind, json_t *record)
+{
+    struct text traits = {0};
+
+    if (equal(kind, "case") && traits_of(record)) {
+        expand_traits(&traits, traits_of(record), text_view(&group->last_traits));
+        json_object_set_new_nocheck(record, "traits", json_string_nocheck(text_view(&traits)));
+        text_clear(&traits);
+    }
+    if (group->omits_members && equal(kind, group->last_kind))
+        json_object_update_missing(record, group->last_record);
+    if (equal(kind, "case"))
+        text_set(&group->last_traits, "%s", or_else(traits_of(record), ""));
+    json_decref(group->last_record);
+    group->last_record = json_incref(record);
+    group->last_kind = kind;
+}
 
 /* Format 1 has the ranks' calls only in the message of a hang, whose wording is fixed for good. */
 static struct failure only_failure(const struct result *result)
@@ -64,7 +130,7 @@ void observe_result(struct run *run, const struct result *result)
         observe_pass(run, result, PASS_VALGRIND);
 }
 
-/* A later record of the native pass corrected the earlier one. */
+/* In format 1, a later result of the native pass was a correction of the earlier one. */
 static bool supersedes(const struct result *later, const struct result *earlier)
 {
     if (later->pass == PASS_NATIVE)
@@ -74,7 +140,8 @@ static bool supersedes(const struct result *later, const struct result *earlier)
     return rc_is_failure(later->outcome) || later->verdict == VERDICT_FIXED;
 }
 
-void take_journalled_result(struct run *run, struct result *result)
+/* Format 1 kept one result for each case, into which it merged every later one. */
+static void merge_result(struct run *run, struct result *result)
 {
     struct result *earlier = run_result(run, result->transport, result->id);
 
@@ -90,7 +157,21 @@ void take_journalled_result(struct run *run, struct result *result)
         result_free(result);
 }
 
-void migrate_findings(struct findings *findings)
+/* A resumed journal may hold results of several formats, and only those of format 1 have verdicts.
+ */
+const char *decode_old_result(struct run *run, const json_t *object)
+{
+    struct result result = {0};
+
+    if (!json_object_get(object, "verdict"))
+        return decode_observation(run, object);
+    const char *problem = decode_result(run, object, &result);
+    if (!problem)
+        merge_result(run, &result);
+    return problem;
+}
+
+void complete_old_findings(struct findings *findings)
 {
     struct table stripped = {0};
 
