@@ -6,13 +6,15 @@
 static struct fz_program program;
 static bool is_listed;
 
-static void drop_what_the_library_lacks(void)
+/* Not every library has the large-count calls, or the optional datatypes. */
+static void fit_to_library(void)
 {
     for (unsigned i = program.step_count; i-- > 0;) {
-        const struct fz_step *step = &program.steps[i];
+        struct fz_step *step = &program.steps[i];
 
-        if (!rc_calls[step->call].issue ||
-            !rc_type_is_available(&rc_types[program.regions[step->region].type]))
+        if (!rc_calls[step->call].issue)
+            step->call -= RC_PUT_C;
+        if (!rc_type_is_available(&rc_types[program.regions[step->region].type]))
             fz_remove_step(&program, i);
     }
     fz_remove_conflicts(&program);
@@ -25,7 +27,7 @@ static const char *needs_a_program(const struct rc_case *c)
 
     is_listed = fz_input_program(&input, strchr(c->id, '/') + 1, (unsigned)c->size, &program);
     fz_input_free(&input);
-    drop_what_the_library_lacks();
+    fit_to_library();
     if (c->rank == 0) {
         fz_describe(&program, &traits);
         rc_traits_record(&traits);
@@ -40,8 +42,19 @@ static void program_is_right(const struct rc_case *c)
         fz_execute(&program, c->comm);
 }
 
-#define PROGRAMS(count) \
-    .section = "12.7", .run = program_is_right, .precondition = needs_a_program, .numbered = (count)
+/* These are the traits on the ranks that the case declares. Since it may be given more, it tells
+ * the harness its traits again when it runs. */
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    const unsigned ranks = strstr(c->id, "/ranks/") ? 3 : 2;
+
+    fz_input_program(&(struct fz_input){0}, strchr(c->id, '/') + 1, ranks, &program);
+    fz_describe(&program, traits);
+}
+
+#define PROGRAMS(count)                                                          \
+    .section = "12.7", .run = program_is_right, .precondition = needs_a_program, \
+    .describe = describe, .numbered = (count)
 
 RC_TEST(c_fuzz, {PROGRAMS(2000), .full_only = true, .native_only = true},
         {.name = "context", PROGRAMS(1000), .full_only = true, .native_only = true},

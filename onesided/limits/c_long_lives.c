@@ -2,7 +2,7 @@
  * Each call has a place of its own, so one that is lost or late shows. */
 #include "support/test.h"
 
-enum { PAST_8_BITS = 530, PAST_16_BITS = 66000, BATCH = 100, ROUNDS_BETWEEN_LOOKS = 1000 };
+enum { PAST_8_BITS = 530, PAST_16_BITS = 66000, BATCH = 100 };
 
 /* What is counted, and so what ends a round. */
 static const struct counter {
@@ -40,7 +40,6 @@ static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t 
 {
     struct rc_window window = rc_window_zeroed(c, rc_ledger_bytes(rounds * sizeof(int32_t), 1));
     struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), window.bytes, c->seed);
-    const double start = MPI_Wtime();
 
     /* One closing call completes them all. */
     if (counter == CALLS)
@@ -49,9 +48,6 @@ static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t 
     for (size_t round = 1; round <= rounds; round++) {
         rc_ledger_issue(&ledger, (struct rc_step){call, .at = (round - 1) * sizeof(int32_t)});
         end_round(&ledger, counter, round);
-        if (round % ROUNDS_BETWEEN_LOOKS == 0 &&
-            rc_would_take_too_long(c->comm, start, round, rounds))
-            break;
     }
     rc_epoch_close(&ledger.epoch);
     rc_ledger_close(&ledger);

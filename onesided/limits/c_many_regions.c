@@ -87,10 +87,8 @@ static const char *needs_room(const struct rc_case *c)
     struct regions r;
 
     open_regions(&r, c, c->amount->count);
-    rc_attempt("the library breaks down when it is given so many regions");
     const size_t count = attach_until_refused(&r);
     close_regions(&r);
-    rc_attempt(NULL);
     return count == c->amount->count ? NULL : "the library does not attach so many regions";
 }
 
@@ -104,7 +102,6 @@ static void changed_region_is_reached(const struct rc_case *c)
         size_t start;
         size_t bytes;
     } stages[] = {{0, 64}, {0, SPACING}, {2 * (size_t)SPACING, 64}, {PAGE, 2 * (size_t)SPACING}};
-    const double start = MPI_Wtime();
     struct regions r;
 
     open_regions(&r, c, 3);
@@ -114,8 +111,6 @@ static void changed_region_is_reached(const struct rc_case *c)
         for (size_t i = 1; stage == 2 && i < c->amount->count; i++) {
             RC_MPI(MPI_Win_detach(r.window.win, base));
             RC_MPI(MPI_Win_attach(r.window.win, base, (MPI_Aint)stages[stage].bytes));
-            if (i % 1000 == 0 && rc_would_take_too_long(c->comm, start, i, c->amount->count))
-                break;
         }
         visit_word(&r, stages[stage].start + stages[stage].bytes - sizeof(int32_t));
         RC_MPI(MPI_Win_detach(r.window.win, base));

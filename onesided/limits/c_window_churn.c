@@ -64,7 +64,6 @@ static void windows_come_and_go(const struct rc_case *c)
 {
     const struct churn *churn = c->row;
     struct tenant *tenants = rc_alloc(churn->alive + 1, sizeof *tenants);
-    const double start = MPI_Wtime();
     MPI_Comm reversed;
 
     RC_MPI(MPI_Comm_split(c->comm, 0, -c->rank, &reversed));
@@ -72,8 +71,6 @@ static void windows_come_and_go(const struct rc_case *c)
     for (size_t i = 1; i < churn->windows; i++) {
         move_out(&tenants[i % churn->alive]);
         move_in(&tenants[i % churn->alive], c, reversed, i);
-        if (i % 10 == 0 && rc_would_take_too_long(c->comm, start, i, churn->windows))
-            break;
     }
     for (size_t i = 0; i <= churn->alive; i++)
         move_out(&tenants[i]);

@@ -13,6 +13,30 @@ static void attach_and_detach(const struct rc_window *window, unsigned char *mem
         RC_MPI(MPI_Win_detach(window->win, memory + i * SPACING));
 }
 
+static void attach_until_all_have_read(const struct rc_window *window, unsigned char *memory)
+{
+    MPI_Request all_have_read;
+
+    RC_MPI(MPI_Ibarrier(window->comm, &all_have_read));
+    /* These calls must not count as progress, or they would hide that a reader is stuck. */
+    rc_set_waiting(true);
+    for (int done = 0; !done;) {
+        attach_and_detach(window, memory);
+        RC_MPI_POLL(MPI_Test(&all_have_read, &done, MPI_STATUS_IGNORE));
+    }
+    rc_set_waiting(false);
+}
+
+static void read_repeatedly(const struct rc_window *window)
+{
+    MPI_Request all_have_read;
+
+    for (int round = 0; round < rc_rounds(5000, 50000); round++)
+        RC_CHECK_EQUAL("result", rc_cell_get(window, 0, 0), STORED);
+    RC_MPI(MPI_Ibarrier(window->comm, &all_have_read));
+    RC_MPI(MPI_Wait(&all_have_read, MPI_STATUS_IGNORE));
+}
+
 static void region_stays_accessible(const struct rc_case *c)
 {
     unsigned char *memory = rc_buffer_new(BYTES);
@@ -23,13 +47,10 @@ static void region_stays_accessible(const struct rc_case *c)
 
     rc_window_store(&window, c->sync, 0, &stored, sizeof stored);
     rc_epoch_open(&epoch);
-    const double end = MPI_Wtime() + rc_rounds(20, 200) * 1e-3;
-    do {
-        if (c->rank == 0)
-            attach_and_detach(&window, memory);
-        else
-            RC_CHECK_EQUAL("result", rc_cell_get(&window, 0, 0), STORED);
-    } while (MPI_Wtime() < end);
+    if (c->rank == 0)
+        attach_until_all_have_read(&window, memory);
+    else
+        read_repeatedly(&window);
     rc_epoch_close(&epoch);
     rc_window_close(&window);
     rc_buffer_free(memory, BYTES, "attached memory");

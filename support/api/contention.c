@@ -3,7 +3,7 @@
 #include "support/api/epoch.h"
 #include "support/runtime/check.h"
 
-enum { STEPS_BETWEEN_POLLS = 4, INTERLEAVINGS = 4, HOPELESS_SECONDS = 20 };
+enum { STEPS_BETWEEN_POLLS = 4, HOPELESS_SECONDS = 20 };
 
 static const double shortest_pause = 2e-6;
 static const double longest_pause = 0.05;
@@ -27,38 +27,43 @@ static void let_up_for_stragglers(MPI_Comm comm, double waiting_since)
 
 int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context)
 {
-    MPI_Request everyone_content = MPI_REQUEST_NULL;
+    /* The work is counted in meetings of the ranks and not in steps: in shared memory, one rank can
+     * take thousands of steps before another has taken its first. */
+    const int wanted = rc_rounds(100, 1000);
+    MPI_Request all_finished = MPI_REQUEST_NULL;
     int64_t steps = 0;
-    int64_t interleavings = 0;
-    bool content = false;
-    double content_since = 0;
+    int interleavings = 0;
+    bool finished = false;
+    double finished_at = 0;
 
     RC_MPI(MPI_Barrier(comm));
-    /* Bounded by time rather than steps, whose cost differs ten-thousandfold by transport. */
-    const double earliest_end = MPI_Wtime() + rc_rounds(5, 50) * 1e-3;
+    double last_interleaving = MPI_Wtime();
     for (int done = 0; !done;) {
+        const int before = interleavings;
+
         for (int i = 0; i < STEPS_BETWEEN_POLLS; i++, steps++) {
             if (step(context)) {
-                interleavings++;
+                interleavings += interleavings < wanted;
                 next_pause = 0;
             }
         }
         rc_yield(comm);
-        const bool enough =
-            interleavings >= INTERLEAVINGS || MPI_Wtime() > earliest_end + HOPELESS_SECONDS;
-        if (content) {
-            let_up_for_stragglers(comm, content_since);
-            RC_MPI_POLL(MPI_Test(&everyone_content, &done, MPI_STATUS_IGNORE));
-        } else if (enough && MPI_Wtime() >= earliest_end) {
-            RC_MPI(MPI_Ibarrier(comm, &everyone_content));
-            content = true;
-            content_since = MPI_Wtime();
-            /* Otherwise its steps would hide that another rank is stuck. */
+        if (interleavings > before)
+            last_interleaving = MPI_Wtime();
+        if (finished) {
+            let_up_for_stragglers(comm, finished_at);
+            RC_MPI_POLL(MPI_Test(&all_finished, &done, MPI_STATUS_IGNORE));
+        } else if (interleavings == wanted || MPI_Wtime() > last_interleaving + HOPELESS_SECONDS) {
+            RC_MPI(MPI_Ibarrier(comm, &all_finished));
+            finished = true;
+            finished_at = MPI_Wtime();
+            /* Its further steps must not count as progress, or they would hide that another rank
+             * is stuck. */
             rc_set_waiting(true);
         }
     }
     rc_set_waiting(false);
-    RC_CHECK("contention", interleavings >= INTERLEAVINGS,
-             "in %d seconds, the updates of other ranks never showed", HOPELESS_SECONDS);
+    RC_CHECK("contention", interleavings == wanted,
+             "in %d seconds, no update of another rank showed", HOPELESS_SECONDS);
     return steps;
 }

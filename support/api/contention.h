@@ -5,8 +5,8 @@
 #include "support/runtime/case.h"
 
 /* Collective. Every rank repeats `step`, which returns whether another rank's update came between
- * its last one and this one. No rank stops before all have seen that happen several times, and
- * have raced for a few milliseconds. Returns this rank's number of steps. */
+ * its last one and this one. No rank stops before all have seen that happen a hundred times, or a
+ * thousand at the full level. Returns this rank's number of steps. */
 int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context);
 
 /* For races with a winner: a much faster rank that never paused would always win, and never see

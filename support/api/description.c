@@ -116,8 +116,11 @@ const char *rc_entry_traits(const struct rc_entry *entry)
 {
     static struct rc_traits stated;
     static struct rc_traits traits;
-    const struct rc_case c = rc_entry_case(entry);
+    struct rc_case c = rc_entry_case(entry);
+    char id[RC_MAX_ID];
 
+    rc_entry_id(entry, id);
+    c.id = id;
     rc_traits_clear(&stated);
     rc_traits_clear(&traits);
     if (entry->claim->traits)

@@ -153,15 +153,6 @@ static bool is_undecided(const struct trend *trend, int spans)
     return false;
 }
 
-/* What is evident by now still fails the case. */
-static void leave_open(struct trend *trend)
-{
-    for (size_t i = 0; i < GAUGES; i++)
-        if (is_open(trend, i, SPANS))
-            trend->slowest[i] = 0;
-    rc_skip_after_all("it may grow a little, but cycles are too slow here to tell at this level");
-}
-
 static void check_trend(const struct trend *trend, int cycles)
 {
     if (trend->slowest[HEAP] >= gauges[HEAP].smallest_leak) {
@@ -180,7 +171,6 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
                          void *context)
 {
     int cycles = rc_rounds(first_span, 4 * first_span);
-    const double start = MPI_Wtime();
     struct trend trend = {0};
 
     /* Guard bytes would count as growth. */
@@ -196,24 +186,9 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
         for (size_t i = 0; i < GAUGES; i++)
             trend.slowest[i] = (double)SIZE_MAX;
     for (int span = 0; rc_on_any_rank(c->comm, is_undecided(&trend, span)); span++) {
-        /* The next span takes as long as all before it. */
-        if (span >= SPANS && rc_would_take_too_long(c->comm, start, 1, 2)) {
-            leave_open(&trend);
-            break;
-        }
         measure_span(&trend, c->comm, cycles, cycle, context);
         cycles *= 2;
     }
     rc_buffers_reuse(false);
     check_trend(&trend, cycles);
-}
-
-bool rc_would_take_too_long(MPI_Comm comm, double start, size_t done, size_t all)
-{
-    /* A shorter time says more about the scheduler than about the transport. */
-    const double telling_seconds = 0.15;
-    const double seconds = MPI_Wtime() - start;
-
-    return rc_on_any_rank(comm, seconds > telling_seconds &&
-                                    seconds * (double)all > rc_rounds(2, 30) * (double)done);
 }

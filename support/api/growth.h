@@ -6,14 +6,10 @@
 
 /* Collective. Repeats `cycle` in spans that double from `first_span`, after one span of warm-up.
  * The case fails if a rank's heap grows in every one of them, or its other mappings, its file
- * descriptors or its threads do. It is skipped if a slight growth would take too long to prove. */
+ * descriptors or its threads do. A slight growth gets further spans, until it is plain or has
+ * stopped. */
 void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
                          void *context);
-
-/* Collective, in a loop that began at MPI_Wtime `start`. The cost of a round differs a thousandfold
- * by transport, so a long loop ends early where `all` rounds would take over 2 seconds, or 30 at
- * the full level. */
-bool rc_would_take_too_long(MPI_Comm comm, double start, size_t done, size_t all);
 
 /* Of a directory such as /proc/self/fd; 0 if it cannot be read. */
 size_t rc_count_entries(const char *directory);

@@ -11,8 +11,9 @@ void rc_join_world(void);
  * case in order. */
 void rc_skip_after_all(const char *reason);
 
-/* Until it is called with NULL, the harness takes a crash or hang for a skip with this reason. For
- * what not every site can do, and is not the subject of the case. */
+/* Some launchers answer a request that they cannot meet, such as to spawn, by ending the job or by
+ * waiting for ever. Until this is called with NULL, the harness takes either for a skip with this
+ * reason. A rank that dies of a signal has crashed all the same. */
 void rc_attempt(const char *reason);
 
 /* A precondition. */

@@ -1,5 +1,7 @@
 #include "support/runner/catalog.h"
 
+#include "common/traits.h"
+#include "support/api/description.h"
 #include "support/runner/covering.h"
 #include "support/runtime/check.h"
 
@@ -86,6 +88,22 @@ void rc_entry_id(const struct rc_entry *entry, char id[RC_MAX_ID])
             end = append(end, id, "/", axis->name);
         end = append(end, id, axis->keyed ? "=" : "/", row_name(axis, entry->rows[i]));
     }
+    if (entry->more_ranks)
+        append(end, id, "", RC_MORE_RANKS_SUFFIX);
+}
+
+int rc_entry_ranks(const struct rc_entry *entry)
+{
+    return entry->more_ranks ? RC_MORE_RANKS : entry->claim->min_ranks;
+}
+
+/* A case that starts MPI itself would cost a launch, and a generated program has ranks of its own.
+ */
+static bool has_copy_on_more_ranks(const struct rc_entry *entry)
+{
+    return entry->test->runner != &rc_on_its_own && !entry->claim->numbered &&
+           entry->claim->min_ranks < RC_MORE_RANKS &&
+           rc_condition_holds("target=all", rc_entry_traits(entry));
 }
 
 static bool applies(const struct rc_entry *entry)
@@ -209,6 +227,11 @@ void rc_catalog_walk(enum rc_tier limit,
             do {
                 if (*tier <= limit && (!numbered || applies(&entry)))
                     visit(&entry, (enum rc_tier) * tier, context);
+                if (limit == RC_TIER_FULL && *tier <= limit && has_copy_on_more_ranks(&entry)) {
+                    entry.more_ranks = true;
+                    visit(&entry, RC_TIER_FULL, context);
+                    entry.more_ranks = false;
+                }
                 tier += !numbered;
             } while (numbered ? ++entry.number < numbered : rc_grid_next(&grid, entry.rows));
             free(grid.marks);
@@ -253,6 +276,9 @@ static bool parse_claim(const char *text, struct rc_entry *entry)
     }
     for (size_t i = 0; text && i < axis_count(entry->claim); i++)
         text = parse_row(text, &entry->claim->axes[i], &entry->rows[i]);
+    entry->more_ranks = text && strcmp(text, RC_MORE_RANKS_SUFFIX) == 0;
+    if (entry->more_ranks)
+        return has_copy_on_more_ranks(entry) && applies(entry);
     return text && !*text && !entry->claim->numbered && applies(entry);
 }
 

@@ -128,7 +128,7 @@ static void describe(const struct rc_entry *entry, enum rc_tier tier, void *argu
     printf("%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%d\n", id, folder, entry->test->runner->name,
            tiers[tier], entry->claim->native_only ? "native" : "both",
            entry->claim->advisory ? "advisory" : "required", flavour ? flavour->name : "create",
-           traits, entry->claim->min_ranks);
+           traits, rc_entry_ranks(entry));
 }
 
 static int list(const struct rc_plan *plan)

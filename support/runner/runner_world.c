@@ -41,9 +41,11 @@ static bool names_a_peer(const struct rc_claim *claim, const struct rc_case *c)
 
 /* Where the hosts hold different numbers of ranks, a case on shared windows runs on those that
  * hold enough; it is skipped if it ran nowhere. */
-static const char *unmet_precondition(const struct rc_claim *claim, const struct rc_case *c)
+static const char *unmet_precondition(const struct rc_entry *entry, const struct rc_case *c)
 {
-    if (c->size < claim->min_ranks || (c->size < 2 && names_a_peer(claim, c)))
+    const struct rc_claim *claim = entry->claim;
+
+    if (c->size < rc_entry_ranks(entry) || (c->size < 2 && names_a_peer(claim, c)))
         return c->comm == MPI_COMM_WORLD ? "needs more ranks"
                                          : "needs more ranks that share memory";
     if (c->call && !c->call->issue)
@@ -82,7 +84,7 @@ static void watch_heap(const struct rc_claim *claim, const struct rc_case *c)
         rc_check_level_heap(c, FIRST_SPAN, run_watched, &(struct watched){claim, c});
 }
 
-static const char *run_unless_skipped(const struct rc_claim *claim, const struct rc_case *c)
+static const char *run_unless_skipped(const struct rc_entry *entry, const struct rc_case *c)
 {
     jmp_buf exit_point;
 
@@ -91,11 +93,11 @@ static const char *run_unless_skipped(const struct rc_claim *claim, const struct
         rc_case_exit = NULL;
         return NULL;
     }
-    rc_skip_reason = unmet_precondition(claim, c);
+    rc_skip_reason = unmet_precondition(entry, c);
     if (!rc_skip_reason && rc_watching_heap)
-        watch_heap(claim, c);
+        watch_heap(entry->claim, c);
     else if (!rc_skip_reason)
-        claim->run(c);
+        entry->claim->run(c);
     rc_case_exit = NULL;
     return rc_skip_reason;
 }
@@ -162,7 +164,7 @@ static void run_current_case(void *context)
 
     complete_case(&c, world);
     rc_heap_guards_start();
-    const char *skip = world->skip_all ? world->skip_all : run_unless_skipped(entry->claim, &c);
+    const char *skip = world->skip_all ? world->skip_all : run_unless_skipped(entry, &c);
     rc_heap_guards_stop();
     if (agree_and_report(world, c.id, skip) || !next_can_share_window(world))
         rc_window_drop_borrowed();
