@@ -19,8 +19,9 @@ enum status {
     STATUS_UNTESTABLE = 125,
 };
 
-/* git bisect takes any status but 0 and 125 for a bad commit. After the first call, the second
- * turns "absent" and "untrusted" into 125, as die does. */
+/* git bisect takes a status of 77 or 99 for a bad commit, and 125 for one that cannot be tested.
+ * After statuses_are_for_bisecting, outward_status and die turn "absent" and "untrusted" into
+ * 125. */
 void statuses_are_for_bisecting(void);
 enum status outward_status(enum status status);
 
@@ -32,7 +33,7 @@ _Noreturn void die(enum status status, const char *format, ...) PRINTF_LIKE(2);
 /* For what the user should know, though the command goes on. */
 void notify(const char *format, ...) PRINTF_LIKE(1);
 
-/* Zeroed. */
+/* Returns zeroed memory. Both end the command if there is none. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *grow(void *items, size_t *capacity, size_t needed, size_t size)
     __attribute__((returns_nonnull));
@@ -55,9 +56,10 @@ void *grow(void *items, size_t *capacity, size_t needed, size_t size)
     for (__typeof__((vector)->items[0]) *(item) = (vector)->items; \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
-/* The item at a place that a table holds. Places count from 1, so that 0 can mean none. */
-#define AT_PLACE(vector, place) \
-    (assert((vector)->items && (place) <= (vector)->count), &(vector)->items[(place)-1])
+/* A table gives 0 for a key that it lacks, so it stores an item's position in a vector, which is
+ * the index plus 1. This is the item at such a position. */
+#define AT_PLACE(vector, position) \
+    (assert((vector)->items && (position) <= (vector)->count), &(vector)->items[(position)-1])
 
 #define LAST(vector) (&(vector)->items[(vector)->count - 1])
 

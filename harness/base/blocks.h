@@ -29,11 +29,11 @@ struct block_kind {
     const char *name;
     const char *single_keys;   /* separated by spaces; may appear once */
     const char *list_keys;     /* may be repeated */
-    const char *verbatim_keys; /* those of them in whose values # starts no comment */
+    const char *verbatim_keys; /* the keys in whose values # starts no comment */
 };
 
-/* `kinds` ends with a row of NULLs. These end the command with file, line and cause on bad input.
- */
+/* `kinds` ends with a row of NULLs. On bad input, these end the command with file, line and
+ * cause. */
 void blocks_parse(struct blocks *blocks, const char *file, const char *text, size_t length,
                   const struct block_kind *kinds);
 void blocks_read(struct blocks *blocks, const char *path, const struct block_kind *kinds);

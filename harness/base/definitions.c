@@ -54,8 +54,7 @@ static void check_values(const struct block *block)
 {
     static const char *const flags[] = {"untested", "one-node", "shared-memory", "remote",
                                         "oversubscribes"};
-    static const char *const assignments[] = {"env", "spread-env", "crowded", "fast-start",
-                                              "probe-env"};
+    static const char *const assignments[] = {"env", "spread-env", "crowded", "haste", "probe-env"};
 
     for (size_t i = 0; i < COUNT(flags); i++)
         block_flag(block, flags[i]);

@@ -27,7 +27,10 @@ const char *base_name(const char *path)
 const char *directory_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return !slash ? "." : slash == path ? "/" : intern_part(path, (size_t)(slash - path));
+
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : intern_part(path, (size_t)(slash - path));
 }
 
 const char *absolute_path(const char *path)
@@ -96,9 +99,9 @@ void make_directories(const char *path)
     }
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
 {
-    (void)info, (void)type, (void)place;
+    (void)info, (void)type, (void)walk;
     remove(path);
     return 0;
 }
@@ -139,7 +142,7 @@ const char *file_start(const char *path)
 
 struct replacement replacement_begin(const char *path)
 {
-    /* Resolved, so that a symbolic link stays one. */
+    /* Renaming over a symbolic link would replace the link, so the path is resolved first. */
     struct replacement r = {.path = absolute_path(path)};
     struct stat old;
 
@@ -173,7 +176,8 @@ int lock_file(const char *path, bool wait)
 
     if (descriptor < 0)
         die(STATUS_UNTRUSTED, "cannot open %s: %s", path, strerror(errno));
-    /* It stays, and whoever else may write to the directory must be able to take it. */
+    /* The lock file is never removed, so other users who may write to the directory must be able to
+     * open it too. */
     struct stat directory;
     if (stat(directory_of(path), &directory) == 0)
         fchmod(descriptor, directory.st_mode & 0666);

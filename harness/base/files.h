@@ -27,7 +27,7 @@ void read_input_file(const char *path, struct text *contents);
 /* Its first few hundred bytes, to tell whose file it is. Empty if it cannot be read. */
 const char *file_start(const char *path);
 
-/* Readers see the old file or the whole new one, never a part. */
+/* Writes a temporary file and renames it, so that readers see the old file or the whole new one. */
 struct replacement {
     FILE *file;
     const char *path;

@@ -13,7 +13,7 @@ struct home {
     const char *mpifc;   /* likewise, with the Fortran sources that it can build; or NULL */
     const char *mpiexec;
     const char *valgrind;
-    struct strings own_programs; /* that start MPI themselves, relative to the root */
+    struct strings own_programs; /* the programs that start MPI themselves, relative to root */
 };
 
 /* Read from rmacheck.conf beside the executable, or under $RMACHECK_HOME. */

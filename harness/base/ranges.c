@@ -37,9 +37,10 @@ bool ranges_include(const struct strings *ranges, const char *value)
 {
     FOR_EACH (range, ranges) {
         const char *dots = strstr(*range, "..");
-        if (dots
-                ? compare_with_bound(value, *range) >= 0 && compare_with_bound(value, dots + 2) <= 0
-                : equal(*range, value))
+        if (!dots && equal(*range, value))
+            return true;
+        if (dots && compare_with_bound(value, *range) >= 0 &&
+            compare_with_bound(value, dots + 2) <= 0)
             return true;
     }
     return ranges->count == 0;

@@ -19,26 +19,26 @@ const char *regex_problem(const char *expression)
     return intern(message);
 }
 
-/* Compiling takes far longer than matching, and the same few come up for every failure. Returns
- * NULL for a bad expression. */
+/* Compiling an expression takes far longer than matching it, and the same few are used for every
+ * failure, so they are cached. Returns NULL for a bad expression. */
 static const regex_t *compiled(const char *expression)
 {
-    static struct table places;
+    static struct table positions;
     static struct {
         VECTOR_OF(regex_t *);
     } all;
-    size_t *place = table_at(&places, expression);
+    size_t *position = table_at(&positions, expression);
 
-    if (!*place) {
+    if (!*position) {
         regex_t *regex = allocate(1, sizeof *regex);
         if (regcomp(regex, expression, REG_EXTENDED | REG_NEWLINE) != 0) {
             free(regex);
             return NULL;
         }
         PUSH(&all, regex);
-        *place = all.count;
+        *position = all.count;
     }
-    return *AT_PLACE(&all, *place);
+    return *AT_PLACE(&all, *position);
 }
 
 static struct strings matches_up_to(size_t most, const char *expression, const char *text)

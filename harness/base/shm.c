@@ -11,8 +11,9 @@
 
 #define SHM "/dev/shm/"
 
-/* A file is announced a moment before its maker gets the descriptor. One that nobody holds after
- * this long was linked into place, and whoever opens it later did not make it. */
+/* inotify reports a new file a moment before its maker gets the descriptor, so at first nobody may
+ * hold it. A file that nobody holds after this long was made by link(), and whoever opens it later
+ * did not make it. */
 static const double OPENING_SECONDS = 0.1;
 
 struct shm_watch shm_watch_start(void)
@@ -104,7 +105,7 @@ static void note_open_files(struct shm_watch *watch, pid_t pid, bool is_command)
         char start[sizeof SHM] = "";
         struct stat status;
 
-        /* By name first: to stat a file of a server that is down would never return. */
+        /* stat never returns for a file whose server is down, so the name is checked first. */
         if (readlinkat(dirfd(listing), entry->d_name, start, sizeof start - 1) > 0 &&
             equal(start, SHM) && fstatat(dirfd(listing), entry->d_name, &status, 0) == 0)
             note_holder(watch, status.st_ino, is_command);
@@ -150,7 +151,7 @@ void shm_find_makers(struct shm_watch *watch, const struct pids *command, const 
         any_held = any_held || (!file->ours && file->held_by_command);
     if (any_held)
         note_holders(watch, others, false);
-    /* Drops the files whose makers may have let go while we were looking. */
+    /* A maker may have closed its file while /proc was being read. This drops such files. */
     read_events(watch);
     for (size_t i = watch->files.count; i-- > 0;) {
         struct shm_file *file = &watch->files.items[i];

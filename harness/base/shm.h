@@ -19,24 +19,25 @@ struct pids {
 struct shm_file {
     char name[NAME_MAX + 1];
     ino_t inode;
-    double first_look; /* 0 before it */
+    double first_look; /* when its holders were first looked for, or 0 */
     bool held_by_command, held_by_others;
     bool ours;
 };
 
 struct shm_watch {
-    int events; /* readable when there is news; -1 if nothing is watched */
+    int events; /* the inotify descriptor; -1 if nothing is watched */
     struct {
         VECTOR_OF(struct shm_file);
-    } files; /* ours, or in doubt */
+    } files; /* those that the command made, and those whose maker is not known yet */
 };
 
 struct shm_watch shm_watch_start(void);
-/* Reads the news, and returns whether the maker of any file is in doubt. */
+/* Reads the pending events, and returns whether the maker of any file is not known yet. */
 bool shm_in_doubt(struct shm_watch *watch);
-/* Reads the news, and takes each file that is in doubt for another's. */
+/* Reads the pending events, and stops tracking each file whose maker is not known. */
 void shm_forget_doubtful(struct shm_watch *watch);
-/* Settles what it can. The processes must have been listed after the last shm_in_doubt. */
+/* Looks in /proc for who holds each such file. The processes must have been listed after the last
+ * shm_in_doubt, or a file's maker could be missing from the lists. */
 void shm_find_makers(struct shm_watch *watch, const struct pids *command,
                      const struct pids *others);
 void shm_remove_ours(struct shm_watch *watch);

@@ -6,7 +6,7 @@
 struct table_slot {
     char *key;
     size_t value;
-    uint64_t hash; /* spares most looks at keys, which are all over memory */
+    uint64_t hash; /* compared first, since reading a key often misses the cache */
 };
 
 /* FNV-1a. Transport names depend on it, so it must not change. */
@@ -40,7 +40,7 @@ static void enlarge(struct table *table)
     free(old.slots);
 }
 
-static struct table_slot *claim_slot(struct table *table, const char *key)
+static struct table_slot *find_or_add_slot(struct table *table, const char *key)
 {
     const uint64_t hash = hash_text(0, key);
 
@@ -58,7 +58,7 @@ static struct table_slot *claim_slot(struct table *table, const char *key)
 
 size_t *table_at(struct table *table, const char *key)
 {
-    return &claim_slot(table, key)->value;
+    return &find_or_add_slot(table, key)->value;
 }
 
 size_t table_get(const struct table *table, const char *key)
@@ -77,7 +77,7 @@ void table_free(struct table *table)
 const char *intern(const char *text)
 {
     static struct table strings;
-    return text ? claim_slot(&strings, text)->key : NULL;
+    return text ? find_or_add_slot(&strings, text)->key : NULL;
 }
 
 const char *intern_part(const char *text, size_t length)

@@ -17,7 +17,7 @@ size_t *table_at(struct table *table, const char *key);
 size_t table_get(const struct table *table, const char *key);
 void table_free(struct table *table);
 
-/* The one lasting copy of a string. NULL stays NULL. */
+/* Returns the one copy of a string that lasts until the command exits. NULL stays NULL. */
 const char *intern(const char *text);
 const char *intern_part(const char *text, size_t length);
 

@@ -20,7 +20,7 @@ void text_clear(struct text *text);
 
 /* Replaces the text, and returns it. For keys and other strings that need not last. */
 const char *text_set(struct text *text, const char *format, ...) PRINTF_LIKE(2);
-/* Frees the builder. */
+/* Returns the interned string, and frees the builder. */
 const char *text_finish(struct text *text);
 
 const char *format(const char *format, ...) PRINTF_LIKE(1);
@@ -29,6 +29,7 @@ const char *format(const char *format, ...) PRINTF_LIKE(1);
 bool equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+/* Returns `fallback` if the text is NULL or empty. */
 const char *or_else(const char *text, const char *fallback);
 const char *lower_case(const char *text);
 const char *plural(uint64_t count);

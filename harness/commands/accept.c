@@ -86,9 +86,9 @@ enum status command_accept(struct options *options)
         printf("added to %s\n", path);
     }
     printf("%zu new %s\n", acceptance.entries, acceptance.entries == 1 ? "entry" : "entries");
-    if (acceptance.collateral > 0)
+    if (acceptance.secondary > 0)
         printf("%zu crashes or hangs were left out: they follow another failure, and pass alone.\n",
-               acceptance.collateral);
+               acceptance.secondary);
     if (!run.complete)
         puts("The run is incomplete; only what it reached was accepted.");
     return STATUS_OK;

@@ -132,7 +132,7 @@ static void print_text(const struct triage *triage)
 
 enum status command_leaks(struct options *options)
 {
-    struct triage triage = {.user = &(struct user_program){.tells_deaths = true}};
+    struct triage triage = {.user = &(struct user_program){.reports_signals = true}};
     bool serious = false;
 
     if (options->operands.count == 0)

@@ -2,10 +2,9 @@
 
 #include "common/pattern.h"
 #include "harness/base/definitions.h"
+#include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
-
-#include "harness/base/files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,8 +69,8 @@ static uint64_t hash_file(const char *path)
 
 const char *library_hash(const struct strings *objects, const char *library_path)
 {
-    /* Objects that the machine brings, such as an accelerator's driver, differ between the nodes
-     * that share a run. */
+    /* Other objects, such as an accelerator's driver, can differ between the nodes on which one run
+     * is started and resumed, so only these are hashed. */
     static const char parts[] = "{libmpi,libopen-,libmca_,mca_,libfabric,libuc,libpmix}*";
     uint64_t sum = 0;
 

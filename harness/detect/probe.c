@@ -2,9 +2,9 @@
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
+#include "harness/detect/ignored_settings.h"
 #include "harness/detect/proof.h"
 #include "harness/detect/remarks.h"
-#include "harness/detect/uptake.h"
 #include "harness/launch/placement.h"
 
 #include <glob.h>
@@ -66,7 +66,7 @@ static void record_placement(struct stack *stack, const struct stream *stream)
     free(hosts.items);
 }
 
-/* Such as "[1798230067.9] [host:6211 :0]   select.c:657  ". */
+/* Removes a prefix such as "[1798230067.9] [host:6211 :0]   select.c:657  ". */
 static const char *without_log_prefix(const char *line)
 {
     enum { MOST_BYTES = 240 };
@@ -114,7 +114,8 @@ static bool check_start(struct stack *stack, const struct site *site, const stru
     return true;
 }
 
-/* Ranks on one host reach each other differently from ranks on two, so all of them are heard. */
+/* Two ranks on one host may use another path than ranks on different hosts, so the facts are
+ * collected from every rank. */
 static void add_window_facts(struct strings *facts, const struct block *family,
                              const struct stream *stream, const char *flavour)
 {
@@ -137,8 +138,8 @@ static void add_window_facts(struct strings *facts, const struct block *family,
     }
 }
 
-/* Between nodes, a silent device did not carry the data. On one node it may have, since a device
- * need not count what it loops back. */
+/* A device need not count the traffic that it loops back, so on one node a counter that stays level
+ * proves nothing. Only between nodes does it give the fact rdma=no. */
 static void add_device_facts(struct strings *facts, const struct stack *stack,
                              const struct stream *stream, const char *flavour)
 {
@@ -194,7 +195,8 @@ static void assign_paths(struct stack *stack, const struct site *site,
     }
 }
 
-static const char *fate_of(const struct carrier *carrier, const struct transport *transport)
+static const char *describe_carrier(const struct carrier *carrier,
+                                    const struct transport *transport)
 {
     const char *denied = contradicted_fact(transport, carrier->facts);
 
@@ -206,38 +208,43 @@ static const char *fate_of(const struct carrier *carrier, const struct transport
 
 static void refuse_if_unused(struct stack *stack, const struct transport *transport)
 {
-    struct strings fates = {0};
+    struct strings descriptions = {0};
     bool fails = false;
 
-    /* Shared windows say nothing about a transport. */
+    /* Shared windows, the last flavour, always use shared memory, so they are left out. */
     for (size_t i = 0; i < FLAVOUR_COUNT - 1; i++) {
         const struct carrier *carrier = &stack->carriers[i];
         if (!carrier->problem && carrier->path != PATH_BYPASSED) {
-            free(fates.items);
+            free(descriptions.items);
             return;
         }
         fails = fails || carrier->problem;
-        PUSH(&fates, format("%s windows %s", flavour_names[i], fate_of(carrier, transport)));
+        PUSH(&descriptions,
+             format("%s windows %s", flavour_names[i], describe_carrier(carrier, transport)));
     }
     refuse(stack, fails ? STACK_BROKEN : STACK_ABSENT,
-           format("no RMA goes through this transport: %s%s", join(&fates, "; "),
+           format("no RMA goes through this transport: %s%s", join(&descriptions, "; "),
                   fails ? ". \"rmacheck transports\" lists flags that work" : ""));
-    free(fates.items);
+    free(descriptions.items);
 }
 
-/* The named transports send everything one way. A stack that takes shared memory to some ranks and
- * the network to others is like one of them, and has its known bugs, but is not the same. */
-static void settle_twin(struct stack *stack, const struct site *site,
-                        const struct transport *transport, const struct transport *twin)
+/* Handles flags that turned out to give the stack of a named transport. A named transport sends all
+ * traffic one way. The default stack on several nodes may use shared memory within a node and the
+ * network between nodes. It then has the known bugs of the named transport but runs other code too,
+ * so it is tested as "tcp+default" or the like. */
+static void take_name_of_equivalent(struct stack *stack, const struct site *site,
+                                    const struct transport *transport,
+                                    const struct transport *equivalent)
 {
-    if (!transport->yields_to_twin) {
-        stack->transport = twin->name;
-        assign_paths(stack, site, twin);
+    if (!transport->absent_if_duplicate) {
+        stack->transport = equivalent->name;
+        assign_paths(stack, site, equivalent);
     } else if (stack->nodes > 1 && strstr(stack->carriers[0].facts, "neighbours=yes")) {
-        stack->transport = format("%s+default", twin->name);
+        stack->transport = format("%s+default", equivalent->name);
     } else {
-        refuse(stack, STACK_ABSENT,
-               format("it is the same stack as %s, and is tested under that name", twin->name));
+        refuse(
+            stack, STACK_ABSENT,
+            format("it is the same stack as %s, and is tested under that name", equivalent->name));
     }
 }
 
@@ -248,19 +255,20 @@ static void judge_transport(struct stack *stack, const struct site *site,
 
     assign_paths(stack, site, transport);
     refuse_if_unused(stack, transport);
-    const struct transport *twin =
+    const struct transport *equivalent =
         transport->hand_typed && stack_is_usable(stack) && !stack->carriers[0].problem
             ? same_stack(&named, site->library.family, stack->carriers[0].facts)
             : NULL;
-    if (twin)
-        settle_twin(stack, site, transport, twin);
+    if (equivalent)
+        take_name_of_equivalent(stack, site, transport, equivalent);
     free(named.items);
 }
 
-/* A variant is nothing but its settings. Any other stack is still worth testing without them. */
-static void heed_ignored_settings(struct stack *stack, const struct launch *launch)
+/* A variant whose settings are ignored would only repeat its transport, so it is absent. Any other
+ * stack is still worth testing, but is no longer proved. */
+static void check_settings_took_effect(struct stack *stack, const struct launch *launch)
 {
-    stack->ignored = uptake_problem(launch);
+    stack->ignored = ignored_settings(launch);
     if (!stack->ignored)
         return;
     if (strchr(launch->transport->name, '+')) {
@@ -282,12 +290,14 @@ static bool has_rank_elsewhere(const struct launch *launch)
     return false;
 }
 
-/* A fault in MPI_Finalize is for the tests to find, so the probe does not wait long for it. Ranks
- * name their hosts before MPI_Init, so a launch that was wrongly presumed to be local ends at once.
- */
+/* A hang in MPI_Finalize is for the tests to find, so the launch is ended once every rank has
+ * reported. It is also ended as soon as a rank reports another host although the launch was taken
+ * to be local, because its loopback settings could make MPI_Init hang. Ranks report their hosts
+ * before MPI_Init. */
 static void follow_probe(struct launch *launch)
 {
-    /* What ranks on other hosts print comes later than what they write. */
+    /* The output of remote ranks passes through the launcher, and arrives later than their
+     * records. */
     const double grace_seconds = launch->site->local ? 0 : 1;
     double done = 0;
 
@@ -317,7 +327,7 @@ static void read_probe(struct stack *stack, const struct launch *launch)
     record_carriers(stack, launch->site, launch->transport, launch);
     judge_transport(stack, launch->site, launch->transport);
     if (stack_is_usable(stack))
-        heed_ignored_settings(stack, launch);
+        check_settings_took_effect(stack, launch);
     if (placement_problem(launch->site, stack->nodes))
         refuse(stack, STACK_BROKEN, placement_problem(launch->site, stack->nodes));
 }
@@ -332,7 +342,7 @@ static bool launch_probe(struct stack *stack, const struct site *site,
                             .directory = directory,
                             .probing = true,
                             .np = stack->np < 2 ? 2 : (int)stack->np};
-    struct strings names = uptake_names(site->library.family, transport);
+    struct strings names = control_variables_to_read(site->library.family, transport);
 
     PUSH(&launch.program, home_program("support/probe"));
     add_all(&launch.program, &names);
@@ -346,7 +356,8 @@ static bool launch_probe(struct stack *stack, const struct site *site,
     return all_here;
 }
 
-static const char *plain_absence(const struct site *site, const struct transport *transport)
+static const char *absence_without_probing(const struct site *site,
+                                           const struct transport *transport)
 {
     if (missing_device(transport))
         return format("no such hardware: nothing matches %s", missing_device(transport));
@@ -371,8 +382,8 @@ static struct stack unprobed_stack(const struct site *site, const struct transpo
     set_library(&stack, &site->library);
     if (placement_problem(site, site->host_count))
         refuse(&stack, STACK_BROKEN, placement_problem(site, site->host_count));
-    else if (plain_absence(site, transport))
-        refuse(&stack, STACK_ABSENT, plain_absence(site, transport));
+    else if (absence_without_probing(site, transport))
+        refuse(&stack, STACK_ABSENT, absence_without_probing(site, transport));
     return stack;
 }
 
@@ -383,7 +394,8 @@ struct stack probe_stack(struct site *site, const struct transport *transport,
 
     if (!site->local)
         placement_locate(site);
-    /* Twice at most, since the site is located only once. */
+    /* If the ranks turn out to be on other hosts, the probe is repeated with the corrected site.
+     * That happens at most once, because placement_locate succeeds only once. */
     do
         stack = unprobed_stack(site, transport);
     while (stack_is_usable(&stack) && !launch_probe(&stack, site, transport, directory) &&

@@ -5,8 +5,9 @@
 #include "harness/launch/command.h"
 #include "harness/model/stack.h"
 
-/* `directory` takes the probe's log. A hand-typed transport may come back under another name. The
- * site is corrected by where its ranks turn out to be. */
+/* The probe's log goes into `directory`. If hand-typed flags give the same stack as a named
+ * transport, the stack takes that name. `site` is updated with the hosts that the ranks really run
+ * on. */
 struct stack probe_stack(struct site *site, const struct transport *transport,
                          const char *directory);
 

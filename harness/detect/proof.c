@@ -49,7 +49,7 @@ static const char *find_fact(const char *facts, const char *start)
     return NULL;
 }
 
-static enum evidence weigh_one(const char *facts, const char *wanted)
+static enum evidence evidence_for(const char *facts, const char *wanted)
 {
     const char *key = intern_part(wanted, strcspn(wanted, "=") + 1);
     struct strings values = split(wanted + strlen(key), "|");
@@ -62,20 +62,21 @@ static enum evidence weigh_one(const char *facts, const char *wanted)
     return evidence;
 }
 
-static enum evidence weigh(const char *facts, const struct strings *wanted)
+static enum evidence weakest_evidence(const char *facts, const struct strings *wanted)
 {
     enum evidence weakest = SHOWN;
 
     FOR_EACH (fact, wanted) {
-        const enum evidence evidence = weigh_one(or_else(facts, ""), *fact);
-        weakest = evidence < weakest ? evidence : weakest;
+        const enum evidence evidence = evidence_for(or_else(facts, ""), *fact);
+        if (evidence < weakest)
+            weakest = evidence;
     }
     return weakest;
 }
 
 static bool facts_show(const char *facts, const struct strings *wanted)
 {
-    return weigh(facts, wanted) == SHOWN;
+    return weakest_evidence(facts, wanted) == SHOWN;
 }
 
 static bool crossed_a_network(const char *facts)
@@ -85,7 +86,8 @@ static bool crossed_a_network(const char *facts)
 
 static bool went_through_shared_memory(const struct block *family, const char *facts)
 {
-    /* A shared window is the transport's only if the transport's own component serves it. */
+    /* A shared window counts as going through the transport only if the probe found a one-sided
+     * component that serves it. */
     bool bypassed = find_fact(facts, "flavour=shared") && !find_fact(facts, "osc=");
 
     FOR_EACH (field, &family->fields)
@@ -105,21 +107,22 @@ enum path path_for(const struct block *family, const struct transport *transport
     if (went_through_shared_memory(family, facts))
         return transport->shared_memory ? PATH_PROVED : PATH_BYPASSED;
     if (transport->shows.count > 0)
-        return paths[weigh(facts, &transport->shows)];
-    return transport->claims_nothing && describe_facts(facts) != unknown_carrier ? PATH_PROVED
-                                                                                 : PATH_UNPROVED;
+        return paths[weakest_evidence(facts, &transport->shows)];
+    if (transport->claims_nothing && !equal(describe_facts(facts), unknown_carrier))
+        return PATH_PROVED;
+    return PATH_UNPROVED;
 }
 
 const char *contradicted_fact(const struct transport *transport, const char *facts)
 {
     FOR_EACH (fact, &transport->shows)
-        if (weigh_one(facts, *fact) == CONTRADICTED)
+        if (evidence_for(facts, *fact) == CONTRADICTED)
             return *fact;
     return NULL;
 }
 
-/* "prefer BETTER KEY CONDITION": where the condition holds, the values of BETTER are those of KEY.
- */
+/* Applies "prefer BETTER KEY CONDITION": where the condition holds, the value of the fact BETTER
+ * replaces those of the fact KEY. */
 static void apply_preference(struct strings *facts, const char *rule)
 {
     struct strings words = split(rule, " ");
@@ -159,7 +162,7 @@ const struct transport *same_stack(const struct transports *named, const struct 
     return best;
 }
 
-/* "rc_mlx5/mlx5_0:1 and sysv/memory", or NULL. */
+/* The values of a key for people, such as "rc_mlx5/mlx5_0:1 and sysv/memory", or NULL. */
 static const char *values_of(const char *facts, const char *key)
 {
     struct strings all = split(facts, " ");
@@ -197,14 +200,14 @@ const char *describe_facts(const char *facts)
         if (values)
             PUSH(&words, format("%s %s", layers[i], values));
     }
-    const bool names_lanes =
+    const bool names_ucx_transports =
         find_fact(facts, "ucx=") && (find_fact(facts, "osc=ucx") || !find_fact(facts, "osc="));
-    if (names_lanes)
+    if (names_ucx_transports)
         PUSH(&words, values_of(facts, "ucx="));
     if (find_fact(facts, "device="))
         PUSH(&words, values_of(facts, "device="));
-    else if (!names_lanes && find_fact(facts, "wire=tcp") && !find_fact(facts, "btl=tcp") &&
-             !find_fact(facts, "provider=tcp"))
+    else if (!names_ucx_transports && find_fact(facts, "wire=tcp") &&
+             !find_fact(facts, "btl=tcp") && !find_fact(facts, "provider=tcp"))
         PUSH(&words, "TCP");
     const char *description = words.count ? join(&words, " over ") : unknown_carrier;
     free(words.items);

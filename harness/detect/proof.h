@@ -8,7 +8,7 @@
 struct strings facts_from_output(const struct block *family, const char *output,
                                  const struct settings *settings);
 
-/* Lets one fact stand in for another where the family says that it tells more. */
+/* Applies the family's "prefer" rules, by which a more specific fact replaces a general one. */
 void facts_prefer(struct strings *facts, const struct block *family);
 
 /* The first fact that the transport claims and these facts deny, or NULL. */

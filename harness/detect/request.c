@@ -18,7 +18,8 @@ static void overlay(struct settings *settings, const struct settings *given)
         setting_put(&settings->env, *setting);
 }
 
-/* Flags come before --env, and that before the environment. */
+/* Adds the settings from the environment. A flag takes precedence over --env, and --env over the
+ * environment. */
 static struct settings with_environment(const struct library *library, const struct settings *given)
 {
     struct settings settings = {0};
@@ -36,7 +37,8 @@ static struct settings with_environment(const struct library *library, const str
     return settings;
 }
 
-/* "btl self,tcp" claims that btl=tcp, through a one-sided component that uses a btl at all. */
+/* Derives from the flags what the probe has to find. For example, "btl self,tcp" requires btl=tcp,
+ * and also osc rdma or pt2pt, since the other one-sided components use no btl. */
 static void claim_listed_components(struct transport *transport, const struct strings *mca)
 {
     for (size_t i = 0; i < COUNT(frameworks); i++) {
@@ -91,8 +93,8 @@ static struct transport from_flags(const struct library *library, const struct s
     if (provider && !core_provider(provider))
         die(STATUS_USAGE, "FI_PROVIDER=%s does not name one provider; give one, or unset it",
             printable(provider));
-    /* A provider alone brings the flags that send RMA through it. With a btl, the user has said
-     * how. */
+    /* FI_PROVIDER alone does not make Open MPI send RMA through libfabric, so the flags of the
+     * transport "ofi-PROVIDER" are added. A user who names a btl has chosen the path already. */
     if (provider && !setting_value(&settings.mca, "btl") &&
         transport_find(library, format("ofi-%s", core_provider(provider)), &transport) &&
         settings.mca.count > 0)
@@ -118,21 +120,22 @@ static _Noreturn void reject_name(const struct library *library, const char *nam
         printable(name), library->title, library->version, join(&names, " "));
 }
 
-/* The stack as the site has it: whatever the environment says is left to work by itself. */
+/* The transport "default" adds no settings, so the library follows the site's files and
+ * environment. */
 static struct transport site_default(const struct library *library, const struct settings *given,
-                                     bool yields_to_twin)
+                                     bool absent_if_duplicate)
 {
-    if (!yields_to_twin && (given->mca.count > 0 || setting_value(&given->env, "FI_PROVIDER")))
+    if (!absent_if_duplicate && (given->mca.count > 0 || setting_value(&given->env, "FI_PROVIDER")))
         return from_flags(library, given);
     return (struct transport){.name = "default",
                               .summary = "the stack as the site has it",
                               .shared_memory = true,
                               .claims_nothing = true,
-                              .yields_to_twin = yields_to_twin,
+                              .absent_if_duplicate = absent_if_duplicate,
                               .hand_typed = true};
 }
 
-/* Returns the transport's place in the list, where it may have been before. */
+/* Adds the transport unless the list has one of that name, and returns the one in the list. */
 static struct transport *add_named(struct transports *transports, struct transport transport,
                                    const struct settings *given)
 {
@@ -147,7 +150,8 @@ static struct transport *add_named(struct transports *transports, struct transpo
     return LAST(transports);
 }
 
-static void want_whole(struct transport *transport, const struct transport_request *request)
+static void request_with_variants(struct transport *transport,
+                                  const struct transport_request *request)
 {
     transport->variants_alone = false;
     FOR_EACH (name, &request->variants)
@@ -161,7 +165,7 @@ static void add_every(struct transports *transports, const struct library *libra
 
     PUSH(&defined, site_default(library, &request->given, true));
     FOR_EACH (each, &defined)
-        want_whole(add_named(transports, *each, &request->given), request);
+        request_with_variants(add_named(transports, *each, &request->given), request);
     free(defined.items);
 }
 
@@ -179,10 +183,10 @@ static void add_one(struct transports *transports, const struct library *library
     transport->requested = true;
     if (variant && !equal(variant, "+default")) {
         variant_check_name(library, variant + 1);
-        transport->yields_to_twin = false;
+        transport->absent_if_duplicate = false;
         add_once(&transport->variants, variant + 1);
     } else {
-        want_whole(transport, request);
+        request_with_variants(transport, request);
     }
 }
 
@@ -199,7 +203,7 @@ struct transports transports_requested(const struct library *library,
     FOR_EACH (name, &request->variants)
         variant_check_name(library, lower_case(*name));
     if (request->names.count == 0)
-        want_whole(add_named(&transports, from_flags(library, given), given), request);
+        request_with_variants(add_named(&transports, from_flags(library, given), given), request);
     FOR_EACH (name, &request->names) {
         if (equal(*name, "all"))
             add_every(&transports, library, request);

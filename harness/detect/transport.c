@@ -9,10 +9,12 @@
 /* In a block named like "ofi-*", $provider stands for what the * matched. */
 static const char *substitute(const char *text, const char *provider)
 {
-    const char *place = strstr(text, "$provider");
-    return place ? format("%.*s%s%s", (int)(place - text), text, provider,
-                          place + strlen("$provider"))
-                 : text;
+    const char *variable = strstr(text, "$provider");
+
+    if (!variable)
+        return text;
+    return format("%.*s%s%s", (int)(variable - text), text, provider,
+                  variable + strlen("$provider"));
 }
 
 bool block_is_for(const struct block *block, const struct library *library)
@@ -68,7 +70,8 @@ static bool from_block(struct transport *transport, const struct library *librar
     FOR_EACH (other, &blocks) {
         const bool is_named = equal(other->head.value, like) && !block_value(other, "like");
         is_defined = is_defined || is_named;
-        base = !base && is_named && block_is_for(other, library) ? other : base;
+        if (!base && is_named && block_is_for(other, library))
+            base = other;
     }
     if (like && !is_defined)
         block_reject(block, "like", "no transport without a \"like\" of its own is named %s", like);
@@ -99,6 +102,7 @@ struct transports transports_defined(const struct library *library)
     return transports;
 }
 
+/* A block with exactly this name takes precedence over a template such as "ofi-*". */
 bool transport_find(const struct library *library, const char *name, struct transport *transport)
 {
     const struct blocks blocks = definitions_of("transport");
@@ -109,9 +113,13 @@ bool transport_find(const struct library *library, const char *name, struct tran
         const size_t stem = strcspn(pattern, "*");
         const bool fits_template = pattern[stem] && strncmp(name, pattern, stem) == 0 &&
                                    regex_first("^[a-z0-9_]+$", name + stem);
-        if (block_is_for(block, library) &&
-            (equal(pattern, name) ? !best || !equal(best->head.value, name)
-                                  : fits_template && !best))
+        if (!block_is_for(block, library))
+            continue;
+        if (equal(pattern, name)) {
+            best = block;
+            break;
+        }
+        if (fits_template && !best)
             best = block;
     }
     const bool found = best && from_block(transport, library, best, name);

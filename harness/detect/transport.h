@@ -8,14 +8,14 @@ struct transports {
     VECTOR_OF(struct transport);
 };
 
-/* Those that are defined for this library and version. */
+/* The transports that are defined for this library and version. */
 struct transports transports_defined(const struct library *library);
 /* Also finds "ofi-PROVIDER" for any provider. Returns false if there is none. */
 bool transport_find(const struct library *library, const char *name, struct transport *transport);
 
 /* Whether a block of a transport or variant is for this library and version. */
 bool block_is_for(const struct block *block, const struct library *library);
-/* Adds what such a block says. */
+/* Adds the settings and properties of a transport or variant block to `transport`. */
 void transport_apply(struct transport *transport, const struct block *block, const char *provider);
 
 struct transport_request {

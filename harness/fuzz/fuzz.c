@@ -17,17 +17,17 @@ enum { PROGRAMS_A_LAUNCH = 5000, PROGRAMS_UNDER_VALGRIND = 200, MOST_UNREPEATABL
 struct fuzzing {
     struct job *job;
     const char *program;
-    const char *known;    /* lines of steering from the expected files */
-    const char *steering; /* the file with those and the rules */
-    struct strings names; /* of the findings */
-    struct strings rules; /* one for each of them: its trigger, widened by what else shrank to it */
+    const char *known;    /* the steering lines that come from the expected files */
+    const char *steering; /* the path of the file that holds `known` and `rules` */
+    struct strings names; /* the ids of the failures found so far */
+    struct strings rules; /* for each id, the condition that later programs avoid */
     uint64_t tried;
     uint64_t skipped;
     size_t unrepeatable;
-    double seconds_running; /* as opposed to shrinking */
+    double seconds_running; /* not counting the time spent on shrinking */
 };
 
-/* "type=int64|long" from "type=int64" and "type=long"; NULL if the keys differ. */
+/* Makes "type=int64|long" from "type=int64" and "type=long". Returns NULL if the keys differ. */
 static const char *widen_word(const char *word, const char *other)
 {
     const size_t key = strcspn(word, "=") + 1;
@@ -43,7 +43,9 @@ static const char *widen_word(const char *word, const char *other)
     return word;
 }
 
-/* A program with the same kinds of traits that shrank to this finding has the same cause. */
+/* A shrunk program shows only one form of its bug, and the search would keep finding the others. If
+ * a program with "op=bor type=long" shrank to "op=bor type=int64", both have the same cause, so the
+ * rule becomes "op=bor type=int64|long". A trigger with other keys leaves the rule as it is. */
 static const char *widen_rule(const char *rule, const char *trigger)
 {
     struct strings words = split(rule, " ");
@@ -71,15 +73,15 @@ static void write_steering(struct fuzzing *f)
     f->steering = input_write(f->job, text_finish(&text));
 }
 
-static void learn(struct fuzzing *f, const struct shrunk *shrunk)
+static void steer_away_from(struct fuzzing *f, const struct shrunk *shrunk)
 {
     if (!contains(&f->names, shrunk->name)) {
         PUSH(&f->names, shrunk->name);
         PUSH(&f->rules, shrunk->trigger);
     }
 
-    const size_t place = (size_t)name_index(f->names.items, f->names.count, shrunk->name) + 1;
-    const char **rule = AT_PLACE(&f->rules, place);
+    const size_t position = (size_t)name_index(f->names.items, f->names.count, shrunk->name) + 1;
+    const char **rule = AT_PLACE(&f->rules, position);
 
     FOR_EACH (trigger, &shrunk->earlier_triggers)
         *rule = widen_rule(*rule, *trigger);
@@ -121,6 +123,8 @@ static void record_unrepeatable(struct fuzzing *f, struct observation *seen, con
     f->unrepeatable++;
 }
 
+/* Shrinks a program that failed, and records the result. The failure may be a race, so the program
+ * gets three tries to fail again. */
 static void investigate(struct fuzzing *f, const char *known_only, uint64_t number,
                         struct observation *seen)
 {
@@ -133,7 +137,7 @@ static void investigate(struct fuzzing *f, const char *known_only, uint64_t numb
     if (shrink(f->job, &(struct strings){tries, COUNT(tries), COUNT(tries)},
                &(struct target_failure){main_failure(seen), .steering = known_only}, &shrunk)) {
         record(f->job, &shrunk.seen);
-        learn(f, &shrunk);
+        steer_away_from(f, &shrunk);
     } else {
         record_unrepeatable(f, seen, program);
     }
@@ -157,9 +161,9 @@ static void record_total(const struct fuzzing *f, const struct fuzz_request *req
     record(f->job, &all);
 }
 
-/* The programs before a breakdown, or all if the launch failed at exit, have missed their leak
- * check. */
-static void make_up_leak_check(const struct fuzz_batch *missed)
+/* Valgrind looks for leaks only when a process exits, so the programs that passed in a launch that
+ * crashed or hung have had no leak check. They are run again without the one that failed. */
+static void repeat_for_leak_check(const struct fuzz_batch *missed)
 {
     struct fuzz_batch fuzz = *missed;
 
@@ -199,7 +203,7 @@ void fuzz_run(struct job *job, const struct fuzz_request *request)
         job->input = f.steering;
         fuzz_batch_run(&fuzz);
         if (fuzz.valgrind && fuzz.passed > 0)
-            make_up_leak_check(&fuzz);
+            repeat_for_leak_check(&fuzz);
         f.seconds_running += now() - start;
         f.tried += fuzz.passed + fuzz.failed;
         f.skipped += fuzz.skipped;

@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The batch comes first, so that a pointer to it is one to the whole. */
+/* on_progress is given a pointer to the batch. That is the first member, so the same pointer leads
+ * to the fuzz batch too. */
 struct running_batch {
     struct batch batch;
     struct fuzz_batch *fuzz;
@@ -50,11 +51,12 @@ static void take_failure(struct fuzz_batch *fuzz, const struct batch *batch)
     observation_free(&fuzz->failure);
 }
 
-/* The two generators take turns: one is stronger in arguments, and the other in contexts. */
+/* One generator varies the arguments of calls more widely, and the other what surrounds the calls.
+ * They alternate, so that a short search uses both. */
 const char *fuzz_series(uint64_t number)
 {
-    enum { PROGRAMS_A_TURN = 500 };
-    return number / PROGRAMS_A_TURN % 2 ? "context/" : "";
+    enum { PROGRAMS_IN_A_ROW = 500 };
+    return number / PROGRAMS_IN_A_ROW % 2 ? "context/" : "";
 }
 
 bool findings_alike(const struct finding *a, const struct finding *b)
@@ -64,29 +66,29 @@ bool findings_alike(const struct finding *a, const struct finding *b)
            (equal(a->call, b->call) || (!a->stripped && !b->stripped));
 }
 
-static void seek_finding(struct fuzz_batch *fuzz, const struct batch *batch)
+static void look_for_finding(struct fuzz_batch *fuzz, const struct batch *batch)
 {
-    struct strings places = {0};
-    struct triage triage = {.ids = &places, .mpi = fuzz->job->stack.mpi};
+    struct strings indexes = {0};
+    struct triage triage = {.ids = &indexes, .mpi = fuzz->job->stack.mpi};
 
     for (size_t i = 0; i < fuzz->count; i++)
-        PUSH(&places, format("%zu", i));
+        PUSH(&indexes, format("%zu", i));
     triage_read_launch(&triage, batch->launch.directory, batch->launch.np);
     FOR_EACH (finding, &triage.findings) {
-        const size_t place = finding->id ? strtoul(finding->id, NULL, 10) : SIZE_MAX;
-        if (place > fuzz->passed || !findings_alike(finding, fuzz->sought))
+        const size_t index = finding->id ? strtoul(finding->id, NULL, 10) : SIZE_MAX;
+        if (index > fuzz->passed || !findings_alike(finding, fuzz->wanted))
             continue;
         observation_free(&fuzz->failure);
         fuzz->failure = (struct observation){.outcome = OUTCOME_MEMORY};
         fuzz->failed = fuzz->found = true;
-        fuzz->passed = place;
+        fuzz->passed = index;
     }
     triage_free(&triage);
-    free(places.items);
+    free(indexes.items);
 }
 
-/* A day has a hundred million programs, so nothing is kept of those that pass, not even their ids.
- */
+/* A day of fuzzing runs a hundred million programs, which would fill memory and disk. So nothing is
+ * kept of those that pass: their ids are not interned, and the log of a clean launch is removed. */
 void fuzz_batch_run(struct fuzz_batch *fuzz)
 {
     struct numbered {
@@ -112,8 +114,8 @@ void fuzz_batch_run(struct fuzz_batch *fuzz)
     count_passes(fuzz, &batch->launch.stream, batch->reached);
     if (!interrupted() && (fuzz->passed < batch->reached || batch->fate == BATCH_CASE_BROKE_IT))
         take_failure(fuzz, batch);
-    if (fuzz->sought)
-        seek_finding(fuzz, batch);
+    if (fuzz->wanted)
+        look_for_finding(fuzz, batch);
     else if (fuzz->valgrind && job_goes_on(job))
         fuzz->leak_checked = memory_record(batch, false);
     if (!fuzz->failed && !job->stack.problem && job->launches == launches_before + 1 &&

@@ -1,4 +1,4 @@
-/* Runs numbered cases of c_fuzz until one fails. */
+/* A fuzz batch is one launch of consecutively numbered cases of c_fuzz, up to the first failure. */
 #ifndef HARNESS_FUZZ_BATCH_H
 #define HARNESS_FUZZ_BATCH_H
 
@@ -13,14 +13,15 @@ struct fuzz_batch {
     bool valgrind;   /* the launch then runs to its end, and its findings are recorded */
     bool impatient;  /* takes a short stall for a hang */
 
-    /* Under Valgrind: nothing is recorded, and the first program with a finding like this fails. */
-    const struct finding *sought;
+    /* For shrinking under Valgrind. If this is set, the first program with a finding like it counts
+     * as the failure, and no findings are recorded. */
+    const struct finding *wanted;
 
-    size_t passed; /* or skipped, before the failure */
+    size_t passed; /* the programs before the failure, including skipped ones */
     size_t skipped;
     bool leak_checked;
     bool failed;
-    bool found;                 /* the failure is the finding that was sought */
+    bool found;                 /* the failure is the `wanted` finding */
     struct observation failure; /* the caller owns its details; it is not recorded */
 };
 
@@ -29,7 +30,7 @@ void fuzz_batch_run(struct fuzz_batch *fuzz);
 /* What stands between "c_fuzz/" and the number in the id of a program of a batch. */
 const char *fuzz_series(uint64_t number);
 
-/* Whether two findings, perhaps of different programs, come from one place in the library. */
+/* Whether two findings, perhaps of different programs, come from one call site in the library. */
 bool findings_alike(const struct finding *a, const struct finding *b);
 
 #endif

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A shorter program must keep the trigger of the entry that explains the case, and stay clear of
- * every bug with the same outcome that the case itself was clear of. */
+/* Shrinking can turn a program that shows one bug into a program that shows another. So a shorter
+ * program must still meet the trigger of the entry that explains the case, and must not meet the
+ * trigger of any other bug with the same outcome, unless the case itself did. */
 static const char *write_steering(struct job *job, const struct test_case *each,
                                   const struct result *result)
 {
@@ -31,7 +32,8 @@ static const char *write_steering(struct job *job, const struct test_case *each,
     return input_write(job, text_finish(&text));
 }
 
-/* The run may have been moved since it named the file. */
+/* Returns the input file that the case was run with. The run directory may have been moved since
+ * the rerun command was stored, so only the end of that path is used. */
 static const char *steering_of_run(const struct run *run, const char *again)
 {
     const char *log = regex_first("--input .*/(logs/[^/]*/[^/]*input\\.txt)", or_else(again, ""));
@@ -49,7 +51,7 @@ static struct strings programs_for(const struct job *job, const struct run *run,
         return split(
             ask_tool("from-case", each->id, or_else(each->traits, ""), ranks, steering, NULL),
             "\n");
-    /* It may be a race, so it gets several tries. */
+    /* The failure may be a race, so the program gets three tries. */
     const char *program = ask_tool("generate", each->id + strlen("c_fuzz/"), ranks,
                                    steering_of_run(run, again), NULL);
     return split(format("%s%s%s", program, program, program), "\n");
@@ -64,9 +66,10 @@ static const char *check_for(const struct result *result, const char *check)
     return result->outcome == OUTCOME_WRONG ? or_else(check, "") : "none";
 }
 
-/* Where the interpreter cannot show it, the simplest program is the only one that is tried: growth,
- * what happens before or after all cases, and a failure that needs Valgrind's pace. */
-static bool can_be_sought(const struct result *result)
+/* Shrinking needs c_fuzz to show the failure. It cannot show heap growth, a failure before or after
+ * all cases, or one that needs the slow timing of Valgrind. For those, the simplest program that
+ * matches the case is used as it is. */
+static bool can_be_shrunk(const struct result *result)
 {
     if (result->at_startup)
         return false;
@@ -89,7 +92,7 @@ struct minimal_program minimise(struct job *job, const struct run *run, const st
         programs_for(job, run, each, finding ? finding->again : diagnosis->again, target.steering);
     struct shrunk shrunk = {0};
 
-    if (!can_be_sought(result) && programs.count > 0)
+    if (!can_be_shrunk(result) && programs.count > 0)
         found.program = programs.items[0];
     else if (shrink(job, &programs, &target, &shrunk))
         found = (struct minimal_program){shrunk.seen.details->program,

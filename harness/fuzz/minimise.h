@@ -1,4 +1,4 @@
-/* Puts a failure of a stored run as a generated program, as short as it can be. */
+/* Finds the shortest generated program that shows a failure of a stored run. */
 #ifndef HARNESS_MINIMISE_H
 #define HARNESS_MINIMISE_H
 
@@ -6,12 +6,12 @@
 
 struct minimal_program {
     const char *program;  /* as text; NULL if no program shows the failure */
-    const char *check;    /* that its source has to make */
-    const char *unshrunk; /* what it was cut down from, or NULL */
+    const char *check;    /* the check that the reproducer has to make */
+    const char *unshrunk; /* the program before shrinking, or NULL */
 };
 
-/* `job` has the stack's rules, and a scratch run for its logs. `finding` is what the result rests
- * on, or NULL. */
+/* `job` has the stack's rules, and a scratch run for its logs. `finding` is the finding of
+ * Valgrind's that made the case fail, or NULL. */
 struct minimal_program minimise(struct job *job, const struct run *run, const struct result *result,
                                 const struct test_case *each, const struct finding *finding);
 

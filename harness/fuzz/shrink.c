@@ -7,25 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Candidates that fail in another way each cost a launch, and bring nothing. */
-enum { MOST_ROUNDS = 60, MOST_DETOURS = 12 };
+/* A candidate that fails in another way than the target ends its launch, and the remaining
+ * candidates need a new one. MOST_OTHER_FAILURES limits the launches that are spent so. */
+enum { MOST_ROUNDS = 60, MOST_OTHER_FAILURES = 12 };
 
-/* Such a launch runs to its end, and takes seconds. */
+/* A launch under Valgrind has to run to its end, which takes seconds, so it gets lower limits. */
 enum { MOST_ROUNDS_UNDER_VALGRIND = 4, MOST_PROGRAMS_UNDER_VALGRIND = 60 };
 
 struct search {
     struct job *job;
     const struct target_failure *target;
-    struct observation *seen; /* of the last program that showed it */
+    struct observation *seen; /* of the last program that showed the target failure */
 };
 
-static bool is_data(const char *check)
+static bool checks_data(const char *check)
 {
     return rc_check_kind(check) == CHECK_DATA || rc_check_kind(check) == CHECK_STRAY;
 }
 
-/* The call that notices a fault changes with the kind of epoch, so it is not compared. Nor is the
- * signal, which is chance once the heap is damaged. */
+/* One bug can surface in different calls: an error may come from MPI_Win_unlock in one kind of
+ * epoch and from MPI_Win_fence in another. Which signal a damaged heap leads to is chance. So
+ * neither the call nor the signal is compared. */
 static bool fails_alike(const struct failure *a, const struct failure *b)
 {
     if (a->outcome != b->outcome)
@@ -33,27 +35,30 @@ static bool fails_alike(const struct failure *a, const struct failure *b)
     if (a->outcome == OUTCOME_ERROR)
         return !a->class || !b->class || equal(a->class, b->class);
     return a->outcome != OUTCOME_WRONG || equal(a->check, b->check) ||
-           (is_data(a->check) && is_data(b->check));
+           (checks_data(a->check) && checks_data(b->check));
 }
 
-/* Programs have fewer checks than fixed cases: any of these may stand for "order" or "completion".
- */
+/* Fixed cases have checks that generated programs lack, such as "order" and "completion". Any check
+ * of data in the program (`own`) may stand for one of those. A check that both have must be the
+ * same. */
 static bool can_stand_for(const char *own, const char *check)
 {
     static const char *const shared[] = {"target", "result", "origin", "gap", "overrun", "message"};
 
     if (equal(check, "stray"))
         return equal(own, "gap");
-    return name_index(shared, COUNT(shared), check) >= 0 ? equal(own, check) : is_data(own);
+    return name_index(shared, COUNT(shared), check) >= 0 ? equal(own, check) : checks_data(own);
 }
 
-/* For a reproducer, a wrong result is another bug than a wrong target. */
+/* Returns the failure of `seen` that matches the target, or NULL. The fuzzer takes all wrong data
+ * for one symptom. A reproducer must be stricter, because a wrong fetched value and a wrong value
+ * at the target are usually different bugs. */
 static const struct failure *failure_like(const struct target_failure *target,
                                           const struct observation *seen)
 {
     const struct failure *wanted = target->failure;
 
-    if (!target->faithful || wanted->outcome != OUTCOME_WRONG || seen->outcome != OUTCOME_WRONG)
+    if (!target->keep_calls || wanted->outcome != OUTCOME_WRONG || seen->outcome != OUTCOME_WRONG)
         return fails_alike(main_failure(seen), wanted) ? main_failure(seen) : NULL;
     FOR_EACH (failure, &details_of(seen)->failures)
         if (failure->outcome == OUTCOME_WRONG && can_stand_for(failure->check, wanted->check))
@@ -67,7 +72,7 @@ static const char *list_programs(struct job *job, const struct strings *programs
 }
 
 /* Returns the first of the programs that shows the target failure, or NULL. */
-static const char *first_alike(const struct search *s, struct strings programs, bool impatient)
+static const char *first_that_fails(const struct search *s, struct strings programs, bool impatient)
 {
     const struct finding *finding = s->target->finding;
     size_t next = 0;
@@ -76,15 +81,15 @@ static const char *first_alike(const struct search *s, struct strings programs, 
         programs.count = MOST_PROGRAMS_UNDER_VALGRIND;
     if (programs.count > 0)
         s->job->input = list_programs(s->job, &programs);
-    for (int detours = 0; next < programs.count && detours < MOST_DETOURS && job_goes_on(s->job);
-         detours++) {
+    for (int others = 0;
+         next < programs.count && others < MOST_OTHER_FAILURES && job_goes_on(s->job); others++) {
         struct fuzz_batch fuzz = {s->job,
                                   home_program("onesided/c_fuzz"),
                                   next,
                                   programs.count - next,
                                   .valgrind = finding != NULL,
                                   .impatient = impatient,
-                                  .sought = finding};
+                                  .wanted = finding};
         fuzz_batch_run(&fuzz);
         if (!fuzz.failed)
             break;
@@ -103,16 +108,19 @@ static bool fails_alone(const struct search *s, const char *program, bool impati
 {
     const char *tries[] = {program, program, program};
 
-    return first_alike(s, (struct strings){tries, COUNT(tries), COUNT(tries)}, impatient) != NULL;
+    return first_that_fails(s, (struct strings){tries, COUNT(tries), COUNT(tries)}, impatient) !=
+           NULL;
 }
 
-/* A crash may come from what the candidates before it did to the heap. */
-static const char *find_first(const struct search *s, struct strings rest)
+/* The candidates share a launch, so one may crash only because an earlier one damaged the heap. A
+ * candidate that crashes is therefore accepted only if it also crashes alone. */
+static const char *first_that_fails_alone(const struct search *s, struct strings rest)
 {
     const char *found = NULL;
 
-    for (int detours = 0; !found && detours < MOST_DETOURS && (found = first_alike(s, rest, true));
-         detours++) {
+    for (int others = 0;
+         !found && others < MOST_OTHER_FAILURES && (found = first_that_fails(s, rest, true));
+         others++) {
         if (s->seen->outcome != OUTCOME_CRASH || found == rest.items[0] ||
             fails_alone(s, found, true))
             break;
@@ -124,7 +132,7 @@ static const char *find_first(const struct search *s, struct strings rest)
     return found;
 }
 
-static bool is_worth_a_round(const struct target_failure *target, const char *program, int round)
+static bool should_simplify(const struct target_failure *target, const char *program, int round)
 {
     if (!target->finding)
         return round < MOST_ROUNDS;
@@ -136,10 +144,10 @@ static const char *simplify(const struct search *s, const char *program, struct 
 {
     const char *simpler = program;
 
-    for (int round = 0; simpler && is_worth_a_round(s->target, simpler, round); round++) {
+    for (int round = 0; simpler && should_simplify(s->target, simpler, round); round++) {
         /* The program's name, its trigger, and then the candidates. */
         struct strings lines = split(
-            ask_tool(s->target->faithful ? "trim" : "reduce", simpler, s->target->steering, NULL),
+            ask_tool(s->target->keep_calls ? "trim" : "reduce", simpler, s->target->steering, NULL),
             "\n");
         program = lines.count >= 2 ? simpler : NULL;
         simpler = NULL;
@@ -147,16 +155,18 @@ static const char *simplify(const struct search *s, const char *program, struct 
             shrunk->name = lines.items[0];
             shrunk->trigger = lines.items[1];
             add_once(&shrunk->earlier_triggers, shrunk->trigger);
-            simpler = find_first(s, (struct strings){lines.items + 2, lines.count - 2, 0});
+            simpler =
+                first_that_fails_alone(s, (struct strings){lines.items + 2, lines.count - 2, 0});
         }
         free(lines.items);
     }
-    return s->target->faithful ? or_else(simpler, program) : program;
+    return s->target->keep_calls ? or_else(simpler, program) : program;
 }
 
-/* A finding's name says whether it needs a peer, and its verdict needs the whole time-out, which an
- * impatient hang has not had yet. Returns NULL if it does not fail then. */
-static const char *settle(const struct search *s, const char *program)
+/* The id of a failure says whether it needs a peer, so the program is tried on one rank too. It is
+ * then run once more with the whole time-out, because shrinking takes a short stall for a hang.
+ * Returns NULL if it does not fail then. */
+static const char *confirm(const struct search *s, const char *program)
 {
     const char *on_one_rank = format("ranks=1%s", program + strcspn(program, " "));
 
@@ -169,13 +179,13 @@ bool shrink(struct job *job, const struct strings *programs, const struct target
             struct shrunk *shrunk)
 {
     const struct search search = {job, target, &shrunk->seen};
-    const char *program = first_alike(&search, *programs, true);
+    const char *program = first_that_fails(&search, *programs, true);
 
     shrunk->first = program;
     if (program)
         program = simplify(&search, program, shrunk);
-    if (program && !target->faithful)
-        program = settle(&search, program);
+    if (program && !target->keep_calls)
+        program = confirm(&search, program);
     if (!program)
         return false;
     shrunk->seen.id = shrunk->name;

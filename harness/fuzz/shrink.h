@@ -5,20 +5,20 @@
 #include "harness/job/job.h"
 
 struct shrunk {
-    const char *name;                /* "c_fuzz/found/...", by what the failure needs */
-    const char *trigger;             /* the same as a condition */
-    struct strings earlier_triggers; /* of the programs on the way */
+    const char *name;                /* "c_fuzz/found/...", which lists what the failure needs */
+    const char *trigger;             /* the same list, as a condition on traits */
+    struct strings earlier_triggers; /* the triggers of the intermediate programs */
     const char *first;               /* the program that it started from */
-    const char *check;               /* that fails in it */
-    struct observation seen;         /* of the last program alone, whose text is in its details */
+    const char *check;               /* the check that fails in the shrunk program */
+    struct observation seen;         /* of the shrunk program, whose text is in the details */
 };
 
 /* What a simpler program has to show. */
 struct target_failure {
     const struct failure *failure;
-    const struct finding *finding; /* in its place, something that Valgrind reports */
-    const char *steering;          /* names the file of what to keep away from, and to keep */
-    bool faithful;                 /* for a reproducer: the calls stay what they are */
+    const struct finding *finding; /* if set, this finding is wanted instead of the failure */
+    const char *steering;          /* the path of the file of conditions to avoid and keep */
+    bool keep_calls;               /* for a reproducer: no call, operator or type changes */
 };
 
 /* Starts from the first of `programs` that shows the target failure, and returns false if none

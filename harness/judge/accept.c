@@ -9,7 +9,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* An entry for findings in the making: the cases whose other lines are the same. */
+/* An entry for findings that is being collected. Cases that would get the same head and body share
+ * one entry, and are listed in its "in" lines. */
 struct draft {
     const char *head;
     const char *body;
@@ -18,18 +19,18 @@ struct draft {
 
 struct drafts {
     VECTOR_OF(struct draft);
-    struct table places;
+    struct table positions;
 };
 
 static void add_to_draft(struct drafts *drafts, const char *head, const char *body, const char *id)
 {
-    size_t *place = table_at(&drafts->places, format("%s\n%s", head, body));
+    size_t *position = table_at(&drafts->positions, format("%s\n%s", head, body));
 
-    if (!*place) {
+    if (!*position) {
         PUSH(drafts, (struct draft){.head = head, .body = body});
-        *place = drafts->count;
+        *position = drafts->count;
     }
-    struct strings *ids = &AT_PLACE(drafts, *place)->ids;
+    struct strings *ids = &AT_PLACE(drafts, *position)->ids;
     if (ids->count == 0 || !equal(*LAST(ids), id))
         PUSH(ids, id);
 }
@@ -102,7 +103,7 @@ static const char *render(struct drafts *drafts, struct acceptance *acceptance)
     }
     acceptance->entries += drafts->count;
     free(drafts->items);
-    table_free(&drafts->places);
+    table_free(&drafts->positions);
     *drafts = (struct drafts){0};
     return text_finish(&text);
 }

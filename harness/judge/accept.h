@@ -9,8 +9,8 @@ struct acceptance {
     bool only_leaks;
 
     size_t entries;
-    size_t needing_reason; /* failures that were left out for want of one */
-    size_t collateral;     /* left out because another case's bug caused them */
+    size_t needing_reason; /* failures that were left out because no reason was given */
+    size_t secondary;      /* left out because another case's bug caused them */
 };
 
 /* The text to append to the stack's file. It takes over the `existing` entries, judges the stack by

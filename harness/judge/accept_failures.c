@@ -26,8 +26,8 @@ struct cause {
 
 struct causes {
     VECTOR_OF(struct cause);
-    struct table places;  /* by key */
-    struct table members; /* the same, by case */
+    struct table positions; /* in the vector, by cause_key */
+    struct table members;   /* the same positions, by case id */
 };
 
 static bool passed_alone(const struct run *run, const struct result *result)
@@ -46,9 +46,10 @@ static bool does_damage(const struct observation *seen)
     return false;
 }
 
-/* A launch that breaks down after another case has met an error or written astray, and not without
- * that case, was damaged by the other's bug. */
-static bool is_collateral(const struct run *run, const struct result *result)
+/* A case that meets an error or writes out of bounds can damage the process, so that a later case
+ * of the launch crashes or hangs. If that later case passes alone, it has no bug of its own and
+ * must get no entry. */
+static bool is_secondary(const struct run *run, const struct result *result)
 {
     if (result->outcome < OUTCOME_HANG || !result->diagnosis->log || !passed_alone(run, result))
         return false;
@@ -75,7 +76,8 @@ static void add_symptom(struct cause *cause, const struct failure *failure)
     cause->native = cause->native || failure->pass == PASS_NATIVE;
 }
 
-/* A generated program's traits differ with the steering, and a user's program has none. */
+/* The entry lists ids instead of conditions if a member is a generated program, or is a user's
+ * program, which has no traits. */
 static void add_member(struct cause *cause, const struct test_case *each)
 {
     PUSH(&cause->ids, each->id);
@@ -100,20 +102,20 @@ static void add_result(struct causes *causes, struct acceptance *acceptance, con
         needs_reason = needs_reason || (is_wanted(acceptance, failure) && !acceptance->reason &&
                                         failure->outcome != OUTCOME_LEAK);
     }
-    if (wanted && is_collateral(run, result)) {
-        acceptance->collateral++;
+    if (wanted && is_secondary(run, result)) {
+        acceptance->secondary++;
         return;
     }
     acceptance->needing_reason += needs_reason;
     if (!wanted || needs_reason)
         return;
-    size_t *place = table_at(&causes->places, cause_key(result));
-    if (!*place) {
+    size_t *position = table_at(&causes->positions, cause_key(result));
+    if (!*position) {
         PUSH(causes, (struct cause){.first = result});
-        *place = causes->count;
+        *position = causes->count;
     }
-    struct cause *cause = AT_PLACE(causes, *place);
-    *table_at(&causes->members, result->id) = *place;
+    struct cause *cause = AT_PLACE(causes, *position);
+    *table_at(&causes->members, result->id) = *position;
     add_member(cause, &run_case(run, result->id)->each);
     cause->intermittent = cause->intermittent || passed_alone(run, result);
     FOR_EACH (failure, &result->diagnosis->failures)
@@ -121,14 +123,15 @@ static void add_result(struct causes *causes, struct acceptance *acceptance, con
             add_symptom(cause, failure);
 }
 
-/* A case that was left out has a result only while one entry covers it and its stand-in. */
+/* A run may leave a case out because a similar case, its stand-in, has failed. The case has a
+ * result only if one entry covers both, so it joins the cause of its stand-in. */
 static void add_sampled(struct causes *causes, const struct run *run, const struct stack *stack)
 {
     FOR_EACH (seen, &run->observations) {
         const char *stand_in = details_of(seen)->stand_in;
-        const size_t place = stand_in ? table_get(&causes->members, stand_in) : 0;
-        if (place && equal(seen->transport, stack->transport))
-            add_member(AT_PLACE(causes, place), &run_case(run, seen->id)->each);
+        const size_t position = stand_in ? table_get(&causes->members, stand_in) : 0;
+        if (position && equal(seen->transport, stack->transport))
+            add_member(AT_PLACE(causes, position), &run_case(run, seen->id)->each);
     }
 }
 
@@ -208,7 +211,7 @@ const char *accept_failures(struct acceptance *acceptance, const struct run *run
     }
     acceptance->entries += causes.count;
     free(causes.items);
-    table_free(&causes.places);
+    table_free(&causes.positions);
     table_free(&causes.members);
     return text_finish(&text);
 }

@@ -24,7 +24,7 @@ static bool add_values(struct strings *values, const char *traits, const char *k
     return found;
 }
 
-/* The narrowest condition that a case meets along with all that `condition` was made for. */
+/* Returns the narrowest condition that covers both `condition` and the case with these traits. */
 static const char *widened(const char *condition, const char *traits)
 {
     struct strings keys = {0};
@@ -60,7 +60,8 @@ static bool is_met(const struct strings *conditions, const char *traits)
     return false;
 }
 
-static bool take_in(struct strings *conditions, const char *traits, const struct strings *passes)
+static bool extend_to_cover(struct strings *conditions, const char *traits,
+                            const struct strings *passes)
 {
     FOR_EACH (condition, conditions) {
         const char *wider = widened(*condition, traits);
@@ -73,7 +74,8 @@ static bool take_in(struct strings *conditions, const char *traits, const struct
     return **LAST(conditions) && !any_meets(*LAST(conditions), passes);
 }
 
-/* Only these can stand in the way of a condition. */
+/* A run has thousands of passes, and testing each condition against all of them is slow. Only those
+ * that meet the one condition that covers all failures can meet a narrower one. */
 static struct strings near_passes(const struct strings *failures, const struct strings *passes)
 {
     const char *all = failures->items[0];
@@ -93,7 +95,7 @@ struct strings bounding_conditions(const struct strings *failures, const struct 
     struct strings conditions = {0};
 
     FOR_EACH (traits, failures) {
-        if (!is_met(&conditions, *traits) && !take_in(&conditions, *traits, &near)) {
+        if (!is_met(&conditions, *traits) && !extend_to_cover(&conditions, *traits, &near)) {
             conditions.count = 0;
             break;
         }

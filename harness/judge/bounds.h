@@ -1,4 +1,4 @@
-/* Conditions that take in a set of failed cases, and reach no further than those show. */
+/* Finds conditions on traits that cover a set of failed cases, and as little else as possible. */
 #ifndef HARNESS_BOUNDS_H
 #define HARNESS_BOUNDS_H
 

@@ -15,53 +15,54 @@ static bool find_segment(const char *id, size_t index, size_t *start, size_t *le
     return true;
 }
 
-struct merger {
+struct merge_group {
     const char *first;
     struct strings words;
 };
 
-static const char *merged_pattern(struct merger *merger, size_t index)
+static const char *merged_pattern(struct merge_group *merge_group, size_t index)
 {
     size_t start = 0;
     size_t length = 0;
 
-    if (merger->words.count < 2 || !find_segment(merger->first, index, &start, &length))
-        return merger->first;
-    SORT(&merger->words, compare_strings);
-    return format("%.*s{%s}%s", (int)start, merger->first, join(&merger->words, ","),
-                  merger->first + start + length);
+    if (merge_group->words.count < 2 || !find_segment(merge_group->first, index, &start, &length))
+        return merge_group->first;
+    SORT(&merge_group->words, compare_strings);
+    return format("%.*s{%s}%s", (int)start, merge_group->first, join(&merge_group->words, ","),
+                  merge_group->first + start + length);
 }
 
-/* Joins the patterns that differ only in one segment. No segment has been joined before its turn.
- */
+/* Joins the patterns that differ only in segment `index`: "a/x/c" and "a/y/c" become "a/{x,y}/c".
+ * Each segment is joined once, so this one has no braces yet. */
 static struct strings merge_segment(const struct strings *patterns, size_t index)
 {
     struct {
-        VECTOR_OF(struct merger);
-    } mergers = {0};
-    struct table places = {0};
+        VECTOR_OF(struct merge_group);
+    } groups = {0};
+    struct table positions = {0};
     struct strings merged = {0};
 
     FOR_EACH (pattern, patterns) {
         size_t start = 0;
         size_t length = 0;
         const bool has_segment = find_segment(*pattern, index, &start, &length);
-        size_t *place = table_at(&places, has_segment ? format("%.*s*%s", (int)start, *pattern,
-                                                               *pattern + start + length)
-                                                      : *pattern);
-        if (!*place) {
-            PUSH(&mergers, (struct merger){.first = *pattern});
-            *place = mergers.count;
+        size_t *position =
+            table_at(&positions, has_segment ? format("%.*s*%s", (int)start, *pattern,
+                                                      *pattern + start + length)
+                                             : *pattern);
+        if (!*position) {
+            PUSH(&groups, (struct merge_group){.first = *pattern});
+            *position = groups.count;
         }
         if (has_segment)
-            add_once(&mergers.items[*place - 1].words, intern_part(*pattern + start, length));
+            add_once(&groups.items[*position - 1].words, intern_part(*pattern + start, length));
     }
-    FOR_EACH (merger, &mergers) {
-        PUSH(&merged, merged_pattern(merger, index));
-        free(merger->words.items);
+    FOR_EACH (merge_group, &groups) {
+        PUSH(&merged, merged_pattern(merge_group, index));
+        free(merge_group->words.items);
     }
-    free(mergers.items);
-    table_free(&places);
+    free(groups.items);
+    table_free(&positions);
     return merged;
 }
 

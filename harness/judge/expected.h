@@ -11,7 +11,7 @@ enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CA
 enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_PAGE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
 extern const char *const unit_names[UNIT_COUNT];
 
-/* Who would have to mend a bug, if anyone. */
+/* Who would have to fix a bug, if anyone. */
 enum whose {
     WHOSE_LIBRARY,
     WHOSE_DEPENDENCY,
@@ -82,14 +82,16 @@ void expected_parse(struct entries *entries, const char *file, const char *text,
 void expected_read(struct entries *entries, const char *path, bool shipped);
 
 bool entry_lists(const struct entry *entry, enum outcome outcome);
-/* The same for a description of the bug, in which a growing gauge is a leak and not wrong data. */
+/* Like entry_lists, but for describing the bug to people. A case that keeps gaining mappings,
+ * descriptors or threads has the outcome "wrong", and is described as a leak. */
 bool entry_has_symptom(const struct entry *entry, enum outcome outcome);
 
 /* Whether a pattern of a cancel block is the entry's name, or one that it had. */
 bool entry_is_named(const struct entry *entry, const char *pattern);
 bool entry_has_a_name(const struct entry *entry, const struct strings *patterns);
 
-/* Takes shipped entries out by their names, and cases out of all of them, as cancel blocks say. */
+/* Applies the cancel blocks. A pattern removes the shipped entries that it names, and excepts the
+ * cases that it matches from the other shipped entries. */
 void entries_apply_cancels(struct entries *entries);
 
 void entries_free(struct entries *entries);

@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-/* In a stripped library, frames cannot tell the known finding from any other, so there they are
- * waived only if the MPI call takes their place. */
+/* A stripped library has no function names, so an entry's frames cannot match there. Ignoring them
+ * would let the entry cover any finding of that owner, so they are ignored only if the entry also
+ * names the MPI call. */
 static bool frames_match(const struct entry *entry, const struct finding *finding)
 {
     return !entry->frames ||
@@ -75,9 +76,10 @@ static uint64_t units_in_a_call(enum unit unit, const struct test_case *each)
     return unit == PER_PIECE ? largest_trait(each, "pieces") : unit == PER_CALL;
 }
 
-/* A growth case makes half of its calls to warm up and half in its span, where a cycle makes at
- * least one of each unit. Where nothing was counted, as in a user's program, each block is taken
- * for what one unit lost. */
+/* Returns the number of units, such as calls or windows, that a finding's size is divided by. A
+ * growth case spends half of its calls on warming up, so only the other half counts, and at least
+ * one unit for each cycle. Where calls and windows were not counted, as in a user's program, each
+ * block is taken to be the loss of one unit. */
 static double units_of(const struct entry *entry, const struct finding *finding,
                        const struct test_case *each)
 {
@@ -100,28 +102,30 @@ double finding_share(const struct entry *entry, const struct finding *finding,
     return (double)finding->bytes / units_of(entry, finding, each);
 }
 
-struct ledger {
-    struct table spent;
+/* An entry's bounds hold for the sum of the findings that it matches in one case of one launch.
+ * These are the sums so far, of bytes and of blocks. */
+struct totals {
+    struct table sums;
     struct text key;
 };
 
-/* A growth case is checked after its measured span and again at exit, and each check has the bound.
- */
-static bool charge(struct ledger *ledger, const struct entry *entry, const struct finding *finding,
-                   const struct test_case *each)
+/* Adds the finding to the entry's sums, unless that would exceed a bound. A growth case has one
+ * leak check after its measured span and another at exit, and the two have separate sums. */
+static bool add_within_bounds(struct totals *totals, const struct entry *entry,
+                              const struct finding *finding, const struct test_case *each)
 {
     const size_t shares[] = {(size_t)finding_share(entry, finding, each),
                              (size_t)((double)finding->blocks / units_of(entry, finding, each))};
     const uint64_t bounds[] = {entry->bytes, entry->blocks};
 
-    for (int spending = 0; spending <= 1; spending++) {
+    for (int adding = 0; adding <= 1; adding++) {
         for (size_t i = 0; i < COUNT(bounds); i++) {
-            size_t *spent = table_at(
-                &ledger->spent, text_set(&ledger->key, "%zu %d %s %s %s", i, finding->cycles > 0,
-                                         entry->place, finding->id, or_else(finding->log, "")));
-            if (*spent + shares[i] > bounds[i])
+            size_t *sum = table_at(&totals->sums,
+                                   text_set(&totals->key, "%zu %d %s %s %s", i, finding->cycles > 0,
+                                            entry->place, finding->id, or_else(finding->log, "")));
+            if (*sum + shares[i] > bounds[i])
                 return false;
-            *spent += spending ? shares[i] : 0;
+            *sum += adding ? shares[i] : 0;
         }
     }
     return true;
@@ -144,7 +148,8 @@ static enum verdict unexplained_verdict(const struct finding *finding, const str
                : VERDICT_ADVISORY;
 }
 
-/* An exact baseline replaces the shipped bounds, though not the entries that came with it. */
+/* An exact baseline lists every leak of the machine, so a wider shipped entry must not hide a new
+ * one. Shipped entries for leaks are then ignored, except those in the baseline's own file. */
 static bool is_set_aside(const struct entry *entry, const struct entry *baseline,
                          const struct finding *finding)
 {
@@ -153,7 +158,7 @@ static bool is_set_aside(const struct entry *entry, const struct entry *baseline
 }
 
 static void judge_finding(const struct rules *rules, const struct test_case *each,
-                          struct finding *finding, struct ledger *ledger)
+                          struct finding *finding, struct totals *totals)
 {
     const struct entry *baseline = finding->at_startup ? baseline_for(rules, each) : NULL;
 
@@ -168,7 +173,7 @@ static void judge_finding(const struct rules *rules, const struct test_case *eac
                 finding->why = explanation_from(rule, entry_releases(entry));
         } else if (finding->growth_class == GROWTH_GROWS && !entry->grows) {
             finding->why = explanation_from(rule, "known as a one-time leak, but it grows");
-        } else if (!charge(ledger, entry, finding, each)) {
+        } else if (!add_within_bounds(totals, entry, finding, each)) {
             finding->why = explanation_from(rule, over_the_bound(entry));
         } else {
             finding->verdict = VERDICT_KNOWN;
@@ -180,13 +185,13 @@ static void judge_finding(const struct rules *rules, const struct test_case *eac
 
 void judge_findings(const struct rules *rules, const struct run *run, struct findings *findings)
 {
-    struct ledger ledger = {0};
+    struct totals totals = {0};
 
     SORT(findings, compare_findings);
     FOR_EACH (finding, findings) {
         const struct test_case each = case_as_run(run, finding->transport, finding->id);
-        judge_finding(rules, &each, finding, &ledger);
+        judge_finding(rules, &each, finding, &totals);
     }
-    table_free(&ledger.spent);
-    text_clear(&ledger.key);
+    table_free(&totals.sums);
+    text_clear(&totals.key);
 }

@@ -4,9 +4,9 @@
 
 #include "harness/judge/rules.h"
 
-/* All findings of a launch, or of several, at once, since a bound holds for the sum of what an
- * entry matches in one case of one launch. They must be of the rules' stack, and the run has their
- * cases. */
+/* An entry's bound holds for the sum of what it matches in one case of one launch, so all findings
+ * of a launch must be judged in one call. They must be from the stack of `rules`, and `run` must
+ * have their cases. */
 void judge_findings(const struct rules *rules, const struct run *run, struct findings *findings);
 
 /* Whether an entry that was measured on this release says that such blocks grow. */

@@ -12,55 +12,58 @@ struct context {
     struct stack *stack;
     const struct rules *rules;
     struct findings findings;    /* the stack's */
-    struct table worst_findings; /* their places, by case */
+    struct table worst_findings; /* the position of each case's worst finding, by case id */
 };
 
-/* Which case first fills a pool is chance, so such blocks are told as one finding. */
+/* A library fills a pool in whichever case happens to need it first, so one-time blocks say nothing
+ * about their case. Those with the same signature in one launch are merged into one finding. */
 static void merge_one_time(struct findings *findings)
 {
-    struct table places = {0};
+    struct table positions = {0};
     struct text key = {0};
     size_t kept = 0;
 
     FOR_EACH (finding, findings) {
         const bool merges =
             !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME && finding->log;
-        size_t *place = merges ? table_at(&places, text_set(&key, "%s %s", finding->log,
-                                                            finding_signature(finding)))
-                               : NULL;
-        if (place && *place) {
-            findings->items[*place - 1].bytes += finding->bytes;
-            findings->items[*place - 1].blocks += finding->blocks;
+        size_t *position = merges ? table_at(&positions, text_set(&key, "%s %s", finding->log,
+                                                                  finding_signature(finding)))
+                                  : NULL;
+        if (position && *position) {
+            findings->items[*position - 1].bytes += finding->bytes;
+            findings->items[*position - 1].blocks += finding->blocks;
             continue;
         }
         findings->items[kept++] = *finding;
-        if (place)
-            *place = kept;
+        if (position)
+            *position = kept;
     }
     findings->count = kept;
-    table_free(&places);
+    table_free(&positions);
     text_clear(&key);
 }
 
-/* One stack is stored for the thousand cases that may share it, and each verdict needs it once. */
+/* A thousand cases may have the same finding, so its backtrace is stored with only one of them.
+ * Reports group findings by verdict and growth class, and show the first of each group, so that one
+ * gets a copy. */
 static void share_backtraces(struct findings *findings)
 {
-    struct table holders = {0};
+    struct table with_backtrace = {0};
 
     FOR_EACH (finding, findings)
         if (finding->backtrace)
-            *table_at(&holders, finding_signature(finding)) =
+            *table_at(&with_backtrace, finding_signature(finding)) =
                 (size_t)(finding - findings->items) + 1;
     FOR_EACH (finding, findings) {
-        const size_t holder = table_get(&holders, finding_signature(finding));
+        const size_t source = table_get(&with_backtrace, finding_signature(finding));
         const char *group =
             format("%d %d %s", finding->verdict, finding->growth_class, finding_signature(finding));
-        if ((*table_at(&holders, group))++ == 0 && holder && !finding->backtrace) {
-            finding->backtrace = AT_PLACE(findings, holder)->backtrace;
-            finding->suppression = AT_PLACE(findings, holder)->suppression;
+        if ((*table_at(&with_backtrace, group))++ == 0 && source && !finding->backtrace) {
+            finding->backtrace = AT_PLACE(findings, source)->backtrace;
+            finding->suppression = AT_PLACE(findings, source)->suppression;
         }
     }
-    table_free(&holders);
+    table_free(&with_backtrace);
 }
 
 /* Takes the stack's findings out of the run. */
@@ -81,19 +84,19 @@ static void judge_all_findings(struct context *context)
     judge_findings(context->rules, context->run, own);
     share_backtraces(own);
     FOR_EACH (finding, own) {
-        size_t *place = table_at(&context->worst_findings, finding->id);
+        size_t *position = table_at(&context->worst_findings, finding->id);
         const bool fills_a_pool = !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME;
-        if (!fills_a_pool && (!*place || finding->verdict > AT_PLACE(own, *place)->verdict))
-            *place = (size_t)(finding - own->items) + 1;
+        if (!fills_a_pool && (!*position || finding->verdict > AT_PLACE(own, *position)->verdict))
+            *position = (size_t)(finding - own->items) + 1;
     }
 }
 
-static int weight_of(const struct failure *failure)
+static int severity_of(const struct failure *failure)
 {
     return 10 * (int)failure->verdict + failure_weight(failure);
 }
 
-static void add_once_each(struct failures *failures, const struct failure *failure)
+static void add_failure_once(struct failures *failures, const struct failure *failure)
 {
     FOR_EACH (other, failures)
         if (same_symptom(other, failure) && other->verdict == failure->verdict &&
@@ -115,8 +118,9 @@ static void take_failures(const struct context *context, const struct test_case 
         failure.pass = seen->pass;
         failure.verdict = ruling.verdict;
         failure.entry = ruling.why.note ? NULL : ruling.why.entry;
-        add_once_each(&diagnosis->failures, &failure);
-        if (rc_is_failure(result->outcome) && weight_of(&failure) <= weight_of(&diagnosis->worst))
+        add_failure_once(&diagnosis->failures, &failure);
+        if (rc_is_failure(result->outcome) &&
+            severity_of(&failure) <= severity_of(&diagnosis->worst))
             continue;
         *diagnosis = (struct diagnosis){
             failure,        diagnosis->failures, each->traits,     NULL,
@@ -127,7 +131,8 @@ static void take_failures(const struct context *context, const struct test_case 
     }
 }
 
-/* The rerun knows the command that repeats the cases before the failure. */
+/* If the case passed when it was run alone, its own command will not show the failure. The rerun's
+ * observation has a command that includes the cases before it, so that one is given. */
 static void note_rerun(const struct context *context, const struct case_file *file,
                        struct result *result)
 {
@@ -143,9 +148,10 @@ static void note_rerun(const struct context *context, const struct case_file *fi
     }
 }
 
-/* For a case that never failed. The best of its native observations speaks. */
-static void take_absence(const struct context *context, const struct case_file *file,
-                         struct result *result)
+/* Gives its result to a case that never failed. Native observations come before those under
+ * Valgrind, and among them a pass comes before a skip. */
+static void take_best_observation(const struct context *context, const struct case_file *file,
+                                  struct result *result)
 {
     const struct observation *best = NULL;
 
@@ -199,8 +205,8 @@ static struct result judge_case(const struct context *context, const struct case
 {
     const struct test_case each =
         case_as_run(context->run, context->stack->transport, file->each.id);
-    const size_t place = table_get(&context->worst_findings, each.id);
-    const struct finding *finding = place ? AT_PLACE(&context->findings, place) : NULL;
+    const size_t position = table_get(&context->worst_findings, each.id);
+    const struct finding *finding = position ? AT_PLACE(&context->findings, position) : NULL;
     struct result result = {each.id,
                             context->stack->transport,
                             .ranks = each.ranks,
@@ -215,7 +221,7 @@ static struct result judge_case(const struct context *context, const struct case
     if (rc_is_failure(result.outcome))
         note_rerun(context, file, &result);
     else
-        take_absence(context, file, &result);
+        take_best_observation(context, file, &result);
     if (result.outcome == OUTCOME_PASS)
         note_fixed(context, &each, &result);
     if (finding && (result.outcome == OUTCOME_PASS ||

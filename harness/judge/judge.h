@@ -7,7 +7,7 @@
 #include "harness/judge/sources.h"
 
 /* Sets the stack's results and the verdicts of its findings. If the stack has finished but cases
- * are owed a run or a leak check, that becomes its problem. */
+ * still lack a run or a leak check, that becomes its problem. */
 void judge_stack(struct run *run, struct stack *stack, const struct rules *rules);
 
 /* Likewise, for each stack, in place of any earlier results. */

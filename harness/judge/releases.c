@@ -10,7 +10,8 @@ static bool is_prerelease(const char *version)
     return version[strspn(version, "0123456789.")] != '\0';
 }
 
-/* The candidates for a release have the bugs that it was seen with, and lack its fixes. */
+/* A pre-release such as 5.0.11rc1 is taken to have the bugs of 5.0.11 but not yet its fixes. So it
+ * counts as having reached that release for a bug (`counts_candidates`), and not for a fix. */
 static bool has_reached(const char *version, const char *release, bool counts_candidates)
 {
     const int order = compare_with_bound(version, release);
@@ -18,7 +19,8 @@ static bool has_reached(const char *version, const char *release, bool counts_ca
     return order > 0 || (order == 0 && (counts_candidates || !is_prerelease(version)));
 }
 
-/* A fix may go into one series and not the next, so it counts only for what was seen before it. */
+/* A bug can be fixed in 4.1.6 and still be seen in 5.0.0. So a fix cancels only the sightings on
+ * releases up to its own. */
 static bool is_fixed_since(const struct entry *entry, const char *seen, const char *version)
 {
     FOR_EACH (fix, &entry->fixed)

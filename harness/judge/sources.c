@@ -9,12 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One level more than is read, to notice a directory that was copied into another. */
+/* Expected files lie at most two levels deep. One more level is listed, to warn about a directory
+ * that was copied into another by mistake. */
 enum { DEEPEST = 3 };
 
 struct file {
     const char *path;
-    const char *meaning; /* below its directory: in lower case, without an editor's ".txt" */
+    const char *name; /* the path below its directory, in lower case and without ".txt" */
 };
 
 struct files {
@@ -28,12 +29,12 @@ const char *expected_path(const char *directory, const char *mpi, const char *tr
 
 static void add_file(struct files *files, const char *directory, const char *path)
 {
-    const char *meaning = lower_case(path + strlen(directory) + !ends_with(directory, "/"));
+    const char *name = lower_case(path + strlen(directory) + !ends_with(directory, "/"));
 
-    if (ends_with(meaning, ".txt"))
-        meaning = intern_part(meaning, strlen(meaning) - strlen(".txt"));
-    if (strstr(base_name(meaning), ".exp") && !ends_with(meaning, ".conf"))
-        PUSH(files, (struct file){path, meaning});
+    if (ends_with(name, ".txt"))
+        name = intern_part(name, strlen(name) - strlen(".txt"));
+    if (strstr(base_name(name), ".exp") && !ends_with(name, ".conf"))
+        PUSH(files, (struct file){path, name});
 }
 
 static struct strings readable_entries(const char *folder, enum status otherwise)
@@ -71,13 +72,13 @@ static struct files files_in(const char *directory, bool shipped)
     return files;
 }
 
-static size_t read_meant(struct entries *entries, const struct files *files, const char *meaning,
-                         bool shipped)
+static size_t read_matching(struct entries *entries, const struct files *files, const char *name,
+                            bool shipped)
 {
     size_t count = 0;
 
     FOR_EACH (file, files) {
-        if (!rc_pattern_matches(meaning, file->meaning))
+        if (!rc_pattern_matches(name, file->name))
             continue;
         if (shipped && !*file_start(file->path))
             die(STATUS_UNTRUSTED, "the shipped file %s is empty or cannot be read", file->path);
@@ -90,9 +91,9 @@ static size_t read_meant(struct entries *entries, const struct files *files, con
 static void read_library(struct entries *entries, const struct files *files, const char *mpi,
                          const char *transport, bool shipped)
 {
-    read_meant(entries, files, format("%s/%s.expected", mpi, transport), shipped);
+    read_matching(entries, files, format("%s/%s.expected", mpi, transport), shipped);
     if (!equal(transport, "*"))
-        read_meant(entries, files, format("%s/common.expected", mpi), shipped);
+        read_matching(entries, files, format("%s/common.expected", mpi), shipped);
 }
 
 static void load_directory(struct entries *entries, const char *directory, const char *mpi,
@@ -101,7 +102,7 @@ static void load_directory(struct entries *entries, const char *directory, const
     struct files files = files_in(directory, shipped);
 
     read_library(entries, &files, mpi, transport, shipped);
-    if (read_meant(entries, &files, "common.expected", shipped) == 0 && shipped)
+    if (read_matching(entries, &files, "common.expected", shipped) == 0 && shipped)
         die(STATUS_UNTRUSTED,
             "the shipped expected files are missing from %s; put the source tree back, or install "
             "rmacheck again",
@@ -165,10 +166,10 @@ static bool is_defined(const char *kind, const char *others, const char *name)
 
 static const char *why_unread(const struct file *file)
 {
-    const char *mpi = regex_first("^([^/]+)/[^/]+\\.expected$", file->meaning);
-    const char *transport = regex_first("/([^/]+)\\.expected$", file->meaning);
+    const char *mpi = regex_first("^([^/]+)/[^/]+\\.expected$", file->name);
+    const char *transport = regex_first("/([^/]+)\\.expected$", file->name);
 
-    if (equal(file->meaning, "common.expected"))
+    if (equal(file->name, "common.expected"))
         return NULL;
     if (!mpi)
         return "its name is not MPI/TRANSPORT.expected";
@@ -186,7 +187,7 @@ struct entries sources_survey(const struct sources *sources, const char *mpi)
         FOR_EACH (file, &files) {
             if (!why_unread(file))
                 continue;
-            if (!strchr(file->meaning, '/') && ends_with(file->path, ".expected"))
+            if (!strchr(file->name, '/') && ends_with(file->path, ".expected"))
                 die(STATUS_USAGE, "%s:1: this file would never be read; it belongs in %s/",
                     file->path, path_join(*directory, mpi));
             notify("%s is not read: %s", printable(file->path), printable(why_unread(file)));

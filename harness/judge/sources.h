@@ -1,4 +1,4 @@
-/* Which expected files bear on a stack. */
+/* Finds and reads the expected files that apply to a stack. */
 #ifndef HARNESS_SOURCES_H
 #define HARNESS_SOURCES_H
 

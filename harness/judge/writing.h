@@ -7,11 +7,13 @@
 /* Adds nothing for an empty value. */
 void add_line(struct text *text, const char *key, const char *value);
 
-/* Stored text must not turn into several words, or into a pattern that is wider or malformed. */
+/* Text from a stored run may hold blanks, braces or newlines, which would change the meaning of an
+ * entry. as_word replaces each with a *, and one_line joins the lines. */
 const char *as_word(const char *text);
 const char *one_line(const char *text);
 
-/* The lines that tie an entry to the stack. Start-up's blocks follow the number of ranks, too. */
+/* Adds the lines that limit an entry to this stack. What start-up allocates depends on the number
+ * of ranks, so `by_ranks` adds that too. */
 void add_stack_lines(struct text *text, const struct stack *stack, bool by_ranks);
 
 const char *size_bound(uint64_t bytes);

@@ -6,8 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A job script starts shells and other tools of the system, which leave their memory to it. */
-static bool is_helper(const struct user_program *user, const struct record *record)
+/* The user's program may be a script that starts shells and other system tools. Those do not free
+ * their memory before they exit, and their leaks are of no interest. */
+static bool is_system_tool(const struct user_program *user, const struct record *record)
 {
     static const char *executable;
     static bool is_tool;
@@ -30,12 +31,12 @@ bool is_no_finding(const struct user_program *user, const struct record *record,
                    const struct stack_view *view)
 {
     if (equal(record->kind, fatal_signal_kind))
-        return !user || !user->tells_deaths;
-    return user && is_leak_kind(record->kind) && (view->in_layer || is_helper(user, record));
+        return !user || !user->reports_signals;
+    return user && is_leak_kind(record->kind) && (view->in_layer || is_system_tool(user, record));
 }
 
 /* The program's frame, if it made or freed the block itself or through MPI_Alloc_mem. */
-static const struct frame *block_holder(const struct record *record)
+static const struct frame *program_frame_of_block(const struct record *record)
 {
     bool is_direct = true;
 
@@ -60,7 +61,8 @@ static bool is_in_mpi(const struct stack_view *view)
            equal(view->owner.owner, "libfabric");
 }
 
-/* The target of an access serves it in whichever call it waits. */
+/* A target may carry out another rank's access in any call in which it waits, such as
+ * MPI_Barrier. */
 static bool may_serve_rma(const char *call)
 {
     return !call || rc_pattern_matches("mpi_{,r}{put,get,accumulate,fetch_and_op,compare_and_swap,"
@@ -68,8 +70,9 @@ static bool may_serve_rma(const char *call)
                                        lower_case(call));
 }
 
-/* MPI touched a block of the program's after it was freed, or beyond its ends. Libraries do overrun
- * the buffers of RMA calls, so that is theirs if the layer has found the arguments right. */
+/* Whether it is the program's fault that MPI touched one of the program's blocks after it was
+ * freed, or beyond its ends. Libraries do overrun the buffers of RMA calls, so an overrun in such a
+ * call is the library's if the layer has checked the arguments and found them right. */
 static bool misuses_block(const struct user_program *user, const struct record *record,
                           const struct stack_view *view)
 {
@@ -77,21 +80,21 @@ static bool misuses_block(const struct user_program *user, const struct record *
                            equal(record->kind, "invalid-write") ||
                            strstr(record->what, "points to unaddressable");
 
-    if (!is_access || !is_in_mpi(view) || !block_holder(record))
+    if (!is_access || !is_in_mpi(view) || !program_frame_of_block(record))
         return false;
     return ends_with(record->detail, "free'd") || !user->accesses_checked ||
            !may_serve_rma(view->call);
 }
 
-static const char *block_story(const struct record *record)
+static const char *block_location(const struct record *record)
 {
-    const struct frame *holder = block_holder(record);
+    const struct frame *frame = program_frame_of_block(record);
 
-    if (!holder)
+    if (!frame)
         return "";
-    if (holder->source)
-        return format(" at %s:%u", holder->source, holder->line);
-    return format(" in %.200s", or_else(holder->function, "the program"));
+    if (frame->source)
+        return format(" at %s:%u", frame->source, frame->line);
+    return format(" in %.200s", or_else(frame->function, "the program"));
 }
 
 static bool is_unfreed_object(const struct record *record, const struct stack_view *view)
@@ -104,7 +107,7 @@ const char *message_and_blame(const struct user_program *user, const struct reco
                               struct stack_view *view)
 {
     const char *what = record->what;
-    const char *story = "";
+    const char *location = "";
 
     if (!what) {
         if (user && !user->objects_counted && is_unfreed_object(record, view))
@@ -114,8 +117,9 @@ const char *message_and_blame(const struct user_program *user, const struct reco
     if (user && (view->in_layer || misuses_block(user, record, view))) {
         if (view->in_layer && equal(record->kind, "client-check"))
             what = "A buffer that was given to MPI is freed too early, or too small";
-        story = block_story(record);
+        location = block_location(record);
         view_from_caller(view, record);
     }
-    return format("%s%s%s%s", what, record->detail ? ", " : "", or_else(record->detail, ""), story);
+    return format("%s%s%s%s", what, record->detail ? ", " : "", or_else(record->detail, ""),
+                  location);
 }

@@ -70,8 +70,9 @@ static const char *library_name(const char *object)
                   : NULL;
 }
 
-/* Names decide where there is no object, or where one library is linked into another. A library
- * that no rule knows keeps its own name, whatever its functions are called. */
+/* A frame may lack its object, and one library may be linked into another, so function and source
+ * names count too; the earlier rule wins. A shared library that no rule knows is its own owner,
+ * whatever its functions are called. */
 static struct frame_class find_owner(const struct frame *frame)
 {
     static struct rules rules;
@@ -81,8 +82,10 @@ static struct frame_class find_owner(const struct frame *frame)
     if (rules.count == 0)
         rules = rules_of("owner");
     FOR_EACH (rule, &rules) {
-        by_object = !by_object && object_matches(rule, frame) ? rule : by_object;
-        by_name = !by_name && names_match(rule, frame) ? rule : by_name;
+        if (!by_object && object_matches(rule, frame))
+            by_object = rule;
+        if (!by_name && names_match(rule, frame))
+            by_name = rule;
     }
     if (!by_object && library_name(frame->object))
         return (struct frame_class){.owner = library_name(frame->object)};
@@ -96,7 +99,7 @@ static struct frame_class find_owner(const struct frame *frame)
 
 struct frame_class classify_frame(const struct frame *frame)
 {
-    static struct table places;
+    static struct table positions;
     static struct {
         VECTOR_OF(struct frame_class);
     } known;
@@ -106,14 +109,14 @@ struct frame_class classify_frame(const struct frame *frame)
     snprintf(key, sizeof key, "%p %p %p %d", (const void *)frame->function,
              (const void *)frame->object, (const void *)frame->source,
              frame->address < first_library_address);
-    size_t *place = table_at(&places, key);
-    if (!*place) {
+    size_t *position = table_at(&positions, key);
+    if (!*position) {
         struct frame_class class = find_owner(frame);
         class.roles = roles_of(frame);
         PUSH(&known, class);
-        *place = known.count;
+        *position = known.count;
     }
-    return known.items[*place - 1];
+    return known.items[*position - 1];
 }
 
 bool is_mpi_owner(const char *owner)

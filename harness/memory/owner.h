@@ -11,9 +11,9 @@ enum role {
     ROLE_FINALIZE = 1 << 3,
     ROLE_ONCE = 1 << 4,
     ROLE_THREAD = 1 << 5,
-    ROLE_SETUP = 1 << 6,  /* of a library's own start-up, which tells only in a stack that is cut */
+    ROLE_SETUP = 1 << 6,  /* a library's own start-up; it counts only in a truncated stack */
     ROLE_MAKER = 1 << 7,  /* makes an object that its caller must free */
-    ROLE_LENDER = 1 << 8, /* hands out or takes back its caller's memory */
+    ROLE_LENDER = 1 << 8, /* allocates or frees for its caller, as MPI_Alloc_mem does */
     ROLE_RELAY = 1 << 9,  /* the layer of "rmacheck exec" */
 };
 

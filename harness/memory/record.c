@@ -43,7 +43,8 @@ const char *error_headline(const char *text)
     return arguments ? intern_part(text, (size_t)(arguments - text)) : intern(text);
 }
 
-/* Bytes beyond ASCII between Valgrind's words can only be blanks of some other kind. */
+/* A pasted log may have no-break spaces. Valgrind's own words are ASCII, so any other byte between
+ * them is taken for a blank. */
 static const char *past_blanks(const char *text)
 {
     while (isspace((unsigned char)*text) || (unsigned char)*text > 0x7f)

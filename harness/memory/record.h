@@ -27,10 +27,10 @@ struct record {
     bool is_repeat;         /* -v lists every error again at the end */
     const char *executable; /* these two only from XML */
     uint64_t pid;
-    uint64_t leak_check; /* which of its process's, in a text log */
+    uint64_t leak_check; /* the number of the leak check within its process, in a text log */
     uint64_t process;    /* tells the processes of all logs apart */
     uint64_t cycles;     /* not 0 in the leak check that a growth case asks for */
-    size_t growth_check; /* which of its process's checks after a span, from 1 */
+    size_t growth_check; /* the number, from 1, of such a check within its process */
     size_t frame_count;
     size_t block_frame_count;
     struct frame frames[MAX_FRAMES];
@@ -51,8 +51,8 @@ struct log_reader {
 /* Reads XML or text, whichever the stream holds. */
 void read_valgrind_log(struct log_reader *reader, FILE *file);
 
-/* Its two halves. The XML one starts with a line that has been read, and stops after the document.
- */
+/* The parts of read_valgrind_log. read_valgrind_xml starts at `start`, in the line that was read
+ * last, and stops at the end of the document. */
 struct line_source {
     FILE *file;
     char *line;
@@ -61,7 +61,7 @@ struct line_source {
 bool next_line(struct line_source *source);
 void read_valgrind_xml(struct log_reader *reader, struct line_source *source, const char *start);
 
-/* The kind of the record that tells of a process's death, and two values of `breakdown`. */
+/* The kind of the record for a fatal signal, and the two values of `breakdown`. */
 extern const char fatal_signal_kind[];
 extern const char valgrind_crashed[];
 extern const char valgrind_lacks_instruction[];
@@ -69,7 +69,7 @@ extern const char valgrind_lacks_instruction[];
 /* Takes the numbers from "72 (16 direct, 56 indirect) bytes in 1 blocks are definitely lost".
  * Returns what follows them, or NULL if the sentence is of another form. */
 const char *read_loss(struct record *record, const char *sentence);
-/* A number with its separators, as a page or a locale may have rewritten them. Moves past it. */
+/* Reads a number with any thousands separator, such as "1,024" or "1 024", and moves past it. */
 bool read_amount(const char **text, uint64_t *number);
 
 /* An error's first line, without the arguments that differ from one time to the next. */

@@ -8,7 +8,7 @@
 
 enum { NAMED_FRAMES = 3, SHOWN_FRAMES = 14 };
 
-/* Without parameters and compiler suffixes, and with no blank, so that it is one word. */
+/* A function's name as one word, without parameters and compiler suffixes. */
 static const char *plain_name(const char *function)
 {
     static const char anonymous[] = "(anonymous namespace)::";
@@ -27,11 +27,17 @@ static const char *plain_name(const char *function)
     return text_finish(&name);
 }
 
+/* "solve" from "ns::Matrix::solve(int)". */
+static const char *unqualified_name(const char *function)
+{
+    return or_else(regex_first("([A-Za-z_][A-Za-z0-9_]*)$", plain_name(function)), "");
+}
+
 static const char *nearest_names(const struct record *record, const struct stack_view *view)
 {
     struct strings names = {0};
 
-    for (size_t i = view->asker; i < view->end && names.count < NAMED_FRAMES; i++) {
+    for (size_t i = view->owner_frame; i < view->end && names.count < NAMED_FRAMES; i++) {
         const struct frame *frame = &record->frames[i];
         /* How the program got to the library is no part of the library's leak. */
         if (!equal(view->owner.owner, "program") && equal(classify_frame(frame).owner, "program"))
@@ -48,7 +54,7 @@ static const char *backtrace_of(const struct record *record, const struct stack_
 {
     struct text text = {0};
 
-    for (size_t i = view->first_shown; i < view->end && i < view->asker + SHOWN_FRAMES; i++) {
+    for (size_t i = view->first_shown; i < view->end && i < view->owner_frame + SHOWN_FRAMES; i++) {
         const struct frame *frame = &record->frames[i];
         if (only_forwards(record, i))
             continue;
@@ -62,8 +68,9 @@ static const char *backtrace_of(const struct record *record, const struct stack_
     return text_finish(&text);
 }
 
-/* Suppressions take mangled names, which logs do not have, so a C++ frame is known by its object.
- * Parts are left to "..." so that the suppression holds with and without debug symbols. */
+/* A suppression needs mangled names, which logs do not have, so a C++ frame is matched by its
+ * object. Frames that only pass a call on become "...", because a program that runs without
+ * rmacheck does not have them. */
 static const char *suppression_of(const struct record *record, const struct stack_view *view)
 {
     struct text text = {0};
@@ -83,14 +90,10 @@ static const char *suppression_of(const struct record *record, const struct stac
         else if (frame->object)
             text_add(&text, "obj:*/%s\n", base_name(frame->object));
         else if (frame->function && strpbrk(frame->function, ":("))
-            text_add(&text, "fun:_Z*%s*\n",
-                     i == 0 ? ""
-                            : or_else(regex_first("([A-Za-z_][A-Za-z0-9_]*)$",
-                                                  plain_name(frame->function)),
-                                      ""));
+            text_add(&text, "fun:_Z*%s*\n", i == 0 ? "" : unqualified_name(frame->function));
         else
             text_add(&text, "obj:*\n");
-        named += i >= view->asker && frame->function;
+        named += i >= view->owner_frame && frame->function;
         if (i + 1 == 24) /* the most that Valgrind takes */
             break;
     }
@@ -98,10 +101,19 @@ static const char *suppression_of(const struct record *record, const struct stac
     return named > 0 ? suppression : NULL;
 }
 
+static enum growth_class growth_class_of(const struct record *record, const struct stack_view *view)
+{
+    if (record->cycles)
+        return GROWTH_GROWS;
+    if (is_leak_kind(record->kind) &&
+        view->roles & (ROLE_LOAD | ROLE_INIT | ROLE_FINALIZE | ROLE_ONCE))
+        return GROWTH_ONE_TIME;
+    return GROWTH_UNKNOWN;
+}
+
 static struct finding describe(const struct triage *triage, const struct record *record,
                                const struct stack_view *view)
 {
-    const bool once = view->roles & (ROLE_LOAD | ROLE_INIT | ROLE_FINALIZE | ROLE_ONCE);
     const bool has_id = view->marked && triage->ids && view->case_number < triage->ids->count;
 
     return (struct finding){
@@ -109,90 +121,102 @@ static struct finding describe(const struct triage *triage, const struct record 
         .owner = triage->mpi && is_mpi_owner(view->owner.owner) ? triage->mpi : view->owner.owner,
         .part = view->owner.part,
         .phase = phase_of(view),
-        .growth_class = record->cycles                       ? GROWTH_GROWS
-                        : once && is_leak_kind(record->kind) ? GROWTH_ONE_TIME
-                                                             : GROWTH_UNKNOWN,
+        .growth_class = growth_class_of(record, view),
         .frames = nearest_names(record, view),
         .call = view->call,
         .id = has_id ? triage->ids->items[view->case_number] : NULL,
         .cycles = record->cycles,
-        .stripped = view->asker < record->frame_count && !record->frames[view->asker].function,
+        .stripped =
+            view->owner_frame < record->frame_count && !record->frames[view->owner_frame].function,
     };
 }
 
-/* The number that the table keeps under that letter for a finding in one leak check. */
-static size_t *share_of(struct triage *triage, char letter, const struct claim *where)
+enum counter {
+    RECORDS,
+    BYTES,
+    BLOCKS,
+    LISTED_INDIRECT_BYTES, /* of all findings together */
+    INDIRECT_POSITION,     /* in triage->indirect */
+    FIRST_GROWTH_CHECK,
+};
+
+/* The counter for the finding, process and leak check of `where`. */
+static size_t *counter_for(struct triage *triage, enum counter counter, const struct amount *where)
 {
     char key[80];
 
-    snprintf(key, sizeof key, "%c%zu %" PRIu64 " %" PRIu64, letter, where->finding, where->process,
-             where->leak_check);
-    return table_at(&triage->shares, key);
+    snprintf(key, sizeof key, "%d %zu %" PRIu64 " %" PRIu64, counter, where->finding,
+             where->process, where->leak_check);
+    return table_at(&triage->counters, key);
 }
 
-/* Sums within a leak check of a process, and keeps the largest sum of any. */
-static void add_up(struct triage *triage, char letter, const struct claim *claim, uint64_t *most)
+/* A finding's size is that of its worst process. This adds to the sum for one leak check of one
+ * process, and keeps the largest such sum in `most`. */
+static void add_up(struct triage *triage, enum counter counter, const struct amount *amount,
+                   uint64_t *most)
 {
-    size_t *sum = share_of(triage, letter, claim);
+    size_t *sum = counter_for(triage, counter, amount);
 
-    *sum += claim->bytes;
+    *sum += amount->bytes;
     if (*sum > *most)
         *most = *sum;
 }
 
-static void add_share(struct triage *triage, size_t index, const struct record *record)
+static void add_record(struct triage *triage, size_t index, const struct record *record)
 {
     struct finding *finding = &triage->findings.items[index];
-    struct claim claim = {index, record->process, record->leak_check, record->bytes};
+    struct amount amount = {index, record->process, record->leak_check, record->bytes};
     const bool is_first =
-        (*share_of(triage, 'r', &(struct claim){index, .process = claim.process}))++ == 0;
+        (*counter_for(triage, RECORDS, &(struct amount){index, .process = amount.process}))++ == 0;
 
     if (record->is_repeat && !is_first)
         return;
     finding->ranks += is_first;
-    add_up(triage, 'b', &claim, &finding->bytes);
-    claim.bytes = record->blocks ? record->blocks : 1;
-    add_up(triage, 'n', &claim, &finding->blocks);
+    add_up(triage, BYTES, &amount, &finding->bytes);
+    amount.bytes = record->blocks ? record->blocks : 1;
+    add_up(triage, BLOCKS, &amount, &finding->blocks);
 }
 
-/* By default Valgrind has no records for indirect losses, but only tells how many bytes each
- * definite one points to. Those that no record has listed in the end go to the findings that
- * claim them. */
+/* By default Valgrind prints no records for indirect losses. It only says how many bytes each
+ * definitely lost block points to. Those bytes are noted here. At the end of the log, what no
+ * record of an indirect loss has listed is added to the finding that points to it. */
 static void note_indirect_bytes(struct triage *triage, size_t index, const struct record *record)
 {
-    const struct claim whole = {0, record->process, .leak_check = record->leak_check};
+    const struct amount whole = {0, record->process, .leak_check = record->leak_check};
 
     if (equal(record->kind, "indirect"))
-        *share_of(triage, 'i', &whole) += record->bytes;
+        *counter_for(triage, LISTED_INDIRECT_BYTES, &whole) += record->bytes;
     if (record->indirect_bytes == 0)
         return;
-    const struct claim claim = {index, whole.process, .leak_check = whole.leak_check};
-    size_t *place = share_of(triage, 'p', &claim);
-    if (!*place) {
-        PUSH(&triage->claims, claim);
-        *place = triage->claims.count;
+    const struct amount amount = {index, whole.process, .leak_check = whole.leak_check};
+    size_t *position = counter_for(triage, INDIRECT_POSITION, &amount);
+    if (!*position) {
+        PUSH(&triage->indirect, amount);
+        *position = triage->indirect.count;
     }
-    AT_PLACE(&triage->claims, *place)->bytes += record->indirect_bytes;
+    AT_PLACE(&triage->indirect, *position)->bytes += record->indirect_bytes;
 }
 
-static void settle_claims(struct triage *triage)
+static void add_unlisted_indirect_bytes(struct triage *triage)
 {
-    FOR_EACH (claim, &triage->claims) {
-        size_t *listed = share_of(
-            triage, 'i', &(struct claim){0, claim->process, .leak_check = claim->leak_check});
-        const uint64_t covered = *listed < claim->bytes ? *listed : claim->bytes;
+    FOR_EACH (amount, &triage->indirect) {
+        size_t *listed =
+            counter_for(triage, LISTED_INDIRECT_BYTES,
+                        &(struct amount){0, amount->process, .leak_check = amount->leak_check});
+        const uint64_t covered = *listed < amount->bytes ? *listed : amount->bytes;
         *listed -= covered;
-        claim->bytes -= covered;
-        add_up(triage, 'b', claim, &triage->findings.items[claim->finding].bytes);
+        amount->bytes -= covered;
+        add_up(triage, BYTES, amount, &triage->findings.items[amount->finding].bytes);
     }
-    triage->claims.count = 0;
+    triage->indirect.count = 0;
 }
 
-/* The check after each span lists the blocks of the earlier spans again. */
+/* A growth case asks for a leak check after each span of cycles, and each check lists the blocks of
+ * the earlier spans again. So a finding is counted only in the first check that has it. */
 static bool is_repeated(struct triage *triage, size_t index, const struct record *record)
 {
-    size_t *first_check =
-        table_at(&triage->shares, text_set(&triage->key, "c%zu %" PRIu64, index, record->process));
+    size_t *first_check = counter_for(triage, FIRST_GROWTH_CHECK,
+                                      &(struct amount){index, .process = record->process});
 
     if (!*first_check)
         *first_check = record->growth_check;
@@ -208,19 +232,19 @@ static void take_record(const struct record *record, void *context)
         return;
     const char *message = message_and_blame(triage->user, record, &view);
     struct finding finding = describe(triage, record, &view);
-    size_t *place =
-        table_at(&triage->places, text_set(&triage->key, "%s\t%d\t%s", finding_signature(&finding),
-                                           finding.growth_class, or_else(finding.id, "")));
-    if (!*place) {
+    size_t *position = table_at(&triage->positions,
+                                text_set(&triage->key, "%s\t%d\t%s", finding_signature(&finding),
+                                         finding.growth_class, or_else(finding.id, "")));
+    if (!*position) {
         finding.backtrace = backtrace_of(record, &view);
         finding.suppression = suppression_of(record, &view);
         finding.message = message;
         PUSH(&triage->findings, finding);
-        *place = triage->findings.count;
+        *position = triage->findings.count;
     }
-    const size_t index = *place - 1;
+    const size_t index = *position - 1;
     if (!record->cycles || !is_repeated(triage, index, record))
-        add_share(triage, index, record);
+        add_record(triage, index, record);
     if (triage->user)
         note_indirect_bytes(triage, index, record);
 }
@@ -230,7 +254,7 @@ void triage_read(struct triage *triage, FILE *file)
     triage->reader.take = take_record;
     triage->reader.context = triage;
     read_valgrind_log(&triage->reader, file);
-    settle_claims(triage);
+    add_unlisted_indirect_bytes(triage);
 }
 
 const char *triage_read_launch(struct triage *triage, const char *directory, int np)
@@ -255,8 +279,8 @@ const char *triage_read_launch(struct triage *triage, const char *directory, int
 void triage_free(struct triage *triage)
 {
     free(triage->findings.items);
-    free(triage->claims.items);
-    table_free(&triage->places);
-    table_free(&triage->shares);
+    free(triage->indirect.items);
+    table_free(&triage->positions);
+    table_free(&triage->counters);
     text_clear(&triage->key);
 }

@@ -1,11 +1,12 @@
-/* Turns Valgrind's records into findings: whose, when, of what nature, merged across ranks. */
+/* Turns Valgrind's records into findings, each with an owner, a phase and a growth class, and
+ * merges them across ranks. */
 #ifndef HARNESS_TRIAGE_H
 #define HARNESS_TRIAGE_H
 
 #include "harness/memory/blame.h"
 
-/* Bytes that a finding's blocks point to, in one leak check. */
-struct claim {
+/* A number of bytes that belongs to one finding, in one leak check of one process. */
+struct amount {
     size_t finding;
     uint64_t process;
     uint64_t leak_check;
@@ -14,17 +15,17 @@ struct claim {
 
 struct triage {
     const struct user_program *user; /* NULL for the suite's programs */
-    /* The ids of the launch's cases, by the numbers that support/runtime/mark.h spells. May be
-     * NULL. */
+    /* The ids of the launch's cases, indexed by the case number that support/runtime/mark.h puts
+     * into each stack. May be NULL. */
     const struct strings *ids;
     const char *mpi; /* the name for frames in libmpi; NULL if the stack is not known */
     struct log_reader reader;
     struct findings findings;
-    struct table places;
-    struct table shares; /* of each finding in each process */
+    struct table positions; /* in `findings`, by signature, growth class and case */
+    struct table counters;  /* sums for each finding in each process */
     struct {
-        VECTOR_OF(struct claim);
-    } claims;
+        VECTOR_OF(struct amount);
+    } indirect; /* the bytes that each finding's blocks point to */
     struct text key;
 };
 

@@ -1,5 +1,6 @@
-/* Reads Valgrind's text as people have it: ranks interleaved, behind launcher prefixes and time
- * stamps, inside prose, with its indentation gone. Each line is known by its "==PID==" alone. */
+/* Reads Valgrind's text logs. The logs that people paste have ranks interleaved, launcher prefixes,
+ * time stamps, surrounding prose and no indentation, so a line is recognised by its "==PID=="
+ * marker alone. */
 #include "harness/memory/record.h"
 
 #include <ctype.h>
@@ -9,13 +10,13 @@
 enum { MAX_LINE = 1 << 14, MAX_PROCESSES = 1 << 16, MAX_HEADLINE = 256 };
 enum { DEFINITE, POSSIBLE, INDIRECT, REACHABLE, LEAK_KINDS };
 
-/* What was read of a process, to hold against its summaries. */
+/* What was read of one process. It is compared with the summaries, to notice missing records. */
 struct tally {
-    uint64_t errors[2]; /* as they happened, and as -v repeats them */
+    uint64_t errors[2]; /* [0] as they happened, and [1] as -v repeats them */
     uint64_t leaks[LEAK_KINDS];
     uint64_t listed[LEAK_KINDS]; /* bytes in the records since the last summary */
     uint64_t pointed_to;         /* bytes that those records call indirect */
-    uint64_t stray_stacks;       /* whose first line is missing */
+    uint64_t stray_stacks;       /* stacks whose headline is missing */
     uint64_t contexts;
     bool has_summary;
 };
@@ -35,7 +36,7 @@ struct process_log {
 struct text_log {
     struct log_reader *reader;
     char unmarked[MAX_HEADLINE]; /* the line before, if it had no marker */
-    struct table places;
+    struct table positions;
     struct {
         VECTOR_OF(struct process_log);
     } processes;
@@ -123,12 +124,12 @@ static struct process_log *process_for(struct text_log *log, const char *line, c
     char key[64];
 
     snprintf(key, sizeof key, "%.*s %.20s", tagged ? (int)tag : 0, line, pid);
-    size_t *place = table_at(&log->places, key);
-    if (!*place) {
+    size_t *position = table_at(&log->positions, key);
+    if (!*position) {
         PUSH(&log->processes, (struct process_log){.number = ++log->reader->processes});
-        *place = log->processes.count;
+        *position = log->processes.count;
     }
-    return &log->processes.items[*place - 1];
+    return &log->processes.items[*position - 1];
 }
 
 static void end_record(struct text_log *log, struct process_log *process)
@@ -158,20 +159,20 @@ static void parse_frame(struct frame *frame, char *text)
 {
     frame->address = strtoull(text + strlen("at "), &text, 16);
     text += strspn(text, ": ");
-    char *place = NULL;
+    char *location = NULL;
     for (char *found = text; (found = strstr(found, " (")); found++)
-        if (!place || !starts_with(place, " (in "))
-            place = found;
-    if (place && ends_with(place, ")")) {
-        char *colon = strrchr(place, ':');
-        place[strlen(place) - 1] = '\0';
-        if (starts_with(place, " (in ")) {
-            frame->object = intern(place + strlen(" (in "));
-            *place = '\0';
+        if (!location || !starts_with(location, " (in "))
+            location = found;
+    if (location && ends_with(location, ")")) {
+        char *colon = strrchr(location, ':');
+        location[strlen(location) - 1] = '\0';
+        if (starts_with(location, " (in ")) {
+            frame->object = intern(location + strlen(" (in "));
+            *location = '\0';
         } else if (colon && isdigit((unsigned char)colon[1])) {
             frame->line = (unsigned)strtoul(colon + 1, NULL, 10);
-            frame->source = intern_part(place + 2, (size_t)(colon - place - 2));
-            *place = '\0';
+            frame->source = intern_part(location + 2, (size_t)(colon - location - 2));
+            *location = '\0';
         }
     }
     frame->function = *text && !equal(text, "???") ? intern(text) : NULL;
@@ -211,7 +212,7 @@ static void begin_error(struct text_log *log, struct process_log *process, const
     process->tally.errors[process->repeating]++;
 }
 
-/* The names are those that the kinds in XML give. */
+/* Returns the name that error_kind gives to the same error in XML, or NULL. */
 static const char *kind_of(const char *headline)
 {
     static const char *const kinds[][2] = {
@@ -243,7 +244,7 @@ static const char *kind_of(const char *headline)
     return NULL;
 }
 
-static bool begin_death(struct text_log *log, struct process_log *process, const char *text)
+static bool begin_fatal_signal(struct text_log *log, struct process_log *process, const char *text)
 {
     const char *name = strstr(text, "(SIG");
 
@@ -260,11 +261,12 @@ static bool begin_known(struct text_log *log, struct process_log *process, const
 
     if (kind)
         begin_error(log, process, kind, text);
-    return kind || begin_leak(log, process, text) || begin_death(log, process, text);
+    return kind || begin_leak(log, process, text) || begin_fatal_signal(log, process, text);
 }
 
-/* Lines with a stack below them that tell of no error, or only add to one. */
-static bool is_aside(const char *headline)
+/* Whether a line that has a stack below it is a warning or a part of another error, and so starts
+ * no error of its own. */
+static bool is_supplementary(const char *headline)
 {
     static const char *const marks[] = {
         " was created",  " was first observed", "This conflicts with",
@@ -278,7 +280,8 @@ static bool is_aside(const char *headline)
     return false;
 }
 
-/* A selection that starts in the middle of a line loses that line's marker, or a part of it. */
+/* Someone who copies a log often starts in the middle of a line, so the first headline may lack its
+ * marker. If a stack has no headline, the unmarked line before it is searched for one. */
 static bool begin_unmarked(struct text_log *log, struct process_log *process)
 {
     for (const char *start = log->unmarked; *start; start++)
@@ -288,14 +291,15 @@ static bool begin_unmarked(struct text_log *log, struct process_log *process)
     return false;
 }
 
-/* Each tool and release has errors of its own, but all are a line with a stack below it. */
+/* kind_of cannot know the errors of every tool and release of Valgrind. All of them are a headline
+ * with a stack below it, so a stack outside a record starts an error of a general kind. */
 static void begin_by_stack(struct text_log *log, struct process_log *process)
 {
     const char *headline = process->last_line;
 
     if (!*headline) {
         process->tally.stray_stacks += !begin_unmarked(log, process) && !log->reader->breakdown;
-    } else if (!is_aside(headline)) {
+    } else if (!is_supplementary(headline)) {
         const bool is_about_file = strstr(headline, "ile descriptor") || strstr(headline, "socket");
         begin_error(log, process, is_about_file ? "file-descriptor" : "error", headline);
     }
@@ -331,8 +335,10 @@ static uint64_t excess(uint64_t counted, uint64_t read)
     return counted > read ? counted - read : 0;
 }
 
-/* Definite and possible losses count as errors, and an option can make any other choice of kinds.
- */
+/* Returns how many errors the summary counts beyond those that were read. By default it counts
+ * definite and possible losses as errors, but --errors-for-leak-kinds can choose any kinds, and the
+ * log does not say which. So nothing is missing if any choice of kinds gives the summary's
+ * count. */
 static uint64_t unread_errors(const struct tally *tally)
 {
     const uint64_t errors = tally->errors[tally->errors[1] > tally->errors[0]];
@@ -394,7 +400,7 @@ static bool take_summary_line(struct text_log *log, struct process_log *process,
     return true;
 }
 
-static void take_remark(struct text_log *log, struct process_log *process, const char *text)
+static void take_record_line(struct text_log *log, struct process_log *process, const char *text)
 {
     struct record *record = process->record;
 
@@ -417,13 +423,13 @@ static void take_line(struct text_log *log, struct process_log *process, char *t
         end_record(log, process);
         *process->last_line = '\0';
     } else if (process->record) {
-        take_remark(log, process, text);
+        take_record_line(log, process, text);
     } else if (!starts_with(text, "Locks held")) {
         snprintf(process->last_line, sizeof process->last_line, "%s", text);
     }
 }
 
-/* Valgrind's last words have no marker, or another one. */
+/* The messages that Valgrind prints when it fails itself have no "==PID==" marker. */
 static void look_for_breakdown(struct log_reader *reader, const char *line)
 {
     if (strstr(line, "the 'impossible' happened") || strstr(line, "VALGRIND INTERNAL ERROR") ||
@@ -459,6 +465,6 @@ void read_valgrind_log(struct log_reader *reader, FILE *file)
     FOR_EACH (process, &log.processes)
         end_process(&log, process);
     free(log.processes.items);
-    table_free(&log.places);
+    table_free(&log.positions);
     free(source.line);
 }

@@ -134,7 +134,7 @@ static void end_process_part(struct xml *xml, const char *name, const char *text
     if (equal(name, "state"))
         xml->running = equal(text, "RUNNING");
     else if (equal(name, "exe"))
-        xml->executable = intern(text); /* Valgrind's own comes first */
+        xml->executable = intern(text); /* the last one counts; the first is Valgrind's */
     else if (equal(name, "pid"))
         parse_number(text, &xml->pid);
 }
@@ -183,7 +183,7 @@ void read_valgrind_xml(struct log_reader *reader, struct line_source *source, co
             break;
     }
     reader->unfinished += !xml->closed || xml->running;
-    /* It closes the document on its way out, whatever ends it. */
+    /* Valgrind closes the document even when it crashes, but then its last state is RUNNING. */
     if (xml->closed && xml->running)
         reader->breakdown = valgrind_crashed;
     XML_ParserFree(xml->parser);

@@ -12,8 +12,8 @@ static const char *mpi_call_name(const char *function)
     return is_call ? intern_part(function, strcspn(function, ".@")) : NULL;
 }
 
-/* The suite's programs pass each call of the allocator on, under the same name, and the layer does
- * so with calls of MPI. A program that runs by itself has neither frame. */
+/* The suite's programs wrap malloc and its relatives under the same names, and the layer wraps MPI
+ * calls. A program that runs without rmacheck has neither frame, and must get the same findings. */
 bool only_forwards(const struct record *record, size_t index)
 {
     const struct frame *frame = &record->frames[index];
@@ -25,6 +25,8 @@ bool only_forwards(const struct record *record, size_t index)
            frame->function && equal(frame->function, frame[-1].function);
 }
 
+/* A case runs below functions named rc_mark_0 to rc_mark_f, one for each hexadecimal digit of its
+ * number, so that every stack says which case it is from. See support/runtime/mark.h. */
 static void read_mark(struct stack_view *view, const struct record *record, size_t index)
 {
     size_t number = 0;
@@ -40,16 +42,18 @@ static void read_mark(struct stack_view *view, const struct record *record, size
     view->end = index - MARK_DIGITS;
 }
 
-/* A frame with only a source file belongs with the nearest caller that is known and lies close to
- * it in memory. Failing that, its function's prefix or namespace is the best name there is. */
-static struct frame_class guess_owner(const struct record *record, size_t asker)
+/* With debug symbols, a text log names a frame's source file and not its object, so no rule may
+ * match. If the nearest known caller lies close to the frame in memory, both are taken to be in one
+ * library. Otherwise the function's prefix or namespace is the owner, such as "foo" for
+ * foo_init. */
+static struct frame_class guess_owner(const struct record *record, size_t owner_frame)
 {
     static const uint64_t library_span = 1 << 19;
     /* Newer Valgrinds load the executable higher up, but still below their own libraries. */
     static const uint64_t first_preloaded_address = 0x4800000;
-    const struct frame *frame = &record->frames[asker];
+    const struct frame *frame = &record->frames[owner_frame];
 
-    for (size_t i = asker + 1; i < record->frame_count; i++) {
+    for (size_t i = owner_frame + 1; i < record->frame_count; i++) {
         const struct frame *caller = &record->frames[i];
         const struct frame_class class = classify_frame(caller);
         const uint64_t distance = caller->address > frame->address
@@ -58,10 +62,10 @@ static struct frame_class guess_owner(const struct record *record, size_t asker)
         if (!class.owner || class.roles & (ROLE_WRAPPER | ROLE_LOAD) ||
             equal(class.owner, "loader"))
             continue;
-        if (!frame->function)
-            return (struct frame_class){.owner =
-                                            equal(class.owner, "program") ? "unknown" : class.owner,
-                                        .part = "unloaded plug-in"};
+        if (!frame->function) {
+            const char *owner = equal(class.owner, "program") ? "unknown" : class.owner;
+            return (struct frame_class){.owner = owner, .part = "unloaded plug-in"};
+        }
         if (distance < library_span ||
             (equal(class.owner, "program") && frame->address < first_preloaded_address))
             return class;
@@ -75,8 +79,9 @@ static struct frame_class guess_owner(const struct record *record, size_t asker)
                                 .part = "by its function's name"};
 }
 
-/* Where libc has debug symbols, a text log does not name its object. But only libc makes system
- * calls, each in a file of its own. */
+/* An error in a system call belongs to whoever called libc. Where libc has debug symbols, a text
+ * log does not name its object, so its frames are recognised by having the source file of the
+ * innermost frame. */
 static bool is_system_call(const struct record *record, size_t index)
 {
     const struct frame *frame = &record->frames[index];
@@ -99,19 +104,20 @@ static void take_call(struct stack_view *view, const struct record *record, size
 struct stack_view view_stack(const struct record *record)
 {
     struct stack_view view = {
-        .asker = record->frame_count, .end = record->frame_count, .owner.owner = "unknown"};
+        .owner_frame = record->frame_count, .end = record->frame_count, .owner.owner = "unknown"};
 
     for (size_t i = 0; i < record->frame_count; i++) {
         const char *function = or_else(record->frames[i].function, "");
         const struct frame_class class = classify_frame(&record->frames[i]);
         if (class.roles & ROLE_RELAY && !view.call)
-            view.in_layer = view.asker == record->frame_count || equal(view.owner.owner, "loader");
+            view.in_layer =
+                view.owner_frame == record->frame_count || equal(view.owner.owner, "loader");
         take_call(&view, record, i);
         if (only_forwards(record, i))
             continue;
-        if (view.asker == record->frame_count && !(class.roles & ROLE_WRAPPER) &&
+        if (view.owner_frame == record->frame_count && !(class.roles & ROLE_WRAPPER) &&
             !is_system_call(record, i)) {
-            view.asker = i;
+            view.owner_frame = i;
             view.owner = class.owner ? class : guess_owner(record, i);
         }
         view.roles |= class.roles;
@@ -121,9 +127,10 @@ struct stack_view view_stack(const struct record *record)
         if (equal(function, "rc_mark"))
             read_mark(&view, record, i);
     }
-    if (view.asker == record->frame_count && record->frame_count > 1)
+    if (view.owner_frame == record->frame_count && record->frame_count > 1)
         view.owner.owner = "libc";
-    /* Valgrind shows twelve frames unless it is told otherwise, and MPI_Init is far deeper. */
+    /* By default Valgrind shows twelve frames, which often stops short of MPI_Init. A truncated
+     * stack with a library's own start-up function is therefore taken to be from MPI_Init. */
     if (view.roles & ROLE_SETUP && !view.call && !view.reaches_main &&
         !(view.roles & (ROLE_THREAD | ROLE_LOAD)))
         view.roles |= ROLE_INIT;
@@ -134,8 +141,10 @@ enum phase phase_of(const struct stack_view *view)
 {
     if (view->marked)
         return PHASE_CASE;
-    if (view->roles & (ROLE_INIT | ROLE_FINALIZE))
-        return view->roles & ROLE_FINALIZE ? PHASE_FINALIZE : PHASE_INIT;
+    if (view->roles & ROLE_FINALIZE)
+        return PHASE_FINALIZE;
+    if (view->roles & ROLE_INIT)
+        return PHASE_INIT;
     if (view->roles & ROLE_LOAD)
         return PHASE_LOAD;
     if (view->roles & ROLE_THREAD)
@@ -148,11 +157,11 @@ void view_from_caller(struct stack_view *view, const struct record *record)
     view->owner = (struct frame_class){.owner = "program"};
     for (size_t i = view->call_frame + 1; view->call && i < view->end; i++) {
         const struct frame_class class = classify_frame(&record->frames[i]);
-        /* The Fortran bindings lie between. */
+        /* The frames of the Fortran bindings lie between the C call and its real caller. */
         if (is_mpi_owner(class.owner))
             continue;
         view->owner = class.owner ? class : guess_owner(record, i);
-        view->asker = i;
+        view->owner_frame = i;
         view->first_shown = view->call_frame;
         return;
     }

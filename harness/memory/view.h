@@ -7,8 +7,8 @@
 
 /* What one walk over a record's stack finds. */
 struct stack_view {
-    size_t asker; /* the first frame past allocators and their wrappers */
-    size_t end;   /* where the frames of the suite's runner start */
+    size_t owner_frame; /* the first frame past allocators and their wrappers */
+    size_t end;         /* where the frames of the suite's runner start */
     struct frame_class owner;
     unsigned roles;
     const char *call;
@@ -18,13 +18,13 @@ struct stack_view {
     bool marked;
     bool in_growth_span;
     bool reaches_main;
-    bool in_layer; /* the layer of "rmacheck exec" is the asker, and would be the owner */
+    bool in_layer; /* the layer of "rmacheck exec" itself made the allocation or access */
 };
 
 struct stack_view view_stack(const struct record *record);
 enum phase phase_of(const struct stack_view *view);
 
-/* Whether the frame only passes a call on, and so says nothing. */
+/* Whether the frame only passes a call on, and so is left out of names and backtraces. */
 bool only_forwards(const struct record *record, size_t index);
 
 /* Makes whoever called MPI the owner. */

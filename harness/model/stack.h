@@ -41,7 +41,7 @@ struct transport {
     int ranks;                /* of a variant: the fewest that it needs */
     bool variants_alone;      /* it is probed, but only its variants are run */
     bool claims_nothing;      /* whatever carries the traffic is right */
-    bool yields_to_twin;      /* it is absent if a named transport is the same stack */
+    bool absent_if_duplicate; /* it is absent if a named transport is the same stack */
     bool untested;
     bool one_node;
     bool shared_memory;

@@ -104,7 +104,7 @@ static void a_crash_that_another_bug_caused_is_left_out(void **state)
     const char *accepted = accept_stack(&acceptance, &run, run.stacks.items, (struct entries){0});
     assert_non_null(regex_first("c_t/a", accepted));
     assert_null(regex_first("c_t/b", accepted));
-    assert_int_equal(acceptance.collateral, 1);
+    assert_int_equal(acceptance.secondary, 1);
     run_free(&run);
 }
 

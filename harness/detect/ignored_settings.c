@@ -1,4 +1,4 @@
-#include "harness/detect/uptake.h"
+#include "harness/detect/ignored_settings.h"
 
 #include "harness/base/home.h"
 #include "harness/detect/remarks.h"
@@ -21,7 +21,8 @@ static bool is_control_variable(const struct block *family, const char *name)
     return matches;
 }
 
-struct strings uptake_names(const struct block *family, const struct transport *transport)
+struct strings control_variables_to_read(const struct block *family,
+                                         const struct transport *transport)
 {
     struct strings names = {0};
 
@@ -71,9 +72,9 @@ static const char *problem_on_rank(const struct rank_log *rank, const char *sett
     return NULL;
 }
 
-/* Open MPI forgets the variables of a component that it has not loaded, so an interface for TCP
- * that is given to every transport would be unknown on shared memory. Before MPI_Init it has all.
- */
+/* After MPI_Init, Open MPI knows only the variables of the components that it has loaded. For
+ * example, btl_tcp_if_include is unknown on shared memory, though it is spelt right. Without
+ * MPI_Init it knows them all, so the probe is asked again that way. */
 static bool is_for_another_component(const struct launch *probe, const char *name)
 {
     struct strings command = {0};
@@ -90,7 +91,8 @@ static bool is_for_another_component(const struct launch *probe, const char *nam
     return known;
 }
 
-/* Layers below MPI have no MPI_T, but some complain. */
+/* The settings of layers below MPI cannot be read through MPI_T, but some layers, such as UCX,
+ * print a warning about a variable that they do not know. */
 static bool is_complained_of(const struct launch *probe, const char *name)
 {
     bool complained = false;
@@ -102,7 +104,7 @@ static bool is_complained_of(const struct launch *probe, const char *name)
     return complained;
 }
 
-const char *uptake_problem(const struct launch *probe)
+const char *ignored_settings(const struct launch *probe)
 {
     struct strings problems = {0};
 
