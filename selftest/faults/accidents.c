@@ -64,7 +64,8 @@ static void overrun_and_free(const struct call *call, size_t bytes)
     free(last_block);
 }
 
-/* A real bad access would also be a finding of Valgrind's, which could stand in for the crash. */
+/* Valgrind would report a real bad access as a finding, and a test could then pass without the
+ * crash being noticed. So the signal is raised directly. */
 static void segv(const struct call *call, size_t amount)
 {
     (void)call;
@@ -77,7 +78,8 @@ static bool is_reproducer(void)
     return strcmp(program_invocation_short_name, "repro") == 0;
 }
 
-/* As the C library does when it finds the damage, which guard bytes would have absorbed. */
+/* The suite's programs have guard bytes that absorb an overrun. A reproducer has none, so there the
+ * C library may abort. This imitates that difference. */
 static void overrun_or_abort_repro(const struct call *call, size_t bytes)
 {
     if (is_reproducer())
@@ -85,7 +87,9 @@ static void overrun_or_abort_repro(const struct call *call, size_t bytes)
     overrun_and_free(call, bytes);
 }
 
-/* As damage to the heap does, a short call crashes the suite's programs but not a reproducer. */
+/* A crash from a damaged heap can vanish when the program is shrunk and stands alone. This imitates
+ * that: it always crashes the suite's programs, but a reproducer only with more than
+ * `most_elements`. */
 static void segv_but_for_short_repro(const struct call *call, size_t most_elements)
 {
     if ((size_t)call->origin.count > most_elements || !is_reproducer())
@@ -105,7 +109,7 @@ static void exit_process(const struct call *call, size_t status)
     _exit((int)status);
 }
 
-/* Valgrind cannot decode it, and raises SIGILL. */
+/* Valgrind cannot decode AVX-512 instructions, and raises SIGILL. */
 static void avx512(const struct call *call, size_t amount)
 {
     (void)call;
@@ -123,7 +127,7 @@ static void hang(const struct call *call, size_t amount)
     inject_hang(&copy);
 }
 
-/* The watchdog's alarm interrupts a sleep. */
+/* The watchdog's alarm interrupts a sleep, so it is resumed until the time is up. */
 static void pause_process(const struct call *call, size_t seconds)
 {
     struct timespec left = {.tv_sec = (time_t)seconds};

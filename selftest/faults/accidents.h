@@ -1,11 +1,11 @@
 /*
- * Injections for testing the harness: any accident at any call, and several at once. Unlike faults,
- * they are no measure of the cases, and are not scored.
+ * Injected accidents test the harness. Any accident can happen at any call, and several can be
+ * combined. Faults, by contrast, measure what the cases catch; accidents are not scored.
  *
  *     RMACHECK_ACCIDENTS=ACCIDENT[=AMOUNT]:CALL[:valgrind][:N][@CASE],...
  *
  * "leak=48:put,hang:finalize:valgrind" loses 48 bytes in each MPI_Put, and hangs in MPI_Finalize
- * under Valgrind only. With N, it happens in the Nth such call of a process alone, and with CASE,
+ * under Valgrind only. With N, it happens only in the Nth such call of a process, and with CASE,
  * only in the case of that id. The call "load" stands for the loading of a test program.
  */
 #ifndef FAULTS_ACCIDENTS_H

@@ -61,7 +61,8 @@ struct creation_info creation_info_record(const struct call *call)
 
 void creation_info_forget(const struct creation_info *creation)
 {
-    /* The layer does not see the large-count calls make a window. */
+    /* The layer does not wrap the large-count calls, so a window from one of them was never
+     * recorded. */
     if (creation->ranks == 0)
         return;
     alive--;

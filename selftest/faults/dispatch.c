@@ -59,7 +59,8 @@ static void mistake_arguments(const struct fault *fault, struct call *call)
 
 static int run_faulty(const struct fault *fault, struct call call)
 {
-    /* Once the epoch is over, what it left behind can never be issued. */
+    /* Operations that are still held when their epoch ends can never be issued legally, so they are
+     * dropped. */
     if (call_ends_access(&call))
         held_discard(&call);
     mistake_arguments(fault, &call);

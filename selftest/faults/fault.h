@@ -64,8 +64,8 @@ struct trigger {
     bool (*only_if)(const struct call *call); /* changes nothing, since a survey calls it too */
 };
 
-/* Operations that the layer queues, as a lazy library may. The bug is the call that ignores them.
- */
+/* The operations that the layer holds back in a queue, as a library may. Holding them is legal. The
+ * bug is that the call in the fault's `when` does not issue them. */
 struct holding {
     struct trigger when;
     bool buffered; /* the origin is copied, so the operation is complete locally */
@@ -77,9 +77,10 @@ struct fault {
     const char *description;
     const char *source; /* the public report or fix that inspired it, or NULL */
     bool needs_valgrind;
-    bool needs_history; /* earlier cases of the launch can bring it on */
+    bool needs_history; /* it can depend on what earlier cases of the launch did */
 
-    /* A call that matches goes past the held operations, and suffers whatever is set below. */
+    /* A call that matches does not issue the held operations, and is changed as the members below
+     * say. */
     struct trigger when;
     struct holding hold;
 
@@ -88,7 +89,7 @@ struct fault {
     int error;                  /* raised after the real call, so that no peer is left waiting */
     int (*inject)(struct call *call); /* runs in place of the real call */
 
-    /* Sees every call first, for a fault that has something to settle later. */
+    /* Is given every call first, for a fault that has postponed some work to a later call. */
     void (*observe)(const struct call *call);
 };
 

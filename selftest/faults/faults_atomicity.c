@@ -7,8 +7,8 @@
 #include <string.h>
 #include <time.h>
 
-/* Sleeping, unlike spinning, lets the rival run even when both ranks share a core. */
-static void let_rival_in(void)
+/* Sleeping, unlike spinning, lets the other origin run even when both ranks share a core. */
+static void let_other_origin_run(void)
 {
     nanosleep(&(const struct timespec){.tv_nsec = 1000}, NULL);
 }
@@ -20,7 +20,7 @@ static void read_target(const struct call *call, void *values)
     PMPI_Get_accumulate(NULL, 0, target.type, values, target.count, target.type, call->rank,
                         call->displacement, target.count, target.type, MPI_NO_OP, call->win);
     PMPI_Win_flush(call->rank, call->win);
-    let_rival_in();
+    let_other_origin_run();
 }
 
 static int update_target(const struct call *call, const void *values, MPI_Op op)

@@ -13,7 +13,7 @@ static bool has_empty_group(const struct call *call)
 
 int postpone_wait(struct call *call)
 {
-    window_state(call->win)->wait_is_owed = true;
+    window_state(call->win)->wait_is_pending = true;
     return MPI_SUCCESS;
 }
 
@@ -35,8 +35,8 @@ void settle_wait(const struct call *call)
         return;
 
     struct window_state *const state = window_state(call->win);
-    if (state->wait_is_owed) {
-        state->wait_is_owed = false;
+    if (state->wait_is_pending) {
+        state->wait_is_pending = false;
         PMPI_Win_wait(call->win);
     }
 }

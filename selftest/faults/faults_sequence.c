@@ -1,4 +1,4 @@
-/* Faults in which a call suffers from the call or epoch before it. */
+/* Faults in which a call goes wrong because of the call or epoch before it. */
 #include "datatype.h"
 #include "fault.h"
 #include "window.h"
@@ -79,7 +79,9 @@ static bool follows_get(const struct call *call)
     return last_call(call)->id == CALL_GET;
 }
 
-/* It is no fault that MPI_Win_flush_local passes a buffered put, but it has to. */
+/* The bug is in the flush after MPI_Win_flush_local. For it to show, the buffered put must still be
+ * held then, so MPI_Win_flush_local has to match too. It may legally leave such a put
+ * undelivered. */
 static bool is_or_follows_local_flush(const struct call *call)
 {
     return call->id == CALL_FLUSH_LOCAL || last_call(call)->id == CALL_FLUSH_LOCAL;
@@ -176,7 +178,8 @@ const struct fault sequence_faults[] = {
         .when = {.calls = CALLS(FLUSH) | CALLS(FLUSH_LOCAL), .only_if = is_or_follows_local_flush},
     },
     {
-        /* The request for a lock rides on the first operation, and an empty epoch leaves it set. */
+        /* The request for a lock is sent with the first operation, and an empty epoch leaves it
+         * pending. */
         .name = "put-after-empty-lock-lost",
         .description = "After a lock epoch without operations, the next one loses its first put",
         .source = MPICH_COMMIT("f695c96d9a54"),

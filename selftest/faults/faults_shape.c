@@ -78,10 +78,11 @@ static bool is_out_of_order(const struct contents *c)
         return false;
     const bool in_bytes =
         c->combiner == MPI_COMBINER_HINDEXED || c->combiner == MPI_COMBINER_HINDEXED_BLOCK;
-    const int *const places = c->integers + c->integer_count - c->integers[0];
+    const int *const displacements = c->integers + c->integer_count - c->integers[0];
 
     for (int i = 1; i < c->integers[0]; i++)
-        if (in_bytes ? c->addresses[i] < c->addresses[i - 1] : places[i] < places[i - 1])
+        if (in_bytes ? c->addresses[i] < c->addresses[i - 1]
+                     : displacements[i] < displacements[i - 1])
             return true;
     return false;
 }

@@ -96,7 +96,8 @@ int held_add(const struct call *operation, const struct holding *how)
     if (!operation->request)
         return MPI_SUCCESS;
 
-    /* The library's own request for an operation that has nothing to do. */
+    /* The caller needs a real request that is complete at once. The same call to MPI_PROC_NULL
+     * gives one. */
     struct call nothing = *operation;
     nothing.rank = MPI_PROC_NULL;
     return forward(&nothing);

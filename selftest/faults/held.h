@@ -1,7 +1,6 @@
-/*
- * A queue of operations that the real library has not seen yet. Skipping a flush would seldom show
- * over an eager transport; keeping the operations from the library always does.
- */
+/* A queue of operations that the real library has not seen yet. Most transports send data at once,
+ * so merely skipping a flush would seldom show. Keeping the operations from the library always
+ * does. */
 #ifndef FAULTS_HELD_H
 #define FAULTS_HELD_H
 

@@ -1,4 +1,5 @@
-/* What this process has done on a window so far. A fault sees it without the call at hand. */
+/* What this process has done on a window so far, not counting the call that a fault is looking
+ * at. */
 #ifndef FAULTS_HISTORY_H
 #define FAULTS_HISTORY_H
 

@@ -86,7 +86,7 @@ static void parse(char *text, struct injection *injection)
             injection->nth = number_in(field);
 }
 
-/* Asked this way, the layer needs no header of Valgrind's. */
+/* This looks at LD_PRELOAD, so that the layer can be built without Valgrind's header. */
 static bool is_under_valgrind(void)
 {
     const char *const preloaded = getenv("LD_PRELOAD");

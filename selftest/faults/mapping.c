@@ -60,14 +60,14 @@ enum memory memory_at(const void *address)
 {
     static _Thread_local struct mapping known[REMEMBERED];
     static _Thread_local size_t next;
-    const uintptr_t place = (uintptr_t)address;
+    const uintptr_t value = (uintptr_t)address;
 
-    if (!address || (heap_start <= place && place < (uintptr_t)sbrk(0)))
+    if (!address || (heap_start <= value && value < (uintptr_t)sbrk(0)))
         return MEMORY_ORDINARY;
 
     const uint64_t case_hash = running_case_hash();
     for (const struct mapping *each = known; each < known + REMEMBERED; each++)
-        if (each->case_hash == case_hash && each->start <= place && place < each->end)
+        if (each->case_hash == case_hash && each->start <= value && value < each->end)
             return each->memory;
     next = (next + 1) % REMEMBERED;
     known[next] = look_up(address);

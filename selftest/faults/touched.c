@@ -10,7 +10,8 @@
 
 enum { MAX_FAULTS = 256, MAX_LINE = 2048 };
 
-/* The test programs export it. A weak reference, because a dlsym that fails allocates. */
+/* The test programs export this function, and other programs lack it. A failing dlsym would
+ * allocate memory that shows in leak checks, so it is a weak reference. */
 extern const char *rc_case_id(void) __attribute__((weak));
 
 /* The faults to record, and what each has done in the running case. */

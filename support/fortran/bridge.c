@@ -2,7 +2,7 @@
 
 #include "support/test.h"
 
-/* Of the window that is being made. */
+/* The binding that is to create the next window. */
 static const struct rc_binding *creator;
 
 bool rc_fortran_is_section(const struct rc_case *c)
@@ -24,7 +24,7 @@ size_t rc_fortran_count(const struct rc_case *c)
     return c->call->one_element ? 1 : RC_FORTRAN_ELEMENTS;
 }
 
-static size_t place_in_section(const struct rc_case *c, enum rc_side_index side, size_t i)
+static size_t index_in_section(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
     const struct rc_triplet *t = ((const struct rc_fortran_buffer *)c->second_row)->triplets;
     const int row = t[0].first - 1 + (int)i % length_of(t[0]) * t[0].step;
@@ -106,7 +106,7 @@ struct rc_exchange rc_fortran_exchange(const struct rc_case *c, struct rc_window
 
     x.count = rc_fortran_count(c);
     x.span = RC_FORTRAN_ELEMENTS;
-    x.place = rc_fortran_is_section(c) ? place_in_section : NULL;
+    x.place = rc_fortran_is_section(c) ? index_in_section : NULL;
     return x;
 }
 

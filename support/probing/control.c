@@ -86,7 +86,8 @@ void rc_record_control_variables(char *const *names, int count)
 {
     int provided = 0;
 
-    /* Open MPI loads every plug-in for this, so it is not done for nothing. */
+    /* MPI_T_init_thread makes Open MPI load every plug-in, so it is skipped if there is nothing to
+     * read. */
     if (count == 0 || PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS)
         return;
     for (int i = 0; i < count; i++)

@@ -16,11 +16,12 @@
 
 enum { MAX_DESCRIPTOR = 4096 };
 
-/* The kernel answers from a cache for about 10 ms after it has asked a device for hw_counters. */
+/* The kernel caches a device's hw_counters for about 10 ms, so a second reading must wait
+ * longer. */
 enum { CACHE_MICROSECONDS = 20000 };
 
-/* A device counts in the first of these that it has. InfiniBand, RoCE and Omni-Path count words of
- * four bytes. EFA has only counters of its own. */
+/* The first of these files that a device has is used. InfiniBand, RoCE and Omni-Path count words of
+ * four bytes. EFA has only hw_counters. */
 static const struct {
     const char *file;
     uint64_t unit;

@@ -1,13 +1,16 @@
-/* Generates programs whose calls have a context. A step is drawn freely, and drawn again if it
- * breaks a rule. Draws are separate statements, as in generate.c. */
+/* Generates programs that vary what surrounds a call: earlier calls, other epochs, the kind of
+ * memory. A step is drawn at random, and drawn again if it breaks a rule. Each draw is a statement
+ * of its own, for the reason given in generate.c. */
 #include "support/program/generate.h"
 
 enum { MOST_WINDOWS = 4, MOST_PHASES = 8, MOST_STEPS = 7, ATTEMPTS = 12, MOST_SINGLE_CALLS = 300 };
 
-/* Few, so that the same ranks meet again. Larger numbers reach the rest of a large job. */
+/* Bugs in sequences need several calls between the same two ranks, so most ranks are drawn from the
+ * first three. The other draws reach the rest of a large job. */
 enum { USUAL_RANKS = 3 };
 
-/* Most steps of an epoch go from one rank to another, since that is what makes a sequence. */
+/* The origin and target that most steps of an epoch share, so that their calls affect each
+ * other. */
 struct route {
     unsigned origin;
     unsigned target;
@@ -37,9 +40,10 @@ static void add_window(struct fz_generator *g)
     struct fz_window *w = &g->program.windows[g->program.window_count];
 
     fz_add_window(g);
-    if (g->tame) {
+    if (g->ordinary_only) {
         w->skewed = 0;
-        w->comm = w->comm > FZ_REVERSED ? FZ_SAME : w->comm;
+        if (w->comm > FZ_REVERSED)
+            w->comm = FZ_SAME;
     }
     if (w->flavour == RC_CREATE || w->flavour == RC_DYNAMIC)
         w->memory = rarely(g, 3, FZ_MEMORY_COUNT);
@@ -51,14 +55,14 @@ static unsigned draw_type(struct fz_generator *g)
     static const char *const ordinary[] = {"int32", "int32",  "int32", "int64",
                                            "int64", "double", "int16", "int8"};
 
-    if (!g->tame && fz_one_in(g, 2))
+    if (!g->ordinary_only && fz_one_in(g, 2))
         return fz_below(g, FZ_DRAWN_TYPES);
     return (unsigned)(rc_type_named(ordinary[fz_below(g, RC_COUNT(ordinary))]) - rc_types);
 }
 
 static void draw_size(struct fz_generator *g, struct fz_region *r)
 {
-    if (!g->tame && fz_one_in(g, 3))
+    if (!g->ordinary_only && fz_one_in(g, 3))
         r->count = fz_draw_count(g, r->type);
     else if (fz_one_in(g, 3))
         r->count = 1;
@@ -70,10 +74,12 @@ static void draw_size(struct fz_generator *g, struct fz_region *r)
         r->count = 2 + fz_below(g, 8);
 }
 
-/* Libraries send pieces one by one, which a tame program has no time for. */
+/* Libraries send the pieces of a derived datatype one by one, which is slow for a large count. So
+ * ordinary programs use one only with a multiple of RC_LAYOUT_GRANULE, which draw_size keeps
+ * small. */
 static struct fz_form draw_form(struct fz_generator *g, unsigned count, bool is_target)
 {
-    if (g->tame && count % RC_LAYOUT_GRANULE)
+    if (g->ordinary_only && count % RC_LAYOUT_GRANULE)
         return (struct fz_form){0};
     return fz_draw_form(g, count, is_target);
 }
@@ -85,7 +91,8 @@ static struct fz_region draw_region(struct fz_generator *g, unsigned window, uns
     struct fz_region r = {window, rank, .rich = 1};
 
     for (unsigned i = 0; i < p->region_count; i++)
-        before = p->regions[i].window == window ? &p->regions[i] : before;
+        if (p->regions[i].window == window)
+            before = &p->regions[i];
     r.type = before && !fz_one_in(g, 4) ? before->type : draw_type(g);
     if (before && before->type == r.type && fz_one_in(g, 3))
         r.count = before->count;
@@ -93,12 +100,17 @@ static struct fz_region draw_region(struct fz_generator *g, unsigned window, uns
         draw_size(g, &r);
     r.form = draw_form(g, r.count, true);
     r.first_value = fz_below(g, RC_BOUNDARY_PAIRS);
-    if (before && !fz_one_in(g, 4))
-        r.place = fz_one_in(g, 6) ? FZ_FAR : before->rank == rank ? FZ_NEXT : FZ_LEVEL;
+    if (!before || fz_one_in(g, 4))
+        return r;
+    if (fz_one_in(g, 6))
+        r.place = FZ_FAR;
+    else
+        r.place = before->rank == rank ? FZ_NEXT : FZ_LEVEL;
     return r;
 }
 
-/* One that can take another step, or the number of regions. */
+/* Returns a region that can take another step, or the number of regions if a new one is to be
+ * made. */
 static unsigned draw_used_region(struct fz_generator *g)
 {
     const struct fz_program *p = &g->program;
@@ -118,12 +130,13 @@ static unsigned draw_op(struct fz_generator *g)
     static const unsigned ordinary[] = {RC_SUM,     RC_SUM,   RC_SUM, RC_SUM,  RC_REPLACE,
                                         RC_REPLACE, RC_NO_OP, RC_MAX, RC_PROD, RC_BXOR};
 
-    if (!g->tame && fz_one_in(g, 2))
+    if (!g->ordinary_only && fz_one_in(g, 2))
         return fz_below(g, RC_OP_COUNT);
     return ordinary[fz_below(g, RC_COUNT(ordinary))];
 }
 
-/* Puts and gets are what programs do most, and what libraries merge and cache. */
+/* Puts and gets are drawn most often, since applications use them most, and libraries merge and
+ * cache them. */
 static void draw_call(struct fz_generator *g, struct fz_step *step, const struct fz_region *region)
 {
     if (fz_one_in(g, 4))
@@ -155,7 +168,8 @@ static unsigned draw_finish(struct fz_generator *g, const struct rc_call *call)
     return fz_one_in(g, 2) ? FZ_LATER : flushes[fz_below(g, RC_COUNT(flushes))];
 }
 
-/* So that calls go down through memory as well as up. */
+/* Regions are laid out in the order in which they are made, so calls would only ever move to higher
+ * addresses. Swapping the last two makes some move to lower ones. */
 static void swap_last_regions(struct fz_program *p)
 {
     const unsigned low = p->region_count - 2;
@@ -203,7 +217,8 @@ static bool try_step(struct fz_generator *g, unsigned epoch, struct route usual)
     return true;
 }
 
-/* Programs tend to keep to one mode, and what a library keeps between epochs is by mode too. */
+/* Half of the epochs repeat the mode of the one before. Applications tend to do so, and a library
+ * keeps its state between epochs separately for each mode. */
 static struct fz_epoch draw_epoch(struct fz_generator *g, unsigned window)
 {
     const struct fz_program *p = &g->program;
@@ -215,7 +230,8 @@ static struct fz_epoch draw_epoch(struct fz_generator *g, unsigned window)
     e.inspected = fz_one_in(g, 2);
     if (e.mode == RC_PSCW) {
         e.group = fz_below(g, FZ_GROUP_COUNT + 1) % FZ_GROUP_COUNT;
-        e.group = fz_one_in(g, 3) ? FZ_INVOLVED : e.group;
+        if (fz_one_in(g, 3))
+            e.group = FZ_INVOLVED;
         e.polls = fz_one_in(g, 4);
     }
     e.locks_all = e.mode <= RC_LOCK_SHARED && fz_one_in(g, 3);
@@ -237,7 +253,8 @@ static void add_epoch(struct fz_generator *g, unsigned window, unsigned overlap)
     }
 }
 
-/* Windows take their turns in order, so that a brief one is freed before the next is made. */
+/* The caller goes through the windows in order, so that a brief window is usually freed before the
+ * next is made, and its handle and address can be reused. */
 static void add_phase(struct fz_generator *g, unsigned window, struct route route)
 {
     struct fz_program *p = &g->program;
@@ -258,17 +275,18 @@ static void add_phase(struct fz_generator *g, unsigned window, struct route rout
                 break;
 }
 
-struct fz_program fz_generate_context(uint64_t number, bool tame)
+struct fz_program fz_generate_context(uint64_t number, bool ordinary_only)
 {
-    struct fz_generator g = {.seed = rc_mix(number, 1), .tame = tame};
+    struct fz_generator g = {.seed = rc_mix(number, 1), .ordinary_only = ordinary_only};
 
-    g.program.ranks = !tame && fz_one_in(&g, 4) ? 2 + fz_below(&g, 3) : FZ_MAX_RANKS;
-    for (unsigned windows = 1 + fz_below(&g, MOST_WINDOWS - tame); windows > 0; windows--)
+    g.program.ranks = !ordinary_only && fz_one_in(&g, 4) ? 2 + fz_below(&g, 3) : FZ_MAX_RANKS;
+    for (unsigned windows = 1 + fz_below(&g, MOST_WINDOWS - ordinary_only); windows > 0; windows--)
         add_window(&g);
     const unsigned phases = 2 + fz_below(&g, MOST_PHASES - 1);
     struct route route = draw_route(&g);
     for (unsigned phase = 0; phase < phases; phase++) {
-        route = fz_one_in(&g, 2) ? route : draw_route(&g);
+        if (!fz_one_in(&g, 2))
+            route = draw_route(&g);
         add_phase(&g, phase * g.program.window_count / phases, route);
     }
     return g.program;

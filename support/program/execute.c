@@ -93,7 +93,8 @@ static void free_window(struct fz_run *run, unsigned index)
     RC_MPI(MPI_Comm_free(&comm));
 }
 
-/* Only the region is loaded, since a chained epoch may already be writing beside it. */
+/* A chained epoch may already be writing to other parts of the window, so only the region's own
+ * memory is read. */
 static void inspect(struct fz_run *run, unsigned epoch)
 {
     const struct fz_program *p = run->program;
@@ -117,7 +118,7 @@ static const struct rc_window *window_of(const struct fz_run *run, unsigned epoc
     return &run->windows[run->program->epochs[epoch].window];
 }
 
-static void meet(struct fz_run *run, unsigned epoch)
+static void sync_barrier(struct fz_run *run, unsigned epoch)
 {
     RC_MPI(MPI_Barrier(window_of(run, epoch)->comm));
 }
@@ -133,7 +134,7 @@ static void reattach(struct fz_run *run, unsigned epoch)
     RC_MPI(MPI_Win_attach(window->win, window->base, (MPI_Aint)window->bytes));
     if (locks)
         RC_MPI(MPI_Win_unlock(window->rank, window->win));
-    meet(run, epoch);
+    sync_barrier(run, epoch);
 }
 
 /* A bit for each rank that this one locks or starts on, or else posts to. */
@@ -194,7 +195,7 @@ static void open_epoch(struct fz_run *run, unsigned epoch)
     } else if (mode == RC_PSCW) {
         post_or_start(run, epoch, false, asserts);
         if (asserts & MPI_MODE_NOCHECK)
-            meet(run, epoch);
+            sync_barrier(run, epoch);
         post_or_start(run, epoch, true, asserts & MPI_MODE_NOCHECK);
     } else {
         for (int rank = 0; rank < window->size; rank++)
@@ -261,7 +262,8 @@ static void end_traffic(struct fz_run *run, unsigned step)
     free(m->received);
 }
 
-/* Wildcards would catch a message that the library sends for a window on the wrong communicator. */
+/* A library may wrongly send a window's internal messages on the user's communicator. The receive
+ * uses wildcards, so that it would catch one. */
 static void send_and_receive(const struct fz_traffic *traffic, const struct rc_window *window,
                              struct fz_messages *m)
 {
@@ -291,7 +293,7 @@ static void start_traffic(struct fz_run *run, unsigned step)
     struct fz_messages *m = &run->messages[step];
 
     if (s->traffic == FZ_BARRIER) {
-        meet(run, s->epoch);
+        sync_barrier(run, s->epoch);
         return;
     }
     *m = (struct fz_messages){rc_alloc((size_t)traffic->ints, sizeof(int)),
@@ -309,7 +311,7 @@ static void act(void *context, enum fz_event event, unsigned index)
     static void (*const actors[FZ_EVENT_COUNT])(struct fz_run *, unsigned) = {
         [FZ_MAKE_WINDOW] = make_window, [FZ_FREE_WINDOW] = free_window,
         [FZ_REATTACH] = reattach,       [FZ_OPEN] = open_epoch,
-        [FZ_CLOSE] = close_epoch,       [FZ_MEET] = meet,
+        [FZ_CLOSE] = close_epoch,       [FZ_SYNC_BARRIER] = sync_barrier,
         [FZ_INSPECT] = inspect,         [FZ_PREPARE] = fz_prepare,
         [FZ_ISSUE] = fz_issue,          [FZ_FINISH] = fz_finish,
         [FZ_AWAIT] = fz_await,          [FZ_CHECK] = fz_check_buffers,
@@ -332,7 +334,8 @@ void fz_execute(const struct fz_program *program, MPI_Comm world)
     struct fz_slots stack;
     struct fz_run run = {program, .stack = &stack};
 
-    /* Other communicators would go on without this one, so a failed call has to end the launch. */
+    /* If this rank left the case after a failed call, ranks on the program's other communicators
+     * would wait for it forever. So a failed call ends the launch. */
     rc_case_exit = NULL;
     RC_MPI(MPI_Comm_rank(world, &everyone.rank));
     run.all = rc_first_ranks(&everyone, (int)program->ranks);

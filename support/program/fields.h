@@ -8,7 +8,7 @@ struct fz_field {
     const char *name;
     size_t offset;
     unsigned limit;   /* values are below it */
-    const void *rows; /* that start with their names; NULL for a number */
+    const void *rows; /* a table whose rows start with their names; NULL for a number */
     size_t stride;
     bool is_option; /* 0 is simpler than any other value */
 };

@@ -26,7 +26,8 @@ void fz_add_window(struct fz_generator *g)
         w->unit = fz_below(g, w->skewed ? FZ_SMALL_UNITS : FZ_UNIT_COUNT);
 }
 
-/* Sizes are drawn for a fixed 8 bytes an element where the type's own differs between machines. */
+/* The size of some types differs between machines, and a program must not. So counts are drawn as
+ * if such a type had 8 bytes. */
 unsigned fz_draw_count(struct fz_generator *g, unsigned type)
 {
     static const unsigned sample_extents[RC_SAMPLE_TYPE_COUNT] = {4, 1, 8, 8, 16, 16};
@@ -39,9 +40,9 @@ unsigned fz_draw_count(struct fz_generator *g, unsigned type)
         const unsigned limit = 128U << fz_below(g, fz_one_in(g, 8) ? 13 : 9);
         count = (limit - 64 * fz_below(g, 2)) / extent + fz_below(g, 3) - 1;
     }
-    const unsigned granule = fz_one_in(g, 2)   ? 1
-                             : fz_one_in(g, 3) ? 6 * RC_LAYOUT_GRANULE
-                                               : RC_LAYOUT_GRANULE;
+    if (fz_one_in(g, 2))
+        return count;
+    const unsigned granule = fz_one_in(g, 3) ? 6 * RC_LAYOUT_GRANULE : RC_LAYOUT_GRANULE;
     return (count + granule - 1) / granule * granule;
 }
 
@@ -49,8 +50,8 @@ struct fz_form fz_draw_form(struct fz_generator *g, unsigned count, bool is_targ
 {
     struct fz_form form = {0};
 
-    /* Some libraries send each piece on its own, and more would take long enough to pass for a
-     * hang. */
+    /* Some libraries send each piece on its own, and more than MOST_PIECES would take so long that
+     * it looked like a hang. */
     if (count == 1 || count > MOST_PIECES || fz_one_in(g, 2))
         return form;
     form.layout = fz_one_in(g, 5) ? RC_VECTOR : 1 + fz_below(g, FZ_DRAWN_LAYOUTS - 1);
@@ -73,7 +74,7 @@ static unsigned add_region(struct fz_generator *g, unsigned window, unsigned ran
     return g->program.region_count++;
 }
 
-/* What the earlier steps of a region leave open for another. */
+/* The earlier steps of a region, as far as they limit what another step may do. */
 struct history {
     unsigned steps;
     const struct fz_step *pending; /* in this epoch; all such steps use one operator */
@@ -112,13 +113,15 @@ static void draw_call(struct fz_generator *g, struct fz_step *step, const struct
     do {
         step->call = fz_below(g, fz_one_in(g, 6) ? RC_CALL_COUNT : RC_PUT_C);
         c.call = &rc_calls[step->call];
-        step->op = like                               ? like->op
-                   : c.call->effect == RC_ACCUMULATES ? fz_below(g, RC_OP_COUNT)
-                                                      : 0;
+        if (like)
+            step->op = like->op;
+        else
+            step->op = c.call->effect == RC_ACCUMULATES ? fz_below(g, RC_OP_COUNT) : 0;
         c.op = &rc_ops[step->op];
     } while (!rc_is_legal(&c) || (c.call->one_element && region->count > 1) ||
              (like && c.call->effect != rc_calls[like->call].effect) ||
-             /* Most operators miss most types, which would leave few accumulates. */
+             /* Most pairs of operator and type are illegal, so few accumulates would be drawn. Half
+              * of the puts and gets are drawn again to make up for that. */
              (!like && c.call->effect <= RC_READS && !fz_one_in(g, 2)));
 }
 

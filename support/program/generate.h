@@ -1,17 +1,18 @@
-/* The draws that both generators make. */
+/* The random choices that both generators make. */
 #ifndef FZ_GENERATE_H
 #define FZ_GENERATE_H
 
 #include "support/program/program.h"
 
-/* Rows that are added to these tables must not change the program that a number stands for. */
+/* A number must stand for the same program in every release. So the generators use only this many
+ * rows of the tables of types and layouts, even when rows are added. */
 enum { FZ_DRAWN_TYPES = 56, FZ_DRAWN_LAYOUTS = 20 };
 
 struct fz_generator {
     struct fz_program program;
     uint64_t seed;
     uint64_t draws;
-    bool tame;
+    bool ordinary_only;
 };
 
 unsigned fz_below(struct fz_generator *g, unsigned limit);

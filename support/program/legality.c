@@ -1,4 +1,4 @@
-/* The rules of the standard, and of the program format, checked after the fact. */
+/* Checks a program against the rules of the standard and of the program format. */
 #include "support/program/program.h"
 
 static const char *window_rule(const struct fz_window *w)
@@ -63,7 +63,8 @@ static const char *pair_rule(const struct fz_program *p, const struct fz_step *a
     return a->op == b->op || one_reads ? NULL : "concurrent accumulates with different operators";
 }
 
-/* A rank that waits for an exclusive lock does nothing else, so the holder must not wait for it. */
+/* A rank may block while it waits for an exclusive lock. The rank that holds the lock must not wait
+ * for that rank meanwhile, or the program would deadlock. */
 static const char *deadlock_rule(const struct fz_program *p, const struct fz_step *step)
 {
     const unsigned phase = fz_phase_of(p, step->epoch);
@@ -117,7 +118,7 @@ static const char *region_rule(const struct fz_program *p, unsigned region)
 
     for (unsigned i = 0; i < p->step_count; i++)
         steps += p->steps[i].region == region;
-    /* With more, sums and products could leave the range in which they are exact. */
+    /* With more steps, sums and products could leave the range in which they are exact. */
     return steps < 1 || steps > FZ_STEPS_A_REGION ? "a region needs 1 to 3 steps" : NULL;
 }
 

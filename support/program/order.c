@@ -28,8 +28,9 @@ const struct fz_epoch *fz_beside(const struct fz_program *program, unsigned epoc
     return NULL;
 }
 
-/* An epoch that some owners take no part in neither publishes their stores nor shows them what
- * earlier epochs did, so it does not count. */
+/* Returns the window's first or last epoch, which decides how owners fill and check their memory.
+ * With FZ_INVOLVED, some owners make no call in an epoch, so it neither publishes their stores nor
+ * shows them what earlier epochs wrote. Such an epoch is skipped. */
 static const struct fz_epoch *outer_epoch(const struct fz_program *p, unsigned window, bool last)
 {
     const struct fz_epoch *found = NULL;
@@ -52,7 +53,9 @@ bool fz_is_chained(const struct fz_program *program, unsigned epoch)
     return program->epochs[epoch].chained && before && before->mode == RC_FENCE;
 }
 
-/* In the separate memory model, the owner needs one kind of access that suits both epochs. */
+/* To detach and attach its memory, the owner must synchronise with the epochs before and after. In
+ * the separate memory model one kind of synchronisation cannot serve both an active and a passive
+ * epoch, so the wish to reattach is ignored between those. */
 bool fz_reattaches(const struct fz_program *program, unsigned epoch)
 {
     const struct fz_epoch *e = &program->epochs[epoch];
@@ -151,7 +154,8 @@ const struct fz_step *fz_finisher(const struct fz_program *program, const struct
     return NULL;
 }
 
-/* A get whose data has arrived is over too. Another origin learns of it through a barrier. */
+/* A get is also complete at its target once its data has arrived. If the second step has another
+ * origin, that rank needs a barrier to know of the completion. */
 bool fz_is_over_before(const struct fz_program *program, const struct fz_step *first,
                        const struct fz_step *second)
 {

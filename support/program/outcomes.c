@@ -6,17 +6,18 @@
 
 unsigned fz_row(const struct fz_outcomes *outcomes, unsigned element)
 {
-    return outcomes->tip && element == outcomes->tip ? outcomes->period
-                                                     : element % outcomes->period;
+    return outcomes->last_element && element == outcomes->last_element ? outcomes->period
+                                                                       : element % outcomes->period;
 }
 
 unsigned fz_row_count(const struct fz_outcomes *outcomes)
 {
-    return outcomes->period + (outcomes->tip > 0);
+    return outcomes->period + (outcomes->last_element > 0);
 }
 
-/* Any three operators leave values from 0 to 3 exact in every type. Without a product, there need
- * only be room for the sum of four. */
+/* Where several steps combine values, no order of them may overflow or round, or the right result
+ * would be unknown. Values from 0 to 3 stay exact under any three operators in every type. Without
+ * MPI_PROD (`rich`), it is enough that the sum of four values fits. */
 static uint64_t value_limit(struct rc_field field, bool rich)
 {
     if (field.number == RC_TRUTH)
@@ -45,7 +46,8 @@ static bool is_rich(const struct fz_outcomes *o, const struct fz_region *region)
     return region->rich;
 }
 
-/* Values follow from their index alone, so that they stay when a program is shrunk. */
+/* A failure may depend on the values. They follow from their index alone, so that they do not
+ * change when a program is shrunk. */
 static void choose_row(struct fz_outcomes *o, const struct fz_region *region, unsigned row)
 {
     const struct rc_type *type = &rc_types[region->type];
@@ -90,7 +92,7 @@ static void allow(struct fz_allowed *allowed, const struct fz_table *table)
 static void apply(const struct rc_type *type, const struct fz_step_values *values,
                   const struct fz_outcomes *o, struct fz_table *state)
 {
-    const unsigned first = values->step->part == FZ_LAST ? fz_row(o, o->tip) : 0;
+    const unsigned first = values->step->part == FZ_LAST ? fz_row(o, o->last_element) : 0;
 
     for (unsigned row = first; row < fz_row_count(o); row++) {
         const struct rc_value old = rc_value_load(type, state->rows[row]);
@@ -131,7 +133,7 @@ struct fz_outcomes *fz_outcomes_of(const struct fz_program *program)
          step++) {
         all[step->region].steps[all[step->region].step_count++].step = step;
         if (step->part == FZ_LAST)
-            all[step->region].tip = fz_first_element(program, step);
+            all[step->region].last_element = fz_first_element(program, step);
     }
     for (unsigned i = 0; i < program->region_count; i++) {
         const struct fz_region *region = &program->regions[i];

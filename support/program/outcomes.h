@@ -6,12 +6,13 @@
 
 enum { FZ_WIDEST_ELEMENT = 32, FZ_MAX_ORDERS = 6 };
 
-/* Elements take the rows in turn; see fz_row. */
+/* A region can have millions of elements, so their values repeat: each takes one row, by fz_row. */
 struct fz_table {
     unsigned char rows[RC_BOUNDARY_PAIRS + 1][FZ_WIDEST_ELEMENT];
 };
 
-/* Atomicity holds for each element, so each may come from any of the tables. */
+/* One table for each order in which racing steps may take effect. MPI promises atomicity only for
+ * single elements, so each element may match a different table. */
 struct fz_allowed {
     unsigned count;
     struct fz_table tables[FZ_MAX_ORDERS];
@@ -26,7 +27,7 @@ struct fz_step_values {
 
 struct fz_outcomes {
     unsigned period;
-    unsigned tip; /* if not 0, the last element, which a step singles out; its row is `period` */
+    unsigned last_element; /* its index if a step touches it alone, or 0; its row is `period` */
     unsigned step_count;
     struct fz_table old;
     struct fz_allowed stored;

@@ -57,9 +57,9 @@ const struct fz_traffic fz_traffics[] = {
 const struct rc_op *fz_op_of(const struct fz_step *step)
 {
     const enum rc_effect effect = rc_calls[step->call].effect;
-    return &rc_ops[effect == RC_ACCUMULATES ? step->op
-                   : effect == RC_READS     ? RC_NO_OP
-                                            : RC_REPLACE];
+    if (effect == RC_ACCUMULATES)
+        return &rc_ops[step->op];
+    return &rc_ops[effect == RC_READS ? RC_NO_OP : RC_REPLACE];
 }
 
 unsigned fz_first_element(const struct fz_program *program, const struct fz_step *step)
@@ -120,9 +120,11 @@ struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form)
     ptrdiff_t end = form.layout == RC_PLAIN ? region->count : 0;
 
     for (unsigned i = 0; form.layout != RC_PLAIN && i < region->count; i++) {
-        const ptrdiff_t place = fz_place(form, region->count, i);
-        lowest = place < lowest ? place : lowest;
-        end = place >= end ? place + 1 : end;
+        const ptrdiff_t offset = fz_place(form, region->count, i);
+        if (offset < lowest)
+            lowest = offset;
+        if (offset >= end)
+            end = offset + 1;
     }
     const size_t anchor = with_margin((size_t)-lowest * extent);
     return (struct fz_span){anchor, anchor + with_margin((size_t)end * extent),
@@ -147,7 +149,8 @@ unsigned fz_true_place(const struct fz_program *program, unsigned region)
     return own->place != FZ_LEVEL || can_share ? own->place : FZ_APART;
 }
 
-/* Elements stay aligned in a window whose base is not. */
+/* Returns the first offset from `least` on that is a multiple of the displacement unit, and at
+ * which the elements are aligned even if the window's base is not. */
 static size_t next_anchor(const struct fz_window *w, const struct fz_region *region, size_t least)
 {
     const size_t extent = rc_types[region->type].extent | _Alignof(max_align_t);

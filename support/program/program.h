@@ -31,8 +31,8 @@ struct fz_window {
     unsigned brief; /* made just before its first epoch, and freed just after its last */
 };
 
-/* Epochs that overlap form a phase, and phases follow one another. Of the asserts, only those that
- * are true are given. */
+/* Epochs that are open at the same time form a phase, and phases follow one another. An assert in
+ * `asserts` is passed to MPI only if it is true of the program. */
 struct fz_epoch {
     unsigned window;
     unsigned mode;
@@ -41,12 +41,13 @@ struct fz_epoch {
     unsigned group;
     unsigned polls;      /* MPI_Win_test in place of MPI_Win_wait */
     unsigned locks_all;  /* a lock on each rank: shared by all, or exclusive by the one origin */
-    unsigned chained;    /* the fence that closed the epoch before opens it */
-    unsigned inspected;  /* owners then check the regions that have had their last step */
+    unsigned chained;    /* it is opened by the fence that closed the epoch before */
+    unsigned inspected;  /* afterwards, targets check the regions that have had their last step */
     unsigned reattaches; /* the memory is detached and attached again before it */
 };
 
-/* A layout whose elements are cells, each of one or more elements of the type. */
+/* The derived datatype of one side of a call: a layout, applied to cells that each hold one or more
+ * elements of the basic type. */
 struct fz_form {
     unsigned layout;
     unsigned cell;
@@ -61,7 +62,7 @@ struct fz_region {
     struct fz_form form;
     unsigned first_value;
     unsigned place;
-    unsigned rich; /* though it has several steps, its values fill most of their type */
+    unsigned rich; /* use large values even if several steps combine them */
 };
 
 /* One call on a region. Steps are in the order of their phases. */
@@ -77,7 +78,7 @@ struct fz_step {
     unsigned part;
     unsigned memory;  /* of its buffers */
     unsigned frees;   /* its datatypes, as soon as the call returns */
-    unsigned traffic; /* that all ranks then have on the window's communicator */
+    unsigned traffic; /* messages or collectives that follow on the window's communicator */
 };
 
 struct fz_program {
@@ -103,7 +104,7 @@ extern const struct fz_choice fz_comms[FZ_COMM_COUNT];
 enum { FZ_NO_HINT, FZ_NO_LOCKS, FZ_NO_ORDERING, FZ_SAME_OP, FZ_HINT_COUNT = 6 };
 extern const struct fz_choice fz_hints[FZ_HINT_COUNT];
 
-/* What follows a call at once. Its buffers are then checked and reused. */
+/* How a call is completed straight after it is made. Its buffers are then checked and reused. */
 enum {
     FZ_AT_END,
     FZ_WAIT,
@@ -112,8 +113,8 @@ enum {
     FZ_FLUSH_LOCAL,
     FZ_FLUSH_LOCAL_ALL,
     FZ_TEST,
-    FZ_LATER,     /* nothing, but the next flush that covers it counts */
-    FZ_WAIT_LATE, /* nothing, and its request outlives the epoch */
+    FZ_LATER,     /* not at once, but by the next flush that covers it */
+    FZ_WAIT_LATE, /* not at once; its request is waited for after the epoch */
     FZ_FINISH_COUNT
 };
 extern const struct fz_choice fz_finishes[FZ_FINISH_COUNT];
@@ -127,7 +128,7 @@ enum {
     FZ_ALL_ASSERTS = 31
 };
 
-/* Those that divide 4 come first. */
+/* Displacement units. The first FZ_SMALL_UNITS of them divide 4. */
 enum { FZ_SMALL_UNITS = 3, FZ_UNIT_COUNT = 6 };
 extern const struct fz_unit {
     const char *name;
@@ -141,7 +142,8 @@ extern const struct fz_cell {
     unsigned stride;
 } fz_cells[FZ_CELL_COUNT];
 
-/* An epoch opens while the one before it is open, and closes before or after all earlier ones. */
+/* Whether an epoch opens while the one before it is still open. If so, it closes before all earlier
+ * epochs of the phase (FZ_INSIDE) or after them (FZ_ACROSS). */
 enum { FZ_ALONE, FZ_INSIDE, FZ_ACROSS, FZ_OVERLAP_COUNT };
 extern const struct fz_choice fz_overlaps[FZ_OVERLAP_COUNT];
 
@@ -150,8 +152,9 @@ extern const struct fz_choice fz_overlaps[FZ_OVERLAP_COUNT];
 enum { FZ_EVERYONE, FZ_PARTNERS, FZ_INVOLVED, FZ_GROUP_COUNT };
 extern const struct fz_choice fz_groups[FZ_GROUP_COUNT];
 
-/* Where a region lies, seen from the one before it in its window: behind a margin; straight behind
- * it; a multiple of 64 KiB on; or at the same displacement on another rank. */
+/* Where a region lies relative to the one before it in its window: after a margin (FZ_APART),
+ * straight after it (FZ_NEXT), a multiple of 64 KiB further on (FZ_FAR), or at the same
+ * displacement on another rank (FZ_LEVEL). */
 enum { FZ_APART, FZ_NEXT, FZ_FAR, FZ_LEVEL, FZ_PLACE_COUNT };
 extern const struct fz_choice fz_places[FZ_PLACE_COUNT];
 
@@ -173,14 +176,15 @@ extern const struct fz_traffic {
     bool pending; /* nonblocking, and completed only after the phase */
 } fz_traffics[FZ_TRAFFIC_COUNT];
 
-/* The same number gives the same program everywhere, and in every release. generate.c makes those
- * of c_fuzz/N, whose epochs follow one another. contexts.c uses all that a program can say; its
- * tame programs have ordinary types and sizes, and so are fast and meet few known bugs. */
+/* The same number gives the same program everywhere, and in every release. generate.c makes the
+ * programs of c_fuzz/N, whose epochs follow one another. contexts.c uses every member of the
+ * structures above. With `ordinary_only` it keeps to common types and sizes, so that its programs
+ * are fast and meet few known bugs. */
 struct fz_program fz_generate(uint64_t number);
-struct fz_program fz_generate_context(uint64_t number, bool tame);
+struct fz_program fz_generate_context(uint64_t number, bool ordinary_only);
 
-/* legality.c. Each returns the rule that is broken, or NULL. An item is held against those before
- * it. */
+/* legality.c. Each returns the rule that is broken, or NULL. An epoch or step is checked only
+ * against those before it. */
 const char *fz_broken_rule(const struct fz_program *program);
 const char *fz_epoch_rule(const struct fz_program *program, const struct fz_epoch *epoch);
 const char *fz_step_rule(const struct fz_program *program, const struct fz_step *step);
@@ -200,23 +204,23 @@ void fz_write_source(const struct fz_program *program, const char *check, FILE *
 typedef void fz_visitor(const struct fz_program *program);
 
 /* reduce.c. Visits legal programs that are simpler, simplest first. It keeps two ranks, so that
- * what is left of a program shows whether it needs a peer. If `faithful`, no call, operator, type
+ * what is left of a program shows whether it needs a peer. If `keep_calls`, no call, operator, type
  * or flavour is changed, and other options are only dropped: another one may have a bug of its own.
  */
-void fz_reduce(const struct fz_program *program, bool faithful, fz_visitor *visit);
+void fz_reduce(const struct fz_program *program, bool keep_calls, fz_visitor *visit);
 
 /* from_traits.c. Visits programs that do what a fixed case with these traits does, or a part of it,
  * simplest first. */
 void fz_from_traits(const char *traits, unsigned ranks, fz_visitor *visit);
 
-/* edit.c. Each takes along what depends on the item. A flush or barrier may go with it, so
- * fz_remove_conflicts has to follow. */
+/* edit.c. Removing an item also removes whatever depends on it. That may include a flush or barrier
+ * that kept two other steps from conflicting, so call fz_remove_conflicts afterwards. */
 void fz_remove_conflicts(struct fz_program *program);
 void fz_remove_step(struct fz_program *program, unsigned step);
 void fz_remove_epoch(struct fz_program *program, unsigned epoch);
 void fz_remove_window(struct fz_program *program, unsigned window);
 
-/* order.c: what follows from the data about time. */
+/* order.c: the order of epochs and steps, and the synchronisation that follows from it. */
 bool fz_is_passive(const struct fz_epoch *epoch);
 /* The first epoch of the epoch's phase, and the one past its last. */
 unsigned fz_phase_of(const struct fz_program *program, unsigned epoch);
@@ -234,26 +238,29 @@ unsigned fz_first_origin(const struct fz_program *program, unsigned epoch);
 /* A bit for each rank that `rank` of `size` accesses in the epoch, or else is accessed by. */
 unsigned fz_partners(const struct fz_program *program, unsigned epoch, unsigned rank, unsigned size,
                      bool as_origin);
-/* The step whose finish frees this one's buffers, or NULL if the end of the epoch does. */
+/* The step whose wait or flush completes this one locally, or NULL if the end of the epoch does. */
 const struct fz_step *fz_finisher(const struct fz_program *program, const struct fz_step *step);
-/* For two steps of an epoch: the first is over at its target before the second starts. */
+/* For two steps of an epoch: whether the first is complete at its target before the second
+ * starts. */
 bool fz_is_over_before(const struct fz_program *program, const struct fz_step *first,
                        const struct fz_step *second);
 /* The last step on a region. */
 const struct fz_step *fz_last_step(const struct fz_program *program, unsigned region);
 
-/* program.c: what follows from the data about memory. */
+/* program.c: which memory a step touches, and where regions lie. */
 const struct rc_op *fz_op_of(const struct fz_step *step);
 /* The step's region, cut down to the elements that it touches, and the index of the first. */
 struct fz_region fz_view_of(const struct fz_program *program, const struct fz_step *step);
 unsigned fz_first_element(const struct fz_program *program, const struct fz_step *step);
 unsigned fz_call_count(const struct fz_program *program, const struct fz_step *step);
 bool fz_frees_at_once(const struct fz_step *step, struct fz_form form);
+/* A program may ask for a place or a kind of memory that is not possible for it. These return what
+ * is used instead. */
 unsigned fz_true_place(const struct fz_program *program, unsigned region);
 unsigned fz_true_memory(unsigned memory, size_t bytes);
 
 unsigned fz_granule(struct fz_form form);
-/* In elements from the address that MPI is given. */
+/* The offset of element `index`, counted in elements from the address that MPI is given. */
 ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index);
 
 /* The bytes that a buffer spans, with a margin on both sides. */
@@ -266,7 +273,7 @@ struct fz_span {
 
 struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form);
 
-/* Fills in where each of its regions is anchored, and returns the window's size. */
+/* Sets the byte offset of each of the window's regions, and returns the window's size. */
 size_t fz_lay_out(const struct fz_program *program, unsigned window, size_t anchors[FZ_MAX_ITEMS]);
 
 enum { FZ_SKEW = 4, FZ_TARGET_GAP = 0xc3, FZ_ORIGIN_GAP = 0xa1, FZ_RESULT_GAP = 0xb2 };

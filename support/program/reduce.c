@@ -6,7 +6,7 @@
 
 enum { MOST_CANDIDATES = 4096, MOST_VISITED = 600, MOST_COMBINED = 8, COUNT_STEPS = 16 };
 
-/* Compared in this order. */
+/* The measures of how complex a program is. The first one that differs decides. */
 enum { STEPS, ITEMS, RANKS, OPTIONS, ELEMENTS, ROWS, COSTS };
 
 struct candidate {
@@ -18,10 +18,10 @@ struct search {
     struct candidate start;
     struct candidate *candidates;
     size_t count;
-    bool faithful;
+    bool keep_calls;
 };
 
-static void weigh(struct candidate *c)
+static void compute_cost(struct candidate *c)
 {
     const struct fz_program *p = &c->program;
 
@@ -102,7 +102,7 @@ static void offer(struct search *search, struct fz_program program)
     if (search->count == MOST_CANDIDATES || fz_broken_rule(&program))
         return;
     candidate->program = program;
-    weigh(candidate);
+    compute_cost(candidate);
     search->count += compare_candidates(candidate, &search->start) < 0;
 }
 
@@ -147,9 +147,9 @@ static void offer_steps(struct search *search, const struct fz_program *start)
     }
 }
 
-/* A failure that needs a sequence survives none of the above but the loss of single steps, and each
- * of those would cost a launch. */
-static void offer_stretches(struct search *search, const struct fz_program *start)
+/* If a failure needs several steps, offer_steps can remove only one step in each round, and a round
+ * costs a launch. So ranges of 2, 4, 8... steps are also removed, or kept alone. */
+static void offer_step_ranges(struct search *search, const struct fz_program *start)
 {
     for (unsigned length = 2; length < start->step_count; length *= 2) {
         for (unsigned first = 0; first < start->step_count; first += length / 2) {
@@ -192,7 +192,8 @@ static void offer_epochs_and_windows(struct search *search, const struct fz_prog
     }
 }
 
-/* The elements that fail may be any, so a short region is tried from each value. */
+/* A failure may need a particular value, which a region loses when it is cut short. So a region of
+ * one or two elements is tried with each first value. */
 static void offer_count(struct search *search, struct fz_program p, unsigned region, unsigned count)
 {
     p.regions[region].count = count;
@@ -222,10 +223,10 @@ static unsigned bound_of(const struct search *search, const struct fz_field *fie
 {
     static const char *const essential[] = {"flavour", "type", "op", "call"};
 
-    for (size_t i = 0; search->faithful && i < RC_COUNT(essential); i++)
+    for (size_t i = 0; search->keep_calls && i < RC_COUNT(essential); i++)
         if (strcmp(field->name, essential[i]) == 0)
             return 0;
-    if (search->faithful && field->rows)
+    if (search->keep_calls && field->rows)
         return value > 0;
     return field->limit < FZ_MAX_COUNT ? value : 0;
 }
@@ -283,14 +284,14 @@ static void offer_ranks(struct search *search, struct fz_program p)
     offer(search, p);
 }
 
-void fz_reduce(const struct fz_program *program, bool faithful, fz_visitor *visit)
+void fz_reduce(const struct fz_program *program, bool keep_calls, fz_visitor *visit)
 {
-    struct search search = {.start.program = *program, .faithful = faithful};
+    struct search search = {.start.program = *program, .keep_calls = keep_calls};
 
     search.candidates = rc_alloc(MOST_CANDIDATES + 1, sizeof *search.candidates);
-    weigh(&search.start);
+    compute_cost(&search.start);
     offer_steps(&search, program);
-    offer_stretches(&search, program);
+    offer_step_ranges(&search, program);
     offer_epochs_and_windows(&search, program);
     offer_ranks(&search, *program);
     offer_options(&search, program);

@@ -1,4 +1,5 @@
-/* Shared by the parts of the interpreter. Each actor does one event of script.h. */
+/* Shared by the parts of the interpreter. Each function at the end handles one event of
+ * script.h. */
 #ifndef FZ_RUN_H
 #define FZ_RUN_H
 
@@ -49,7 +50,8 @@ struct fz_elements {
 };
 
 void fz_fill(const struct fz_elements *elements, const struct fz_table *table);
-/* Wipes each element once it is checked, so that what is left must be all gap. */
+/* Overwrites each element with gap bytes once it is checked. fz_check_gaps can then expect gap
+ * bytes everywhere, without knowing the layout. */
 void fz_check_and_wipe(const char *role, const struct fz_elements *elements,
                        const struct fz_allowed *allowed, int gap);
 void fz_check_gaps(const char *role, const unsigned char *memory, size_t bytes, int gap);

@@ -2,7 +2,7 @@
 
 struct phase {
     const struct fz_program *program;
-    fz_actor *act;
+    fz_event_handler *act;
     void *context;
     unsigned first; /* of its epochs */
     unsigned end;
@@ -45,7 +45,7 @@ static void open_epochs(const struct phase *phase)
 
     for (unsigned i = phase->first; i < phase->end; i++) {
         act_if(phase, fz_reattaches(p, i), FZ_REATTACH, i);
-        act_if(phase, fz_is_passive(&p->epochs[i]), FZ_MEET, i);
+        act_if(phase, fz_is_passive(&p->epochs[i]), FZ_SYNC_BARRIER, i);
     }
     for (unsigned i = phase->first; i < phase->end; i++)
         act_if(phase, !fz_is_chained(p, i), FZ_OPEN, i);
@@ -70,7 +70,8 @@ static bool is_awaited_in_epoch(const struct fz_step *step)
            step->finish != FZ_WAIT_LATE;
 }
 
-/* Buffers are checked before any barrier, which would give late data the time to arrive. */
+/* A barrier would give late data the time to arrive, and so hide the bug. Buffers are therefore
+ * checked before any barrier. */
 static void close_epoch(const struct phase *phase, unsigned epoch)
 {
     const struct fz_program *p = phase->program;
@@ -97,7 +98,7 @@ static void close_epochs(const struct phase *phase)
         if (epochs[i].overlap != FZ_INSIDE)
             close_epoch(phase, i);
     for (unsigned i = phase->first; i < phase->end; i++) {
-        act_if(phase, fz_is_passive(&epochs[i]), FZ_MEET, i);
+        act_if(phase, fz_is_passive(&epochs[i]), FZ_SYNC_BARRIER, i);
         act_if(phase, epochs[i].inspected, FZ_INSPECT, i);
     }
 }
@@ -118,7 +119,7 @@ static void run_phase(const struct phase *phase)
     act_on_brief_windows(phase, FZ_FREE_WINDOW, 1);
 }
 
-void fz_follow(const struct fz_program *program, fz_actor *act, void *context)
+void fz_follow(const struct fz_program *program, fz_event_handler *act, void *context)
 {
     struct phase phase = {program, act, .context = context};
 

@@ -1,5 +1,5 @@
-/* The order in which a program does things. The interpreter and the writer of C both follow it, so
- * they cannot drift apart in more than how they make one call. */
+/* The order in which a program does things, as a series of events. The interpreter and the writer
+ * of C both handle these events, so that a reproducer does what the interpreter did. */
 #ifndef FZ_SCRIPT_H
 #define FZ_SCRIPT_H
 
@@ -14,7 +14,7 @@ enum fz_event {
     FZ_REATTACH,
     FZ_OPEN,
     FZ_CLOSE,
-    FZ_MEET, /* a barrier, before and after a passive epoch */
+    FZ_SYNC_BARRIER, /* a barrier, before and after a passive epoch */
     FZ_INSPECT,
 
     /* Of a step, on its origin. */
@@ -35,9 +35,9 @@ enum fz_event {
     FZ_EVENT_COUNT
 };
 
-typedef void fz_actor(void *context, enum fz_event event, unsigned index);
+typedef void fz_event_handler(void *context, enum fz_event event, unsigned index);
 
-void fz_follow(const struct fz_program *program, fz_actor *act, void *context);
+void fz_follow(const struct fz_program *program, fz_event_handler *act, void *context);
 
 /* Whether the owner checks the region when the epoch is inspected. */
 bool fz_is_inspected(const struct fz_program *program, unsigned epoch, unsigned region);

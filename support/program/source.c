@@ -150,7 +150,7 @@ static void write_window(struct fz_writer *w, unsigned i)
     write_filling(w, i);
 }
 
-/* The owner takes its lock even if it has nothing to check, since that may be what hangs. */
+/* Taking the lock may be what hangs, so the owner takes it even if it has nothing to check. */
 static void write_window_end(struct fz_writer *w, unsigned window)
 {
     const struct fz_program *p = w->program;
@@ -186,7 +186,7 @@ static void write_inspection(struct fz_writer *w, unsigned epoch)
     write_own_lock(w, e->window, &rc_syncs[e->mode], false);
 }
 
-static void write_meeting(struct fz_writer *w, unsigned epoch)
+static void write_sync_barrier(struct fz_writer *w, unsigned epoch)
 {
     fz_line(w, "MPI_Barrier(%s);", comm_of(w, w->program->epochs[epoch].window).text);
 }
@@ -199,7 +199,7 @@ static void write_reattachment(struct fz_writer *w, unsigned epoch)
     fz_line(w, "MPI_Win_detach(win%u, base%u);", e->window, e->window);
     fz_line(w, "MPI_Win_attach(win%u, base%u, %zu);", e->window, e->window, bytes_of(w, e->window));
     write_own_lock(w, e->window, &rc_syncs[e->mode], false);
-    write_meeting(w, epoch);
+    write_sync_barrier(w, epoch);
 }
 
 static struct fz_phrase asserts_of(unsigned asserts)
@@ -213,8 +213,8 @@ static struct fz_phrase asserts_of(unsigned asserts)
     return asserts ? text : fz_phrase("0");
 }
 
-/* That this rank is the origin, or else the target, of one of the epoch's steps; "" if it has none.
- */
+/* A C condition that holds on the origins, or else the targets, of the epoch's steps; "" if it has
+ * no steps. */
 static struct fz_phrase taking_part(const struct fz_writer *w, unsigned epoch, bool as_origin)
 {
     const struct fz_program *p = w->program;
@@ -293,7 +293,7 @@ static void write_post_and_start(struct fz_writer *w, unsigned epoch, unsigned a
                 asserts_of(asserts).text, window);
     w->guard = (struct fz_phrase){""};
     if (asserts & FZ_NOCHECK)
-        write_meeting(w, epoch);
+        write_sync_barrier(w, epoch);
     if (guard_partners(w, epoch, true))
         fz_line(w, "with_ranks(%s, MPI_Win_start, %s, win%u);", partners_of(w, epoch, true).text,
                 asserts_of(asserts & FZ_NOCHECK).text, window);
@@ -388,7 +388,7 @@ static void write_traffic(struct fz_writer *w, unsigned step)
     const unsigned window = w->program->epochs[s->epoch].window;
 
     if (s->traffic == FZ_BARRIER) {
-        write_meeting(w, s->epoch);
+        write_sync_barrier(w, s->epoch);
         return;
     }
     fz_line(w, "static int out%u[%d], in%u[%d];", step, traffic->ints, step, traffic->ints);
@@ -401,10 +401,9 @@ static void write_traffic(struct fz_writer *w, unsigned step)
         write_traffic_end(w, step);
 }
 
-/*
- * A pool can take another chunk at any time, but a leak shows in every span of rounds, so the span
- * that grew least counts. A window costs far more than an epoch does.
- */
+/* Writes the loop that looks for heap growth. A pool can take another chunk at any time, but a leak
+ * shows in every span of rounds, so the span that grew least counts. Making a window costs far more
+ * than an epoch does, so windows get fewer rounds. */
 static void write_rounds(struct fz_writer *w, unsigned unused)
 {
     (void)unused;
@@ -434,7 +433,7 @@ static void act(void *context, enum fz_event event, unsigned index)
     static void (*const writers[FZ_EVENT_COUNT])(struct fz_writer *, unsigned) = {
         [FZ_MAKE_WINDOW] = write_window,      [FZ_FREE_WINDOW] = write_window_end,
         [FZ_REATTACH] = write_reattachment,   [FZ_OPEN] = write_opening,
-        [FZ_CLOSE] = write_closing,           [FZ_MEET] = write_meeting,
+        [FZ_CLOSE] = write_closing,           [FZ_SYNC_BARRIER] = write_sync_barrier,
         [FZ_INSPECT] = write_inspection,      [FZ_PREPARE] = fz_write_preparation,
         [FZ_ISSUE] = fz_write_call,           [FZ_FINISH] = fz_write_finish,
         [FZ_AWAIT] = fz_write_wait,           [FZ_CHECK] = fz_write_buffer_checks,

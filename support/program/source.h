@@ -39,7 +39,7 @@ struct fz_phrase fz_rank_in(const struct fz_writer *w, unsigned window, unsigned
 struct fz_phrase fz_being_rank(const struct fz_writer *w, unsigned window, unsigned rank);
 size_t fz_anchor_of(const struct fz_writer *w, unsigned region);
 
-/* Declares NAME_room, and frees it. */
+/* These write the declaration of the memory NAME_room, and the code that frees it. */
 void fz_write_room(struct fz_writer *w, const char *name, unsigned memory, size_t bytes);
 void fz_write_room_end(struct fz_writer *w, const char *name, unsigned memory, size_t bytes);
 

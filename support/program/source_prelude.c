@@ -208,12 +208,12 @@ static void write_layouts(struct fz_writer *w)
 
         for (size_t i = 0; i < RC_COUNT(forms); i++) {
             const struct rc_recipe *recipe = rc_layouts[forms[i].layout].recipe;
-            size_t place = 0;
+            size_t slot = 0;
 
-            while (written[place] && written[place] != recipe)
-                place++;
-            if (recipe && !written[place])
-                write_recipe(w, written[place] = recipe);
+            while (written[slot] && written[slot] != recipe)
+                slot++;
+            if (recipe && !written[slot])
+                write_recipe(w, written[slot] = recipe);
             cells = cells || forms[i].cell;
             addresses = addresses || rc_layouts[forms[i].layout].absolute;
         }

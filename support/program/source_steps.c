@@ -36,7 +36,7 @@ size_t fz_anchor_of(const struct fz_writer *w, unsigned region)
     return anchors[region];
 }
 
-static struct fz_phrase place_of(struct fz_form form, unsigned count)
+static struct fz_phrase offset_of(struct fz_form form, unsigned count)
 {
     const struct rc_recipe *recipe = rc_layouts[form.layout].recipe;
     const struct fz_cell *cell = &fz_cells[form.cell];
@@ -73,11 +73,12 @@ void fz_write_room_end(struct fz_writer *w, const char *name, unsigned memory, s
         fz_line(w, "%s(%s_room);", memory == FZ_ALLOC_MEM ? "MPI_Free_mem" : "free", name);
 }
 
-/* Of element i. */
+/* A C expression for the row of values that element i takes. */
 static struct fz_phrase row_of(const struct fz_outcomes *o)
 {
-    return o->tip ? fz_phrase("i == %u ? %u : i %% %u", o->tip, o->period, o->period)
-                  : fz_phrase("i %% %u", o->period);
+    return o->last_element
+               ? fz_phrase("i == %u ? %u : i %% %u", o->last_element, o->period, o->period)
+               : fz_phrase("i %% %u", o->period);
 }
 
 static unsigned count_of(const struct fz_writer *w, const struct fz_array *array)
@@ -94,7 +95,7 @@ void fz_write_fill(struct fz_writer *w, const struct fz_array *array, const char
         fz_line(w, "%s[0] = %s[%u];", array->name.text, table, fz_row(o, array->first));
     else
         fz_line(w, "for (long i = 0; i < %u; i++) %s[%s] = %s[%s];", count, array->name.text,
-                place_of(array->form, count).text, table, row_of(o).text);
+                offset_of(array->form, count).text, table, row_of(o).text);
 }
 
 void fz_write_check(struct fz_writer *w, const struct fz_array *array, const char *table,
@@ -111,8 +112,8 @@ void fz_write_check(struct fz_writer *w, const struct fz_array *array, const cha
                 fz_row(o, array->first), last);
     else
         fz_line(w, "for (long i = 0; i < %u; i++) check%u(\"%s\", i, &%s[%s], &%s[%s]%s);", count,
-                array->region, name, name, place_of(array->form, count).text, table, row_of(o).text,
-                last);
+                array->region, name, name, offset_of(array->form, count).text, table,
+                row_of(o).text, last);
 }
 
 static struct fz_array array_of(const struct fz_writer *w, unsigned index, enum side side)
@@ -213,7 +214,7 @@ void fz_write_release(struct fz_writer *w, unsigned step)
     }
 }
 
-static struct fz_phrase target_place(const struct fz_writer *w, const struct fz_step *step)
+static struct fz_phrase target_arguments(const struct fz_writer *w, const struct fz_step *step)
 {
     const struct fz_region *r = &w->program->regions[step->region];
     const struct fz_window *window = &w->program->windows[r->window];
@@ -245,8 +246,8 @@ static struct fz_phrase side_arguments(const struct fz_writer *w, unsigned index
 
     if (side == TARGET)
         return rc_calls[step->call].one_element
-                   ? fz_phrase("%s, %s", element, target_place(w, step).text)
-                   : fz_phrase("%s, %s", target_place(w, step).text, type.text);
+                   ? fz_phrase("%s, %s", element, target_arguments(w, step).text)
+                   : fz_phrase("%s, %s", target_arguments(w, step).text, type.text);
     if (!has_buffer(step, side))
         return (struct fz_phrase){""};
     return rc_calls[step->call].one_element ? fz_phrase("%s, ", address.text)

@@ -1,4 +1,5 @@
-/* Works on programs for the harness, which cannot link MPI. It never starts MPI. */
+/* The harness cannot link MPI, which the code for programs needs. It runs this tool instead, to
+ * generate, shrink and print programs. The tool never starts MPI. */
 #include "common/traits.h"
 #include "support/program/input.h"
 #include "support/program/traits.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 static struct fz_input steering;
-static bool must_be_kept;
+static bool must_meet_keep_line;
 
 static void print(const struct fz_program *program)
 {
@@ -19,8 +20,8 @@ static void print(const struct fz_program *program)
     puts(text);
 }
 
-/* Whether it meets one of the input's "keep" lines. */
-static bool is_kept(const struct fz_program *program)
+/* Whether the program meets one of the input's "keep" lines. */
+static bool meets_keep_line(const struct fz_program *program)
 {
     static struct rc_traits traits;
 
@@ -31,12 +32,13 @@ static bool is_kept(const struct fz_program *program)
     return false;
 }
 
-/* Shrinking must not slide from one bug to another. */
+/* A simpler program may fail because of another bug, so one that meets a known trigger is not
+ * offered. */
 static void print_unless_avoided(const struct fz_program *program)
 {
     struct fz_program steered = *program;
 
-    if (!fz_steer(&steering, &steered) && (!must_be_kept || is_kept(program)))
+    if (!fz_steer(&steering, &steered) && (!must_meet_keep_line || meets_keep_line(program)))
         print(program);
 }
 
@@ -78,7 +80,7 @@ static int check_legality(uint64_t first, uint64_t count)
     return printf("%" PRIu64 " programs are legal\n", count) < 0;
 }
 
-static void print_reductions(const char *text, bool faithful)
+static void print_reductions(const char *text, bool keep_calls)
 {
     static struct rc_traits id;
     static struct rc_traits trigger;
@@ -87,8 +89,8 @@ static void print_reductions(const char *text, bool faithful)
     fz_name(&program, &id, &trigger);
     puts(id.text);
     puts(trigger.text);
-    must_be_kept = is_kept(&program);
-    fz_reduce(&program, faithful, print_unless_avoided);
+    must_meet_keep_line = meets_keep_line(&program);
+    fz_reduce(&program, keep_calls, print_unless_avoided);
 }
 
 static unsigned ranks_in(const char *text)
