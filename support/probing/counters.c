@@ -76,7 +76,7 @@ static void read_devices(struct rc_counters *counters, const char *root)
     struct dirent **entries = NULL;
     const int count = scandir(root, &entries, NULL, alphasort);
 
-    /* Beyond "." and "..". */
+    /* There is a device if there are more entries than "." and "..". */
     if (count > 2)
         usleep(CACHE_MICROSECONDS);
     for (int i = 0; i < count; i++) {

@@ -16,13 +16,14 @@ static MPI_Comm communicator_for(const struct fz_window *w, MPI_Comm all)
     MPI_Comm comm;
     MPI_Comm node;
     int rank = 0;
+    int color = 0;
 
     RC_MPI(MPI_Comm_rank(all, &rank));
-    RC_MPI(MPI_Comm_split(all,
-                          w->comm == FZ_SIBLINGS   ? rank % 2
-                          : w->comm == FZ_ONE_RANK ? rank
-                                                   : 0,
-                          w->comm == FZ_REVERSED ? -rank : rank, &comm));
+    if (w->comm == FZ_SIBLINGS)
+        color = rank % 2;
+    else if (w->comm == FZ_ONE_RANK)
+        color = rank;
+    RC_MPI(MPI_Comm_split(all, color, w->comm == FZ_REVERSED ? -rank : rank, &comm));
     if (w->flavour != RC_SHARED)
         return comm;
     RC_MPI(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));

@@ -279,9 +279,9 @@ static struct fz_phrase partners_of(const struct fz_writer *w, unsigned epoch, b
         if (step->epoch == epoch && !strstr(all.text, one.text))
             all = fz_phrase("%s%s%s", all.text, all.text[0] ? " | " : "", one.text);
     }
-    return p->epochs[epoch].group == FZ_EVERYONE ? fz_phrase("~0")
-           : all.text[0]                         ? all
-                                                 : fz_phrase("0");
+    if (p->epochs[epoch].group == FZ_EVERYONE)
+        return fz_phrase("~0");
+    return all.text[0] ? all : fz_phrase("0");
 }
 
 static void write_post_and_start(struct fz_writer *w, unsigned epoch, unsigned asserts)
