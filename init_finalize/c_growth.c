@@ -151,7 +151,7 @@ static void describe_used(const struct rc_case *c, struct rc_traits *traits)
 
 static bool layout_fits(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->target_layout == rc_layouts) && rc_is_legal(c);
+    return !c->call->one_element || c->target_layout == rc_layouts;
 }
 
 RC_TEST(c_growth,

@@ -6,7 +6,6 @@ RC_TEST(c_fetch_and_op, {
                             .run = rc_check_values,
                             .fixed.call = &rc_calls[RC_FETCH_AND_OP],
                             .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_OPS, RC_TYPES},
-                            .applies = rc_is_legal,
                             .quick = {"flavour sync target", "op type"},
                             .quick_native = {"flavour op type", "target op type"},
                             .covered = {"sync op type:6", "flavour sync op", "flavour sync type:6",

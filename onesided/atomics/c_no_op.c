@@ -23,7 +23,7 @@ static void origin_is_ignored(const struct rc_case *c)
 
 static bool fetches_with_operator(const struct rc_case *c)
 {
-    return c->call->fetches && c->call->effect == RC_ACCUMULATES && rc_is_legal(c);
+    return c->call->fetches && c->call->effect == RC_ACCUMULATES;
 }
 
 RC_TEST(c_no_op, {

@@ -29,7 +29,7 @@ static void each_target_gets_its_own(const struct rc_case *c)
 
 static bool is_legal(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->amount == lengths) && rc_is_legal(c);
+    return !c->call->one_element || c->amount == lengths;
 }
 
 static const char *needs_room(const struct rc_case *c)

@@ -39,7 +39,7 @@ static bool is_possible(const struct rc_case *c)
 
     if (nothing->kind == EMPTY_TYPE && c->call->effect == RC_ACCUMULATES)
         return false;
-    return (!c->call->one_element || nothing->kind == NO_TARGET) && rc_is_legal(c);
+    return !c->call->one_element || nothing->kind == NO_TARGET;
 }
 
 /* As `malloc(0)` gives them, and as a loop leaves the displacement after the last element. A

@@ -108,7 +108,7 @@ static void languages_share_a_window(const struct rc_case *c)
 
 static bool applies(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->second_row == buffers) && rc_is_legal(c);
+    return !c->call->one_element || c->second_row == buffers;
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)

@@ -22,8 +22,7 @@ static bool suits_the_call(const struct rc_case *c)
     const struct rc_storage_kind *kind = c->row;
     const bool copies = c->call->effect == RC_WRITES || c->call->effect == RC_READS;
 
-    return (copies || !kind->odd) && (!c->call->one_element || c->amount == rc_amounts) &&
-           rc_is_legal(c);
+    return (copies || !kind->odd) && (!c->call->one_element || c->amount == rc_amounts);
 }
 
 /* A library may keep locks to memory that it allocated or that was attached. */

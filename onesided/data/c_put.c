@@ -6,7 +6,6 @@ RC_TEST(c_put, {
                    .run = rc_check_values,
                    .fixed.call = &rc_calls[RC_PUT],
                    .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_TYPES},
-                   .applies = rc_is_legal,
                    .quick = {"flavour sync target", "type"},
                    .quick_native = {"flavour target type"},
                    .covered = {"flavour sync type:6", "sync target type:6"},

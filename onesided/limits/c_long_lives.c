@@ -69,7 +69,7 @@ static bool is_legal(const struct rc_case *c)
     const ptrdiff_t counter = (const struct counter *)c->row - counters;
 
     return (counter == EPOCHS || rc_sync_is_passive(c->sync)) &&
-           (counter != REQUESTS || c->call->has_request) && rc_is_legal(c);
+           (counter != REQUESTS || c->call->has_request);
 }
 
 /* A few lives for the quick level. Those that wait for the target in every round are on shared

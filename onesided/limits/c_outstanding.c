@@ -14,7 +14,6 @@ RC_TEST(c_outstanding, {
                            .run = all_complete,
                            .traits = "elements=1 outstanding=2100",
                            .axes = {RC_FLAVOURS, RC_SYNCS, RC_CALLS},
-                           .applies = rc_is_legal,
                            .quick = {"flavour"},
                            .quick_native = {"call", "sync"},
                        });

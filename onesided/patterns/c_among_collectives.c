@@ -76,7 +76,7 @@ static void fences_are_not_the_communicators(const struct rc_case *c)
 
 static bool applies(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->amount == rc_amounts) && rc_is_legal(c);
+    return !c->call->one_element || c->amount == rc_amounts;
 }
 
 RC_TEST(c_among_collectives,

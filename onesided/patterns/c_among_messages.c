@@ -105,7 +105,7 @@ static void sent_messages_keep(const struct rc_case *c)
 
 static bool applies(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->amount == rc_amounts) && rc_is_legal(c);
+    return !c->call->one_element || c->amount == rc_amounts;
 }
 
 #define CLAIM(claim_name, function)                                                               \

@@ -69,7 +69,7 @@ static bool is_distinct(const struct rc_case *c)
 
 static bool takes_an_operator(const struct rc_case *c)
 {
-    return c->call->effect == RC_ACCUMULATES && rc_is_legal(c);
+    return c->call->effect == RC_ACCUMULATES;
 }
 
 RC_TEST(c_requests,

@@ -72,7 +72,7 @@ static bool asserts_are_true(const struct rc_case *c)
     const bool is_plain = c->amount == rc_amounts && c->target_layout == rc_layouts;
 
     return (c->call->effect == RC_READS || !(c->sync->opening_assert & NOPUT)) &&
-           (is_plain || !c->call->one_element) && rc_is_legal(c);
+           (is_plain || !c->call->one_element);
 }
 
 #define DATA                                     \

@@ -23,12 +23,18 @@ static void modes_alternate(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+/* Every other round is under a fence, whatever the case's mode is. */
+static bool has_no_request(const struct rc_case *c)
+{
+    return !c->call->has_request;
+}
+
 RC_TEST(c_fence_lock, {
                           .section = "12.5.1",
                           .run = modes_alternate,
                           .traits = "sync=fence + after=fence",
                           .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
                                    RC_AXIS("fence", row, fences), RC_CALLS},
-                          .applies = rc_has_no_request,
+                          .applies = has_no_request,
                           .quick = {"flavour sync target fence", "call"},
                       });

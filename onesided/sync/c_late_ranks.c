@@ -88,10 +88,10 @@ static void free_waits(const struct rc_case *c)
     RC_MPI(MPI_Free_mem(word));
 }
 
-#define CLAIM                                                                                 \
-    .section = "12.5", .run = epochs_wait, .traits = RC_VISITS, .applies = rc_has_no_request, \
-    .axes = {RC_FLAVOURS, RC_AXIS("kind", sync, kinds), RC_AXIS("late", row, latenesses),     \
-             RC_CALLS},                                                                       \
+#define CLAIM                                                                             \
+    .section = "12.5", .run = epochs_wait, .traits = RC_VISITS,                           \
+    .axes = {RC_FLAVOURS, RC_AXIS("kind", sync, kinds), RC_AXIS("late", row, latenesses), \
+             RC_CALLS},                                                                   \
     .native_only = true
 
 RC_TEST(c_late_ranks, {CLAIM, .min_ranks = 2, .quick = {"kind late call:2"}},

@@ -105,7 +105,6 @@ RC_TEST(c_pscw,
             .run = rc_check_transfer,
             .fixed.sync = &polling,
             .axes = {RC_FLAVOURS, RC_TARGETS, RC_CALLS},
-            .applies = rc_is_legal,
             .quick = {"flavour target", "call"},
         },
         {

@@ -146,7 +146,6 @@ RC_TEST(c_dynamic_windows,
             .fixed.flavour = &rc_flavours[RC_DYNAMIC],
             .axes = {RC_AXIS("history", row, histories), RC_AXIS("spacing", second_row, spacings),
                      RC_SYNCS, RC_CALLS},
-            .applies = rc_is_legal,
             .quick = {"history spacing"},
             .quick_native = {"history call", "history sync"},
         });

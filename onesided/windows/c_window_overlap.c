@@ -20,7 +20,7 @@ static void buffers_lie_in_the_window(const struct rc_case *c)
 
 static bool has_amount(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->amount == rc_amounts) && rc_is_legal(c);
+    return !c->call->one_element || c->amount == rc_amounts;
 }
 
 /* Where the second window starts, and which of the two is freed first. */
@@ -54,7 +54,7 @@ static void windows_share_memory(const struct rc_case *c)
 
 static bool takes_memory(const struct rc_case *c)
 {
-    return rc_takes_memory(c->flavour) && rc_is_legal(c);
+    return rc_takes_memory(c->flavour);
 }
 
 RC_TEST(c_window_overlap,

@@ -9,7 +9,7 @@ use_odd_tests() {
     rm home/support/all_cases
     mpi_compile -D_GNU_SOURCE -I"$source_dir" -I"$build" -rdynamic -pthread -o home/support/all_cases \
         "$source_dir/selftest/programs/odd_tests.c" "$build/support/libsupport.a" "$build/common/libcommon.a"
-    for name in plain_name c_idle c_greedy c_fourth c_forgotten; do
+    for name in plain_name c_idle c_greedy c_fourth c_forgotten c_careless; do
         ln -s ../support/all_cases home/onesided/$name
     done
 }
@@ -25,6 +25,19 @@ test_any_name_and_any_runner_run() {
     use_odd_tests
     native 0 plain_name c_fourth
     holds '[.results[] | [.id, .outcome]] | sort == [["c_fourth", "pass"], ["plain_name", "pass"]]'
+}
+
+test_illegal_combinations_are_left_out_unasked() {
+    use_odd_tests
+    exits 0 home/support/all_cases --list --level=full
+    says '^c_careless/calls/lock/rput$'
+    says '^c_careless/calls/fence/put$'
+    says '^c_careless/ops/accumulate/bxor/int32$'
+    never_says '^c_careless/calls/(fence|pscw)/r'
+    never_says '^c_careless/ops/accumulate/(no_op/|bxor/double)'
+    never_says '^c_careless/ops/compare_and_swap/.*/double'
+    native 0 'c_careless/calls/*'
+    holds '[.results[].outcome] | length == 42 and all(. == "pass")'
 }
 
 # Either the harness launches the second case again, or it admits that it has no result.

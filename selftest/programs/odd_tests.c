@@ -34,6 +34,8 @@ static const struct rc_runner fourth = {.name = "fourth", .run = run_in_world};
 static const struct rc_runner forgetful = {.name = "forgetful", .run = run_the_first_only};
 
 RC_TEST(plain_name, {.run = passes});
+RC_TEST(c_careless, {.name = "calls", .run = rc_check_transfer, .axes = {RC_SYNCS, RC_CALLS}},
+        {.name = "ops", .run = rc_check_transfer, .axes = {RC_CALLS, RC_OPS, RC_TYPES}});
 RC_TEST(c_idle, {.run = checks_nothing});
 RC_TEST(c_greedy, {.run = needs_too_much});
 RC_TEST_WITH(fourth, c_fourth, {.run = passes});

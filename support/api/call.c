@@ -101,6 +101,8 @@ void rc_call_and_wait(const struct rc_call *call, const struct rc_operation *ope
 
 bool rc_is_legal(const struct rc_case *c)
 {
+    if (!c->call)
+        return !c->op || !c->type || rc_op_takes(c->op, c->type);
     if (c->call->has_request && c->sync && !rc_sync_is_passive(c->sync))
         return false;
     if (c->call->effect == RC_SWAPS)
@@ -116,9 +118,4 @@ const char *rc_needs_large_counts(const struct rc_case *c)
 {
     (void)c;
     return rc_calls[RC_PUT_C].issue ? NULL : "the library has no large-count calls";
-}
-
-bool rc_has_no_request(const struct rc_case *c)
-{
-    return !c->call->has_request && rc_is_legal(c);
 }

@@ -65,10 +65,10 @@ struct rc_operation rc_plain_operation(const struct rc_window *window, int rank,
 /* Issues the call, and waits for its request if it has one. */
 void rc_call_and_wait(const struct rc_call *call, const struct rc_operation *operation);
 
-/* For `applies`: whether the standard allows the case's call, sync, operator and type together. */
+/* Whether the standard allows the case's call, sync, operator and type together. A call that takes
+ * no operator is allowed with the first one only, so that an axis of operators does not repeat it.
+ * The catalog asks this for every case; a test need only ask about further calls that it makes. */
 bool rc_is_legal(const struct rc_case *c);
-/* Likewise, for claims that choose active modes themselves. */
-bool rc_has_no_request(const struct rc_case *c);
 
 /* A precondition. */
 const char *rc_needs_large_counts(const struct rc_case *c);

@@ -69,9 +69,7 @@ bool rc_placement_is_legal(const struct rc_case *c)
 
     if (!on->origin && on->result && !has_result)
         return false;
-    if (!on->origin && on->target && c->target_layout->absolute)
-        return false;
-    return rc_is_legal(c);
+    return on->origin || !on->target || !c->target_layout->absolute;
 }
 
 void rc_transfer_check_case(const struct rc_transfer *transfer, const struct rc_case *c)

@@ -9,7 +9,7 @@ const struct rc_amount rc_runs[] = {{"single", 1}, {"long", 37}};
 
 bool rc_trials_apply(const struct rc_case *c)
 {
-    return (!c->call->one_element || c->amount == rc_runs) && rc_is_legal(c);
+    return !c->call->one_element || c->amount == rc_runs;
 }
 
 /* The type's first field as an unsigned integer, so that no bit is lost to a conversion. */

@@ -1,6 +1,7 @@
 #include "support/runner/catalog.h"
 
 #include "common/traits.h"
+#include "support/api/call.h"
 #include "support/api/description.h"
 #include "support/runner/covering.h"
 #include "support/runtime/check.h"
@@ -106,12 +107,15 @@ static bool has_copy_on_more_ranks(const struct rc_entry *entry)
            rc_condition_holds("target=all", rc_entry_traits(entry));
 }
 
+static bool has_case(const struct rc_claim *claim, const struct rc_case *c)
+{
+    return rc_is_legal(c) && (!claim->applies || claim->applies(c));
+}
+
 static bool applies(const struct rc_entry *entry)
 {
-    if (!entry->claim->applies)
-        return true;
     const struct rc_case c = rc_entry_case(entry);
-    return entry->claim->applies(&c);
+    return has_case(entry->claim, &c);
 }
 
 /* Reads a list of axes, like "sync op type:6". */
@@ -170,7 +174,7 @@ static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *clai
             if (rows[i] != 0)
                 break;
         }
-        if (!claim->applies(&c))
+        if (!has_case(claim, &c))
             *mark = RC_POINT_ILLEGAL;
         mark++;
     } while (rc_grid_next(grid, rows));
@@ -204,7 +208,7 @@ static struct rc_grid tiers_of(const struct rc_entry *entry)
     }
     grid.marks = rc_alloc(size, 1);
     memset(grid.marks, thinned || claim->full_only ? RC_TIER_FULL : RC_TIER_QUICK, size);
-    if (claim->applies && !claim->numbered)
+    if (!claim->numbered)
         mark_illegal(&grid, claim);
     mark_products(&grid, claim, claim->quick_native, RC_TIER_QUICK_NATIVE);
     mark_products(&grid, claim, claim->quick, RC_TIER_QUICK);

@@ -66,7 +66,8 @@ struct rc_claim {
     struct rc_axis axes[RC_MAX_AXES];
     struct rc_case fixed; /* rows that do not vary */
 
-    /* Leaves out combinations that the standard does not allow. */
+    /* Combinations of call, sync, operator and type that the standard forbids are never cases.
+     * This leaves out more: those for which it returns false. */
     bool (*applies)(const struct rc_case *c);
     /* Returns why the case cannot run here, or NULL. If any rank gives a reason, all skip. */
     const char *(*precondition)(const struct rc_case *c);
