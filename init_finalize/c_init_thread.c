@@ -1,6 +1,10 @@
 /* MPI_Init_thread works at each thread level, agrees with the queries, and leaves no memory. */
 #include "support/test.h"
 
+struct parameters {
+    const struct level *level;
+};
+
 static const struct level {
     const char *name;
     int required;
@@ -13,7 +17,7 @@ static const struct level {
 
 static void level_is_consistent(const struct rc_case *c)
 {
-    const struct level *level = c->row;
+    const struct level *level = RC_PARAM(c, level);
     int provided = -1;
     int queried = -2;
     int is_main = 0;
@@ -32,7 +36,7 @@ static void level_is_consistent(const struct rc_case *c)
 /* Below MPI_THREAD_MULTIPLE, a transport starts as it does for MPI_Init. */
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    if (c->row != levels)
+    if (RC_PARAM(c, level) != levels)
         rc_state(traits, "carrier=none");
 }
 
@@ -40,7 +44,7 @@ RC_LIFECYCLE_TEST(c_init_thread, {
                                      .section = "11.2.1",
                                      .run = level_is_consistent,
                                      .describe = describe,
-                                     .axes = {RC_AXIS("level", row, levels)},
+                                     .axes = {RC_PARAM_AXIS("level", level, levels)},
                                      .quick = {""},
                                      .quick_native = {"level"},
                                  });

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+struct parameters {
+    const struct resource *resource;
+};
+
 enum { MAX_FILES = 64, MAX_PATH = 256 };
 
 /* Other jobs use /dev/shm too, so only files that this process maps count. */
@@ -43,7 +47,7 @@ static const struct resource {
 static void nothing_is_left(const struct rc_case *c)
 {
     static char paths[MAX_FILES][MAX_PATH];
-    const struct resource *resource = c->row;
+    const struct resource *resource = RC_PARAM(c, resource);
     const int before = resource->directory ? (int)rc_count_entries(resource->directory) : 0;
 
     RC_MPI(MPI_Init(NULL, NULL));
@@ -69,7 +73,7 @@ static const char *needs_proc(const struct rc_case *c)
 RC_LIFECYCLE_TEST(c_leftovers, {
                                    .section = "11.2.2",
                                    .run = nothing_is_left,
-                                   .axes = {RC_AXIS("resource", row, resources)},
+                                   .axes = {RC_PARAM_AXIS("resource", resource, resources)},
                                    .precondition = needs_proc,
                                    .advisory = true,
                                    .native_only = true,

@@ -6,6 +6,10 @@
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 
+struct parameters {
+    const struct provider *provider;
+};
+
 static const struct provider {
     const char *name;
 } providers[] = {{"tcp"},  {"sockets"}, {"shm"}, {"udp"}, {"verbs"}, {"efa"},
@@ -21,7 +25,7 @@ static int get_info(const struct rc_case *c, struct fi_info **info)
     hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
     /* The transport's own choice must not hide the other providers. */
     unsetenv("FI_PROVIDER");
-    hints->fabric_attr->prov_name = strdup(((const struct provider *)c->row)->name);
+    hints->fabric_attr->prov_name = strdup(RC_PARAM(c, provider)->name);
     const int status = fi_getinfo(FI_VERSION(1, 5), NULL, NULL, 0, hints, info);
     fi_freeinfo(hints);
     return status;
@@ -62,7 +66,7 @@ static void provider_opens_and_closes(const struct rc_case *c)
 RC_LIFECYCLE_TEST(c_libfabric, {
                                    .run = provider_opens_and_closes,
                                    .traits = "carrier=none",
-                                   .axes = {RC_AXIS("provider", row, providers)},
+                                   .axes = {RC_PARAM_AXIS("provider", provider, providers)},
                                    .precondition = needs_provider,
                                    .quick = {""},
                                });

@@ -1,6 +1,10 @@
 /* Sessions work alone, one after another, side by side, and mixed with the world model. */
 #include "support/test.h"
 
+struct parameters {
+    const struct history *history;
+};
+
 /* A letter opens a session and its capital closes it; "[" and "]" start and end the world model. */
 static const struct history {
     const char *name;
@@ -18,7 +22,7 @@ static void sessions_communicate(const struct rc_case *c)
     static const char *const tags[] = {"rmacheck.a", "rmacheck.b"};
     struct rc_session sessions[2] = {{.rank = 0}};
 
-    for (const char *event = ((const struct history *)c->row)->events; *event; event++) {
+    for (const char *event = RC_PARAM(c, history)->events; *event; event++) {
         if (*event == '[') {
             RC_MPI(MPI_Init(NULL, NULL));
             rc_join_world();
@@ -38,7 +42,7 @@ RC_LIFECYCLE_TEST(c_sessions, {
                                   .section = "11.3",
                                   .run = sessions_communicate,
                                   .traits = "sessions=yes",
-                                  .axes = {RC_AXIS("history", row, histories)},
+                                  .axes = {RC_PARAM_AXIS("history", history, histories)},
                                   .precondition = rc_needs_sessions,
                                   .quick = {""},
                                   .quick_native = {"history"},

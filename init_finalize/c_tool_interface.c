@@ -1,6 +1,10 @@
 /* The MPI_T interface can be started before, inside or without MPI, and more than once. */
 #include "support/test.h"
 
+struct parameters {
+    const struct nesting *nesting;
+};
+
 static void start_tools(void)
 {
     int provided = 0;
@@ -27,7 +31,7 @@ static const struct nesting {
 
 static void interfaces_nest(const struct rc_case *c)
 {
-    for (const char *event = ((const struct nesting *)c->row)->events; *event; event++) {
+    for (const char *event = RC_PARAM(c, nesting)->events; *event; event++) {
         if (*event == '(') {
             start_tools();
         } else if (*event == ')') {
@@ -45,7 +49,7 @@ static void interfaces_nest(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    if (!strchr(((const struct nesting *)c->row)->events, '['))
+    if (!strchr(RC_PARAM(c, nesting)->events, '['))
         rc_state(traits, "carrier=none");
 }
 
@@ -53,7 +57,7 @@ RC_LIFECYCLE_TEST(c_tool_interface, {
                                         .section = "15.3.4",
                                         .run = interfaces_nest,
                                         .describe = describe,
-                                        .axes = {RC_AXIS("nesting", row, nestings)},
+                                        .axes = {RC_PARAM_AXIS("nesting", nesting, nestings)},
                                         .quick = {""},
                                         .quick_native = {"nesting"},
                                     });

@@ -2,6 +2,11 @@
  * no two of them fetch the same count. */
 #include "support/test.h"
 
+struct parameters {
+    const struct mix *mix;
+    const struct counter *counter;
+};
+
 /* Operators under which a lost update shows in the final value. */
 static const struct counter {
     const char *name;
@@ -86,7 +91,7 @@ static void update(struct race *race, const struct rc_call *call, MPI_Op op, siz
 static bool step(void *context)
 {
     struct race *race = context;
-    const struct mix *mix = race->c->row;
+    const struct mix *mix = RC_PARAM(race->c, mix);
     const struct rc_call *call =
         &rc_calls[mix->calls[(race->steps + (size_t)race->c->rank) % mix->count]];
     const struct rc_value operand = next_operand(race);
@@ -134,7 +139,7 @@ static void check_final_values(struct race *race)
 
 static void check_each_count_was_fetched_once(const struct race *race)
 {
-    const struct mix *mix = race->c->row;
+    const struct mix *mix = RC_PARAM(race->c, mix);
     const int64_t steps = rc_total(race->c->comm, (int64_t)race->steps);
     const int64_t fetched_counts = rc_total(race->c->comm, race->fetched_counts);
 
@@ -145,7 +150,7 @@ static void check_each_count_was_fetched_once(const struct race *race)
 
 static void updates_are_atomic(const struct rc_case *c)
 {
-    const struct counter *counter = c->second_row;
+    const struct counter *counter = RC_PARAM(c, counter);
     struct race race = {c, .op = &rc_ops[counter->op], .type = rc_type_named(counter->type)};
     const size_t bytes = c->amount->count * race.type->extent;
 
@@ -169,13 +174,13 @@ static void updates_are_atomic(const struct rc_case *c)
 
 static bool length_fits(const struct rc_case *c)
 {
-    return c->amount == lengths || c->row != mixes;
+    return c->amount == lengths || RC_PARAM(c, mix) != mixes;
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct counter *counter = c->second_row;
-    const struct mix *mix = c->row;
+    const struct counter *counter = RC_PARAM(c, counter);
+    const struct mix *mix = RC_PARAM(c, mix);
 
     for (size_t i = 0; i < mix->count; i++)
         rc_state(traits,
@@ -185,16 +190,16 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
              counter->type);
 }
 
-RC_TEST(c_atomic_updates,
-        {
-            .section = "12.7.1",
-            .run = updates_are_atomic,
-            .describe = describe,
-            .fixed.sync = &rc_syncs[RC_LOCK_ALL],
-            .axes = {RC_FLAVOURS, RC_AXIS("calls", row, mixes),
-                     RC_AXIS("counter", second_row, counters), RC_AXIS("length", amount, lengths)},
-            .applies = length_fits,
-            .min_ranks = 2,
-            .quick = {"flavour calls length", "calls counter"},
-            .native_only = true,
-        });
+RC_TEST(c_atomic_updates, {
+                              .section = "12.7.1",
+                              .run = updates_are_atomic,
+                              .describe = describe,
+                              .fixed.sync = &rc_syncs[RC_LOCK_ALL],
+                              .axes = {RC_FLAVOURS, RC_PARAM_AXIS("calls", mix, mixes),
+                                       RC_PARAM_AXIS("counter", counter, counters),
+                                       RC_AXIS("length", amount, lengths)},
+                              .applies = length_fits,
+                              .min_ranks = 2,
+                              .quick = {"flavour calls length", "calls counter"},
+                              .native_only = true,
+                          });

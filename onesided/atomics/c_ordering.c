@@ -2,6 +2,11 @@
  * sizes. They end on the same element, which a long call reaches last. */
 #include "support/test.h"
 
+struct parameters {
+    const struct step *first;
+    const struct step *second;
+};
+
 static const struct step {
     const char *name;
     int call;
@@ -65,7 +70,7 @@ static void calls_keep_their_order(const struct rc_case *c)
     rc_window_store(window, c->sync, RC_CELLS(LONGEST - 1), &latest, sizeof latest);
     rc_epoch_open(&epoch);
     for (int i = 0; i < 2 * ROUNDS; i++) {
-        calls[i].step = i % 2 ? c->second_row : c->row;
+        calls[i].step = i % 2 ? RC_PARAM(c, second) : RC_PARAM(c, first);
         calls[i].count = i % 2 ? second_counts[c->amount - sizes] : c->amount->count;
         issue(&calls[i], window, rc_epoch_target(&epoch, 0), i + 1);
     }
@@ -89,8 +94,8 @@ static bool fits(const struct rc_case *c, const struct step *step, size_t count)
 
 static bool both_fit(const struct rc_case *c)
 {
-    const struct step *first = c->row;
-    const struct step *second = c->second_row;
+    const struct step *first = RC_PARAM(c, first);
+    const struct step *second = RC_PARAM(c, second);
 
     return (first->writes || second->writes) && fits(c, first, c->amount->count) &&
            fits(c, second, second_counts[c->amount - sizes]);
@@ -99,7 +104,7 @@ static bool both_fit(const struct rc_case *c)
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     for (int i = 0; i < 2; i++) {
-        const struct step *step = i ? c->second_row : c->row;
+        const struct step *step = i ? RC_PARAM(c, second) : RC_PARAM(c, first);
         rc_state(traits, "%scall=%s op=%s type=int64 elements=%zu ordered=yes", i ? "+ " : "",
                  rc_calls[step->call].name, step->writes ? "replace" : "no_op",
                  i ? second_counts[c->amount - sizes] : c->amount->count);
@@ -111,8 +116,8 @@ RC_TEST(c_ordering,
             .section = "12.7.2",
             .run = calls_keep_their_order,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS("first", row, steps),
-                     RC_AXIS("second", second_row, steps), RC_AXIS("sizes", amount, sizes)},
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_PARAM_AXIS("first", first, steps),
+                     RC_PARAM_AXIS("second", second, steps), RC_AXIS("sizes", amount, sizes)},
             .applies = both_fit,
             .quick = {"first second", "sizes"},
             .quick_native = {"first second sizes", "flavour second sizes", "sync sizes"},

@@ -3,6 +3,10 @@
  * written by one call, of which the standard says nothing. */
 #include "support/test.h"
 
+struct parameters {
+    const struct comparand *comparand;
+};
+
 enum { OLD = 7, OTHER = 8, NEW = 9 };
 
 static const struct comparand {
@@ -33,7 +37,7 @@ static void swap(const struct rc_case *c, const int32_t *origin, const int32_t *
 
 static void origin_is_the_comparand(const struct rc_case *c)
 {
-    const int32_t both = ((const struct comparand *)c->row)->value;
+    const int32_t both = RC_PARAM(c, comparand)->value;
     int32_t result = 0;
 
     swap(c, &both, &both, &result);
@@ -42,7 +46,7 @@ static void origin_is_the_comparand(const struct rc_case *c)
 static void result_is_the_comparand(const struct rc_case *c)
 {
     const int32_t origin = NEW;
-    int32_t both = ((const struct comparand *)c->row)->value;
+    int32_t both = RC_PARAM(c, comparand)->value;
 
     swap(c, &origin, &both, &both);
 }
@@ -50,7 +54,7 @@ static void result_is_the_comparand(const struct rc_case *c)
 #define EVERY_WINDOW                                                                        \
     .section = "12.3.4", .traits = "call=compare_and_swap elements=1", .native_only = true, \
     .axes = {RC_FLAVOURS, RC_AXIS_SLICE("target", target, rc_targets, RC_ALL),              \
-             RC_AXIS("comparand", row, comparands)}
+             RC_PARAM_AXIS("comparand", comparand, comparands)}
 
 RC_TEST(c_swap_buffers, {EVERY_WINDOW, .name = "origin", .run = origin_is_the_comparand},
         {EVERY_WINDOW, .name = "result", .run = result_is_the_comparand, .advisory = true});

@@ -2,6 +2,10 @@
  * gives, and some libraries saturate on purpose, so this is advisory. */
 #include "support/test.h"
 
+struct parameters {
+    const struct width *width;
+};
+
 enum { BYTES = 128 };
 
 static const struct width {
@@ -10,7 +14,7 @@ static const struct width {
 
 static void sum_wraps(const struct rc_case *c)
 {
-    const struct rc_type *type = rc_type_named(((const struct width *)c->row)->name);
+    const struct rc_type *type = rc_type_named(RC_PARAM(c, width)->name);
     const int count = BYTES / (int)type->extent;
     struct rc_window window = rc_window_zeroed(c, BYTES);
     const struct rc_epoch epoch = rc_epoch_of(c, &window);
@@ -40,7 +44,7 @@ RC_TEST(c_wraparound, {
                           .section = "12.3.4",
                           .run = sum_wraps,
                           .traits = "overflows=yes",
-                          .axes = {RC_AXIS("type", row, widths)},
+                          .axes = {RC_PARAM_AXIS("type", width, widths)},
                           .advisory = true,
                           .native_only = true,
                       });

@@ -2,6 +2,11 @@
  * from call to call, while the places follow each other. */
 #include "support/test.h"
 
+struct parameters {
+    const struct change *change;
+    const struct pause *pause;
+};
+
 enum { CALLS = 9, VARIANTS = 3, SLOT = 2048 };
 
 /* Each datatype is freed after its call, so the next tends to get its handle. */
@@ -34,7 +39,7 @@ static const struct pause {
 
 static struct rc_step step_of(const struct rc_case *c, size_t i)
 {
-    const struct change *change = c->row;
+    const struct change *change = RC_PARAM(c, change);
     const size_t k = i % VARIANTS;
 
     return (struct rc_step){
@@ -50,7 +55,7 @@ static struct rc_step step_of(const struct rc_case *c, size_t i)
 
 static void each_call_uses_its_own(const struct rc_case *c)
 {
-    const struct pause *pause = c->second_row;
+    const struct pause *pause = RC_PARAM(c, pause);
     struct rc_ledger ledger = rc_ledger_of(c, SLOT);
     struct rc_step steps[CALLS];
 
@@ -80,8 +85,8 @@ static void each_call_uses_its_own(const struct rc_case *c)
 
 static bool is_legal(const struct rc_case *c)
 {
-    const struct change *change = c->row;
-    const struct pause *pause = c->second_row;
+    const struct change *change = RC_PARAM(c, change);
+    const struct pause *pause = RC_PARAM(c, pause);
     struct rc_case call = *c;
 
     if (pause->flushes && !rc_sync_is_passive(c->sync))
@@ -103,7 +108,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
         const struct rc_step step = step_of(c, i);
         rc_state(traits, "%sop=%s type=%s elements=%zu%s%s", i ? "+ " : "", step.op->name,
                  step.type->name, step.count, step.stride > 1 ? " target_layout=vector" : "",
-                 ((const struct pause *)c->second_row)->flushes ? " finish=flush" : "");
+                 RC_PARAM(c, pause)->flushes ? " finish=flush" : "");
     }
 }
 
@@ -112,8 +117,8 @@ RC_TEST(c_changing_arguments,
             .section = "12.3",
             .run = each_call_uses_its_own,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_SYNCS, RC_CALLS, RC_AXIS("change", row, changes),
-                     RC_AXIS("between", second_row, pauses)},
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_CALLS, RC_PARAM_AXIS("change", change, changes),
+                     RC_PARAM_AXIS("between", pause, pauses)},
             .applies = is_legal,
             .quick = {"call:4 change"},
             .quick_native = {"call change"},

@@ -1,6 +1,10 @@
 /* Calls with nothing to move, or with MPI_PROC_NULL as target, succeed and change nothing. */
 #include "support/test.h"
 
+struct parameters {
+    const struct nothing *nothing;
+};
+
 static const struct nothing {
     const char *name;
     enum { ZERO_COUNT, EMPTY_TYPE, NO_TARGET } kind;
@@ -8,7 +12,7 @@ static const struct nothing {
 
 static void nothing_changes(const struct rc_case *c)
 {
-    const struct nothing *nothing = c->row;
+    const struct nothing *nothing = RC_PARAM(c, nothing);
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
     const struct rc_epoch epoch = rc_epoch_of(c, &window);
     const int target = nothing->kind == NO_TARGET ? MPI_PROC_NULL : rc_epoch_target(&epoch, 0);
@@ -35,7 +39,7 @@ static void nothing_changes(const struct rc_case *c)
 /* A type without elements has no predefined type for an operator to apply to. */
 static bool is_possible(const struct rc_case *c)
 {
-    const struct nothing *nothing = c->row;
+    const struct nothing *nothing = RC_PARAM(c, nothing);
 
     if (nothing->kind == EMPTY_TYPE && c->call->effect == RC_ACCUMULATES)
         return false;
@@ -66,7 +70,7 @@ RC_TEST(c_empty,
             .section = "12.3",
             .run = nothing_changes,
             .traits = "type=int64 elements=0",
-            .axes = {RC_AXIS("nothing", row, nothings), RC_CALLS, RC_FLAVOURS, RC_SYNCS},
+            .axes = {RC_PARAM_AXIS("nothing", nothing, nothings), RC_CALLS, RC_FLAVOURS, RC_SYNCS},
             .applies = is_possible,
             .quick = {"nothing call"},
             .quick_native = {"nothing call flavour", "nothing sync"},

@@ -2,6 +2,11 @@
  * touch a few pages of their windows. */
 #include "support/test.h"
 
+struct parameters {
+    const struct distance *distance;
+    const struct unit *unit;
+};
+
 static const struct distance {
     const char *name;
     uint64_t bytes;
@@ -26,8 +31,8 @@ static const struct rc_sync *sync_for(const struct rc_case *c)
 
 static void data_lands_far_away(const struct rc_case *c)
 {
-    const struct distance *distance = c->row;
-    const struct unit *unit = c->second_row;
+    const struct distance *distance = RC_PARAM(c, distance);
+    const struct unit *unit = RC_PARAM(c, unit);
     struct rc_transfer transfer = rc_transfer_of(c);
     MPI_Comm pair = rc_first_ranks(c, 2);
 
@@ -79,7 +84,7 @@ static void check_size_attribute(const struct rc_window *window)
 
 static void stride_reaches_far(const struct rc_case *c)
 {
-    const size_t stride = (size_t)((const struct distance *)c->row)->bytes;
+    const size_t stride = (size_t)RC_PARAM(c, distance)->bytes;
     MPI_Comm pair = rc_first_ranks(c, 2);
 
     if (pair == MPI_COMM_NULL)
@@ -98,7 +103,7 @@ static bool is_sparse(const struct rc_case *c)
     const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
 
     if (dynamic)
-        return !c->second_row || c->second_row == units;
+        return !RC_PARAM(c, unit) || RC_PARAM(c, unit) == units;
     return c->flavour == &rc_flavours[RC_CREATE] && !c->call->has_request;
 }
 
@@ -122,8 +127,8 @@ RC_TEST(c_far_offsets,
             .section = "12.3.1",
             .run = data_lands_far_away,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_CALLS, RC_AXIS("distance", row, distances),
-                     RC_AXIS("unit", second_row, units)},
+            .axes = {RC_FLAVOURS, RC_CALLS, RC_PARAM_AXIS("distance", distance, distances),
+                     RC_PARAM_AXIS("unit", unit, units)},
             .applies = is_sparse,
             .precondition = rc_needs_sparse_memory,
             .quick = {"flavour call", "call distance", "call unit"},
@@ -134,7 +139,7 @@ RC_TEST(c_far_offsets,
             .section = "12.3.1",
             .run = stride_reaches_far,
             .describe = describe_stride,
-            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("distance", row, distances)},
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_PARAM_AXIS("distance", distance, distances)},
             .applies = is_sparse,
             .precondition = rc_needs_sparse_memory,
             .quick = {"flavour call"},
@@ -146,7 +151,8 @@ RC_TEST(c_far_offsets,
             .section = "12.3.1",
             .run = data_lands_far_away,
             .describe = describe,
-            .fixed = {.row = distances, .second_row = units},
+            RC_FIXED_PARAM(distance, distances),
+            RC_FIXED_PARAM(unit, units),
             .axes = {RC_FLAVOURS, RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
             .applies = is_allocated,
             .precondition = rc_needs_much_memory,

@@ -17,7 +17,7 @@ static const struct rc_fortran_buffer buffers[] = {
 
 static void call_moves_the_data(const struct rc_case *c)
 {
-    const struct rc_binding *f = c->row;
+    const struct rc_binding *f = RC_PARAM(c, binding);
     struct rc_window window = rc_fortran_window(c, NULL);
     struct rc_exchange x = rc_fortran_exchange(c, &window);
     const int win = MPI_Win_c2f(window.win);
@@ -41,7 +41,7 @@ static void call_moves_the_data(const struct rc_case *c)
 /* Fortran gets as integers what C gets through pointers. */
 static void window_is_described(const struct rc_case *c)
 {
-    const struct rc_binding *f = c->row;
+    const struct rc_binding *f = RC_PARAM(c, binding);
     const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
     void *memory = NULL;
     MPI_Aint values[4] = {0};
@@ -72,7 +72,7 @@ static void window_is_described(const struct rc_case *c)
 
 static void languages_share_a_window(const struct rc_case *c)
 {
-    const struct rc_binding *f = c->row;
+    const struct rc_binding *f = RC_PARAM(c, binding);
     const MPI_Aint large = (MPI_Aint)(UINTPTR_MAX / 3);
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
     const int win = MPI_Win_c2f(window.win);
@@ -108,20 +108,20 @@ static void languages_share_a_window(const struct rc_case *c)
 
 static bool applies(const struct rc_case *c)
 {
-    return !c->call->one_element || c->second_row == buffers;
+    return !c->call->one_element || RC_PARAM(c, buffer) == buffers;
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     rc_state(traits, "elements=%zu finish=%s", rc_fortran_count(c),
              rc_sync_is_passive(c->sync) ? "flush" : "at_end");
-    if (((const struct rc_fortran_buffer *)c->second_row)->from_bottom)
+    if (RC_PARAM(c, buffer)->from_bottom)
         rc_state(traits, "origin_layout=bottom result_layout=bottom");
     if (rc_fortran_is_section(c))
         rc_state(traits, "binding=mpi_f08 sections=yes");
 }
 
-#define BINDINGS RC_AXIS("binding", row, rc_bindings)
+#define BINDINGS RC_PARAM_AXIS("binding", binding, rc_bindings)
 
 RC_TEST(c_fortran,
         {
@@ -130,7 +130,7 @@ RC_TEST(c_fortran,
             .run = call_moves_the_data,
             .describe = describe,
             .axes = {BINDINGS, RC_FLAVOURS, RC_SYNCS,
-                     RC_AXIS_SLICE("buffer", second_row, buffers, 2), RC_CALLS},
+                     RC_PARAM_AXIS_SLICE("buffer", buffer, buffers, 2), RC_CALLS},
             .applies = applies,
             .precondition = rc_fortran_absence,
             .quick_native = {"binding buffer call"},
@@ -140,9 +140,9 @@ RC_TEST(c_fortran,
             .section = "19.1.12",
             .run = call_moves_the_data,
             .describe = describe,
-            .fixed.row = rc_bindings,
+            RC_FIXED_PARAM(binding, rc_bindings),
             .axes = {RC_FLAVOURS, RC_SYNCS,
-                     RC_AXIS_SLICE("buffer", second_row, buffers + 2, RC_COUNT(buffers) - 2),
+                     RC_PARAM_AXIS_SLICE("buffer", buffer, buffers + 2, RC_COUNT(buffers) - 2),
                      RC_BULK_CALLS},
             .applies = applies,
             .precondition = rc_fortran_absence,

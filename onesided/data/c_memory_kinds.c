@@ -3,6 +3,11 @@
 #include "support/api/storage.h"
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_storage_kind *storage;
+    const struct role *role;
+};
+
 static void memory_serves_as_window(const struct rc_case *c)
 {
     struct rc_transfer transfer = rc_transfer_of(c);
@@ -10,7 +15,7 @@ static void memory_serves_as_window(const struct rc_case *c)
 
     transfer.tight = true;
     transfer.count = c->call->one_element ? 8 : transfer.count;
-    rc_storage_open(&storage, c->row, rc_transfer_bytes(&transfer, c->size));
+    rc_storage_open(&storage, RC_PARAM(c, storage), rc_transfer_bytes(&transfer, c->size));
     rc_transfer_check_new(&transfer,
                           (struct rc_window_spec){c->flavour, c->comm, .memory = storage.memory});
     rc_storage_close(&storage, "window");
@@ -19,7 +24,7 @@ static void memory_serves_as_window(const struct rc_case *c)
 /* An element at an odd address can be copied, but C cannot compute with it. */
 static bool suits_the_call(const struct rc_case *c)
 {
-    const struct rc_storage_kind *kind = c->row;
+    const struct rc_storage_kind *kind = RC_PARAM(c, storage);
     const bool copies = c->call->effect == RC_WRITES || c->call->effect == RC_READS;
 
     return (copies || !kind->odd) && (!c->call->one_element || c->amount == rc_amounts);
@@ -28,7 +33,7 @@ static bool suits_the_call(const struct rc_case *c)
 /* A library may keep locks to memory that it allocated or that was attached. */
 static bool can_be_window(const struct rc_case *c)
 {
-    const struct rc_storage_kind *kind = c->row;
+    const struct rc_storage_kind *kind = RC_PARAM(c, storage);
     const bool lockable =
         c->flavour == &rc_flavours[RC_DYNAMIC] || !strcmp(kind->name, "alloc_mem");
 
@@ -38,7 +43,7 @@ static bool can_be_window(const struct rc_case *c)
 
 static void describe_window(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct rc_storage_kind *kind = c->row;
+    const struct rc_storage_kind *kind = RC_PARAM(c, storage);
     rc_state(traits, "role=window base=%s", kind->odd ? "skewed" : "aligned");
 }
 
@@ -49,13 +54,13 @@ static const struct role {
 
 static void memory_serves_as_buffer(const struct rc_case *c)
 {
-    const struct role *role = c->second_row;
+    const struct role *role = RC_PARAM(c, role);
     const size_t bytes = RC_INTS(rc_exchange_count(c));
     struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, bytes));
     void **buffers[] = {[ORIGIN] = &x.origin, [RESULT] = &x.result, [COMPARE] = &x.compare};
     struct rc_storage storage;
 
-    rc_storage_open(&storage, c->row, bytes);
+    rc_storage_open(&storage, RC_PARAM(c, storage), bytes);
     *buffers[role - roles] = storage.memory;
     rc_exchange_fill(&x);
     rc_storage_seal(&storage);
@@ -66,15 +71,15 @@ static void memory_serves_as_buffer(const struct rc_case *c)
 
 static bool can_be_buffer(const struct rc_case *c)
 {
-    const struct rc_storage_kind *kind = c->row;
+    const struct rc_storage_kind *kind = RC_PARAM(c, storage);
     const bool used[] = {[ORIGIN] = c->call->effect != RC_READS,
                          [RESULT] = c->call->fetches && !kind->read_only,
                          [COMPARE] = c->call->effect == RC_SWAPS};
 
-    return used[(const struct role *)c->second_row - roles] && suits_the_call(c);
+    return used[RC_PARAM(c, role) - roles] && suits_the_call(c);
 }
 
-#define KINDS RC_AXIS("storage", row, rc_storage_kinds)
+#define KINDS RC_PARAM_AXIS("storage", storage, rc_storage_kinds)
 
 RC_TEST(c_memory_kinds,
         {
@@ -91,7 +96,7 @@ RC_TEST(c_memory_kinds,
             .name = "buffer",
             .section = "12.3",
             .run = memory_serves_as_buffer,
-            .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS("role", second_row, roles), KINDS, RC_CALLS,
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_PARAM_AXIS("role", role, roles), KINDS, RC_CALLS,
                      RC_AMOUNTS},
             .applies = can_be_buffer,
             .quick = {"storage"},

@@ -2,6 +2,11 @@
  * owner's stores. Nothing is served from an earlier visit. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_call *second;
+    const struct pause *pause;
+};
+
 static void flush(struct rc_ledger *ledger)
 {
     RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger->epoch, 0), ledger->epoch.window->win));
@@ -46,12 +51,12 @@ static const struct rc_amount lengths[] = {{"single", 1}, {"few", 12}, {"long", 
 /* Every call has the same local buffers. The last two overlap the others only in part. */
 static void later_call_sees_earlier(const struct rc_case *c)
 {
-    const struct pause *pause = c->second_row;
+    const struct pause *pause = RC_PARAM(c, pause);
     struct rc_ledger ledger = rc_ledger_of(c, (c->amount->count + 1) * sizeof(int32_t));
 
     rc_epoch_open(&ledger.epoch);
     for (size_t i = 0; i < 5; i++) {
-        rc_ledger_issue(&ledger, (struct rc_step){i % 2 ? c->row : c->call,
+        rc_ledger_issue(&ledger, (struct rc_step){i % 2 ? RC_PARAM(c, second) : c->call,
                                                   .at = i == 3 ? sizeof(int32_t) : 0,
                                                   .count = c->amount->count});
         pause->run(&ledger);
@@ -62,8 +67,8 @@ static void later_call_sees_earlier(const struct rc_case *c)
 
 static bool is_legal(const struct rc_case *c)
 {
-    const struct rc_call *second = c->row;
-    const struct pause *pause = c->second_row;
+    const struct rc_call *second = RC_PARAM(c, second);
+    const struct pause *pause = RC_PARAM(c, pause);
 
     return rc_sync_is_passive(c->sync) || (!c->call->has_request && !second->has_request &&
                                            pause->run != flush && pause->run != flush_all);
@@ -71,10 +76,9 @@ static bool is_legal(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const char *finish = ((const struct pause *)c->second_row)->finish;
+    const char *finish = RC_PARAM(c, pause)->finish;
 
-    rc_state(traits, "finish=%s + call=%s finish=%s", finish,
-             ((const struct rc_call *)c->row)->name, finish);
+    rc_state(traits, "finish=%s + call=%s finish=%s", finish, RC_PARAM(c, second)->name, finish);
 }
 
 RC_TEST(c_revisits,
@@ -84,8 +88,8 @@ RC_TEST(c_revisits,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS_SLICE("target", target, rc_targets, RC_ALL),
                      RC_AXIS_SLICE("first", call, rc_calls, RC_PUT_C),
-                     RC_AXIS_SLICE("second", row, rc_calls, RC_PUT_C),
-                     RC_AXIS("between", second_row, pauses), RC_AXIS("length", amount, lengths)},
+                     RC_PARAM_AXIS_SLICE("second", second, rc_calls, RC_PUT_C),
+                     RC_PARAM_AXIS("between", pause, pauses), RC_AXIS("length", amount, lengths)},
             .applies = is_legal,
             .quick = {"first:4 second:4"},
             .covered = {"first second between", "first:4 second:4 sync between"},

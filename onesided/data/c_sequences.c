@@ -2,6 +2,12 @@
  * neighbouring calls, or remembers the last target and address, has to tell them apart. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_call *second;
+    const struct place *place;
+    const struct sizes *sizes;
+};
+
 /* How the place and the local buffers of a call lie to those of the call before it. */
 static const struct place {
     const char *name;
@@ -34,9 +40,9 @@ static const struct sizes {
 
 static struct rc_step step_of(const struct rc_case *c, size_t i)
 {
-    const struct place *place = c->second_row;
-    const struct rc_call *call = i % 2 ? c->row : c->call;
-    const size_t count = ((const struct sizes *)c->third_row)->counts[i % 2];
+    const struct place *place = RC_PARAM(c, place);
+    const struct rc_call *call = i % 2 ? RC_PARAM(c, second) : c->call;
+    const size_t count = RC_PARAM(c, sizes)->counts[i % 2];
 
     return (struct rc_step){call, place->switches_target ? (int)(i % 2) : 0,
                             .count = call->one_element ? 1 : count, .source = place->source};
@@ -44,8 +50,8 @@ static struct rc_step step_of(const struct rc_case *c, size_t i)
 
 static size_t slot_bytes(const struct rc_case *c)
 {
-    const struct place *place = c->second_row;
-    const size_t calls = ((const struct sizes *)c->third_row)->calls;
+    const struct place *place = RC_PARAM(c, place);
+    const size_t calls = RC_PARAM(c, sizes)->calls;
     size_t bytes = RC_SLOT_GRANULE + (place->source == RC_APART ? 32 * calls : 0);
 
     for (size_t i = 0; i < calls; i++)
@@ -55,8 +61,8 @@ static size_t slot_bytes(const struct rc_case *c)
 
 static void calls_stay_apart(const struct rc_case *c)
 {
-    const struct place *place = c->second_row;
-    const size_t calls = ((const struct sizes *)c->third_row)->calls;
+    const struct place *place = RC_PARAM(c, place);
+    const size_t calls = RC_PARAM(c, sizes)->calls;
     const size_t bytes = slot_bytes(c);
     struct rc_case reach = *c;
 
@@ -80,7 +86,7 @@ static bool is_legal(const struct rc_case *c)
 {
     const struct rc_step first = step_of(c, 0);
     const struct rc_step second = step_of(c, 1);
-    const struct place *place = c->second_row;
+    const struct place *place = RC_PARAM(c, place);
     const bool shares_places =
         first.call->effect == second.call->effect && first.call->effect != RC_WRITES;
 
@@ -91,15 +97,15 @@ static bool is_legal(const struct rc_case *c)
     if (place->stays && !place->switches_target)
         return shares_places;
     if (place->stays)
-        return ((const struct sizes *)c->third_row)->calls == 2;
+        return RC_PARAM(c, sizes)->calls == 2;
     if (place->source == RC_SAME_ORIGIN)
         return first.count == second.count;
-    return place->gap < 1000 || ((const struct sizes *)c->third_row)->calls <= 4;
+    return place->gap < 1000 || RC_PARAM(c, sizes)->calls <= 4;
 }
 
 static const char *needs_two_targets(const struct rc_case *c)
 {
-    const struct place *place = c->second_row;
+    const struct place *place = RC_PARAM(c, place);
 
     if (!place->switches_target)
         return NULL;
@@ -108,13 +114,12 @@ static const char *needs_two_targets(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct place *place = c->second_row;
+    const struct place *place = RC_PARAM(c, place);
 
     for (size_t i = 0; i < 2; i++)
         rc_state(traits, "%scall=%s elements=%zu target=%s outstanding=%zu%s", i ? "+ " : "",
                  step_of(c, i).call->name, step_of(c, i).count,
-                 place->switches_target ? "all" : "peer",
-                 ((const struct sizes *)c->third_row)->calls,
+                 place->switches_target ? "all" : "peer", RC_PARAM(c, sizes)->calls,
                  place->stays && !place->switches_target ? " ordered=yes" : "");
 }
 
@@ -124,8 +129,8 @@ RC_TEST(c_sequences,
             .run = calls_stay_apart,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS_SLICE("first", call, rc_calls, RC_PUT_C),
-                     RC_AXIS_SLICE("second", row, rc_calls, RC_PUT_C),
-                     RC_AXIS("place", second_row, places), RC_AXIS("sizes", third_row, sizes)},
+                     RC_PARAM_AXIS_SLICE("second", second, rc_calls, RC_PUT_C),
+                     RC_PARAM_AXIS("place", place, places), RC_PARAM_AXIS("sizes", sizes, sizes)},
             .applies = is_legal,
             .precondition = needs_two_targets,
             .quick = {"first second"},

@@ -1,6 +1,10 @@
 /* Transfers are right on both sides of the sizes at which libraries change protocol. */
 #include "support/test.h"
 
+struct parameters {
+    const struct alignment *alignment;
+};
+
 /* Here `count` is in bytes. */
 static const struct rc_amount limits[] = {
     {"16", 16},       {"32", 32},       {"64", 64},       {"128", 128},      {"256", 256},
@@ -60,7 +64,7 @@ static const struct alignment {
 
 static void any_alignment_arrives(const struct rc_case *c)
 {
-    const struct alignment *alignment = c->row;
+    const struct alignment *alignment = RC_PARAM(c, alignment);
     struct rc_transfer transfer = rc_transfer_of(c);
 
     transfer.skew = alignment->local * c->type->extent;
@@ -114,7 +118,7 @@ RC_TEST(c_sizes,
             .name = "unaligned",
             .section = "12.3",
             .run = any_alignment_arrives,
-            .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_AXIS("alignment", row, alignments),
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS, RC_PARAM_AXIS("alignment", alignment, alignments),
                      RC_AXIS_SLICE("type", type, rc_types, RC_INT64), RC_AMOUNTS},
             .quick = {"call type"},
             .quick_native = {"call alignment type amount", "call flavour amount"},

@@ -1,6 +1,11 @@
 /* Puts and gets move records of mixed types between any two layouts of one signature. */
 #include "support/test.h"
 
+struct parameters {
+    const struct record *origin_record;
+    const struct record *target_record;
+};
+
 enum { FIELDS = 4, GAP = 0xc3 };
 static const size_t widths[FIELDS] = {1, 2 * sizeof(double), sizeof(int16_t), sizeof(int32_t)};
 
@@ -46,8 +51,8 @@ static unsigned char *draw(const struct rc_case *c, const struct record *record,
 static void fields_find_their_places(const struct rc_case *c)
 {
     const bool gets = c->call->fetches;
-    const struct record *from = gets ? c->second_row : c->row;
-    const struct record *to = gets ? c->row : c->second_row;
+    const struct record *from = gets ? RC_PARAM(c, target_record) : RC_PARAM(c, origin_record);
+    const struct record *to = gets ? RC_PARAM(c, origin_record) : RC_PARAM(c, target_record);
     const size_t bytes = c->amount->count * (size_t)records[0].extent;
     const struct rc_window *window = rc_window_borrow(c, bytes);
     const struct rc_epoch epoch = rc_epoch_of(c, window);
@@ -55,10 +60,11 @@ static void fields_find_their_places(const struct rc_case *c)
     unsigned char *given = draw(c, from, c->rank, ~GAP, bytes);
     unsigned char *taken = draw(c, to, MPI_PROC_NULL, GAP, bytes);
     unsigned char *wanted = draw(c, to, gets ? target : rc_epoch_origin(&epoch, 0), GAP, bytes);
-    struct rc_operation operation = rc_plain_operation(
-        window, target, 0, (MPI_Count)c->amount->count, type_of(c->row), MPI_OP_NULL, given, taken);
+    struct rc_operation operation =
+        rc_plain_operation(window, target, 0, (MPI_Count)c->amount->count,
+                           type_of(RC_PARAM(c, origin_record)), MPI_OP_NULL, given, taken);
 
-    operation.target.type = type_of(c->second_row);
+    operation.target.type = type_of(RC_PARAM(c, target_record));
     rc_window_store(window, c->sync, 0, gets ? given : taken, bytes);
     rc_epoch_open(&epoch);
     rc_call_and_wait(c->call, &operation);
@@ -92,9 +98,9 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
     rc_state(traits,
              "type=byte mixed=yes elements=%zu piece=1 pieces=%zu derived=%s derived=target",
              23 * c->amount->count, 3 * c->amount->count, local);
-    if (c->row != &records[1])
+    if (RC_PARAM(c, origin_record) != &records[1])
         rc_state(traits, "scattered=%s", local);
-    if (c->second_row != &records[1])
+    if (RC_PARAM(c, target_record) != &records[1])
         rc_state(traits, "scattered=target");
 }
 
@@ -102,8 +108,9 @@ RC_TEST(c_records, {
                        .section = "12.3.1",
                        .run = fields_find_their_places,
                        .describe = describe,
-                       .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("origin_record", row, records),
-                                RC_AXIS("target_record", second_row, records),
+                       .axes = {RC_FLAVOURS, RC_BULK_CALLS,
+                                RC_PARAM_AXIS("origin_record", origin_record, records),
+                                RC_PARAM_AXIS("target_record", target_record, records),
                                 RC_AXIS("amount", amount, amounts)},
                        .applies = copies,
                        .quick = {"call"},

@@ -3,6 +3,11 @@
 #include "support/api/exchange.h"
 #include "support/test.h"
 
+struct parameters {
+    const struct repetition *repetition;
+    const struct room *room;
+};
+
 /* Blocks of `length` elements, `stride` apart: one vector, or many instances of one block. */
 static const struct repetition {
     const char *name;
@@ -21,7 +26,7 @@ static enum rc_side_index read_side(const struct rc_case *c)
 
 static size_t repeated_place(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
-    const struct repetition *r = c->row;
+    const struct repetition *r = RC_PARAM(c, repetition);
     const size_t length = (size_t)r->length;
 
     return side == read_side(c) ? i / length * (size_t)r->stride + i % length : i;
@@ -50,7 +55,7 @@ static void elements_are_read_twice(const struct rc_case *c)
     rc_exchange_fill(&x);
     struct rc_operation operation = rc_exchange_operation(&x);
     struct rc_side *side = read_side(c) == RC_TARGET_SIDE ? &operation.target : &operation.origin;
-    repeat(c->row, side);
+    repeat(RC_PARAM(c, repetition), side);
     rc_exchange_run(&x, &operation);
     RC_MPI(MPI_Type_free(&side->type));
 }
@@ -58,7 +63,7 @@ static void elements_are_read_twice(const struct rc_case *c)
 static void describe_repeated(const struct rc_case *c, struct rc_traits *traits)
 {
     const char *side = read_side(c) == RC_TARGET_SIDE ? "target" : "origin";
-    const int length = ((const struct repetition *)c->row)->length;
+    const int length = RC_PARAM(c, repetition)->length;
 
     rc_state(traits, "derived=%s scattered=%s piece=%d pieces=%zu", side, side, length,
              c->amount->count / (size_t)length);
@@ -76,12 +81,12 @@ static enum rc_side_index written_side(const struct rc_case *c)
 
 static size_t roomy_place(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
-    return side == written_side(c) ? i * ((const struct room *)c->row)->stride : i;
+    return side == written_side(c) ? i * RC_PARAM(c, room)->stride : i;
 }
 
 static void spare_room_is_left_alone(const struct rc_case *c)
 {
-    const int stride = (int)((const struct room *)c->row)->stride;
+    const int stride = (int)RC_PARAM(c, room)->stride;
     const int room = (int)c->amount->count + 5;
     struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(2 * room)));
     MPI_Datatype strided;
@@ -104,7 +109,7 @@ static void describe_room(const struct rc_case *c, struct rc_traits *traits)
     const char *side = c->call->fetches ? "result" : "target";
 
     rc_state(traits, "roomy=%s", side);
-    if (c->row != rooms)
+    if (RC_PARAM(c, room) != rooms)
         rc_state(traits, "derived=%s scattered=%s piece=1 pieces=%zu", side, side,
                  c->amount->count);
 }
@@ -127,7 +132,8 @@ RC_TEST(c_signatures,
             .section = "12.3.1",
             .run = elements_are_read_twice,
             .describe = describe_repeated,
-            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("repetition", row, repetitions), AMOUNTS},
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS,
+                     RC_PARAM_AXIS("repetition", repetition, repetitions), AMOUNTS},
             .quick = {"repetition"},
             .quick_native = {"call repetition"},
         },
@@ -136,7 +142,7 @@ RC_TEST(c_signatures,
             .section = "12.3.1",
             .run = spare_room_is_left_alone,
             .describe = describe_room,
-            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_AXIS("spacing", row, rooms), AMOUNTS},
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_PARAM_AXIS("spacing", room, rooms), AMOUNTS},
             .applies = copies,
             .quick_native = {"call spacing"},
         },
@@ -147,7 +153,7 @@ RC_TEST(c_signatures,
             .run = spare_room_is_left_alone,
             .describe = describe_room,
             .fixed.amount = rc_amounts,
-            .axes = {RC_BULK_CALLS, RC_AXIS("spacing", row, rooms)},
+            .axes = {RC_BULK_CALLS, RC_PARAM_AXIS("spacing", room, rooms)},
             .applies = accumulates,
             .advisory = true,
             .native_only = true,

@@ -29,12 +29,11 @@ static const struct fz_choice programs[] = {
 
 static struct fz_program program_of(const struct rc_case *c)
 {
-    const struct fz_choice *row = c->row;
     struct fz_program program;
-    const char *problem = fz_parse(row->text, &program);
+    const char *problem = fz_parse(c->program->text, &program);
 
     if (problem)
-        rc_die("%s has %s", row->name, problem);
+        rc_die("%s has %s", c->program->name, problem);
     return program;
 }
 
@@ -52,5 +51,5 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
 RC_TEST(c_found, {.run = program_is_right,
                   .describe = describe,
-                  .axes = {RC_AXIS("program", row, programs)},
+                  .axes = {RC_AXIS("program", program, programs)},
                   .native_only = true});

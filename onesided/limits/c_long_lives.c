@@ -2,6 +2,11 @@
  * Each call has a place of its own, so one that is lost or late shows. */
 #include "support/test.h"
 
+struct parameters {
+    const struct counter *counter;
+    const struct life *life;
+};
+
 enum { PAST_8_BITS = 530, PAST_16_BITS = 66000, BATCH = 100 };
 
 /* What is counted, and so what ends a round. */
@@ -56,17 +61,17 @@ static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t 
 
 static void outlives_8_bits(const struct rc_case *c)
 {
-    live(c, c->call, (const struct counter *)c->row - counters, PAST_8_BITS);
+    live(c, c->call, RC_PARAM(c, counter) - counters, PAST_8_BITS);
 }
 
 static void outlives_16_bits(const struct rc_case *c)
 {
-    live(c, c->call, (const struct counter *)c->row - counters, PAST_16_BITS);
+    live(c, c->call, RC_PARAM(c, counter) - counters, PAST_16_BITS);
 }
 
 static bool is_legal(const struct rc_case *c)
 {
-    const ptrdiff_t counter = (const struct counter *)c->row - counters;
+    const ptrdiff_t counter = RC_PARAM(c, counter) - counters;
 
     return (counter == EPOCHS || rc_sync_is_passive(c->sync)) &&
            (counter != REQUESTS || c->call->has_request);
@@ -89,7 +94,7 @@ static const struct life {
 
 static bool has_its_flavour(const struct rc_case *c)
 {
-    const struct life *life = c->row;
+    const struct life *life = RC_PARAM(c, life);
     const bool waits = life->counter == FLUSH || life->counter == EPOCHS ||
                        (life->counter == CALLS && life->call == RC_GET);
 
@@ -98,7 +103,7 @@ static bool has_its_flavour(const struct rc_case *c)
 
 static void life_is_long(const struct rc_case *c)
 {
-    const struct life *life = c->row;
+    const struct life *life = RC_PARAM(c, life);
     struct rc_case own = *c;
 
     own.sync = &rc_syncs[life->mode];
@@ -107,12 +112,12 @@ static void life_is_long(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    rc_state(traits, "elements=1 finish=%s", ((const struct counter *)c->row)->finish);
+    rc_state(traits, "elements=1 finish=%s", RC_PARAM(c, counter)->finish);
 }
 
 static void describe_life(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct life *life = c->row;
+    const struct life *life = RC_PARAM(c, life);
     const int outstanding = life->counter == CALLS     ? PAST_16_BITS
                             : life->counter == BATCHES ? BATCH
                                                        : 1;
@@ -122,10 +127,11 @@ static void describe_life(const struct rc_case *c, struct rc_traits *traits)
              outstanding, PAST_16_BITS);
 }
 
-#define EVERY_COUNTER                                                                  \
-    .section = "12.5", .describe = describe, .applies = is_legal, .native_only = true, \
-    .axes = {RC_FLAVOURS, RC_SYNCS,                                                    \
-             RC_AXIS_SLICE("counted", row, counters + EPOCHS, REQUESTS + 1 - EPOCHS), RC_CALLS}
+#define EVERY_COUNTER                                                                           \
+    .section = "12.5", .describe = describe, .applies = is_legal, .native_only = true,          \
+    .axes = {RC_FLAVOURS, RC_SYNCS,                                                             \
+             RC_PARAM_AXIS_SLICE("counted", counter, counters + EPOCHS, REQUESTS + 1 - EPOCHS), \
+             RC_CALLS}
 
 RC_TEST(c_long_lives,
         {EVERY_COUNTER, .name = "8_bits", .run = outlives_8_bits, .traits = "rounds=530",
@@ -135,7 +141,7 @@ RC_TEST(c_long_lives,
             .section = "12.5",
             .run = life_is_long,
             .describe = describe_life,
-            .axes = {RC_FLAVOURS, RC_AXIS("life", row, lives)},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("life", life, lives)},
             .applies = has_its_flavour,
             .native_only = true,
         },
@@ -146,7 +152,8 @@ RC_TEST(c_long_lives,
             .traits = "rounds=66000",
             .describe = describe,
             .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC), RC_SYNCS,
-                     RC_AXIS_SLICE("counted", row, counters + EPOCHS, FLUSH_LOCAL + 1 - EPOCHS),
+                     RC_PARAM_AXIS_SLICE("counted", counter, counters + EPOCHS,
+                                         FLUSH_LOCAL + 1 - EPOCHS),
                      RC_AXIS_SLICE("call", call, rc_calls + RC_GET_ACCUMULATE, 1)},
             .applies = is_legal,
             .full_only = true,

@@ -4,6 +4,11 @@
 
 #include <stdio.h>
 
+struct parameters {
+    const struct churn *churn;
+    const struct change *change;
+};
+
 struct tenant {
     struct rc_window window;
     struct rc_ledger ledger;
@@ -37,10 +42,10 @@ static void use(struct tenant *tenant, size_t round)
 
 static void move_in(struct tenant *tenant, const struct rc_case *c, MPI_Comm reversed, size_t i)
 {
-    const bool changes_flavour = c->second_row == &changes[1] && i % 2 == 1;
+    const bool changes_flavour = RC_PARAM(c, change) == &changes[1] && i % 2 == 1;
     const struct rc_window_spec spec = {
         changes_flavour ? &rc_flavours[i / 2 % RC_SHARED] : c->flavour,
-        c->second_row == &changes[2] && i % 2 == 1 ? reversed : c->comm,
+        RC_PARAM(c, change) == &changes[2] && i % 2 == 1 ? reversed : c->comm,
         .bytes = (2 + i * 2 % 5) * RC_MIX_BYTES,
         .unit = 1 << (i + (size_t)c->rank) % 4,
     };
@@ -62,7 +67,7 @@ static void move_out(struct tenant *tenant)
 /* The first window outlives all the others. */
 static void windows_come_and_go(const struct rc_case *c)
 {
-    const struct churn *churn = c->row;
+    const struct churn *churn = RC_PARAM(c, churn);
     struct tenant *tenants = rc_alloc(churn->alive + 1, sizeof *tenants);
     MPI_Comm reversed;
 
@@ -82,9 +87,9 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     char words[32];
 
-    snprintf(words, sizeof words, "windows=%zu", ((const struct churn *)c->row)->alive + 1);
+    snprintf(words, sizeof words, "windows=%zu", RC_PARAM(c, churn)->alive + 1);
     rc_state_mix(traits, words);
-    for (int i = 0; c->second_row == &changes[1] && i < RC_SHARED; i++)
+    for (int i = 0; RC_PARAM(c, change) == &changes[1] && i < RC_SHARED; i++)
         rc_state(traits, "+ call=get_accumulate elements=3 windows=2 flavour=%s",
                  rc_flavours[i].name);
 }
@@ -94,8 +99,8 @@ RC_TEST(c_window_churn,
             .section = "12.2",
             .run = windows_come_and_go,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_SYNCS, RC_AXIS_SLICE("churn", row, churns, 2),
-                     RC_AXIS("change", second_row, changes)},
+            .axes = {RC_FLAVOURS, RC_SYNCS, RC_PARAM_AXIS_SLICE("churn", churn, churns, 2),
+                     RC_PARAM_AXIS("change", change, changes)},
             .quick = {"change"},
         },
         {
@@ -103,8 +108,9 @@ RC_TEST(c_window_churn,
             .section = "12.2",
             .run = windows_come_and_go,
             .describe = describe,
-            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .second_row = changes},
-            .axes = {RC_AXIS_SLICE("churn", row, churns + 2, 2)},
+            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL]},
+            RC_FIXED_PARAM(change, changes),
+            .axes = {RC_PARAM_AXIS_SLICE("churn", churn, churns + 2, 2)},
             .native_only = true,
         },
         {
@@ -113,7 +119,9 @@ RC_TEST(c_window_churn,
             .section = "12.2",
             .run = windows_come_and_go,
             .describe = describe,
-            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .row = churns + 4, .second_row = changes},
+            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL]},
+            RC_FIXED_PARAM(churn, churns + 4),
+            RC_FIXED_PARAM(change, changes),
             .advisory = true,
             .native_only = true,
         });

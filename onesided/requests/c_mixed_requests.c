@@ -3,6 +3,10 @@
 #include "support/api/exchange.h"
 #include "support/test.h"
 
+struct parameters {
+    const struct way *way;
+};
+
 /* The RMA requests have the places between these. */
 enum { RECEIVE = 0, NOTHING = 2, SEND = 4, BARRIER = 6, INACTIVE = 8, GENERALIZED, REQUESTS };
 enum { CALLS = 4 };
@@ -130,7 +134,7 @@ static void requests_complete_together(const struct rc_case *c)
     RC_MPI(MPI_Grequest_start(query_status, count_release, ignore_cancel, &releases,
                               &requests[GENERALIZED]));
     RC_MPI(MPI_Grequest_complete(requests[GENERALIZED]));
-    complete(c->row, requests, calls);
+    complete(RC_PARAM(c, way), requests, calls);
     RC_CHECK_EQUAL("request", releases, 1);
     RC_CHECK_EQUAL("message", received, previous);
     RC_MPI(MPI_Request_free(&requests[INACTIVE]));
@@ -146,6 +150,6 @@ RC_TEST(
         .run = requests_complete_together,
         .traits = "call=rput finish=wait + call=rget finish=wait + call=raccumulate finish=wait "
                   "+ call=rget_accumulate finish=wait",
-        .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_AXIS("way", row, ways), RC_AMOUNTS},
+        .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_PARAM_AXIS("way", way, ways), RC_AMOUNTS},
         .quick = {"way"},
     });

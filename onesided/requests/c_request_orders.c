@@ -2,6 +2,12 @@
  * for its own operation, whose buffers are ready as soon as that one request is complete. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_call *second;
+    const struct way *way;
+    const struct moment *moment;
+};
+
 enum { REQUESTS = 8 };
 
 /* Each completes some requests, stores their indices, and returns how many. */
@@ -101,23 +107,23 @@ static void complete_all(const struct way *way, struct rc_ledger *ledger)
 /* Long and short calls take turns, so that they tend to finish out of order. */
 static void each_request_is_its_own(const struct rc_case *c)
 {
-    const ptrdiff_t moment = (const struct moment *)c->second_row - moments;
+    const ptrdiff_t moment = RC_PARAM(c, moment) - moments;
     const size_t bytes = c->amount->count * sizeof(int32_t);
     struct rc_ledger ledger = rc_ledger_of(c, REQUESTS * bytes);
 
     for (int round = 0; round < 2; round++) {
         rc_epoch_open(&ledger.epoch);
         for (size_t i = 0; i < REQUESTS; i++)
-            rc_ledger_issue(&ledger,
-                            (struct rc_step){i % 4 < 2 ? c->call : c->third_row, .at = i * bytes,
-                                             .count = i % 2 ? 1 : c->amount->count});
+            rc_ledger_issue(&ledger, (struct rc_step){i % 4 < 2 ? c->call : RC_PARAM(c, second),
+                                                      .at = i * bytes,
+                                                      .count = i % 2 ? 1 : c->amount->count});
         if (moment == AFTER_FLUSH)
             RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger.epoch, 0), ledger.epoch.window->win));
         if (moment >= AFTER_EPOCH)
             rc_epoch_leave(&ledger.epoch);
         if (moment == IN_NEXT_EPOCH)
             rc_epoch_enter(&ledger.epoch);
-        complete_all(c->row, &ledger);
+        complete_all(RC_PARAM(c, way), &ledger);
         if (moment != AFTER_EPOCH)
             rc_epoch_leave(&ledger.epoch);
         rc_ledger_settle(&ledger);
@@ -129,7 +135,7 @@ static void each_request_is_its_own(const struct rc_case *c)
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     rc_state(traits, "finish=wait outstanding=8 + finish=wait outstanding=8 call=%s",
-             ((const struct rc_call *)c->third_row)->name);
+             RC_PARAM(c, second)->name);
 }
 
 RC_TEST(c_request_orders,
@@ -139,8 +145,8 @@ RC_TEST(c_request_orders,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS,
                      RC_AXIS_SLICE("first", call, rc_calls + RC_RPUT, 4),
-                     RC_AXIS_SLICE("second", third_row, rc_calls + RC_RPUT, 4),
-                     RC_AXIS("way", row, ways), RC_AXIS("moment", second_row, moments),
+                     RC_PARAM_AXIS_SLICE("second", second, rc_calls + RC_RPUT, 4),
+                     RC_PARAM_AXIS("way", way, ways), RC_PARAM_AXIS("moment", moment, moments),
                      RC_AXIS("length", amount, lengths)},
             .quick = {"way", "first moment"},
             .covered = {"first way moment", "first way length", "first sync moment"},

@@ -1,6 +1,10 @@
 /* Once its request is complete, a call has fetched its data and let go of its origin buffer. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_completion *way;
+};
+
 static void wait_for_each(const struct rc_epoch *epoch, int count, MPI_Request *requests)
 {
     (void)epoch;
@@ -54,7 +58,7 @@ static void request_completes(const struct rc_case *c)
 {
     struct rc_transfer transfer = rc_placed_transfer_of(c);
 
-    transfer.completion = c->row;
+    transfer.completion = RC_PARAM(c, way);
     for (int round = 0; round < rc_rounds(3, c->amount == rc_amounts ? 10 : 3); round++) {
         transfer.seed = rc_mix(c->seed, (uint64_t)round);
         rc_transfer_check_case(&transfer, c);
@@ -63,7 +67,7 @@ static void request_completes(const struct rc_case *c)
 
 static bool is_distinct(const struct rc_case *c)
 {
-    return (c->target_layout != rc_layouts || c->second_row == rc_placements) &&
+    return (c->target_layout != rc_layouts || c->placement == rc_placements) &&
            rc_placement_is_legal(c);
 }
 
@@ -79,7 +83,7 @@ RC_TEST(c_requests,
             .traits = "finish=wait",
             .fixed.type = &rc_types[RC_DOUBLE],
             .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
-                     RC_AXIS("way", row, ways), RC_PLACEMENTS,
+                     RC_PARAM_AXIS("way", way, ways), RC_PLACEMENTS,
                      RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
             .applies = is_distinct,
             .quick = {"call way", "call side layout"},
@@ -92,10 +96,10 @@ RC_TEST(c_requests,
             .section = "12.3.5",
             .run = request_completes,
             .traits = "finish=wait",
-            .fixed = {.row = ways,
-                      .second_row = rc_placements,
+            .fixed = {.placement = rc_placements,
                       .target_layout = rc_layouts,
                       .type = &rc_types[RC_INT32]},
+            RC_FIXED_PARAM(way, ways),
             .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_OPS},
             .applies = takes_an_operator,
             .quick_native = {"call flavour op"},

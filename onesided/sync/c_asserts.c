@@ -1,6 +1,10 @@
 /* Asserts that are true change no result, alone or together. */
 #include "support/test.h"
 
+struct parameters {
+    const struct closing *closing;
+};
+
 enum {
     NOCHECK = MPI_MODE_NOCHECK,
     NOSTORE = MPI_MODE_NOSTORE,
@@ -53,7 +57,7 @@ static const struct closing {
 /* Twice, so that what the first epoch leaves behind shows. */
 static void asserts_change_no_result(const struct rc_case *c)
 {
-    const struct closing *closing = c->row;
+    const struct closing *closing = RC_PARAM(c, closing);
     struct rc_transfer transfer = rc_transfer_of(c);
     struct rc_sync sync = *c->sync;
 
@@ -105,7 +109,7 @@ RC_TEST(c_asserts,
             .section = "12.5.5",
             .run = asserts_change_no_result,
             .axes = {RC_FLAVOURS, RC_AXIS("opening", sync, openings),
-                     RC_AXIS("closing", row, closings), RC_CALLS, DATA},
+                     RC_PARAM_AXIS("closing", closing, closings), RC_CALLS, DATA},
             .applies = asserts_are_true,
             .quick = {"opening call", "closing call"},
             .quick_native = {"opening closing call", "flavour opening call", "flavour closing"},

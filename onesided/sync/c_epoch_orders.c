@@ -2,6 +2,11 @@
  * nor its asserts outlast it. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_sync *to;
+    const struct pattern *pattern;
+};
+
 /* Every closing fence says that no fence epoch follows, since another mode may. */
 static const struct rc_sync kinds[] = {
     {.name = "lock", .mode = RC_LOCK},
@@ -29,7 +34,7 @@ static const struct pattern {
 
 static void run_epoch(const struct rc_case *c, struct rc_ledger *ledger, char letter, size_t round)
 {
-    ledger->epoch.sync = letter == 'b' || letter == 'B' ? c->row : c->sync;
+    ledger->epoch.sync = letter == 'b' || letter == 'B' ? RC_PARAM(c, to) : c->sync;
     rc_epoch_open(&ledger->epoch);
     if (letter == 'A' || letter == 'B' || (letter == '+' && c->rank == 0))
         rc_ledger_issue(ledger, (struct rc_step){c->call, .at = 8 * round, .count = 3});
@@ -42,7 +47,7 @@ static void run_epoch(const struct rc_case *c, struct rc_ledger *ledger, char le
 
 static void epochs_leave_no_trace(const struct rc_case *c)
 {
-    const char *epochs = ((const struct pattern *)c->second_row)->epochs;
+    const char *epochs = RC_PARAM(c, pattern)->epochs;
     struct rc_window window = rc_window_zeroed(c, RC_SLOT_GRANULE);
     struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), RC_SLOT_GRANULE, c->seed);
 
@@ -55,12 +60,13 @@ static void epochs_leave_no_trace(const struct rc_case *c)
 
 static bool is_legal(const struct rc_case *c)
 {
-    return !c->call->has_request || (rc_sync_is_passive(c->sync) && rc_sync_is_passive(c->row));
+    return !c->call->has_request ||
+           (rc_sync_is_passive(c->sync) && rc_sync_is_passive(RC_PARAM(c, to)));
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct rc_sync *second = c->row;
+    const struct rc_sync *second = RC_PARAM(c, to);
 
     rc_state(traits, "elements=3 after=%s + elements=3 sync=%s after=%s%s",
              rc_syncs[second->mode].name, rc_syncs[second->mode].name, rc_syncs[c->sync->mode].name,
@@ -72,8 +78,8 @@ RC_TEST(c_epoch_orders,
             .section = "12.5",
             .run = epochs_leave_no_trace,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_AXIS("from", sync, kinds), RC_AXIS("to", row, kinds),
-                     RC_AXIS("pattern", second_row, patterns), RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_AXIS("from", sync, kinds), RC_PARAM_AXIS("to", to, kinds),
+                     RC_PARAM_AXIS("pattern", pattern, patterns), RC_CALLS},
             .applies = is_legal,
             .quick = {"from:5 pattern:2"},
             .quick_native = {"from to"},

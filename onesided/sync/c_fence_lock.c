@@ -1,6 +1,10 @@
 /* A window takes passive epochs after a fence, and fences again after those. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_sync *fence;
+};
+
 /* A fence opens an epoch only if RMA calls and then another fence follow it. So the last fence can
  * do without the assert, and those before it cannot. */
 static const struct rc_sync fences[] = {
@@ -14,7 +18,9 @@ static void modes_alternate(const struct rc_case *c)
     struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
 
     for (int round = 0; round < 4; round++) {
-        transfer.sync = round % 2 ? c->sync : round == 0 ? &rc_final_syncs[RC_FENCE] : c->row;
+        transfer.sync = round % 2    ? c->sync
+                        : round == 0 ? &rc_final_syncs[RC_FENCE]
+                                     : RC_PARAM(c, fence);
         transfer.seed = rc_mix(c->seed, (uint64_t)round);
         rc_transfer_check(&transfer, &window);
         /* The owner's own lock must not meet another rank's exposure epoch. */
@@ -34,7 +40,7 @@ RC_TEST(c_fence_lock, {
                           .run = modes_alternate,
                           .traits = "sync=fence + after=fence",
                           .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
-                                   RC_AXIS("fence", row, fences), RC_CALLS},
+                                   RC_PARAM_AXIS("fence", fence, fences), RC_CALLS},
                           .applies = has_no_request,
                           .quick = {"flavour sync target fence", "call"},
                       });

@@ -2,6 +2,10 @@
  * forms the target holds the data, all while the epoch is still open. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_completion *flush;
+};
+
 static void flush_each(const struct rc_epoch *epoch, int count, MPI_Request *requests)
 {
     (void)count, (void)requests;
@@ -48,7 +52,7 @@ static void flush_completes(const struct rc_case *c)
 {
     struct rc_transfer transfer = rc_placed_transfer_of(c);
 
-    transfer.completion = c->row;
+    transfer.completion = RC_PARAM(c, flush);
     if (c->call->one_element)
         transfer.count = 4;
     rc_transfer_check_case(&transfer, c);
@@ -84,7 +88,7 @@ static void flush_orders_two_puts(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct rc_completion *flush = c->row;
+    const struct rc_completion *flush = RC_PARAM(c, flush);
 
     rc_state(traits, "finish=%s",
              flush->complete == flush_locally_then_remotely ? "flush" : flush->name);
@@ -95,9 +99,10 @@ RC_TEST(c_flush,
             .section = "12.5.4",
             .run = flush_completes,
             .describe = describe,
-            .fixed.second_row = rc_placements,
-            .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS, RC_AXIS("flush", row, flushes),
-                     RC_CALLS, RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
+            .fixed.placement = rc_placements,
+            .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_TARGETS,
+                     RC_PARAM_AXIS("flush", flush, flushes), RC_CALLS,
+                     RC_AXIS_SLICE("layout", target_layout, rc_layouts, 2), RC_AMOUNTS},
             .applies = fits_the_call,
             .quick = {"flavour sync target flush", "flush call layout"},
             .quick_native = {"flavour flush call", "sync flush call", "flush call layout amount:2",

@@ -2,6 +2,11 @@
  * leaves the others to be completed in their turn. */
 #include "support/test.h"
 
+struct parameters {
+    const struct way *way;
+    const struct order *order;
+};
+
 enum { ROUNDS = 3 };
 
 static const struct way {
@@ -49,7 +54,7 @@ static void complete_all(struct rc_ledger *ledger)
 
 static void targets_complete_one_by_one(const struct rc_case *c)
 {
-    const struct order *order = c->second_row;
+    const struct order *order = RC_PARAM(c, order);
     const size_t bytes = c->amount->count * sizeof(int32_t);
     struct rc_ledger ledger = rc_ledger_of(c, bytes * 2 * ROUNDS);
 
@@ -60,7 +65,7 @@ static void targets_complete_one_by_one(const struct rc_case *c)
                 rc_ledger_issue(&ledger, (struct rc_step){c->call, target, .at = call * bytes,
                                                           .count = c->amount->count});
         for (int i = 0; i < (order->ends_with_all ? 1 : c->size); i++)
-            complete_target(c->row, &ledger, order->backwards ? c->size - 1 - i : i);
+            complete_target(RC_PARAM(c, way), &ledger, order->backwards ? c->size - 1 - i : i);
         if (order->ends_with_all)
             complete_all(&ledger);
         rc_ledger_settle(&ledger);
@@ -71,7 +76,7 @@ static void targets_complete_one_by_one(const struct rc_case *c)
 
 static bool is_legal(const struct rc_case *c)
 {
-    return (c->row != &ways[UNLOCK] || c->sync->mode == RC_LOCK_SHARED) &&
+    return (RC_PARAM(c, way) != &ways[UNLOCK] || c->sync->mode == RC_LOCK_SHARED) &&
            (!c->call->one_element || c->amount == lengths);
 }
 
@@ -82,11 +87,11 @@ static const char *needs_room(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct way *way = c->row;
+    const struct way *way = RC_PARAM(c, way);
 
     rc_state(traits, "completes=one_target finish=%s%s",
              way == &ways[UNLOCK] ? "at_end" : way->name,
-             ((const struct order *)c->second_row)->ends_with_all ? " finish=flush_all" : "");
+             RC_PARAM(c, order)->ends_with_all ? " finish=flush_all" : "");
 }
 
 #define CLAIM                                                                             \
@@ -94,8 +99,8 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
     .fixed.target = &rc_targets[RC_ALL], .applies = is_legal, .precondition = needs_room, \
     .axes = {RC_FLAVOURS,                                                                 \
              RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, 2),                   \
-             RC_AXIS("way", row, ways),                                                   \
-             RC_AXIS("order", second_row, orders),                                        \
+             RC_PARAM_AXIS("way", way, ways),                                             \
+             RC_PARAM_AXIS("order", order, orders),                                       \
              RC_CALLS,                                                                    \
              RC_AXIS("length", amount, lengths)}
 

@@ -2,6 +2,12 @@
  * calls in turn. Completing one window neither completes nor forgets the calls of the other. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_flavour *other_flavour;
+    const struct rc_sync *second;
+    const struct ending *ending;
+};
+
 enum { WINDOWS = 2, CALLS = 6 };
 
 /* The window that is finished first, and whether that is by a flush. */
@@ -33,14 +39,14 @@ static void finish(struct rc_ledger *ledger, bool flushes)
 /* The calls on both windows have the same target and displacements. */
 static void windows_keep_their_epochs(const struct rc_case *c)
 {
-    const struct ending *ending = c->second_row;
+    const struct ending *ending = RC_PARAM(c, ending);
     struct rc_window windows[WINDOWS];
     struct rc_ledger ledgers[WINDOWS];
     struct rc_case each = *c;
 
     for (int w = 0; w < WINDOWS; w++) {
-        each.sync = w ? c->row : c->sync;
-        each.flavour = w ? c->third_row : c->flavour;
+        each.sync = w ? RC_PARAM(c, second) : c->sync;
+        each.flavour = w ? RC_PARAM(c, other_flavour) : c->flavour;
         windows[w] = rc_window_zeroed(&each, RC_SLOT_GRANULE);
         ledgers[w] = rc_ledger_open(rc_epoch_of(&each, &windows[w]), RC_SLOT_GRANULE,
                                     rc_mix(c->seed, (uint64_t)w));
@@ -60,20 +66,19 @@ static void windows_keep_their_epochs(const struct rc_case *c)
 
 static bool is_legal(const struct rc_case *c)
 {
-    const bool flushes = ((const struct ending *)c->second_row)->flushes;
+    const bool flushes = RC_PARAM(c, ending)->flushes;
 
-    return (rc_sync_is_passive(c->sync) && rc_sync_is_passive(c->row)) ||
+    return (rc_sync_is_passive(c->sync) && rc_sync_is_passive(RC_PARAM(c, second))) ||
            (!c->call->has_request && !flushes);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const char *finish = ((const struct ending *)c->second_row)->flushes ? "flush" : "at_end";
+    const char *finish = RC_PARAM(c, ending)->flushes ? "flush" : "at_end";
 
     rc_state(traits, "elements=2 windows=2 finish=%s +", finish);
     rc_state(traits, "elements=2 windows=2 finish=%s sync=%s flavour=%s", finish,
-             ((const struct rc_sync *)c->row)->name,
-             ((const struct rc_flavour *)c->third_row)->name);
+             RC_PARAM(c, second)->name, RC_PARAM(c, other_flavour)->name);
 }
 
 RC_TEST(c_interleaved_windows,
@@ -81,9 +86,10 @@ RC_TEST(c_interleaved_windows,
             .section = "12.5",
             .run = windows_keep_their_epochs,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_AXIS_SLICE("other_flavour", third_row, rc_flavours, RC_SHARED),
-                     RC_AXIS("first", sync, rc_syncs), RC_AXIS("second", row, rc_syncs),
-                     RC_AXIS("ending", second_row, endings), RC_CALLS},
+            .axes = {RC_FLAVOURS,
+                     RC_PARAM_AXIS_SLICE("other_flavour", other_flavour, rc_flavours, RC_SHARED),
+                     RC_AXIS("first", sync, rc_syncs), RC_PARAM_AXIS("second", second, rc_syncs),
+                     RC_PARAM_AXIS("ending", ending, endings), RC_CALLS},
             .applies = is_legal,
             .quick = {"first", "ending"},
             .covered = {"first second ending", "first second call:3"},

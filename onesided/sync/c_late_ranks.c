@@ -3,6 +3,10 @@
  */
 #include "support/test.h"
 
+struct parameters {
+    const struct lateness *lateness;
+};
+
 enum { NOPRECEDE = MPI_MODE_NOPRECEDE, NOSUCCEED = MPI_MODE_NOSUCCEED };
 
 static const struct rc_sync kinds[] = {
@@ -29,12 +33,12 @@ static void run_round(const struct rc_case *c, const struct rc_epoch *epoch, int
     struct rc_visit *visits = rc_alloc((size_t)epoch->count, sizeof *visits);
     int32_t *words = (int32_t *)(void *)epoch->window->base;
 
-    if (late && c->row == &latenesses[0])
+    if (late && RC_PARAM(c, lateness) == &latenesses[0])
         rc_linger(c->comm);
     for (int i = 0; i < epoch->count; i++)
         words[i] = visit_of(c, round, rc_epoch_origin(epoch, i), c->rank).expected;
     rc_epoch_open(epoch);
-    if (late && c->row == &latenesses[1])
+    if (late && RC_PARAM(c, lateness) == &latenesses[1])
         rc_linger(c->comm);
     for (int i = 0; i < epoch->count; i++) {
         const int target = rc_epoch_target(epoch, i);
@@ -88,10 +92,10 @@ static void free_waits(const struct rc_case *c)
     RC_MPI(MPI_Free_mem(word));
 }
 
-#define CLAIM                                                                             \
-    .section = "12.5", .run = epochs_wait, .traits = RC_VISITS,                           \
-    .axes = {RC_FLAVOURS, RC_AXIS("kind", sync, kinds), RC_AXIS("late", row, latenesses), \
-             RC_CALLS},                                                                   \
+#define CLAIM                                                        \
+    .section = "12.5", .run = epochs_wait, .traits = RC_VISITS,      \
+    .axes = {RC_FLAVOURS, RC_AXIS("kind", sync, kinds),              \
+             RC_PARAM_AXIS("late", lateness, latenesses), RC_CALLS}, \
     .native_only = true
 
 RC_TEST(c_late_ranks, {CLAIM, .min_ranks = 2, .quick = {"kind late call:2"}},

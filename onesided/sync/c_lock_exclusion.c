@@ -1,6 +1,11 @@
 /* An exclusive lock excludes every other lock, in either order, and shared locks coexist. */
 #include "support/test.h"
 
+struct parameters {
+    const struct pairing *pairing;
+    const struct owner *owner;
+};
+
 enum { HOLDER, RIVAL, MARK = 100 };
 
 static const struct pairing {
@@ -63,8 +68,8 @@ static void intrude(const struct rc_window *window, enum rc_mode mode, int owner
 
 static void rival_waits_for_holder(const struct rc_case *c)
 {
-    const struct pairing *pairing = c->row;
-    const struct owner *place = c->second_row;
+    const struct pairing *pairing = RC_PARAM(c, pairing);
+    const struct owner *place = RC_PARAM(c, owner);
     const int owner = (place->rank + c->size) % c->size;
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
 
@@ -111,7 +116,7 @@ static void read_then_write_is_safe(const struct rc_case *c)
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     rc_state(traits, RC_CELL_FETCHES " target=all window_bytes=8 owner=%s",
-             c->second_row == owners ? "first" : "last");
+             RC_PARAM(c, owner) == owners ? "first" : "last");
 }
 
 RC_TEST(c_lock_exclusion,
@@ -119,8 +124,8 @@ RC_TEST(c_lock_exclusion,
             .section = "12.5.3",
             .run = rival_waits_for_holder,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_AXIS("pairing", row, pairings),
-                     RC_AXIS("place", second_row, owners)},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("pairing", pairing, pairings),
+                     RC_PARAM_AXIS("place", owner, owners)},
             .min_ranks = 2,
         },
         {

@@ -2,6 +2,12 @@
  * MPI_Win_unlock: whatever the window has been through, and whatever the holder does meanwhile. */
 #include "support/test.h"
 
+struct parameters {
+    const struct history *history;
+    const struct pastime *pastime;
+    const struct place *place;
+};
+
 enum { HOLDER, RIVAL, FIRST_MARK = 1, LAST_MARK = 2 };
 
 /* The empty epochs that both ranks have had on the window. */
@@ -65,11 +71,11 @@ static int32_t mark(const struct rc_window *window, const struct place *place, i
 
 static void hold(const struct rc_case *c, const struct rc_window *window)
 {
-    const struct place *place = c->third_row;
+    const struct place *place = RC_PARAM(c, place);
 
     RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, place->owner, 0, window->win));
     mark(window, place, FIRST_MARK);
-    pass_time(c->second_row, window->win, !place->owner);
+    pass_time(RC_PARAM(c, pastime), window->win, !place->owner);
     rc_signal(c->comm, RIVAL);
     rc_await_signal(c->comm, RIVAL);
     rc_linger(c->comm);
@@ -80,7 +86,7 @@ static void hold(const struct rc_case *c, const struct rc_window *window)
 /* One call and no flush: the epoch that libraries like to fold into a single message. */
 static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struct rc_visit *visit)
 {
-    const struct place *place = c->third_row;
+    const struct place *place = RC_PARAM(c, place);
     const struct rc_window *window = epoch->window;
 
     rc_await_signal(c->comm, HOLDER);
@@ -95,8 +101,8 @@ static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struc
 
 static void lock_holds(const struct rc_case *c)
 {
-    const struct history *history = c->row;
-    const int owner = ((const struct place *)c->third_row)->owner;
+    const struct history *history = RC_PARAM(c, history);
+    const int owner = RC_PARAM(c, place)->owner;
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
     const struct rc_epoch epoch = {&window, c->sync, (owner + c->size - c->rank) % c->size, 1};
     const bool passive = rc_sync_is_passive(&history->sync);
@@ -142,7 +148,7 @@ static void windows_have_their_own_locks(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct history *history = c->row;
+    const struct history *history = RC_PARAM(c, history);
 
     rc_state(traits, RC_VISITS " target=all + call=fetch_and_op sync=lock target=all " RC_VISITS);
     if (history->epochs > 0)
@@ -156,9 +162,9 @@ RC_TEST(c_lock_scope,
             .section = "12.5.3",
             .run = lock_holds,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_AXIS("history", row, histories),
-                     RC_AXIS("meanwhile", second_row, pastimes),
-                     RC_AXIS("place", third_row, places),
+            .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_PARAM_AXIS("history", history, histories),
+                     RC_PARAM_AXIS("meanwhile", pastime, pastimes),
+                     RC_PARAM_AXIS("place", place, places),
                      RC_AXIS_SLICE("call", call, rc_calls, RC_RGET + 1)},
             .min_ranks = 2,
             .quick = {"history"},

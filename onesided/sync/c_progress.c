@@ -1,6 +1,10 @@
 /* An epoch ends while its target sits in an unrelated MPI call that waits for the origin. */
 #include "support/test.h"
 
+struct parameters {
+    const struct pastime *pastime;
+};
+
 enum { ORIGIN, TARGET };
 
 static void receive(MPI_Comm comm)
@@ -80,7 +84,7 @@ static void access_target(const struct rc_case *c, const struct rc_window *windo
 
 static void passive_epoch_ends(const struct rc_case *c)
 {
-    const struct pastime *pastime = c->row;
+    const struct pastime *pastime = RC_PARAM(c, pastime);
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(c->amount->count));
 
     if (c->rank == ORIGIN)
@@ -120,7 +124,8 @@ RC_TEST(c_progress,
             .section = "12.7.3",
             .run = passive_epoch_ends,
             .traits = "type=int64 owner=second",
-            .axes = {RC_FLAVOURS, RC_AXIS("pastime", row, pastimes), RC_CALLS, RC_AMOUNTS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("pastime", pastime, pastimes), RC_CALLS,
+                     RC_AMOUNTS},
             .min_ranks = 2,
             .quick = {"flavour pastime", "call"},
             .quick_native = {"call amount"},

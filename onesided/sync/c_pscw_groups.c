@@ -2,6 +2,11 @@
  * posts of its own group. */
 #include "support/test.h"
 
+struct parameters {
+    const struct graph *graph;
+    const struct numbering *numbering;
+};
+
 enum { ROUNDS = 6 };
 
 /* Whether `origin` accesses the rank that is `distance` places after it. */
@@ -75,7 +80,7 @@ static bool open_to(enum side side, const struct rc_window *window, int count, c
 
 static void run_round(const struct rc_case *c, struct rc_ledger *ledger, int round)
 {
-    const struct graph *graph = c->row;
+    const struct graph *graph = RC_PARAM(c, graph);
     const struct rc_window *window = ledger->epoch.window;
     int *ranks = rc_alloc((size_t)c->size, sizeof *ranks);
     int count = 0;
@@ -103,7 +108,7 @@ static void run_round(const struct rc_case *c, struct rc_ledger *ledger, int rou
 /* The audit also keeps the ranks in step, so that no post comes early. */
 static void groups_can_change(const struct rc_case *c)
 {
-    const int key = (c->rank + ((const struct numbering *)c->second_row)->shift) % c->size;
+    const int key = (c->rank + RC_PARAM(c, numbering)->shift) % c->size;
     struct rc_case renumbered = *c;
 
     RC_MPI(MPI_Comm_split(c->comm, 0, key, &renumbered.comm));
@@ -174,8 +179,8 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 #define CHANGING                                                          \
     .section = "12.5.2", .run = groups_can_change, .describe = describe,  \
     .fixed = {.sync = &rc_syncs[RC_PSCW], .target = &rc_targets[RC_ALL]}, \
-    .axes = {RC_FLAVOURS, RC_AXIS("graph", row, graphs),                  \
-             RC_AXIS("numbering", second_row, numberings)}
+    .axes = {RC_FLAVOURS, RC_PARAM_AXIS("graph", graph, graphs),          \
+             RC_PARAM_AXIS("numbering", numbering, numberings)}
 
 #define EARLY                                                              \
     .section = "12.5.2", .traits = RC_VISITS " post=early group=changing", \

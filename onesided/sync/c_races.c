@@ -4,6 +4,10 @@
 
 #include <sched.h>
 
+struct parameters {
+    const struct ending *ending;
+};
+
 /* FLOOD cells are more than a transport's queues hold. */
 enum { FLOOD = 1 << 18, LAST = FLOOD - 1, REUSED = -1 };
 enum { SYNCHRONOUS_TAG = 31 };
@@ -52,7 +56,7 @@ static void take_in_requests(MPI_Comm comm)
  * queue. Once it is complete, its buffer is free all the same. */
 static void queued_put_completes(const struct rc_case *c)
 {
-    const struct ending *ending = c->row;
+    const struct ending *ending = RC_PARAM(c, ending);
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2 * FLOOD));
     const struct rc_epoch epoch = {&window, &rc_syncs[ending->mode], .count = c->size};
     const bool gets = has_partner(c) && c->rank % 2 == 0;
@@ -88,7 +92,7 @@ static void queued_put_completes(const struct rc_case *c)
 
 static void describe_queued_put(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct ending *ending = c->row;
+    const struct ending *ending = RC_PARAM(c, ending);
 
     rc_state(traits, "call=put type=int64 elements=%d queued=yes sync=%s finish=%s", FLOOD,
              rc_syncs[ending->mode].name, ending->flush ? ending->name : "at_end");
@@ -194,7 +198,7 @@ RC_TEST(c_races,
             .section = "12.3",
             .run = queued_put_completes,
             .describe = describe_queued_put,
-            .axes = {RC_AXIS("ending", row, endings)},
+            .axes = {RC_PARAM_AXIS("ending", ending, endings)},
             .min_ranks = 2,
             .native_only = true,
         },

@@ -1,6 +1,10 @@
 /* What two ranks do at a third is ordered and exclusive as if one of them owned the memory. */
 #include "support/test.h"
 
+struct parameters {
+    const struct ending *ending;
+};
+
 enum { FIRST, SECOND, OWNER };
 
 static const struct ending {
@@ -11,7 +15,7 @@ static const struct ending {
  * having been told by a message that the call is complete. */
 static void completed_call_is_seen_by_all(const struct rc_case *c)
 {
-    const ptrdiff_t ending = (const struct ending *)c->row - endings;
+    const ptrdiff_t ending = RC_PARAM(c, ending) - endings;
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
     const struct rc_epoch epoch = {&window, c->sync, (OWNER + c->size - c->rank) % c->size, 1};
     const struct rc_call *calls[] = {c->call, &rc_calls[RC_GET], &rc_calls[RC_GET_ACCUMULATE]};
@@ -45,7 +49,8 @@ static void completed_call_is_seen_by_all(const struct rc_case *c)
 
 static bool can_take_turns(const struct rc_case *c)
 {
-    return c->call->effect != RC_READS && (c->row == endings || c->sync->mode != RC_LOCK);
+    return c->call->effect != RC_READS &&
+           (RC_PARAM(c, ending) == endings || c->sync->mode != RC_LOCK);
 }
 
 /* Rank 2 wants its own window exclusively. One reader leaves at once, and the other stays. */
@@ -136,7 +141,7 @@ static bool accumulates(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const char *finish = ((const struct ending *)c->row)->name;
+    const char *finish = RC_PARAM(c, ending)->name;
 
     rc_state(traits, RC_VISITS " finish=%s + call=get elements=1 finish=%s", finish, finish);
     rc_state(traits, "+ call=get_accumulate " RC_VISITS " finish=%s", finish);
@@ -147,7 +152,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 RC_TEST(c_third_parties,
         {THREE_RANKS, .name = "visible", .section = "12.7", .run = completed_call_is_seen_by_all,
          .describe = describe,
-         .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_AXIS("ending", row, endings),
+         .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_PARAM_AXIS("ending", ending, endings),
                   RC_AXIS_SLICE("call", call, rc_calls, RC_RGET)},
          .applies = can_take_turns, .quick = {"sync ending"}},
         {THREE_RANKS, .name = "readers", .section = "12.5.3", .run = writer_waits_for_every_reader,

@@ -6,6 +6,10 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+struct parameters {
+    const struct rc_sync *blocked_in;
+};
+
 static atomic_bool entering;
 
 static void *go_through_epoch(void *argument)
@@ -24,7 +28,7 @@ static void other_threads_go_on(const struct rc_case *c)
     struct rc_case waiter = *c;
     pthread_t thread;
 
-    waiter.sync = c->row;
+    waiter.sync = RC_PARAM(c, blocked_in);
     RC_MPI(MPI_Comm_dup(c->comm, &waiter.comm));
     struct rc_window idle = rc_window_zeroed(&waiter, RC_CELLS(2));
     struct rc_epoch epoch = rc_epoch_of(&waiter, &idle);
@@ -51,7 +55,7 @@ RC_THREADS_TEST(c_thread_blocking,
                     .traits = "threads=window_each",
                     .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
                     .axes = {RC_FLAVOURS, RC_SYNCS,
-                             RC_AXIS_SLICE("blocked_in", row, rc_syncs + RC_FENCE, 2)},
+                             RC_PARAM_AXIS_SLICE("blocked_in", blocked_in, rc_syncs + RC_FENCE, 2)},
                     .quick = {"blocked_in"},
                     .min_ranks = 2,
                     .native_only = true,

@@ -7,6 +7,10 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+struct parameters {
+    const struct rival *rival;
+};
+
 enum { THREADS = 2, CALLS = 16, ORIGIN = 1, LONGEST_HEAD_START = 3000 };
 
 /* What the second thread does, while the first puts. */
@@ -79,7 +83,7 @@ static void all_calls_arrive(const struct rc_case *c)
         struct rc_window window = rc_window_zeroed(c, RC_CELLS(THREADS * CALLS));
         int64_t cells[THREADS * CALLS];
         if (c->rank == ORIGIN)
-            race_in_an_epoch(c->row, &window, round);
+            race_in_an_epoch(RC_PARAM(c, rival), &window, round);
         doze_until_all_are_done(c->comm);
         rc_window_load(&window, c->sync, 0, cells, sizeof cells);
         for (size_t i = 0; i < RC_COUNT(cells); i++)
@@ -90,7 +94,7 @@ static void all_calls_arrive(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct rival *rival = c->row;
+    const struct rival *rival = RC_PARAM(c, rival);
 
     rc_state(traits, "call=put threads=one_window outstanding=%d" RC_ON_CELL, THREADS * CALLS);
     if (rival->accumulates)
@@ -103,7 +107,7 @@ RC_THREADS_TEST(c_thread_races,
                     .run = all_calls_arrive,
                     .describe = describe,
                     .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_SHARED),
-                             RC_AXIS("rival", row, rivals)},
+                             RC_PARAM_AXIS("rival", rival, rivals)},
                     .fixed = {.sync = &rc_syncs[RC_LOCK_ALL]},
                     .min_ranks = 2,
                     .native_only = true,

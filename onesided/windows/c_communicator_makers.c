@@ -2,6 +2,10 @@
  * ranks are in another order than the parent's. */
 #include "support/test.h"
 
+struct parameters {
+    const struct maker *maker;
+};
+
 static void by_idup(const struct rc_case *c, MPI_Comm *comm)
 {
     MPI_Request request;
@@ -110,7 +114,7 @@ static void window_works(const struct rc_case *c)
 {
     MPI_Comm comm = MPI_COMM_NULL;
 
-    ((const struct maker *)c->row)->make(c, &comm);
+    RC_PARAM(c, maker)->make(c, &comm);
     RC_MPI(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
     rc_check_each_effect_on(c, comm);
     RC_MPI(MPI_Comm_free(&comm));
@@ -121,7 +125,7 @@ static const char *needs_neighbours(const struct rc_case *c)
     MPI_Comm node;
     int size = 0;
 
-    if (((const struct maker *)c->row)->make != by_split_type)
+    if (RC_PARAM(c, maker)->make != by_split_type)
         return NULL;
     by_split_type(c, &node);
     RC_MPI(MPI_Comm_size(node, &size));
@@ -129,13 +133,14 @@ static const char *needs_neighbours(const struct rc_case *c)
     return size < 2 ? "needs more ranks that share memory" : NULL;
 }
 
-RC_TEST(c_communicator_makers, {
-                                   .section = "12.2",
-                                   .run = window_works,
-                                   .traits = RC_EACH_EFFECT(""),
-                                   .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
-                                   .axes = {RC_FLAVOURS, RC_AXIS("maker", row, makers), RC_SYNCS},
-                                   .precondition = needs_neighbours,
-                                   .min_ranks = 2,
-                                   .quick = {""},
-                               });
+RC_TEST(c_communicator_makers,
+        {
+            .section = "12.2",
+            .run = window_works,
+            .traits = RC_EACH_EFFECT(""),
+            .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("maker", maker, makers), RC_SYNCS},
+            .precondition = needs_neighbours,
+            .min_ranks = 2,
+            .quick = {""},
+        });

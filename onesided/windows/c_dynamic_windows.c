@@ -1,6 +1,11 @@
 /* A dynamic window reaches exactly the regions that are attached now, whatever came before. */
 #include "support/test.h"
 
+struct parameters {
+    const struct history *history;
+    const struct spacing *spacing;
+};
+
 enum { REGIONS = 12, REGION_CELLS = 8 };
 
 /* A letter attaches a region (a is the first) and its capital detaches it. At each dot, and at the
@@ -106,9 +111,8 @@ static void set_attached(struct regions *r, int index, bool attached)
 
 static void attached_regions_are_reached(const struct rc_case *c)
 {
-    const char *events = ((const struct history *)c->row)->events;
-    struct regions r = {c, rc_window_zeroed(c, 0),
-                        .stride = ((const struct spacing *)c->second_row)->cells};
+    const char *events = RC_PARAM(c, history)->events;
+    struct regions r = {c, rc_window_zeroed(c, 0), .stride = RC_PARAM(c, spacing)->cells};
 
     r.memory = rc_buffer_new(RC_CELLS(REGIONS * r.stride));
     for (const char *event = events; *event; event++) {
@@ -126,7 +130,7 @@ static void attached_regions_are_reached(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const char *events = ((const struct history *)c->row)->events;
+    const char *events = RC_PARAM(c, history)->events;
     int attached = 0;
     int most = 0;
 
@@ -144,8 +148,8 @@ RC_TEST(c_dynamic_windows,
             .run = attached_regions_are_reached,
             .describe = describe,
             .fixed.flavour = &rc_flavours[RC_DYNAMIC],
-            .axes = {RC_AXIS("history", row, histories), RC_AXIS("spacing", second_row, spacings),
-                     RC_SYNCS, RC_CALLS},
+            .axes = {RC_PARAM_AXIS("history", history, histories),
+                     RC_PARAM_AXIS("spacing", spacing, spacings), RC_SYNCS, RC_CALLS},
             .quick = {"history spacing"},
             .quick_native = {"history call", "history sync"},
         });

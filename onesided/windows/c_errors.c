@@ -2,6 +2,10 @@
  * detect an erroneous program, so all of this is advisory. */
 #include "support/test.h"
 
+struct parameters {
+    const struct mistake *mistake;
+};
+
 static int64_t data;
 
 static int put(const struct rc_window *w, int rank, MPI_Aint displacement, int count,
@@ -105,7 +109,7 @@ static const struct mistake {
 
 static void mistake_is_named(const struct rc_case *c)
 {
-    const struct mistake *mistake = c->row;
+    const struct mistake *mistake = RC_PARAM(c, mistake);
     struct rc_window window =
         rc_window_open(&(struct rc_window_spec){c->flavour, c->comm, .bytes = RC_CELLS(1)});
 
@@ -121,7 +125,7 @@ static void mistake_is_named(const struct rc_case *c)
 RC_TEST(c_errors, {
                       .section = "12.6.2",
                       .run = mistake_is_named,
-                      .axes = {RC_AXIS("mistake", row, mistakes)},
+                      .axes = {RC_PARAM_AXIS("mistake", mistake, mistakes)},
                       .advisory = true,
                       .native_only = true,
                   });

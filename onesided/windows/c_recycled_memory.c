@@ -4,6 +4,10 @@
 
 #include <sys/mman.h>
 
+struct parameters {
+    const struct way *way;
+};
+
 enum { ROUNDS = 3 };
 
 static void *map(void *address, size_t bytes, int flags)
@@ -115,7 +119,7 @@ static void new_pages_are_used(const struct rc_case *c)
             RC_MPI(MPI_Win_detach(win, base));
         else
             RC_MPI(MPI_Win_free(&win));
-        memory = ((const struct way *)c->row)->recycle(memory, PARTS * bytes);
+        memory = RC_PARAM(c, way)->recycle(memory, PARTS * bytes);
     }
     if (dynamic)
         RC_MPI(MPI_Win_free(&win));
@@ -134,7 +138,7 @@ RC_TEST(c_recycled_memory,
             .traits = "op=replace",
             .fixed.sync = &rc_syncs[RC_FENCE],
             .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_SHARED),
-                     RC_AXIS("recycled", row, ways), RC_AXIS("size", amount, sizes),
+                     RC_PARAM_AXIS("recycled", way, ways), RC_AXIS("size", amount, sizes),
                      RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
             .applies = takes_own_memory,
             .quick = {"flavour size call:2"},

@@ -2,6 +2,10 @@
  * addresses reach the owner. */
 #include "support/test.h"
 
+struct parameters {
+    const struct arrangement *arrangement;
+};
+
 static const struct arrangement {
     const char *name;
     const char *hints;
@@ -21,7 +25,7 @@ struct segment {
 
 static size_t bytes_of(const struct rc_case *c, int rank)
 {
-    const struct arrangement *arrangement = c->row;
+    const struct arrangement *arrangement = RC_PARAM(c, arrangement);
     return rank == 0 && arrangement->first_is_empty ? 0 : RC_CELLS(c->size + 2 * rank + 1);
 }
 
@@ -32,7 +36,7 @@ static int unit_of(int rank)
 
 static struct rc_window open_window(const struct rc_case *c)
 {
-    const struct arrangement *arrangement = c->row;
+    const struct arrangement *arrangement = RC_PARAM(c, arrangement);
     return rc_window_open(&(struct rc_window_spec){c->flavour, c->comm, bytes_of(c, c->rank),
                                                    unit_of(c->rank), .hints = arrangement->hints});
 }
@@ -47,7 +51,7 @@ static struct segment query(const struct rc_window *window, int rank)
 /* Memory is of "at least" the size asked for, which only contiguous segments pin down. */
 static void check_size(const struct rc_case *c, const struct segment *segment, int rank)
 {
-    const struct arrangement *arrangement = c->row;
+    const struct arrangement *arrangement = RC_PARAM(c, arrangement);
 
     if (arrangement->hints)
         RC_CHECK("size", segment->bytes >= (MPI_Aint)bytes_of(c, rank),
@@ -59,7 +63,7 @@ static void check_size(const struct rc_case *c, const struct segment *segment, i
 
 static void segments_are_described(const struct rc_case *c)
 {
-    const struct arrangement *arrangement = c->row;
+    const struct arrangement *arrangement = RC_PARAM(c, arrangement);
     struct rc_window window = open_window(c);
     const char *end = NULL;
 
@@ -149,14 +153,14 @@ RC_TEST(c_shared_query,
             .section = "12.2.3",
             .run = segments_are_described,
             .fixed.flavour = &rc_flavours[RC_SHARED],
-            .axes = {RC_AXIS("arrangement", row, arrangements)},
+            .axes = {RC_PARAM_AXIS("arrangement", arrangement, arrangements)},
         },
         {
             .name = "three_segments",
             .section = "12.2.3",
             .run = segments_are_described,
             .fixed.flavour = &rc_flavours[RC_SHARED],
-            .axes = {RC_AXIS("arrangement", row, arrangements)},
+            .axes = {RC_PARAM_AXIS("arrangement", arrangement, arrangements)},
             .min_ranks = 3,
         },
         {
@@ -165,7 +169,7 @@ RC_TEST(c_shared_query,
             .run = proc_null_finds_first_memory,
             .traits = "query=proc_null units=unequal",
             .fixed.flavour = &rc_flavours[RC_SHARED],
-            .axes = {RC_AXIS("arrangement", row, arrangements)},
+            .axes = {RC_PARAM_AXIS("arrangement", arrangement, arrangements)},
             .min_ranks = 2,
         },
         {
@@ -179,14 +183,14 @@ RC_TEST(c_shared_query,
             .section = "12.2.3",
             .run = stores_reach_the_owner,
             .fixed.flavour = &rc_flavours[RC_SHARED],
-            .axes = {RC_AXIS("arrangement", row, arrangements)},
+            .axes = {RC_PARAM_AXIS("arrangement", arrangement, arrangements)},
             .precondition = rc_needs_unified_model,
         },
         {
             .name = "other_flavours",
             .section = "12.2.3",
             .run = stores_reach_the_owner,
-            .fixed.row = arrangements,
+            RC_FIXED_PARAM(arrangement, arrangements),
             .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC)},
             .precondition = needs_mpi_4_1,
         },
@@ -194,6 +198,7 @@ RC_TEST(c_shared_query,
             .name = "large_count",
             .section = "12.2.3",
             .run = large_form_agrees,
-            .fixed = {.flavour = &rc_flavours[RC_SHARED], .row = arrangements},
+            .fixed = {.flavour = &rc_flavours[RC_SHARED]},
+            RC_FIXED_PARAM(arrangement, arrangements),
             .precondition = rc_needs_large_counts,
         });

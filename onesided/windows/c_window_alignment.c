@@ -2,6 +2,10 @@
  * before. Only segments that follow each other directly in a shared window are excepted. */
 #include "support/test.h"
 
+struct parameters {
+    const struct arrangement *arrangement;
+};
+
 static const struct arrangement {
     const char *name;
     const char *hints;
@@ -24,7 +28,7 @@ static bool follows_directly(const struct rc_case *c, const struct rc_window *wi
 
 static void base_suits_any_type(const struct rc_case *c)
 {
-    const struct arrangement *arrangement = c->row;
+    const struct arrangement *arrangement = RC_PARAM(c, arrangement);
     struct rc_window window = rc_window_open(&(struct rc_window_spec){
         c->flavour, c->comm, c->amount->count, .hints = arrangement->hints});
 
@@ -40,17 +44,18 @@ static bool mpi_allocates(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    if (c->row == arrangements && c->flavour == &rc_flavours[RC_ALLOCATE])
+    if (RC_PARAM(c, arrangement) == arrangements && c->flavour == &rc_flavours[RC_ALLOCATE])
         rc_state(traits, "segments=uneven");
 }
 
-RC_TEST(c_window_alignment, {
-                                .section = "12.2.2",
-                                .run = base_suits_any_type,
-                                .describe = describe,
-                                .axes = {RC_FLAVOURS, RC_AXIS("arrangement", row, arrangements),
-                                         RC_AXIS("amount", amount, sizes)},
-                                .applies = mpi_allocates,
-                                .precondition = rc_needs_mpi_4,
-                                .native_only = true,
-                            });
+RC_TEST(c_window_alignment,
+        {
+            .section = "12.2.2",
+            .run = base_suits_any_type,
+            .describe = describe,
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("arrangement", arrangement, arrangements),
+                     RC_AXIS("amount", amount, sizes)},
+            .applies = mpi_allocates,
+            .precondition = rc_needs_mpi_4,
+            .native_only = true,
+        });

@@ -2,6 +2,11 @@
  * the windows of sibling communicators. */
 #include "support/test.h"
 
+struct parameters {
+    const struct split *split;
+    const struct order *order;
+};
+
 static const struct split {
     const char *name;
     int colours; /* 0 gives every rank a communicator of its own */
@@ -10,7 +15,7 @@ static const struct split {
 
 static void window_follows_communicator(const struct rc_case *c)
 {
-    const struct split *split = c->row;
+    const struct split *split = RC_PARAM(c, split);
     const struct rc_transfer transfer = rc_transfer_of(c);
     MPI_Comm comm;
 
@@ -49,7 +54,7 @@ static const struct order {
 
 static void ranks_are_the_communicators(const struct rc_case *c)
 {
-    const bool left_out = ((const struct order *)c->row)->leaves_first_out && c->rank == 0;
+    const bool left_out = RC_PARAM(c, order)->leaves_first_out && c->rank == 0;
     MPI_Comm comm;
 
     RC_MPI(MPI_Comm_split(c->comm, left_out ? MPI_UNDEFINED : 0, (c->rank + 1) % c->size, &comm));
@@ -61,7 +66,7 @@ static void ranks_are_the_communicators(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct split *split = c->row;
+    const struct split *split = RC_PARAM(c, split);
 
     rc_state(traits, "comm=%s%s", split->name, split->colours ? "" : " target=self");
 }
@@ -72,7 +77,7 @@ RC_TEST(c_window_communicators,
             .run = window_follows_communicator,
             .describe = describe,
             .fixed.target = &rc_targets[RC_ALL],
-            .axes = {RC_FLAVOURS, RC_AXIS("split", row, splits), RC_SYNCS, RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("split", split, splits), RC_SYNCS, RC_CALLS},
             .quick = {"flavour split"},
             .quick_native = {"flavour split sync", "split call"},
         },
@@ -91,7 +96,7 @@ RC_TEST(c_window_communicators,
             .run = ranks_are_the_communicators,
             .traits = RC_EACH_EFFECT(""),
             .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
-            .axes = {RC_FLAVOURS, RC_AXIS("comm", row, orders), RC_SYNCS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("comm", order, orders), RC_SYNCS},
             .min_ranks = 3,
             .quick = {"comm sync"},
         },

@@ -3,6 +3,10 @@
 #include "support/api/exchange.h"
 #include "support/test.h"
 
+struct parameters {
+    const struct source *source;
+};
+
 static const struct source {
     const char *name;
 } sources[] = {{"parent"}, {"window"}};
@@ -13,11 +17,12 @@ static MPI_Group group_of(const struct rc_case *c, MPI_Win win, int rank)
     MPI_Group all;
     MPI_Group one;
 
-    if (c->row == sources)
+    if (RC_PARAM(c, source) == sources)
         RC_MPI(MPI_Comm_group(c->comm, &all));
     else
         RC_MPI(MPI_Win_get_group(win, &all));
-    RC_MPI(MPI_Group_incl(all, 1, &(int){c->row == sources ? c->size - 1 - rank : rank}, &one));
+    RC_MPI(MPI_Group_incl(
+        all, 1, &(int){RC_PARAM(c, source) == sources ? c->size - 1 - rank : rank}, &one));
     RC_MPI(MPI_Group_free(&all));
     return one;
 }
@@ -52,6 +57,6 @@ RC_TEST(c_window_groups,
             .run = groups_name_processes,
             .traits = "comm=reversed",
             .fixed = {.call = &rc_calls[RC_GET_ACCUMULATE], .sync = &rc_syncs[RC_PSCW]},
-            .axes = {RC_FLAVOURS, RC_AXIS("group_from", row, sources)},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("group_from", source, sources)},
             .quick = {"group_from"},
         });

@@ -3,6 +3,11 @@
  * ranks only. */
 #include "support/test.h"
 
+struct parameters {
+    const struct hint *hint;
+    const struct moment *moment;
+};
+
 enum { RAR = 1, RAW = 2, WAR = 4, WAW = 8, ORDER = 15, SIZES = 16, UNITS = 32, NO_OP = 64 };
 
 static const struct hint {
@@ -40,8 +45,8 @@ enum { COUNTER, WRITTEN, READ_AFTER, READ_BEFORE, CELLS, ROUNDS = 20 };
 
 static struct rc_window open_hinted(const struct rc_case *c, size_t bytes)
 {
-    const struct hint *hint = c->row;
-    const ptrdiff_t moment = (const struct moment *)c->second_row - moments;
+    const struct hint *hint = RC_PARAM(c, hint);
+    const ptrdiff_t moment = RC_PARAM(c, moment) - moments;
     const bool odd = c->rank % 2;
     struct rc_window window = rc_window_open(&(struct rc_window_spec){
         c->flavour, c->comm, bytes + (odd && !(hint->gives_up & SIZES) ? 4800 : 0),
@@ -83,7 +88,7 @@ static void fetch(const struct rc_window *w, int rank, int cell, MPI_Op op, cons
 static void accumulates_keep_their_promises(const struct rc_case *c)
 {
     static const int64_t zeros[CELLS];
-    const unsigned kept = ~((const struct hint *)c->row)->gives_up;
+    const unsigned kept = ~RC_PARAM(c, hint)->gives_up;
     MPI_Op reading = kept & NO_OP ? MPI_NO_OP : MPI_SUM;
     struct rc_window window = open_hinted(c, sizeof zeros);
     const struct rc_epoch epoch = rc_epoch_of(c, &window);
@@ -120,15 +125,15 @@ static void accumulates_keep_their_promises(const struct rc_case *c)
 
 static bool hint_is_true(const struct rc_case *c)
 {
-    const struct hint *hint = c->row;
+    const struct hint *hint = RC_PARAM(c, hint);
 
-    if (hint->unanimous && c->second_row == &moments[ON_ODD_RANKS])
+    if (hint->unanimous && RC_PARAM(c, moment) == &moments[ON_ODD_RANKS])
         return false;
     return !rc_sync_is_passive(c->sync) || strcmp(hint->name, "no_locks") != 0;
 }
 
-#define AXES                                                                          \
-    RC_FLAVOURS, RC_AXIS("hint", row, hints), RC_AXIS("hinted", second_row, moments), \
+#define AXES                                                                                   \
+    RC_FLAVOURS, RC_PARAM_AXIS("hint", hint, hints), RC_PARAM_AXIS("hinted", moment, moments), \
         RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_ALL, 3)
 
 RC_TEST(c_window_hints,

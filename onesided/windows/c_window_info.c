@@ -2,6 +2,10 @@
  * c_window_hints has the promises that a hint leaves standing. */
 #include "support/test.h"
 
+struct parameters {
+    const struct hint *hint;
+};
+
 static const struct hint {
     const char *name;
     const char *text;
@@ -18,7 +22,7 @@ static const struct hint {
 
 static void hint_changes_no_result(const struct rc_case *c)
 {
-    const struct hint *hint = c->row;
+    const struct hint *hint = RC_PARAM(c, hint);
     struct rc_transfer transfer = rc_transfer_of(c);
 
     transfer.sync = hint == hints ? &rc_syncs[RC_FENCE] : c->sync;
@@ -29,14 +33,14 @@ static void hint_changes_no_result(const struct rc_case *c)
 
 static bool hint_is_true(const struct rc_case *c)
 {
-    return c->row != hints || !c->call->has_request;
+    return RC_PARAM(c, hint) != hints || !c->call->has_request;
 }
 
 static void hint_set_later_changes_no_result(const struct rc_case *c)
 {
     struct rc_transfer transfer = rc_transfer_of(c);
     struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
-    MPI_Info info = rc_info_from(((const struct hint *)c->row)->text);
+    MPI_Info info = rc_info_from(RC_PARAM(c, hint)->text);
 
     RC_MPI(MPI_Win_set_info(window.win, info));
     RC_MPI(MPI_Info_free(&info));
@@ -109,7 +113,7 @@ static void alignment_is_honoured(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    rc_state(traits, "elements=1 elements=58%s", c->row == hints ? " sync=fence" : "");
+    rc_state(traits, "elements=1 elements=58%s", RC_PARAM(c, hint) == hints ? " sync=fence" : "");
 }
 
 RC_TEST(c_window_info,
@@ -117,7 +121,7 @@ RC_TEST(c_window_info,
             .section = "12.2.1",
             .run = hint_changes_no_result,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints), RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("hint", hint, hints), RC_CALLS},
             .applies = hint_is_true,
             .quick = {"flavour hint"},
             .quick_native = {"hint call"},
@@ -128,7 +132,7 @@ RC_TEST(c_window_info,
             .run = hint_set_later_changes_no_result,
             .traits = "hinted=later",
             .fixed = {.call = &rc_calls[RC_GET_ACCUMULATE], .sync = &rc_syncs[RC_FENCE]},
-            .axes = {RC_FLAVOURS, RC_AXIS("hint", row, hints)},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("hint", hint, hints)},
             .quick = {"flavour", "hint"},
         },
         {

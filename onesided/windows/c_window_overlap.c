@@ -2,6 +2,10 @@
 #include "support/api/exchange.h"
 #include "support/test.h"
 
+struct parameters {
+    const struct overlap *overlap;
+};
+
 /* The target lies between the buffers and touches both. None is at the base. */
 static void buffers_lie_in_the_window(const struct rc_case *c)
 {
@@ -34,7 +38,7 @@ static const struct overlap {
 /* The two are never used at once, which the standard leaves undefined. */
 static void windows_share_memory(const struct rc_case *c)
 {
-    const struct overlap *overlap = c->row;
+    const struct overlap *overlap = RC_PARAM(c, overlap);
     struct rc_transfer transfer = rc_transfer_of(c);
     const size_t bytes = rc_transfer_bytes(&transfer, c->size);
     struct rc_window windows[2];
@@ -75,7 +79,7 @@ RC_TEST(c_window_overlap,
             .section = "12.2.1",
             .run = windows_share_memory,
             .traits = "windows=2",
-            .axes = {RC_FLAVOURS, RC_AXIS("overlap", row, overlaps), RC_SYNCS, RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("overlap", overlap, overlaps), RC_SYNCS, RC_CALLS},
             .applies = takes_memory,
             .quick = {"flavour"},
         });

@@ -2,6 +2,12 @@
  * follows those of its target, up to the first and last byte of the window. */
 #include "support/test.h"
 
+struct parameters {
+    const struct shape *shape;
+    const struct unit *unit;
+    const struct exposure *exposure;
+};
+
 /* Even and odd ranks take the first and second value. */
 static const struct shape {
     const char *name;
@@ -21,7 +27,7 @@ static const struct shape {
 
 static void target_shape_is_followed(const struct rc_case *c)
 {
-    const struct shape *shape = c->row;
+    const struct shape *shape = RC_PARAM(c, shape);
     const int parity = c->rank % 2;
     struct rc_transfer transfer = rc_transfer_of(c);
 
@@ -36,7 +42,7 @@ static void target_shape_is_followed(const struct rc_case *c)
 
 static bool is_callers_choice(const struct rc_case *c)
 {
-    const struct shape *shape = c->row;
+    const struct shape *shape = RC_PARAM(c, shape);
     const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
 
     if (shape->skews[0])
@@ -51,7 +57,7 @@ static const struct unit {
 
 static void unit_need_not_be_a_type_size(const struct rc_case *c)
 {
-    const struct unit *unit = c->row;
+    const struct unit *unit = RC_PARAM(c, unit);
     struct rc_transfer transfer = rc_transfer_of(c);
 
     if (c->call->one_element)
@@ -71,7 +77,7 @@ static const struct unit huge_units[] = {
 /* The odd ranks have a unit of 1, so that no rank can take its own unit for its target's. */
 static void unit_can_be_large(const struct rc_case *c)
 {
-    const int unit = ((const struct unit *)c->row)->bytes;
+    const int unit = RC_PARAM(c, unit)->bytes;
     struct rc_transfer transfer = rc_transfer_of(c);
 
     transfer.tight = true;
@@ -87,7 +93,7 @@ static const struct unit skews[] = {{"1", 1}, {"2", 2}, {"7", 7}};
 /* The displacement makes up for the base, so the elements themselves are aligned. */
 static void base_can_be_odd(const struct rc_case *c)
 {
-    const size_t skew = (size_t)((const struct unit *)c->row)->bytes;
+    const size_t skew = (size_t)RC_PARAM(c, unit)->bytes;
     struct rc_transfer transfer = rc_transfer_of(c);
 
     transfer.offset = 16 - skew;
@@ -125,7 +131,7 @@ static const struct exposure {
 /* All ranks synchronise, but only one has memory. */
 static void empty_ranks_take_part(const struct rc_case *c)
 {
-    const int owner = (((const struct exposure *)c->row)->owner + c->size) % c->size;
+    const int owner = (RC_PARAM(c, exposure)->owner + c->size) % c->size;
     struct rc_window window = rc_window_zeroed(c, c->rank == owner ? RC_CELLS(1) : 0);
     const struct rc_epoch epoch = rc_epoch_of(c, &window);
     const int64_t one = 1;
@@ -155,7 +161,7 @@ static void empty_window_synchronises(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct shape *shape = c->row;
+    const struct shape *shape = RC_PARAM(c, shape);
 
     rc_state(traits, "elements=1 elements=22 base=%s%s", shape->skews[0] ? "skewed" : "aligned",
              shape->spare_bytes[0] % 16 ? " segments=uneven" : "");
@@ -166,7 +172,7 @@ RC_TEST(c_window_shapes,
             .section = "12.2.1",
             .run = target_shape_is_followed,
             .describe = describe,
-            .axes = {RC_FLAVOURS, RC_AXIS("shape", row, shapes), RC_CALLS, RC_TARGETS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("shape", shape, shapes), RC_CALLS, RC_TARGETS},
             .applies = is_callers_choice,
             .quick = {"flavour shape", "shape call"},
             .quick_native = {"flavour shape call", "shape target"},
@@ -175,7 +181,7 @@ RC_TEST(c_window_shapes,
             .name = "unit",
             .section = "12.2.1",
             .run = unit_need_not_be_a_type_size,
-            .axes = {RC_FLAVOURS, RC_AXIS("unit", row, large_units), RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("unit", unit, large_units), RC_CALLS},
             .applies = has_unit,
             .quick = {"flavour unit"},
             .quick_native = {"unit call"},
@@ -184,7 +190,7 @@ RC_TEST(c_window_shapes,
             .name = "large_unit",
             .section = "12.2.1",
             .run = unit_can_be_large,
-            .axes = {RC_FLAVOURS, RC_AXIS("unit", row, huge_units), RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("unit", unit, huge_units), RC_CALLS},
             .applies = has_unit,
             .quick_native = {"flavour unit"},
         },
@@ -193,7 +199,7 @@ RC_TEST(c_window_shapes,
             .section = "12.2.1",
             .run = base_can_be_odd,
             .traits = "base=skewed",
-            .axes = {RC_FLAVOURS, RC_AXIS("skew", row, skews), RC_CALLS},
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("skew", unit, skews), RC_CALLS},
             .applies = takes_memory,
             .quick_native = {"call"},
         },
@@ -214,7 +220,7 @@ RC_TEST(c_window_shapes,
             .fixed.target = &rc_targets[RC_ALL],
             .axes = {RC_FLAVOURS,
                      RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_SHARED, RC_MODE_COUNT - 1),
-                     RC_AXIS("owner", row, exposures)},
+                     RC_PARAM_AXIS("owner", exposure, exposures)},
             .quick = {"flavour owner", "sync"},
         },
         {

@@ -49,7 +49,7 @@ struct rc_transfer rc_transfer_of(const struct rc_case *c)
 
 struct rc_transfer rc_placed_transfer_of(const struct rc_case *c)
 {
-    const struct rc_placement *on = c->second_row;
+    const struct rc_placement *on = c->placement;
     const struct rc_layout *layout = c->target_layout;
     struct rc_transfer transfer = rc_transfer_of(c);
 
@@ -64,7 +64,7 @@ struct rc_transfer rc_placed_transfer_of(const struct rc_case *c)
 
 bool rc_placement_is_legal(const struct rc_case *c)
 {
-    const struct rc_placement *on = c->second_row;
+    const struct rc_placement *on = c->placement;
     const bool has_result = c->call->fetches && c->call->effect != RC_READS;
 
     if (!on->origin && on->result && !has_result)

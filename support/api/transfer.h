@@ -64,7 +64,7 @@ struct rc_transfer rc_values_transfer_of(const struct rc_case *c);
 /* More than a 512-bit vector of one-byte elements, with a remainder. */
 enum { RC_LONG_CALL = 67 };
 
-/* Puts the layout on the origin, the target, the result or all three, as the case's `second_row`
+/* Puts the layout on the origin, the target, the result or all three, as the case's `placement`
  * says. The layout is the case's target_layout. */
 struct rc_placement {
     const char *name;
@@ -73,7 +73,7 @@ struct rc_placement {
     bool result;
 };
 extern const struct rc_placement rc_placements[4];
-#define RC_PLACEMENTS RC_AXIS("side", second_row, rc_placements)
+#define RC_PLACEMENTS RC_AXIS("side", placement, rc_placements)
 #define RC_PLACED_LAYOUTS RC_DERIVED_LAYOUTS("layout", target_layout)
 
 struct rc_transfer rc_placed_transfer_of(const struct rc_case *c);

@@ -7,7 +7,7 @@ static const struct rc_binding *creator;
 
 bool rc_fortran_is_section(const struct rc_case *c)
 {
-    return ((const struct rc_fortran_buffer *)c->second_row)->triplets[0].step != 0;
+    return RC_PARAM(c, buffer)->triplets[0].step != 0;
 }
 
 static int length_of(struct rc_triplet t)
@@ -17,7 +17,7 @@ static int length_of(struct rc_triplet t)
 
 size_t rc_fortran_count(const struct rc_case *c)
 {
-    const struct rc_triplet *t = ((const struct rc_fortran_buffer *)c->second_row)->triplets;
+    const struct rc_triplet *t = RC_PARAM(c, buffer)->triplets;
 
     if (rc_fortran_is_section(c))
         return (size_t)length_of(t[0]) * (size_t)length_of(t[1]);
@@ -26,7 +26,7 @@ size_t rc_fortran_count(const struct rc_case *c)
 
 static size_t index_in_section(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
-    const struct rc_triplet *t = ((const struct rc_fortran_buffer *)c->second_row)->triplets;
+    const struct rc_triplet *t = RC_PARAM(c, buffer)->triplets;
     const int row = t[0].first - 1 + (int)i % length_of(t[0]) * t[0].step;
     const int column = t[1].first - 1 + (int)i / length_of(t[0]) * t[1].step;
 
@@ -46,7 +46,7 @@ static bool create(struct rc_window *w)
 
 struct rc_window rc_fortran_window(const struct rc_case *c, void *memory)
 {
-    creator = c->row;
+    creator = RC_PARAM(c, binding);
     return rc_window_open(&(struct rc_window_spec){c->flavour, c->comm,
                                                    RC_INTS(RC_FORTRAN_ELEMENTS), RC_FORTRAN_UNIT,
                                                    .memory = memory, .create = create});
@@ -69,8 +69,8 @@ void rc_fortran_issue(const struct rc_exchange *x)
                                         "MPI_Rput()",         "MPI_Rget()",
                                         "MPI_Raccumulate()",  "MPI_Rget_accumulate()",
                                         "MPI_Fetch_and_op()", "MPI_Compare_and_swap()"};
-    const struct rc_binding *f = x->c->row;
-    const struct rc_fortran_buffer *buffer = x->c->second_row;
+    const struct rc_binding *f = RC_PARAM(x->c, binding);
+    const struct rc_fortran_buffer *buffer = RC_PARAM(x->c, buffer);
     const struct rc_operation o = rc_exchange_operation(x);
     const bool bottom = buffer->from_bottom;
     const struct rc_fortran_arguments arguments = {
@@ -112,9 +112,9 @@ struct rc_exchange rc_fortran_exchange(const struct rc_case *c, struct rc_window
 
 const char *rc_fortran_absence(const struct rc_case *c)
 {
-    const struct rc_binding *f = c->row;
+    const struct rc_binding *f = RC_PARAM(c, binding);
 
-    if (!f->absence && c->second_row && rc_fortran_is_section(c) && !f->has_sections())
+    if (!f->absence && RC_PARAM(c, buffer) && rc_fortran_is_section(c) && !f->has_sections())
         return "MPI_SUBARRAYS_SUPPORTED is false";
     return f->absence;
 }

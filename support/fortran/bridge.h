@@ -1,5 +1,4 @@
-/* Windows and exchanges of the support library, made through the Fortran routines. A case's `row`
- * is its binding, and its `second_row`, if any, its buffer. */
+/* Windows and transfers of the support library, made through the Fortran routines. */
 #ifndef RC_FORTRAN_BRIDGE_H
 #define RC_FORTRAN_BRIDGE_H
 
@@ -16,6 +15,12 @@ struct rc_fortran_buffer {
     const char *name;
     bool from_bottom;
     struct rc_triplet triplets[2]; /* none for the whole array */
+};
+
+/* The parameters of a Fortran case. Only those that make a call have a buffer. */
+struct parameters {
+    const struct rc_binding *binding;
+    const struct rc_fortran_buffer *buffer;
 };
 
 bool rc_fortran_is_section(const struct rc_case *c);

@@ -106,8 +106,8 @@ static void print_programs_like(const char *id, const char *traits, unsigned ran
 {
     struct rc_entry entry;
 
-    if (rc_catalog_find(id, &entry) && strcmp(entry.test->name, "c_found") == 0)
-        puts(((const struct fz_choice *)rc_entry_case(&entry).row)->text);
+    if (rc_catalog_find(id, &entry) && rc_entry_case(&entry).program)
+        puts(rc_entry_case(&entry).program->text);
     else
         fz_from_traits(traits, ranks, print_unless_avoided);
 }

@@ -67,9 +67,8 @@ static void take_statement(struct rc_traits *traits, struct rc_case *c, struct r
 
 static struct rc_transfer transfer_of(const struct rc_claim *claim, const struct rc_case *c)
 {
-    for (size_t i = 0; i < RC_COUNT(rc_placements); i++)
-        if (c->second_row == &rc_placements[i])
-            return rc_placed_transfer_of(c);
+    if (c->placement)
+        return rc_placed_transfer_of(c);
     return claim->run == rc_check_values ? rc_values_transfer_of(c) : rc_transfer_of(c);
 }
 

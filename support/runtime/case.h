@@ -9,7 +9,13 @@
 
 #define RC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { RC_MAX_AXES = 8, RC_MAX_CLAIMS = 12, RC_MAX_PRODUCTS = 6, RC_MAX_ID = 200 };
+enum {
+    RC_MAX_AXES = 8,
+    RC_MAX_CLAIMS = 12,
+    RC_MAX_PRODUCTS = 6,
+    RC_MAX_PARAMETERS = 4,
+    RC_MAX_ID = 200
+};
 
 /* One point in the product of a claim's axes. Where a claim has no such axis, the flavour, sync,
  * target, op and type are create, lock, peer, sum and int32. */
@@ -24,9 +30,9 @@ struct rc_case {
     const struct rc_layout *target_layout;
     const struct rc_layout *result_layout;
     const struct rc_amount *amount;
-    const void *row; /* rows of the test's own tables */
-    const void *second_row;
-    const void *third_row;
+    const struct rc_placement *placement;
+    const struct fz_choice *program;           /* for c_found: an RMA program, as text */
+    const void *parameters[RC_MAX_PARAMETERS]; /* reached through RC_PARAM only */
     uint64_t number;
 
     /* Set when the case runs, so not for `applies`. */
@@ -48,12 +54,39 @@ struct rc_axis {
 };
 
 /* clang-format off */
+/* Gives `value`, but does not compile unless `rows` points to what the member of `type` does. */
+#define RC_IF_ROWS_FIT(type, member, rows, value) \
+    _Generic(((type *)0)->member - (rows), default: (value))
+#define RC_AXIS_OF(name, type, member, offset, first, count, keyed) \
+    {name, RC_IF_ROWS_FIT(type, member, first, offset), first, sizeof(*(first)), count, keyed}
+
+/* Axes that set a member of struct rc_case: to each row of a table, or to `count` rows of it. */
 #define RC_AXIS_SLICE(name, field, first, count) \
-    {name, offsetof(struct rc_case, field), first, sizeof(*(first)), count, false}
+    RC_AXIS_OF(name, struct rc_case, field, offsetof(struct rc_case, field), first, count, false)
 #define RC_AXIS(name, field, table) RC_AXIS_SLICE(name, field, table, RC_COUNT(table))
 #define RC_LATER_AXIS_SLICE(name, field, first, count) \
-    {name, offsetof(struct rc_case, field), first, sizeof(*(first)), count, true}
+    RC_AXIS_OF(name, struct rc_case, field, offsetof(struct rc_case, field), first, count, true)
 #define RC_LATER_AXIS(name, field, table) RC_LATER_AXIS_SLICE(name, field, table, RC_COUNT(table))
+
+/* A test with tables of its own defines `struct parameters`, with a pointer to a row of each:
+ *
+ *     struct parameters { const struct shape *shape; };
+ *
+ * RC_PARAM_AXIS("shape", shape, shapes) then varies that member, RC_FIXED_PARAM(shape, &shapes[1])
+ * in a claim sets it for all cases, and RC_PARAM(c, shape) reads it with its own type. */
+#define RC_PARAM_INDEX(member) (offsetof(struct parameters, member) / sizeof(void *))
+#define RC_PARAMS_FIT (sizeof(struct parameters) <= RC_MAX_PARAMETERS * sizeof(void *))
+#define RC_PARAM_OFFSET(member) _Generic((char (*)[RC_PARAMS_FIT ? 1 : -1])0, \
+    default: offsetof(struct rc_case, parameters) + offsetof(struct parameters, member))
+#define RC_PARAM(c, member) \
+    ((struct parameters){.member = (c)->parameters[RC_PARAM_INDEX(member)]}.member)
+#define RC_FIXED_PARAM(member, row) \
+    .fixed.parameters[RC_PARAM_INDEX(member)] = RC_IF_ROWS_FIT(struct parameters, member, row, row)
+#define RC_PARAM_AXIS_SLICE(name, member, first, count) \
+    RC_AXIS_OF(name, struct parameters, member, RC_PARAM_OFFSET(member), first, count, false)
+#define RC_PARAM_AXIS(name, member, table) RC_PARAM_AXIS_SLICE(name, member, table, RC_COUNT(table))
+#define RC_LATER_PARAM_AXIS(name, member, table) \
+    RC_AXIS_OF(name, struct parameters, member, RC_PARAM_OFFSET(member), table, RC_COUNT(table), true)
 /* clang-format on */
 
 struct rc_traits;
