@@ -5,7 +5,7 @@ ARFLAGS = cr
 
 noinst_LIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md quickstart build-aux/check-driver contrib docs expected
+EXTRA_DIST = README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected
 
 include common/common.am
 include support/support.am
@@ -69,8 +69,13 @@ check-not-empty: $(TEST_LOGS)
 	    'TRANSPORTS, MPIEXEC_FLAGS and environment that "make check" had.' >&2; exit 1; }
 
 .PRECIOUS: check/%.transport
-check/%.transport:
-	@$(MKDIR_P) check && touch $@
+check/%.transport: check-run
+	@touch $@
+
+## Under "make recheck", TEST_LOGS has only the transports that failed.
+.PHONY: check-run
+check-run:
+	@$(MKDIR_P) check && $(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/build-aux/check-run $(TEST_LOGS)
 
 if HAVE_HARNESS
 check/transports.list: harness/rmacheck$(EXEEXT) harness/rmacheck.conf support/probe$(EXEEXT)

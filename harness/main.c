@@ -17,6 +17,8 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", FOR_RUN, command_run, "[PATTERN...]", "run the suite, or the cases that match"},
+    {"check", FOR_CHECK, command_check, "[-- RUN_ARG...]",
+     "for make check: a run of its own for each transport"},
     {"exec", FOR_EXEC, command_exec, "PROGRAM [ARG...]",
      "run any program, and judge it the same way"},
     {"fuzz", FOR_FUZZ, command_fuzz, "", "run generated programs, and shrink those that fail"},
@@ -70,13 +72,11 @@ static enum status run_command(const struct command *command, int count, char **
         options_print(command->bit);
         return STATUS_OK;
     }
-    if (options.bisect) {
-        options.no_expected = true;
+    if (options.bisect)
         statuses_are_for_bisecting();
-    }
     const enum status status = outward_status(command->run(&options));
     /* A run's results are in its directory; for the other commands, the output is the result. */
-    if (!(command->bit & (FOR_RUN | FOR_EXEC | FOR_FUZZ)) &&
+    if (!(command->bit & (FOR_RUN | FOR_CHECK | FOR_EXEC | FOR_FUZZ)) &&
         (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
         die(STATUS_UNTRUSTED, "cannot write the output: %s", strerror(errno));
     return status;

@@ -19,9 +19,9 @@ static const struct block_kind kinds[] = {
     {"launcher",
      "identify ranks hosts host-file per-node mca rank-variable list-option remote oversubscribes",
      "flags root-flags local-flags crowded-flags spread spread-env choose host-options "
-     "placement-options",
+     "placement-options one-node-job-flags",
      "identify"},
-    {"allocation", "read-by job nodes tasks host-file host-pairs", "", ""},
+    {"allocation", "read-by job nodes tasks cpus host-file host-pairs", "", ""},
     {"owner", "part", "object function source", ""},
     {"frames", "", "object function source", ""},
     {0},
@@ -106,8 +106,13 @@ static void check_from(size_t first)
 
 void definitions_add_file(const char *path)
 {
+    static struct strings added;
     const size_t first = all.count;
 
+    /* Under "make check", the run of each transport names the same files. */
+    if (contains(&added, path))
+        return;
+    PUSH(&added, path);
     blocks_read(&all, path, kinds);
     check_from(first);
 }

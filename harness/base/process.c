@@ -104,22 +104,6 @@ void process_stop(const struct process *process)
         kill(process->supervisor, SIGTERM);
 }
 
-static void relay(const struct process *process, int signal_number)
-{
-    if (!process->ended)
-        sigqueue(process->supervisor, SUPERVISOR_RELAY, (union sigval){.sival_int = signal_number});
-}
-
-void process_pause(const struct process *process)
-{
-    relay(process, SIGSTOP);
-}
-
-void process_continue(const struct process *process)
-{
-    relay(process, SIGCONT);
-}
-
 /* What a short command has printed. */
 struct answer {
     struct text text;

@@ -31,11 +31,6 @@ struct process process_start(const struct process_spec *spec);
 size_t process_read(struct process *process, char *buffer, size_t size, double seconds);
 /* Asks the supervisor to end it. Go on reading until it has ended. */
 void process_stop(const struct process *process);
-/* Ask the supervisor to freeze the command's processes on this host, and to let them go on. Neither
- * waits for it to happen. A paused command can be stopped like any other. */
-void process_pause(const struct process *process);
-void process_continue(const struct process *process);
-
 /* For short commands: returns whether it succeeded within a minute. */
 bool process_capture(const struct strings *command, const struct strings *environment,
                      const char **output);

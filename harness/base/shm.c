@@ -68,14 +68,6 @@ bool shm_in_doubt(struct shm_watch *watch)
     return false;
 }
 
-void shm_forget_doubtful(struct shm_watch *watch)
-{
-    read_events(watch);
-    for (size_t i = watch->files.count; i-- > 0;)
-        if (!watch->files.items[i].ours)
-            forget(watch, i);
-}
-
 /* 0 if the file is gone, or is another user's, whose processes we could not look into. */
 static ino_t inode_of(const struct shm_file *file)
 {

@@ -34,8 +34,6 @@ struct shm_watch {
 struct shm_watch shm_watch_start(void);
 /* Reads the pending events, and returns whether the maker of any file is not known yet. */
 bool shm_in_doubt(struct shm_watch *watch);
-/* Reads the pending events, and stops tracking each file whose maker is not known. */
-void shm_forget_doubtful(struct shm_watch *watch);
 /* Looks in /proc for who holds each such file. The processes must have been listed after the last
  * shm_in_doubt, or a file's maker could be missing from the lists. */
 void shm_find_makers(struct shm_watch *watch, const struct pids *command,

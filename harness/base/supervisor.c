@@ -34,7 +34,6 @@ struct supervisor {
     pid_t command;
     int status;
     bool command_ended;
-    bool paused;
     const char *scratch;
     double started;
     int signals;
@@ -144,7 +143,6 @@ static int open_signals(void)
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGCHLD);
     sigaddset(&wanted, SIGTERM);
-    sigaddset(&wanted, SUPERVISOR_RELAY);
     return signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
@@ -197,32 +195,16 @@ static _Noreturn void become_command(const struct process_spec *spec, const char
     _exit(COMMAND_NOT_RUN);
 }
 
-static void relay(struct supervisor *supervisor, int signal_number)
-{
-    /* What was made during a pause is another launch's. */
-    if (supervisor->paused)
-        shm_forget_doubtful(&supervisor->shm);
-    signal_descendants(signal_number);
-    supervisor->paused = signal_number == SIGSTOP;
-    if (supervisor->paused) {
-        /* Again for a child that was forked between the listing and the signal. */
-        signal_descendants(signal_number);
-        look_at_new_files(supervisor);
-    }
-}
-
 static void watch(struct supervisor *supervisor)
 {
     for (int number = 0; number != SIGTERM && (reap(supervisor), !supervisor->command_ended);) {
-        const bool looks = !supervisor->paused && has_time_to_look(supervisor);
+        const bool looks = has_time_to_look(supervisor);
         const bool again = looks && look_at_new_files(supervisor);
         const struct signalfd_siginfo event =
             looks ? await(supervisor, supervisor->shm.events, again ? 1 : -1)
                   : await(supervisor, -1, 50);
 
         number = (int)event.ssi_signo;
-        if (number == SUPERVISOR_RELAY)
-            relay(supervisor, event.ssi_int);
     }
 }
 
@@ -230,8 +212,6 @@ static void end_everything(struct supervisor *supervisor, bool remote)
 {
     look_at_new_files(supervisor);
     if (remote && !supervisor->command_ended) {
-        if (supervisor->paused)
-            signal_descendants(SIGCONT);
         kill(supervisor->command, SIGTERM);
         for (const double end = now() + REMOTE_GRACE_SECONDS; reap(supervisor) && now() < end;) {
             await(supervisor, supervisor->shm.events, 50);

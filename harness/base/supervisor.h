@@ -4,12 +4,6 @@
 
 #include "harness/base/process.h"
 
-#include <signal.h>
-
-/* Asks a supervisor to send its descendants the signal that is queued with it as a value. Real-time
- * signals arrive in order, so a pause cannot overtake the request to continue. */
-#define SUPERVISOR_RELAY SIGRTMIN
-
 /* To be called in a new child of `harness`, with all signals blocked. Exits as the command did. */
 _Noreturn void supervisor_run(const struct process_spec *spec, pid_t harness, int output,
                               int errors);

@@ -5,6 +5,7 @@
 #include "harness/commands/options.h"
 
 enum status command_run(struct options *options);
+enum status command_check(struct options *options);
 enum status command_exec(struct options *options);
 enum status command_fuzz(struct options *options);
 enum status command_repro(struct options *options);

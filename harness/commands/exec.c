@@ -2,6 +2,7 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/testing.h"
 #include "harness/exec/feed.h"
+#include "harness/exec/foreign.h"
 
 #include <string.h>
 
@@ -59,6 +60,11 @@ static bool uses_mpi(const struct options *options, const char *path)
            file_contains(path, "libmpi");
 }
 
+static void run_program(struct job *job, const void *words)
+{
+    foreign_run(job, words);
+}
+
 enum status command_exec(struct options *options)
 {
     if (options->operands.count == 0)
@@ -70,18 +76,18 @@ enum status command_exec(struct options *options)
     /* In two parts, or rmacheck would take itself for one. */
     if (file_contains(path, format("This is an rmacheck %s program.", "test"))) {
         const struct strings patterns = patterns_for_own_program(options);
-        return testing_run_suite(options, "exec", &patterns, NULL);
+        return testing_run_suite(testing_prepare_suite(options, "exec", &patterns, NULL), options);
     }
 
     const bool launched = uses_mpi(options, path);
     struct campaign campaign = testing_prepare(options, "exec", launched);
     options->operands.items[0] = path;
-    campaign.program = &options->operands;
     campaign.site = launched ? site_find(&options->site, &campaign.site.library)
                              : site_without_mpi(&options->site, &campaign.site.library);
     campaign.run.plan = "exec";
+    testing_open(&campaign, options);
     /* There is one standard input for all transports. */
-    if (has_standard_input())
-        campaign.jobs = 1;
-    return testing_carry_out(&campaign, options);
+    campaign_work(&campaign, has_standard_input() ? 1 : options->jobs, run_program,
+                  &options->operands);
+    return testing_conclude(&campaign, options);
 }

@@ -3,6 +3,11 @@
 
 #include <inttypes.h>
 
+static void fuzz_transport(struct job *job, const void *request)
+{
+    fuzz_run(job, request);
+}
+
 enum status command_fuzz(struct options *options)
 {
     enum { USUAL_SECONDS = 60 };
@@ -16,9 +21,10 @@ enum status command_fuzz(struct options *options)
     if (options->fuzz.seconds == 0 && options->fuzz.programs == 0)
         options->fuzz.seconds = USUAL_SECONDS;
     options->site.no_valgrind = !options->fuzz.under_valgrind;
-    campaign.fuzz = &options->fuzz;
     campaign.site = site_find(&options->site, &campaign.site.library);
     campaign.run.plan = "fuzz";
     campaign.run.seed = format("%" PRIu64, options->fuzz.seed);
-    return testing_carry_out(&campaign, options);
+    testing_open(&campaign, options);
+    campaign_work(&campaign, options->jobs, fuzz_transport, &options->fuzz);
+    return testing_conclude(&campaign, options);
 }

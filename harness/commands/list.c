@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/commands/named_bugs.h"
 #include "harness/detect/library.h"
+#include "harness/suite/omissions.h"
 #include "harness/suite/plan.h"
 
 #include <stdio.h>
@@ -30,13 +31,20 @@ static void count_case(struct coverage *row, const struct test_case *each)
     row->advisory = row->advisory && each->advisory;
 }
 
+static void thin_as_on_one_node(struct plan *plan, struct job_options options, bool whole_level)
+{
+    options.whole_level = whole_level;
+    plan_fit_ranks(plan, 2, false);
+    omit_from_valgrind(plan, &options);
+}
+
 static void print_coverage(void)
 {
     struct plan catalog = catalog_ask(&(struct selection){.full = true});
     struct coverage total = {.program = "all"};
     struct strings programs = {0};
 
-    plan_thin_for_valgrind(&catalog, false);
+    thin_as_on_one_node(&catalog, (struct job_options){.level = LEVEL_QUICK}, true);
     FOR_EACH (each, &catalog) {
         if (each == catalog.items || each[-1].program != each->program)
             add_once(&programs, each->program);
@@ -64,8 +72,15 @@ enum status command_list(struct options *options)
         print_coverage();
         return STATUS_OK;
     }
-    const struct plan plan = plan_asked_for(
-        options, &options->operands, options->bugs.count > 0 ? library_detect(NULL).mpi : NULL);
+    if (options->omissions) {
+        omissions_write_table(stdout);
+        return STATUS_OK;
+    }
+    struct plan plan = plan_asked_for(options, &options->operands,
+                                      options->bugs.count > 0 ? library_detect(NULL).mpi : NULL);
+    if (options->under_valgrind)
+        thin_as_on_one_node(&plan, options_for_jobs(options),
+                            asks_for_whole_level(options, &options->operands));
     FOR_EACH (each, &plan)
         if (each->wants_valgrind || !options->under_valgrind)
             printf("%s%s%s\n", each->id, options->traits ? "\t" : "",

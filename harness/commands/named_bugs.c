@@ -117,8 +117,8 @@ struct plan plan_asked_for(const struct options *options, const struct strings *
     if (options->bugs.count > 0)
         return plan_of_bugs(options, mpi);
     struct plan plan = plan_select(&(struct selection){full, *patterns, options->where});
-    if (asks_for_whole_level(options, patterns) && !options->no_sampling)
-        plan_thin_for_valgrind(&plan, full);
+    if (equal(options->level, "smoke"))
+        plan_keep_smoke(&plan);
     return plan;
 }
 

@@ -27,15 +27,16 @@ static const struct option {
     size_t offset;
     const char *help;
 } table[] = {
-    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO, AT(transports),
+    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO | FOR_CHECK, AT(transports),
      "a named transport, or all; repeatable"},
     {"--variant", "NAME", LIST, LAUNCHING, AT(variants),
      "also with settings that switch the library's code paths, or all; repeatable"},
-    {"--among-all", NULL, FLAG, FOR_RUN, AT(among_all),
+    {"--among-all", NULL, FLAG, FOR_RUN | FOR_CHECK, AT(among_all),
      "this is one of a run over every transport: skip what another covers"},
     {"-mca --mca", "KEY VALUE", MCA, LAUNCHING, 0,
      "as Open MPI takes them; OMPI_MCA_* and FI_PROVIDER count too"},
-    {"-np -n --np", "N", RANKS, LAUNCHING, 0, "ranks; the default follows the cores, from 2 to 8"},
+    {"-np -n --np", "N", RANKS, LAUNCHING, 0,
+     "ranks; the default is 2 on one node, and up to 8 over several"},
     {"-N -ppn --ppn", "N", PER_NODE, LAUNCHING, 0, "ranks on each node"},
     {"--host -host -H", "A,B", TEXT, LAUNCHING, AT(site.hosts),
      "hosts, each with an optional :SLOTS"},
@@ -48,7 +49,7 @@ static const struct option {
     {"--valgrind", "PATH", TEXT, TESTING, AT(site.valgrind),
      "another Valgrind than the configured one"},
     {"--level", "LEVEL", TEXT, TESTING | FOR_LIST, AT(level),
-     "quick (the default), or full for nightly runs"},
+     "smoke for each commit, quick (the default), or full for nightly runs"},
     {"--where", "TRAITS", TEXT, FOR_RUN | FOR_LIST, AT(where),
      "the cases of any level with these traits, like 'call=put type=int64'"},
     {"--bug", "NAME", LIST, FOR_RUN | FOR_LIST, AT(bugs), "the cases of a known bug; repeatable"},
@@ -59,7 +60,7 @@ static const struct option {
     {"--no-expected", NULL, FLAG, JUDGING, AT(no_expected), "judge by the standard alone"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
-    {"--out", "DIR", TEXT, JUDGING | FOR_REPORT | FOR_REPRO, AT(out),
+    {"--out", "DIR", TEXT, JUDGING | FOR_REPORT | FOR_REPRO | FOR_CHECK, AT(out),
      "where results and reports go"},
     {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
     {"--strict", NULL, FLAG, JUDGING, AT(strict),
@@ -68,7 +69,8 @@ static const struct option {
     {"--shard", "I/N", SHARD, FOR_RUN, 0, "run share I of N, from 1; shards may use one --out DIR"},
     {"--no-sampling", NULL, FLAG, TESTING, AT(no_sampling),
      "leave out no case that others stand for, natively or under Valgrind"},
-    {"-j --jobs", "N", JOBS, TESTING, 0, "transports side by side, as far as the cores allow"},
+    {"-j --jobs", "N", JOBS, TESTING, 0,
+     "at most N launches at a time; by default, run uses all its cores"},
     {"--timeout", "S", SECONDS, LAUNCHING | FOR_REPRO, AT(site.timeout),
      "seconds without progress that make a hang (10)"},
     {"--seed", "N", NUMBER, FOR_FUZZ, AT(fuzz.seed),
@@ -87,6 +89,8 @@ static const struct option {
     {"--under-valgrind", NULL, FLAG, FOR_LIST, AT(under_valgrind),
      "only those that also run under Valgrind"},
     {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
+    {"--omissions", NULL, FLAG, FOR_LIST, AT(omissions),
+     "a Markdown table of what a run leaves out"},
     {"--table", NULL, FLAG, FOR_BUGS, AT(table),
      "the shipped bugs that no release has fixed, as Markdown; launches nothing"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
@@ -225,8 +229,8 @@ static size_t take_option(struct options *options, enum command_bit command, siz
 
 static void check_choices(const struct options *options)
 {
-    if (!equal(options->level, "quick") && !equal(options->level, "full"))
-        die(STATUS_USAGE, "--level is quick or full, not \"%s\"", printable(options->level));
+    if (name_index(level_names, LEVEL_COUNT, options->level) < 0)
+        die(STATUS_USAGE, "--level is smoke, quick or full, not \"%s\"", printable(options->level));
     if (options->only && !equal(options->only, "leaks"))
         die(STATUS_USAGE, "--only takes leaks, not \"%s\"", printable(options->only));
     if (options->site.hosts && options->site.hostfile)
@@ -237,8 +241,7 @@ static void check_choices(const struct options *options)
 
 struct options options_parse(enum command_bit command, const struct strings *words)
 {
-    struct options options = {
-        .words = *words, .fuzz.seed = (uint32_t)time(NULL), .level = "quick", .jobs = 1};
+    struct options options = {.words = *words, .fuzz.seed = (uint32_t)time(NULL), .level = "quick"};
     bool only_operands = false;
 
     for (size_t i = 0; i < words->count; i++) {
@@ -254,8 +257,18 @@ struct options options_parse(enum command_bit command, const struct strings *wor
         }
     }
     check_choices(&options);
+    options.no_expected = options.no_expected || options.bisect;
     options.where = options.where ? lower_case(options.where) : NULL;
     return options;
+}
+
+struct job_options options_for_jobs(const struct options *options)
+{
+    return (struct job_options){
+        .level = (enum level)name_index(level_names, LEVEL_COUNT, options->level),
+        .fail_fast = options->fail_fast,
+        .no_sampling = options->no_sampling,
+        .sm_runs_too = options->among_all};
 }
 
 struct transport_request options_transports(const struct options *options, enum command_bit command)

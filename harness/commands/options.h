@@ -21,6 +21,7 @@ enum command_bit {
     FOR_JUDGE = 1 << 10,
     FOR_AUDIT = 1 << 11,
     FOR_BUGS = 1 << 12,
+    FOR_CHECK = 1 << 13,
 };
 
 struct options {
@@ -39,7 +40,7 @@ struct options {
     const char *only;
     const char *reason;
     const char *suppressions;
-    uint64_t jobs;
+    uint64_t jobs; /* 0 unless it is given */
     uint64_t shard;
     uint64_t shards;
     bool fail_fast;
@@ -53,6 +54,7 @@ struct options {
     bool json;
     bool names;
     bool coverage;
+    bool omissions;
     bool traits;
     bool under_valgrind;
     bool table;
@@ -64,6 +66,8 @@ struct options {
 /* Rejects what the command does not take. For exec, the first operand ends the options. */
 struct options options_parse(enum command_bit command, const struct strings *words);
 void options_print(enum command_bit command);
+
+struct job_options options_for_jobs(const struct options *options);
 
 /* The transports and variants that the options ask for. */
 struct transport_request options_transports(const struct options *options,

@@ -33,7 +33,7 @@ static void resume_options(struct options *options, const struct run *earlier)
         !options->where && equal(join(&options->operands, " "), join(&stored.operands, " "));
 }
 
-enum status command_run(struct options *options)
+struct campaign run_prepare(struct options *options)
 {
     if (options->resume && !options->out)
         die(STATUS_USAGE, "--resume needs --out DIR, the run to finish");
@@ -48,5 +48,11 @@ enum status command_run(struct options *options)
         die(STATUS_USAGE, "cannot resume: %s is missing or empty", journal);
     if (earlier.plan)
         resume_options(options, &earlier);
-    return testing_run_suite(options, "run", &options->operands, earlier.plan ? &earlier : NULL);
+    return testing_prepare_suite(options, "run", &options->operands,
+                                 earlier.plan ? &earlier : NULL);
+}
+
+enum status command_run(struct options *options)
+{
+    return testing_run_suite(run_prepare(options), options);
 }

@@ -1,8 +1,8 @@
 #include "harness/commands/stale.h"
 
 #include "common/pattern.h"
+#include "harness/job/catalog.h"
 #include "harness/judge/audit.h"
-#include "harness/suite/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>

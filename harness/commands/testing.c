@@ -10,7 +10,9 @@
 #include "harness/report/reports.h"
 #include "harness/report/safety.h"
 #include "harness/store/directory.h"
+#include "harness/suite/omissions.h"
 #include "harness/suite/plan.h"
+#include "harness/suite/stages.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,9 +20,7 @@
 struct campaign testing_prepare(const struct options *options, const char *command, bool uses_mpi)
 {
     struct campaign campaign = {
-        .options = {equal(options->level, "full"), options->fail_fast, options->no_sampling,
-                    options->among_all},
-        .jobs = options->jobs,
+        .options = options_for_jobs(options),
         .run = {.command = format("rmacheck %s %s", command, shell_join(&options->words)),
                 .level = options->level,
                 .shard = options->shard,
@@ -76,15 +76,43 @@ static void write_answers(struct run *run, const struct options *options)
         write_fate_of_bugs(run, options, &sources);
 }
 
-enum status testing_carry_out(struct campaign *campaign, const struct options *options)
+void testing_open(struct campaign *campaign, const struct options *options)
 {
-    const char *directory = directory_create(options->out);
-    const bool whole_plan = campaign->options.whole_level && !options->shard;
-
-    campaign->run.directory = directory;
+    campaign->run.directory = directory_create(options->out);
     note_how_judged(&campaign->run, options, &campaign->sources);
-    if (!campaign_run(campaign))
-        return STATUS_UNTRUSTED;
+    if (!campaign_open(campaign))
+        die(STATUS_UNTRUSTED, "interrupted; %s is as it was", campaign->run.directory);
+}
+
+/* Only ranks that this process starts on its own host can be given cores, so the launches of any
+ * other site take turns. */
+void testing_run_plans(struct campaign *campaigns, size_t count, size_t most_at_once)
+{
+    struct jobs jobs = {0};
+    size_t limit = most_at_once ? most_at_once : SIZE_MAX;
+
+    for (struct campaign *campaign = campaigns; campaign < campaigns + count; campaign++) {
+        FOR_EACH (job, &campaign->jobs) {
+            if (!stack_is_usable(&job->stack))
+                continue;
+            PUSH(&jobs, job);
+            if (!campaign->site.local)
+                limit = 1;
+        }
+    }
+    const struct cores cores = cores_given(campaigns->site.allocation.cpus);
+    stages_run(&jobs, &cores, limit);
+    free(cores.items);
+    free(jobs.items);
+}
+
+enum status testing_conclude(struct campaign *campaign, const struct options *options)
+{
+    const char *directory = campaign->run.directory;
+    const bool whole_plan = campaign->options.whole_level && !options->shard;
+    const bool is_exec = equal(campaign->run.plan, "exec");
+
+    campaign_close(campaign);
     struct run run = publish(directory, &campaign->sources, options, whole_plan && !interrupted());
 
     /* A shard answers for its own share. */
@@ -97,7 +125,7 @@ enum status testing_carry_out(struct campaign *campaign, const struct options *o
     summary_write(&run, stdout);
     printf("results: %s\n", path_join(directory, "report.html"));
     const enum status status = run_status(&run);
-    if (status == STATUS_NEW_FAILURE && !campaign->program && !options->no_expected)
+    if (status == STATUS_NEW_FAILURE && !is_exec && !options->no_expected)
         printf("For a bug report: rmacheck repro %s CASE\n"
                "If a failure is the library's, record it: rmacheck accept %s --expected DIR "
                "--reason TEXT\n",
@@ -117,21 +145,22 @@ static bool has_same_cases(const struct run *earlier, const struct campaign *cam
            (earlier->format == 1 && options->selects_as_before);
 }
 
-enum status testing_run_suite(const struct options *options, const char *command,
-                              const struct strings *patterns, const struct run *earlier)
+struct campaign testing_prepare_suite(const struct options *options, const char *command,
+                                      const struct strings *patterns, const struct run *earlier)
 {
     struct campaign campaign = testing_prepare(options, command, true);
 
     campaign.plan = plan_asked_for(options, patterns, campaign.site.library.mpi);
     campaign.run.plan = plan_hash(&campaign.plan);
     campaign.options.whole_level = asks_for_whole_level(options, patterns);
+    campaign.site = site_find(&options->site, &campaign.site.library);
+    plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
+    omit_from_valgrind(&campaign.plan, &campaign.options);
     if (options->shard)
         plan_keep_shard(&campaign.plan, options->shard, options->shards);
     if (earlier && !has_same_cases(earlier, &campaign, options))
         die(STATUS_USAGE, "cannot resume %s: it has other cases; it was started as: %s",
             options->out, earlier->command);
-    campaign.site = site_find(&options->site, &campaign.site.library);
-    plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
     if (earlier) {
         const char *plan = campaign.run.plan;
         campaign.resume = true;
@@ -139,5 +168,12 @@ enum status testing_run_suite(const struct options *options, const char *command
         campaign.run.plan = plan;
         run_drop_results(&campaign.run);
     }
-    return testing_carry_out(&campaign, options);
+    return campaign;
+}
+
+enum status testing_run_suite(struct campaign campaign, const struct options *options)
+{
+    testing_open(&campaign, options);
+    testing_run_plans(&campaign, 1, options->jobs);
+    return testing_conclude(&campaign, options);
 }

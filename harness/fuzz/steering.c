@@ -3,42 +3,24 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
+#include "harness/job/catalog.h"
 #include "harness/judge/hints.h"
-#include "harness/suite/catalog.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
-
-/* A program that needs more ranks than the run has can meet more bugs. */
-static const char *steering_at(const struct job *job, uint64_t ranks)
-{
-    struct stack stack = job->stack;
-
-    stack.np = ranks;
-    struct rules rules = rules_for(job->rules.entries, &stack);
-    const char *lines = hint_steering(&rules, catalog_of_level(false));
-
-    rules.entries = (struct entries){0};
-    rules_free(&rules);
-    return format("from_ranks %" PRIu64 "\n%s", ranks, lines);
-}
+#include <unistd.h>
 
 const char *steering_for(const struct job *job)
 {
-    const char *lines = hint_steering(&job->rules, catalog_of_level(false));
-
-    FOR_EACH (each, job->plan)
-        if (each->ranks > job->stack.np && equal(test_of(each->id), "c_fuzz"))
-            return format("%s%s", lines, steering_at(job, each->ranks));
-    return lines;
+    return hint_steering(&job->rules, catalog_of_level(false));
 }
 
 const char *input_write(struct job *job, const char *text)
 {
     const char *path = path_join(job->run->directory, job_next_log(job, "input.txt"));
 
-    make_directories(directory_of(path));
+    /* The file takes the place of the directory that reserved its number. */
+    rmdir(path);
 
     struct replacement input = replacement_begin(path);
 

@@ -1,8 +1,8 @@
 #include "harness/job/batch.h"
 
 #include "harness/base/files.h"
+#include "harness/job/catalog.h"
 #include "harness/launch/breakdown.h"
-#include "harness/suite/plan.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -77,13 +77,13 @@ static bool valgrind_died(const struct batch *batch)
            launch->ending == ENDED_BY_ITSELF;
 }
 
-static const char *place_reached(const struct batch *batch)
+static const char *last_case_reached(const struct batch *batch)
 {
     return batch->reached < batch->cases.count ? batch->cases.items[batch->reached]->id
                                                : "MPI_Finalize";
 }
 
-void batch_decide_fate(struct batch *batch)
+static void decide_fate(struct batch *batch)
 {
     const struct launch *launch = &batch->launch;
     struct job *job = batch->job;
@@ -100,7 +100,7 @@ void batch_decide_fate(struct batch *batch)
         job_give_up(job, format("the launch ended well, but %s did not", first_case(batch)->id));
     if (job_goes_on(job) && !batch->seen_enough && !clean && valgrind_died(batch))
         job_give_up(job, format("a rank under Valgrind ended without a word in %s: %s",
-                                place_reached(batch), launch_ending(launch)));
+                                last_case_reached(batch), launch_ending(launch)));
 
     if (!job_goes_on(job) || batch->seen_enough) {
         batch->fate = BATCH_CUT_SHORT;
@@ -117,7 +117,7 @@ void batch_decide_fate(struct batch *batch)
         write_cases(batch, batch->reached + 1);
 }
 
-void batch_start(struct batch *batch)
+void batch_run(struct batch *batch)
 {
     struct job *job = batch->job;
 
@@ -129,34 +129,25 @@ void batch_start(struct batch *batch)
         .case_count = batch->cases.count,
         .np = job_ranks(job, first_case(batch)),
         .valgrind = batch->pass == PASS_VALGRIND,
-        .omen = batch->omen,
         .impatient = batch->impatient,
         .fast_start = batch->pass == PASS_NATIVE,
-        .held = batch->held,
         .on_progress = batch->on_progress,
         .context = batch,
     };
-    make_directories(batch->launch.directory);
     write_cases(batch, batch->cases.count);
     PUSH(&batch->launch.program, first_case(batch)->holder);
     PUSH(&batch->launch.program, "--cases-from");
     PUSH(&batch->launch.program, cases_path(batch));
-    PUSH(&batch->launch.program, job->options.full ? "--level=full" : "--level=quick");
+    PUSH(&batch->launch.program,
+         job->options.level == LEVEL_FULL ? "--level=full" : "--level=quick");
     if (batch->watches_heap)
         PUSH(&batch->launch.program, "--watch-heap");
     if (job->input) {
         PUSH(&batch->launch.program, "--input");
         PUSH(&batch->launch.program, job->input);
     }
-    launch_start(&batch->launch);
-}
-
-void batch_run(struct batch *batch)
-{
-    batch_start(batch);
-    while (launch_step(&batch->launch))
-        continue;
-    batch_decide_fate(batch);
+    launch_run(&batch->launch);
+    decide_fate(batch);
 }
 
 void batch_free(struct batch *batch)
@@ -184,7 +175,8 @@ struct observation batch_observation(const struct batch *batch, size_t index)
         observation_add_failure(&seen, failure);
     if (log->trouble)
         details_for(&seen)->trouble = log->trouble;
-    if (index == batch->reached && batch_observed(batch) > index && !log->attempt)
+    if (index == batch->reached && batch_observed(batch) > index &&
+        (!log->attempt || launch_died_of_signal(&batch->launch)))
         observe_breakdown(&seen, &batch->launch);
     if (rc_is_failure(seen.outcome)) {
         details_for(&seen)->log = batch->log;

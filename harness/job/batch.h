@@ -8,9 +8,7 @@ struct batch {
     struct job *job;
     struct cases cases; /* its own list; all have the same holder and runner */
     enum pass pass;
-    enum omen omen;
     bool impatient;
-    bool held;
     bool watches_heap; /* its cases are repeated, and fail if the heap grows */
     bool (*on_progress)(struct launch *launch, void *batch);
     bool seen_enough; /* set by on_progress, before it returns false */
@@ -27,11 +25,7 @@ struct batch {
     size_t recorded;
 };
 
-/* Between these two, the caller follows the launch to its end. */
-void batch_start(struct batch *batch);
-void batch_decide_fate(struct batch *batch);
-
-/* All three. */
+/* Launches the cases, follows the launch to its end, and sets `reached` and `fate`. */
 void batch_run(struct batch *batch);
 
 void batch_free(struct batch *batch);

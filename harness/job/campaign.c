@@ -4,11 +4,8 @@
 #include "harness/base/process.h"
 #include "harness/detect/probe.h"
 #include "harness/detect/variant.h"
-#include "harness/exec/foreign.h"
-#include "harness/fuzz/steering.h"
 #include "harness/job/workers.h"
 #include "harness/store/directory.h"
-#include "harness/suite/pass.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -32,7 +29,7 @@ static const char *change_in(const struct campaign *campaign, const struct stack
         return NULL;
     if (!old->library_hash && is_newer_than_run(old, &campaign->run))
         return "the library has been written since the run began";
-    FOR_EACH (job, &campaign->pending)
+    FOR_EACH (job, &campaign->jobs)
         if (equal(job->stack.transport, old->transport))
             return stack_difference(old, &job->stack);
     return "it is not among the transports now";
@@ -77,16 +74,16 @@ static void add_job(struct campaign *campaign, const struct transport *transport
 {
     bool is_repeat = interrupted();
 
-    FOR_EACH (job, &campaign->pending)
-        is_repeat = is_repeat || job->stack.transport == stack->transport;
+    FOR_EACH (job, &campaign->jobs)
+        is_repeat = is_repeat || equal(job->stack.transport, stack->transport);
     if (is_repeat)
         return;
     if (equal(stack->transport, "sm") && stack_is_usable(stack) && !transport->requested)
         campaign->options.sm_runs_too = true;
     const struct entries entries = sources_load(&campaign->sources, stack->mpi, stack->transport);
-    PUSH(&campaign->pending, (struct job){&campaign->site, transport, &campaign->plan,
-                                          campaign->options, &campaign->journal, &campaign->run,
-                                          *stack, .rules = rules_for(entries, stack)});
+    PUSH(&campaign->jobs, (struct job){&campaign->site, transport, &campaign->plan,
+                                       campaign->options, &campaign->journal, &campaign->run,
+                                       *stack, .rules = rules_for(entries, stack)});
 }
 
 static bool has_cases_for(const struct campaign *campaign, const struct transport *variant)
@@ -137,10 +134,12 @@ static void open_journal(struct campaign *campaign)
     campaign->journal = journal_open(journal_path(campaign->run.directory, campaign->run.shard));
     campaign->run.complete = false;
     journal_header(&campaign->journal, &campaign->run);
-    FOR_EACH (job, &campaign->pending) {
+    FOR_EACH (job, &campaign->jobs) {
         any_is_usable = any_is_usable || stack_is_usable(&job->stack);
         journal_stack(&campaign->journal, &job->stack);
-        if (!run_stack(&campaign->run, job->stack.transport))
+        if (run_stack(&campaign->run, job->stack.transport))
+            *run_stack(&campaign->run, job->stack.transport) = job->stack;
+        else
             PUSH(&campaign->run.stacks, job->stack);
     }
     /* The cases may take megabytes. Should they not fit, --resume still learns what to run. */
@@ -149,64 +148,92 @@ static void open_journal(struct campaign *campaign)
         journal_plan(campaign);
 }
 
-static bool run_job(size_t index, void *context)
+bool campaign_open(struct campaign *campaign)
 {
-    struct campaign *campaign = context;
-    struct job *job = &campaign->pending.items[index];
-
-    if (!stack_is_usable(&job->stack))
-        return true;
-    FOR_EACH (each, job->plan)
-        if (!job->input && equal(base_name(each->program), "c_fuzz"))
-            job->input = input_write(job, steering_for(job));
-    if (campaign->program)
-        foreign_run(job, campaign->program);
-    else if (campaign->fuzz)
-        fuzz_run(job, campaign->fuzz);
-    else
-        passes_run(job);
-    return !campaign->options.fail_fast || !job->stopped;
-}
-
-/* Workers write only to the journal, so that is where it shows whether all of them finished. */
-static void close_journal(struct campaign *campaign, double seconds)
-{
-    struct run *run = &campaign->run;
-
-    if (campaign->jobs > 1)
-        journal_read(run, campaign->journal.path);
-    run->complete = !interrupted();
-    FOR_EACH (job, &campaign->pending)
-        run->complete = run->complete &&
-                        (job->stack.finished ||
-                         (campaign->jobs > 1 && run_stack(run, job->stack.transport)->finished));
-    run->seconds += (uint64_t)(seconds + 0.5);
-    journal_header(&campaign->journal, run);
-    journal_close(&campaign->journal);
-}
-
-bool campaign_run(struct campaign *campaign)
-{
-    const double start = now();
-
+    campaign->started = now();
     catch_interrupts();
     if (!campaign->resume)
         directory_claim(&campaign->run, false);
     probe_all(campaign);
-    if (campaign->resume && !interrupted()) {
+    if (campaign->resume && interrupted())
+        return false;
+    if (campaign->resume) {
         check_same_stacks(campaign);
         directory_claim(&campaign->run, true);
-    } else if (campaign->resume) {
-        return false;
     }
     open_journal(campaign);
-    workers_run(campaign->pending.count, campaign->site.local ? campaign->jobs : 1,
-                campaign->site.np, run_job, campaign);
-    close_journal(campaign, now() - start);
-
-    FOR_EACH (job, &campaign->pending)
-        job_free(job);
-    free(campaign->pending.items);
-    run_free(&campaign->run);
     return true;
+}
+
+struct assignment {
+    struct job *job;
+    void (*work)(struct job *job, const void *subject);
+    const void *subject;
+};
+
+/* Returns whether other jobs are to go on. */
+static bool carry_out(void *subject)
+{
+    const struct assignment *assignment = subject;
+    struct job *job = assignment->job;
+
+    assignment->work(job, assignment->subject);
+    return !job->options.fail_fast || !job->stopped;
+}
+
+static bool has_succeeded(const struct task *task, void *context)
+{
+    (void)context;
+    return task->succeeded;
+}
+
+static void work_side_by_side(struct campaign *campaign, size_t most_at_once,
+                              const struct tasks *tasks)
+{
+    const struct cores cores = cores_given(campaign->site.allocation.cpus);
+
+    journal_mark_read(&campaign->journal);
+    workers_run(&(struct workers){&cores, most_at_once, .run = carry_out, .ended = has_succeeded},
+                tasks);
+    journal_catch_up(&campaign->journal, &campaign->run);
+    FOR_EACH (job, &campaign->jobs)
+        job->stack = *run_stack(&campaign->run, job->stack.transport);
+    free(cores.items);
+}
+
+void campaign_work(struct campaign *campaign, size_t most_at_once,
+                   void (*work)(struct job *job, const void *subject), const void *subject)
+{
+    struct assignment *assignments = allocate(campaign->jobs.count + 1, sizeof *assignments);
+    struct tasks tasks = {0};
+
+    FOR_EACH (job, &campaign->jobs) {
+        if (!stack_is_usable(&job->stack))
+            continue;
+        assignments[tasks.count] = (struct assignment){job, work, subject};
+        PUSH(&tasks, (struct task){&assignments[tasks.count], .ranks = job->stack.np});
+    }
+    if (most_at_once > 1 && campaign->site.local)
+        work_side_by_side(campaign, most_at_once, &tasks);
+    else
+        for (size_t i = 0; i < tasks.count && !interrupted() && carry_out(&assignments[i]);)
+            i++;
+    free(tasks.items);
+    free(assignments);
+}
+
+void campaign_close(struct campaign *campaign)
+{
+    struct run *run = &campaign->run;
+
+    run->complete = !interrupted();
+    FOR_EACH (job, &campaign->jobs)
+        run->complete = run->complete && job->stack.finished;
+    run->seconds += (uint64_t)(now() - campaign->started + 0.5);
+    journal_header(&campaign->journal, run);
+    journal_close(&campaign->journal);
+    FOR_EACH (job, &campaign->jobs)
+        job_free(job);
+    free(campaign->jobs.items);
+    run_free(run);
 }

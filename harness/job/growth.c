@@ -1,7 +1,6 @@
 #include "harness/job/growth.h"
 
 #include "harness/job/memory.h"
-#include "harness/judge/findings.h"
 #include "harness/memory/triage.h"
 
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 /* The first run fills pools. A block that both of the others add too is growth. */
 enum { REPETITIONS = 3, ALL_BUT_THE_FIRST = (1 << REPETITIONS) - 2 };
 
-static bool is_suspect(const struct finding *finding)
+static bool is_unclassified(const struct finding *finding)
 {
     return is_leak_kind(finding->kind) && finding->growth_class == GROWTH_UNKNOWN &&
            finding->phase == PHASE_CASE && finding->id;
@@ -20,35 +19,35 @@ static bool is_suspect(const struct finding *finding)
 static struct cases choose_cases(const struct batch *batch, const struct findings *findings,
                                  size_t repetitions)
 {
-    struct table places = {0};
+    struct table positions = {0};
     struct table last = {0};
     struct table largest = {0};
     struct cases chosen = {0};
     bool *wanted = allocate(batch->cases.count + 1, sizeof *wanted);
 
     for (size_t i = 0; findings->count > 0 && i < batch->cases.count; i++)
-        *table_at(&places, batch->cases.items[i]->id) = i + 1;
+        *table_at(&positions, batch->cases.items[i]->id) = i + 1;
     FOR_EACH (finding, findings) {
-        if (!is_suspect(finding))
+        if (!is_unclassified(finding))
             continue;
-        size_t *place = table_at(&last, finding_site(finding));
+        size_t *position = table_at(&last, finding_site(finding));
         size_t *most = table_at(&largest, finding_site(finding));
-        if (table_get(&places, finding->id) > *place)
-            *place = table_get(&places, finding->id);
+        if (table_get(&positions, finding->id) > *position)
+            *position = table_get(&positions, finding->id);
         if (!*most || finding->blocks > AT_PLACE(findings, *most)->blocks)
             *most = (size_t)(finding - findings->items) + 1;
     }
     FOR_EACH (finding, findings) {
-        if (!is_suspect(finding))
+        if (!is_unclassified(finding))
             continue;
         wanted[table_get(&last, finding_site(finding))] = true;
         wanted[table_get(
-            &places, AT_PLACE(findings, table_get(&largest, finding_site(finding)))->id)] = true;
+            &positions, AT_PLACE(findings, table_get(&largest, finding_site(finding)))->id)] = true;
     }
     for (size_t i = 0; i < batch->cases.count * repetitions; i++)
         if (wanted[i / repetitions + 1])
             PUSH(&chosen, batch->cases.items[i / repetitions]);
-    table_free(&places);
+    table_free(&positions);
     table_free(&last);
     table_free(&largest);
     free(wanted);
@@ -76,16 +75,16 @@ static const char *read_repetitions(const struct batch *repeat, struct findings 
         PUSH(&labels, format("%zu", i));
     const char *problem = triage_read_launch(&triage, repeat->launch.directory, repeat->launch.np);
     FOR_EACH (finding, &triage.findings) {
-        const size_t place = finding->id ? strtoul(finding->id, NULL, 10) : 0;
+        const size_t position = finding->id ? strtoul(finding->id, NULL, 10) : 0;
         if (finding->id && !is_leak_kind(finding->kind) && !is_among(findings, finding)) {
-            finding->id = repeat->cases.items[place]->id;
+            finding->id = repeat->cases.items[position]->id;
             PUSH(findings, *finding);
         }
-        if (!is_suspect(finding))
+        if (!is_unclassified(finding))
             continue;
-        size_t *repetitions =
-            table_at(&seen, text_set(&key, "%zu %s", place / REPETITIONS, finding_site(finding)));
-        *repetitions |= 1U << place % REPETITIONS;
+        size_t *repetitions = table_at(
+            &seen, text_set(&key, "%zu %s", position / REPETITIONS, finding_site(finding)));
+        *repetitions |= 1U << position % REPETITIONS;
         if ((*repetitions & ALL_BUT_THE_FIRST) == ALL_BUT_THE_FIRST)
             *table_at(growing, finding_site(finding)) = 1;
     }
@@ -111,7 +110,7 @@ static const char *try_repeating(const struct batch *batch, struct findings *fin
         problem = format("the launch that repeats its leaks did not end well: %s",
                          launch_ending(&repeat.launch));
     FOR_EACH (finding, findings)
-        if (is_suspect(finding) && !problem)
+        if (is_unclassified(finding) && !problem)
             finding->growth_class =
                 table_get(&growing, finding_site(finding)) ? GROWTH_GROWS : GROWTH_ONE_TIME;
     if (!problem)
@@ -126,25 +125,17 @@ static bool is_growth_case(const struct case_file *file)
     return file && watches_heap(&file->each);
 }
 
-static bool is_known_to_grow(const struct job *job, const struct finding *finding)
-{
-    if (!job_samples(job) || !is_suspect(finding))
-        return false;
-    const struct test_case each = case_as_run(job->run, job->stack.transport, finding->id);
-    return finding_is_known_to_grow(&job->rules, finding, &each);
-}
-
-/* A growth case has repeated its calls already, and is the dearest of all to run again. What it
- * left at other places than its span did came once. */
-static void take_what_is_known(const struct job *job, struct findings *findings)
+/* A growth case has repeated its calls already, and is the most expensive of all to run again. What
+ * it left at other places than its span did came once. */
+static void classify_by_growth_cases(const struct job *job, struct findings *findings)
 {
     struct table growing = {0};
 
     FOR_EACH (finding, findings)
-        if (finding->cycles || is_known_to_grow(job, finding))
+        if (finding->cycles)
             *table_at(&growing, finding_site(finding)) = 1;
     FOR_EACH (finding, findings) {
-        if (!is_suspect(finding))
+        if (!is_unclassified(finding))
             continue;
         if (table_get(&growing, finding_site(finding)))
             finding->growth_class = GROWTH_GROWS;
@@ -159,7 +150,7 @@ static void take_what_is_known(const struct job *job, struct findings *findings)
 static bool heap_stays_level(const struct batch *batch, const struct findings *findings)
 {
     FOR_EACH (finding, findings)
-        if (is_suspect(finding) && !equal(finding->kind, "reachable"))
+        if (is_unclassified(finding) && !equal(finding->kind, "reachable"))
             return false;
     struct batch watch = {batch->job, choose_cases(batch, findings, 1), .pass = PASS_NATIVE,
                           .watches_heap = true};
@@ -178,11 +169,11 @@ static bool heap_stays_level(const struct batch *batch, const struct findings *f
 
 const char *find_growth_classes(const struct batch *batch, struct findings *findings)
 {
-    take_what_is_known(batch->job, findings);
+    classify_by_growth_cases(batch->job, findings);
     /* At the full level a case is too long to run dozens of times. */
-    if (!batch->job->options.full && heap_stays_level(batch, findings))
+    if (batch->job->options.level != LEVEL_FULL && heap_stays_level(batch, findings))
         FOR_EACH (finding, findings)
-            if (is_suspect(finding))
+            if (is_unclassified(finding))
                 finding->growth_class = GROWTH_ONE_TIME;
 
     const char *problem = try_repeating(batch, findings);

@@ -5,8 +5,8 @@
 
 #include "harness/job/batch.h"
 
-/* Sets the nature of the batch's leaks, and adds any memory error that only repetition shows. The
- * cases that it repeats are recorded as reruns. Returns why it could not tell, or NULL. */
+/* Sets the growth class of the batch's leaks, and adds any memory error that only repetition shows.
+ * The cases that it repeats are recorded as reruns. Returns why it could not tell, or NULL. */
 const char *find_growth_classes(const struct batch *batch, struct findings *findings);
 
 #endif

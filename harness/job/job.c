@@ -4,12 +4,16 @@
 #include "harness/judge/findings.h"
 #include "harness/judge/hints.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *const level_names[] = {"quick", "smoke", "full"};
 
 static void note_new(struct job *job, bool is_new)
 {
-    job->saw_new = job->saw_new || is_new;
     job->stopped = job->stopped || (is_new && job->options.fail_fast);
 }
 
@@ -54,11 +58,6 @@ enum pending job_pending(const struct job *job, const struct test_case *each)
     return case_pending(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
 }
 
-bool job_samples(const struct job *job)
-{
-    return job->options.whole_level && !job->options.no_sampling;
-}
-
 bool job_goes_on(const struct job *job)
 {
     return !job->stopped && !interrupted();
@@ -80,19 +79,25 @@ void job_finish(struct job *job, bool finished)
 void job_free(struct job *job)
 {
     rules_free(&job->rules);
-    free(job->tallies.items);
-    free(job->suspicions.items);
 }
 
+/* Workers number their launches side by side, so a number belongs to the first that makes its
+ * directory. */
 const char *job_next_log(struct job *job, const char *label)
 {
     const char *shard = job->run->shard ? format("shard%" PRIu64 "-", job->run->shard) : "";
-    const char *log = NULL;
+    const char *folder = path_join("logs", job->stack.transport);
 
-    do
-        log = format("logs/%s/%s%03zu-%s", job->stack.transport, shard, ++job->launches, label);
-    while (path_exists(path_join(job->run->directory, log)));
-    return log;
+    make_directories(path_join(job->run->directory, folder));
+    for (;;) {
+        const char *log = format("%s/%s%03zu-%s", folder, shard, ++job->launches, label);
+        const char *path = path_join(job->run->directory, log);
+
+        if (mkdir(path, 0777) == 0)
+            return log;
+        if (errno != EEXIST)
+            die(STATUS_UNTRUSTED, "cannot create the directory %s: %s", path, strerror(errno));
+    }
 }
 
 int job_ranks(const struct job *job, const struct test_case *each)
@@ -108,13 +113,13 @@ static const char *command_on(const struct job *job, int np, const char *program
     if (pass == PASS_VALGRIND)
         command_add_valgrind(&words, job->site, NULL);
     PUSH(&words, program);
-    if (job->input && (ends_with(program, "/c_fuzz") || ends_with(program, "/all_cases"))) {
+    if (job->input) {
         PUSH(&words, "--input");
         PUSH(&words, job->input);
     }
 
-    const char *command =
-        format("%s %s%s", shell_join(&words), arguments, job->options.full ? " --level full" : "");
+    const char *command = format("%s %s%s", shell_join(&words), arguments,
+                                 job->options.level == LEVEL_FULL ? " --level full" : "");
     free(words.items);
     return command;
 }

@@ -1,4 +1,4 @@
-/* A plan over one transport: what its parts share, and how they record what they observe. */
+/* A job is the work of a run on one transport. All that it observes is recorded through it. */
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
 
@@ -7,27 +7,15 @@
 #include "harness/launch/launch.h"
 #include "harness/store/journal.h"
 
+enum level { LEVEL_QUICK, LEVEL_SMOKE, LEVEL_FULL, LEVEL_COUNT };
+extern const char *const level_names[LEVEL_COUNT];
+
 struct job_options {
-    bool full;
+    enum level level;
     bool fail_fast;
     bool no_sampling;
     bool sm_runs_too; /* another job has the same cases, over shared memory */
     bool whole_level; /* the user has not chosen the cases */
-};
-
-/* Breakdowns that have one cause. */
-struct tally {
-    const char *key;
-    const struct rule *rule; /* that describes them */
-    const char *condition;   /* or else, what their cases have in common */
-    const char *sample;      /* the id of the last */
-    enum outcome outcome;
-    size_t count;
-    const char *calls; /* that they ended in, each between blanks; or NULL */
-};
-
-struct tallies {
-    VECTOR_OF(struct tally);
 };
 
 struct job {
@@ -40,14 +28,8 @@ struct job {
     struct stack stack;
     struct rules rules; /* for hints only */
 
-    struct tallies tallies;
-    struct tallies suspicions; /* what those would be if the launches that seem to hang did */
-    const char *input;         /* the file that c_fuzz is given, or NULL */
-    size_t launches;
-    size_t done; /* in this pass */
-    size_t total;
-    size_t unknown_instructions;
-    bool saw_new;
+    const char *input; /* when fuzzing, the file that c_fuzz is given; or NULL */
+    size_t launches;   /* the number of the last launch directory that this process made */
     bool stopped;
 };
 
@@ -60,11 +42,8 @@ void job_add_case(struct job *job, const struct test_case *each);
 void job_observe(struct job *job, const struct observation *seen);
 void job_add_findings(struct job *job, const struct findings *findings);
 
-/* What the job still owes a case of its plan. */
+/* What a case of its plan still needs. */
 enum pending job_pending(const struct job *job, const struct test_case *each);
-
-/* Whether some cases may stand for others that have not failed. */
-bool job_samples(const struct job *job);
 
 /* Whether more is to be launched. */
 bool job_goes_on(const struct job *job);
@@ -75,7 +54,7 @@ void job_give_up(struct job *job, const char *problem);
 void job_finish(struct job *job, bool finished);
 void job_free(struct job *job);
 
-/* A fresh directory for a launch, relative to the run's. */
+/* Makes a new directory for a launch, and returns its path relative to the run's. */
 const char *job_next_log(struct job *job, const char *label);
 
 int job_ranks(const struct job *job, const struct test_case *each);

@@ -1,10 +1,8 @@
 #include "harness/job/workers.h"
 
 #include "harness/base/process.h"
-#include "harness/launch/site.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,76 +11,102 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void keep_share_of_cores(size_t slot, size_t slots)
+static bool is_free(const cpu_set_t *core, const struct tasks *tasks)
 {
-    const size_t share = (size_t)usable_cores() / slots;
-    cpu_set_t allowed;
-    cpu_set_t own;
+    cpu_set_t common;
 
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    CPU_ZERO(&own);
-    for (size_t core = 0, seen = 0; core < CPU_SETSIZE; core++)
-        if (CPU_ISSET(core, &allowed) && seen++ / share == slot)
-            CPU_SET(core, &own);
-    sched_setaffinity(0, sizeof own, &own);
-}
-
-/* Frees the slots of workers that have ended, and returns how many are still busy. */
-static size_t collect(pid_t *workers, size_t slots, bool *go_on)
-{
-    size_t busy = 0;
-
-    for (size_t slot = 0; slot < slots; slot++) {
-        int status = 0;
-        if (workers[slot] && waitpid(workers[slot], &status, WNOHANG) == workers[slot]) {
-            workers[slot] = 0;
-            *go_on = *go_on && status == 0;
-        }
-        if (workers[slot] && interrupted())
-            kill(workers[slot], SIGTERM);
-        busy += workers[slot] != 0;
+    FOR_EACH (task, tasks) {
+        CPU_AND(&common, core, &task->cpus);
+        if (task->worker && CPU_COUNT(&common) > 0)
+            return false;
     }
-    return busy;
+    return true;
 }
 
-static void run_in_children(size_t tasks, size_t slots, bool (*task)(size_t index, void *context),
-                            void *context)
+/* Cores that no other task could use are shared out, so a single task gets all of them. */
+static size_t cores_for(const struct workers *workers, const struct tasks *tasks,
+                        const struct task *task)
 {
-    pid_t *workers = allocate(slots, sizeof *workers);
-    bool go_on = true;
-    size_t next = 0;
+    const size_t all = workers->cores->count;
+    const size_t at_once =
+        tasks->count < workers->most_at_once ? tasks->count : workers->most_at_once;
 
-    do {
-        for (size_t slot = 0; slot < slots && next < tasks && go_on && !interrupted(); slot++) {
-            if (workers[slot])
-                continue;
-            fflush(NULL);
-            workers[slot] = fork();
-            if (workers[slot] < 0)
-                die(STATUS_UNTRUSTED, "cannot start a process: %s", strerror(errno));
-            if (workers[slot] == 0) {
-                prctl(PR_SET_PDEATHSIG, SIGKILL);
-                keep_share_of_cores(slot, slots);
-                exit(task(next, context) ? EXIT_SUCCESS : EXIT_FAILURE);
-            }
-            next++;
+    if (workers->share_cores || task->ranks > all)
+        return all;
+    return task->ranks > all / at_once ? task->ranks : all / at_once;
+}
+
+/* Returns false if too few are free. */
+static bool take_cores(const struct workers *workers, const struct tasks *tasks, struct task *task)
+{
+    size_t lacking = cores_for(workers, tasks, task);
+
+    CPU_ZERO(&task->cpus);
+    FOR_EACH (core, workers->cores) {
+        if (lacking > 0 && (workers->share_cores || is_free(core, tasks))) {
+            CPU_OR(&task->cpus, &task->cpus, core);
+            lacking--;
         }
-        usleep(50000);
-    } while (collect(workers, slots, &go_on) > 0 || (next < tasks && go_on && !interrupted()));
-    free(workers);
+    }
+    return lacking == 0;
 }
 
-void workers_run(size_t tasks, size_t jobs, int cores_each,
-                 bool (*task)(size_t index, void *context), void *context)
+static void start(const struct workers *workers, struct task *task)
 {
-    size_t slots = (size_t)(usable_cores() / cores_each);
+    const pid_t parent = getpid();
 
-    slots = jobs < slots ? jobs : slots;
-    slots = tasks < slots ? tasks : slots;
-    if (slots > 1) {
-        run_in_children(tasks, slots, task, context);
+    fflush(NULL);
+    task->started = now();
+    task->worker = fork();
+    if (task->worker < 0)
+        die(STATUS_UNTRUSTED, "cannot start a process: %s", strerror(errno));
+    if (task->worker > 0)
         return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sched_setaffinity(0, sizeof task->cpus, &task->cpus);
+    const bool succeeded = getppid() == parent && workers->run(task->subject);
+    fflush(NULL);
+    _exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* A child that died has said why, unless a signal killed it. The others follow their parent. */
+static bool has_ended(struct task *task)
+{
+    int status = 0;
+
+    if (!task->worker || waitpid(task->worker, &status, WNOHANG) != task->worker)
+        return false;
+    if (!WIFEXITED(status))
+        die(STATUS_UNTRUSTED, "a worker process was killed by signal %d", WTERMSIG(status));
+    if (WEXITSTATUS(status) > EXIT_FAILURE)
+        exit(WEXITSTATUS(status));
+    task->worker = 0;
+    task->seconds = now() - task->started;
+    task->succeeded = WEXITSTATUS(status) == EXIT_SUCCESS;
+    return true;
+}
+
+void workers_run(const struct workers *workers, const struct tasks *tasks)
+{
+    enum { POLL_MICROSECONDS = 5000 };
+    size_t next = 0;
+    size_t running = 0;
+    bool goes_on = !interrupted();
+
+    while (running > 0 || (goes_on && next < tasks->count)) {
+        for (; goes_on && next < tasks->count && running < workers->most_at_once &&
+               take_cores(workers, tasks, &tasks->items[next]);
+             running++)
+            start(workers, &tasks->items[next++]);
+        usleep(POLL_MICROSECONDS);
+        FOR_EACH (task, tasks) {
+            if (has_ended(task)) {
+                running--;
+                goes_on = (!workers->ended || workers->ended(task, workers->context)) && goes_on;
+            }
+            goes_on = goes_on && !interrupted();
+            if (task->worker && !goes_on)
+                kill(task->worker, SIGTERM);
+        }
     }
-    for (size_t index = 0; index < tasks && !interrupted() && task(index, context);)
-        index++;
 }

@@ -34,16 +34,6 @@ static bool describes(const struct rule *rule, const struct finding *finding,
            frames_match(entry, finding) && may_trigger(rule, each);
 }
 
-bool finding_is_known_to_grow(const struct rules *rules, const struct finding *finding,
-                              const struct test_case *each)
-{
-    FOR_EACH (rule, rules)
-        if (rule->this_version && !rule->presumed && rule->entry->grows &&
-            describes(rule, finding, each))
-            return true;
-    return false;
-}
-
 const struct entry *baseline_for(const struct rules *rules, const struct test_case *each)
 {
     const struct entry *baseline = NULL;

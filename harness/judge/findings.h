@@ -9,10 +9,6 @@
  * have their cases. */
 void judge_findings(const struct rules *rules, const struct run *run, struct findings *findings);
 
-/* Whether an entry that was measured on this release says that such blocks grow. */
-bool finding_is_known_to_grow(const struct rules *rules, const struct finding *finding,
-                              const struct test_case *each);
-
 /* What a leak adds to the sum that the entry bounds: its bytes for each call, or other unit. */
 double finding_share(const struct entry *entry, const struct finding *finding,
                      const struct test_case *each);

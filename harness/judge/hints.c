@@ -5,22 +5,29 @@
 
 #include <stdlib.h>
 
-static bool is_hazard(const struct entry *entry)
+static bool may_end_launch(const struct entry *entry)
 {
     return entry_lists(entry, OUTCOME_CRASH) || entry_lists(entry, OUTCOME_HANG) ||
            entry_lists(entry, OUTCOME_ERROR) || any_matches(&entry->checks, "overrun");
 }
 
-const struct rule *hint_hazard(const struct rules *rules, const struct test_case *each,
-                               enum pass pass)
+/* A case that may hang must go with the others that may, whatever else it may do. */
+const struct rule *hint_expected_fatal(const struct rules *rules, const struct test_case *each,
+                                       enum pass pass)
 {
-    const struct trait_bits bits = trait_bits_of(each->traits);
+    const struct rule *found = NULL;
 
     FOR_EACH (rule, rules)
-        if (rule->this_version && rule_may_cover(rule, &bits) && is_hazard(rule->entry) &&
-            rule->entry->passes >> pass & 1 && rule_covers(rule, each))
-            return rule;
-    return NULL;
+        if ((!found || (hint_is_hang(rule) && !hint_is_hang(found))) && rule->this_version &&
+            may_end_launch(rule->entry) && rule->entry->passes >> pass & 1 &&
+            rule_covers(rule, each))
+            found = rule;
+    return found;
+}
+
+bool hint_is_hang(const struct rule *rule)
+{
+    return rule && entry_lists(rule->entry, OUTCOME_HANG);
 }
 
 bool hint_is_new(const struct rules *rules, const struct run *run, const struct observation *seen)

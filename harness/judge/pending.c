@@ -23,7 +23,7 @@ struct ruling explain_absence(const struct rules *rules, const struct run *run,
     return (struct ruling){.verdict = VERDICT_OK};
 }
 
-/* A case that was left out for a known bug is owed a run again once that entry no longer covers it.
+/* A case that was left out for a known bug is pending again once that entry no longer covers it.
  * Format 1 did not record stand-ins. */
 static bool settles(const struct rules *rules, const struct run *run,
                     const struct observation *seen)

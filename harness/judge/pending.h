@@ -1,5 +1,5 @@
-/* What a run still owes a case. The driver works debts off, and the judge trusts no run with any.
- */
+/* What a case still needs. A run goes on until nothing is pending, and is not trusted if anything
+ * is. */
 #ifndef HARNESS_PENDING_H
 #define HARNESS_PENDING_H
 

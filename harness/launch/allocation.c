@@ -41,7 +41,7 @@ const char *launcher_option(const struct block *launcher, const char *key,
 static struct allocation from_text(const char *source, const char *text)
 {
     const struct hosts hosts = hosts_mentioned(text);
-    const struct allocation allocation = {source, hosts.count, hosts_slots(&hosts)};
+    const struct allocation allocation = {source, hosts.count, .slots = hosts_slots(&hosts)};
 
     free(hosts.items);
     return allocation;
@@ -94,9 +94,16 @@ static struct allocation from_environment(const struct block *block)
         return from_pairs(block_value(block, "host-pairs"), variable_value(block, "host-pairs"));
     if (variable_value(block, "nodes"))
         return (struct allocation){block_value(block, "nodes"), variable_number(block, "nodes"),
-                                   variable_number(block, "tasks")};
+                                   .slots = variable_number(block, "tasks")};
     return (struct allocation){.source =
                                    variable_value(block, "job") ? block_value(block, "job") : NULL};
+}
+
+static size_t cpus_of_job(const struct block *block, const struct allocation *allocation)
+{
+    if (variable_number(block, "cpus"))
+        return variable_number(block, "cpus");
+    return allocation->hosts == 1 ? allocation->slots : 0;
 }
 
 struct allocation allocation_find(const struct block *launcher, const struct strings *words)
@@ -111,8 +118,11 @@ struct allocation allocation_find(const struct block *launcher, const struct str
     const struct blocks known = definitions_of("allocation");
     FOR_EACH (block, &known) {
         const char *reader = block_value(block, "read-by");
-        if (!allocation.source && (!reader || equal(reader, launcher->head.value)))
+        if (!allocation.source && (!reader || equal(reader, launcher->head.value))) {
             allocation = from_environment(block);
+            allocation.is_batch_job = allocation.source && !reader;
+            allocation.cpus = allocation.is_batch_job ? cpus_of_job(block, &allocation) : 0;
+        }
     }
     free(known.items);
     return allocation;

@@ -9,6 +9,8 @@ struct allocation {
     const char *source; /* the variable or option that says so; NULL if there is none */
     size_t hosts;       /* 0 if it does not say */
     size_t slots;
+    size_t cpus; /* that the job has on this node; 0 if it does not say */
+    bool is_batch_job;
 };
 
 /* `words` are the launcher's command as the user gave it. */

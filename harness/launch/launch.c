@@ -3,11 +3,8 @@
 #include "harness/base/files.h"
 #include "harness/base/process.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 enum { KEPT_OUTPUT_BYTES = 1 << 19 };
 
@@ -37,33 +34,6 @@ static const double suspension_seconds = 2;
 static const double least_seconds = 1.3;
 static const double least_seconds_under_valgrind = 22;
 
-/* Where a launcher cannot do what a case attempts, such as to spawn, the ranks often just wait.
- * That ends in a skip and not in a failure, so every run there need not sit out the whole time-out.
- */
-static const double attempt_share = 0.4;
-
-/* How a deadlock is told from slow work. A rank that gets anywhere says so ten times a second.
- * After a quiet time, its vitals are read at intervals, and once all ranks have spun for a while,
- * the launch is suspicious. It can then be stopped for most of the time-out, but must have spun for
- * a share of it: a call that crawls through a buffer, one element a round trip, takes most of a
- * second to be seen at work. The first new hang would fail the run, and gets more. One that is
- * foretold changes no verdict on the run, and gets less; one that repeats another adds no cause. */
-static const struct evidence {
-    double quiet_seconds;
-    double reading_seconds;
-    double suspicious_seconds;
-    double proving_share;
-} evidence[] = {
-    [OMEN_NONE] = {0.2, 0.05, 0.2, 0.25},
-    [OMEN_PRECEDENT] = {0.05, 0.03, 0.06, 0.1},
-    [OMEN_FORETOLD] = {0.05, 0.03, 0.06, 0.02},
-    [OMEN_REPEAT] = {0.05, 0.03, 0.06, 0.01},
-};
-
-/* Time in which a rank waits for a core does not count, so that a crowded node is not taken for a
- * hang. This much counts regardless, or a hang of many ranks on few cores would never end. */
-static const double least_attended_share = 0.25;
-
 /* Keeps the first and the last of it, however much there is. */
 static void keep_output(struct text *output, char *bytes, size_t count)
 {
@@ -91,52 +61,17 @@ static double patience(const struct launch *launch)
         seconds *= START_FACTOR;
     else if (launch->impatient)
         return least;
-    else if (stream_is_attempting(stream))
-        seconds *= attempt_share;
     if (stream_is_slow(stream))
         seconds *= SLOW_FACTOR;
     return seconds > least ? seconds : least;
 }
 
-static void note_progress(struct launch *launch)
+/* The one rule for a hang is that no rank makes progress for the whole time-out. Only time in which
+ * the ranks could run counts, so on a busy node a call that needs 3 s of a core is no hang, even if
+ * it takes 30 s to get them. */
+static double time_to_run(const struct launch *launch, double span)
 {
-    launch->last_progress = now();
-    launch->attended = launch->starved = 0;
-    vitals_clear(&launch->vitals);
-}
-
-static void note_silence(struct launch *launch, double span)
-{
-    const double time = now();
-
-    if (span > suspension_seconds) {
-        launch->attended = launch->vitals.read_at = 0;
-        return;
-    }
-    /* A reading walks each rank's memory, and must not take the cores from many of them. */
-    const double interval = evidence[launch->omen].reading_seconds * launch->np / 2;
-    if (time - launch->last_progress > evidence[launch->omen].quiet_seconds &&
-        time - launch->vitals.read_at > interval && stream_is_under_way(&launch->stream) &&
-        !stream_is_slow(&launch->stream))
-        launch->starved = vitals_read(&launch->vitals, &launch->stream);
-    launch->attended += span * (1 - launch->starved > least_attended_share ? 1 - launch->starved
-                                                                           : least_attended_share);
-}
-
-static bool hangs(const struct launch *launch)
-{
-    const double share = evidence[launch->omen].proving_share;
-
-    if (launch->limit == 0 || now() - launch->last_progress < launch->limit)
-        return false;
-    return launch->attended > launch->limit ||
-           (launch->vitals.spun > share * launch->limit && stream_has_stalled(&launch->stream));
-}
-
-bool launch_seems_deadlocked(const struct launch *launch)
-{
-    return launch->ending == ENDED_BY_ITSELF && !launch->stream.broken &&
-           launch->vitals.spun > evidence[launch->omen].suspicious_seconds;
+    return span > suspension_seconds ? 0 : span * (1 - stream_share_without_core(&launch->stream));
 }
 
 static enum ending look_at(struct launch *launch)
@@ -145,10 +80,10 @@ static enum ending look_at(struct launch *launch)
 
     if (interrupted())
         return ENDED_INTERRUPTED;
-    if (launch->foreign || (!stream_poll(&launch->stream) && !launch_awaits_turn(launch))) {
-        note_silence(launch, time - launch->last_look);
+    if (launch->foreign || !stream_poll(&launch->stream)) {
+        launch->silence += time_to_run(launch, time - launch->last_look);
     } else {
-        note_progress(launch);
+        launch->silence = 0;
         if (launch->on_progress && !launch->on_progress(launch, launch->context))
             return ENDED_AFTER_FAILURE;
     }
@@ -159,50 +94,13 @@ static enum ending look_at(struct launch *launch)
         (launch->stream.broken && time - launch->first_failure > backtrace_seconds))
         return ENDED_AFTER_FAILURE;
     launch->limit = patience(launch);
-    return hangs(launch) ? ENDED_STALLED : ENDED_BY_ITSELF;
-}
-
-static bool goes_on(const struct launch *launch)
-{
-    return launch->ending == ENDED_BY_ITSELF && !launch->stream.broken &&
-           !stream_all_done(&launch->stream);
-}
-
-bool launch_is_starting(const struct launch *launch)
-{
-    return launch->held && goes_on(launch) && !stream_has_started(&launch->stream);
-}
-
-bool launch_awaits_turn(const struct launch *launch)
-{
-    return launch->held && goes_on(launch) && stream_has_started(&launch->stream);
-}
-
-bool launch_has_turn(const struct launch *launch)
-{
-    return !launch->held && goes_on(launch);
-}
-
-/* The ranks wait for a shared lock on the directory of their streams. Where the file system has no
- * locks they just go on, and at worst share their cores with another launch. */
-static void hold_back(struct launch *launch)
-{
-    launch->gate = open(launch->directory, O_RDONLY | O_CLOEXEC);
-    flock(launch->gate, LOCK_EX);
-}
-
-void launch_give_turn(struct launch *launch)
-{
-    if (launch->held)
-        close(launch->gate);
-    launch->held = false;
+    return launch->limit > 0 && launch->silence > launch->limit ? ENDED_STALLED : ENDED_BY_ITSELF;
 }
 
 static void finish(struct launch *launch)
 {
     FILE *log = fopen(path_join(launch->directory, "output.log"), "we");
 
-    launch_give_turn(launch);
     launch->status = launch->process.status;
     if (interrupted())
         launch->ending = ENDED_INTERRUPTED;
@@ -213,12 +111,10 @@ static void finish(struct launch *launch)
     }
 }
 
-bool launch_step_among(struct launch *launch, size_t launches)
+bool launch_step(struct launch *launch)
 {
     char block[1 << 16];
-    /* Once its vitals are being read, each reading is due sooner than two polls. */
-    const double seconds = poll_seconds / (double)launches / (launch->vitals.count > 0 ? 2 : 1);
-    const size_t count = process_read(&launch->process, block, sizeof block, seconds);
+    const size_t count = process_read(&launch->process, block, sizeof block, poll_seconds);
 
     if (launch->echoes)
         fwrite(block, 1, count, stdout);
@@ -233,11 +129,6 @@ bool launch_step_among(struct launch *launch, size_t launches)
             process_stop(&launch->process);
     }
     return true;
-}
-
-bool launch_step(struct launch *launch)
-{
-    return launch_step_among(launch, 1);
 }
 
 void launch_start(struct launch *launch)
@@ -263,13 +154,11 @@ void launch_start(struct launch *launch)
         PUSH(&launch->command, launch->directory);
     }
     launch->stream = stream_open(launch->directory, launch->case_count, launch->np);
-    if (launch->held)
-        hold_back(launch);
     launch->process = process_start(&(struct process_spec){.command = &launch->command,
                                                            .scratch_names = &scratch_names,
                                                            .remote = !site->local,
                                                            .input = launch->input});
-    launch->last_progress = launch->last_look = now();
+    launch->last_look = now();
     free(scratch_names.items);
 }
 
@@ -287,22 +176,9 @@ void launch_cut_short(struct launch *launch)
     process_stop(&launch->process);
 }
 
-void launch_pause(const struct launch *launch)
-{
-    process_pause(&launch->process);
-}
-
-void launch_continue(struct launch *launch)
-{
-    launch->last_look = now();
-    launch->vitals.read_at = 0;
-    process_continue(&launch->process);
-}
-
 void launch_free(struct launch *launch)
 {
     stream_free(&launch->stream);
-    vitals_clear(&launch->vitals);
     text_clear(&launch->output);
     free(launch->program.items);
     free(launch->command.items);
@@ -331,6 +207,17 @@ const char *launch_ending(const struct launch *launch)
     else if (launch->ending == ENDED_INTERRUPTED)
         return "interrupted";
     return line ? format("%s; it printed: %s", how, printable(line + strspn(line, " \t"))) : how;
+}
+
+/* Launchers pass a rank's signal on as 128 plus its number, or only print it. */
+bool launch_died_of_signal(const struct launch *launch)
+{
+    FOR_EACH (rank, &launch->stream.ranks)
+        if (rank->signal && starts_with(rank->signal, "SIG"))
+            return true;
+    return launch->ending == ENDED_BY_ITSELF &&
+           ((launch->status > 128 && launch->status < 128 + 32) ||
+            regex_first("EXIT STRING: .*signal|exited on signal", text_view(&launch->output)));
 }
 
 const char *launch_size_problem(const struct launch *launch)

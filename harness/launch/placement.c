@@ -2,6 +2,7 @@
 
 #include "harness/base/home.h"
 #include "harness/base/process.h"
+#include "harness/launch/cores.h"
 #include "harness/launch/preset.h"
 
 #include <stdlib.h>
@@ -48,7 +49,7 @@ static void take_named_hosts(struct site *site, const struct site_request *reque
         request->hosts ? hosts_from_list(request->hosts) : hosts_from_file(request->hostfile);
 
     site->allocation = (struct allocation){request->hosts ? "--host" : "--hostfile", hosts.count,
-                                           hosts_slots(&hosts)};
+                                           .slots = hosts_slots(&hosts)};
     if (hosts.has_details && request->hostfile) {
         PUSH(&site->launcher_words, option_for(site, "host-file", "a host file"));
         PUSH(&site->launcher_words, request->hostfile);
@@ -65,9 +66,10 @@ static int default_ranks(const struct site *site)
 
     if (site->per_node)
         return site->per_node * (int)(hosts < MOST_RANKS ? hosts : MOST_RANKS);
-    return site->slots < FEWEST_RANKS ? FEWEST_RANKS
-           : site->slots > MOST_RANKS ? MOST_RANKS
-                                      : (int)site->slots;
+    /* On one node, a run is to be the same whatever the machine has. */
+    if (hosts == 1)
+        return FEWEST_RANKS;
+    return site->slots < MOST_RANKS ? (int)site->slots : MOST_RANKS;
 }
 
 static void keep_to_ranks_per_node(struct site *site)
@@ -94,7 +96,7 @@ void placement_plan(struct site *site, const struct site_request *request)
         *meant = allocation_find(site->launcher, &site->launcher_words);
     site->slots = meant->slots > meant->hosts ? meant->slots : meant->hosts;
     if (site->slots < FEWEST_RANKS && site->hosts.count == 0)
-        site->slots = (size_t)usable_cores();
+        site->slots = (size_t)usable_cpus();
     site->per_node = request->per_node;
     site->np = request->np ? request->np : default_ranks(site);
     if (site->per_node)
@@ -145,7 +147,7 @@ void placement_add_flags(struct strings *words, const struct site *site, int np)
 
 bool placement_is_crowded(const struct site *site, int np)
 {
-    return (size_t)np > (site->local ? (size_t)usable_cores() : site->slots);
+    return site->shares_cores || (size_t)np > (site->local ? (size_t)usable_cpus() : site->slots);
 }
 
 static struct strings hosts_of_ranks(const struct site *site)
@@ -196,9 +198,17 @@ bool placement_locate(struct site *site)
     site->local = false;
     export_spreading(site->launcher);
     struct strings hosts = hosts_of_ranks(site);
+    const bool all_here = hosts.count == 1 && equal(hosts.items[0], own_host());
+
     /* Where the launch fails, the probe's will too, and that one is explained. */
-    site->local =
-        presumed && (hosts.count == 0 || (hosts.count == 1 && equal(hosts.items[0], own_host())));
+    site->local = presumed && (hosts.count == 0 || all_here);
+    /* In a batch job of this node alone, mpiexec can start the ranks itself. They then inherit the
+     * cores that the harness gives to each launch. */
+    if (all_here && site->allocation.is_batch_job && site->allocation.hosts == 1 &&
+        !is_remote(site->launcher)) {
+        site->local = true;
+        add_launcher_flags(&site->launcher_words, site, NULL, "one-node-job-flags");
+    }
     if (hosts.count > 0)
         site->host_count = hosts.count;
     else if (site->allocation.hosts > 1)

@@ -7,7 +7,6 @@
 #include "harness/launch/placement.h"
 #include "harness/launch/preset.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,12 +14,6 @@
 /* Ranks report progress ten times a second, and the longest healthy call of the quick level takes
  * about a second. Ten leaves room for a node that is several times oversubscribed. */
 enum { DEFAULT_TIMEOUT = 10 };
-
-int usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 static const char *output_of(const char *program, const char *argument)
 {

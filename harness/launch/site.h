@@ -13,7 +13,7 @@ struct site_request {
     const char *valgrind;
     struct settings settings;
     double timeout;
-    int np;       /* 0 follows the cores, hosts or allocation */
+    int np;       /* 0 means two on one node, and otherwise follows the hosts or allocation */
     int per_node; /* 0 spreads the ranks evenly */
     bool no_valgrind;
 };
@@ -36,6 +36,7 @@ struct site {
     int per_node;
     size_t host_count; /* that the ranks reach; 0 if it is not known */
     bool local;        /* every rank is a descendant of the harness */
+    bool shares_cores; /* with other launches, so its ranks should yield when they are idle */
     bool located;      /* ranks were asked where they are; until then, `local` is presumed */
 };
 
@@ -46,7 +47,5 @@ struct site site_without_mpi(const struct site_request *request, const struct li
 
 /* Why a launch of `np` ranks cannot be had here, or NULL. */
 const char *site_refusal(const struct site *site, int np);
-
-int usable_cores(void);
 
 #endif

@@ -182,16 +182,16 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
         take_trouble(stream, rank, line);
     } else if (equal(kind, "process")) {
         rank->host = printable(next_field(&line));
-        rank->pid = number_field(&line);
     } else if (equal(kind, "rank")) {
         rank->rank = number_field(&line);
         rank->size = number_field(&line);
-    } else if (equal(kind, "crash") || equal(kind, "stalled")) {
-        const char *detail = intern(next_field(&line));
+    } else if (equal(kind, "stalled")) {
+        rank->share_without_core = number_field(&line) / 100.0;
         rank->call = or_else(intern(next_field(&line)), NULL);
-        rank->signal = equal(kind, "crash") ? detail : NULL;
-        if (rank->signal)
-            mark_broken(stream, rank);
+    } else if (equal(kind, "crash")) {
+        rank->signal = intern(next_field(&line));
+        rank->call = or_else(intern(next_field(&line)), NULL);
+        mark_broken(stream, rank);
     } else if (equal(kind, "abandon")) {
         mark_broken(stream, rank);
         stream->abandoned = true;
@@ -304,14 +304,6 @@ const struct rank_log *stream_crashed_rank(const struct stream *stream)
     return first;
 }
 
-bool stream_has_started(const struct stream *stream)
-{
-    FOR_EACH (log, &stream->ranks)
-        if (log->rank >= 0)
-            return true;
-    return false;
-}
-
 bool stream_is_under_way(const struct stream *stream)
 {
     FOR_EACH (log, &stream->ranks)
@@ -320,20 +312,14 @@ bool stream_is_under_way(const struct stream *stream)
     return stream->ranks.count >= (size_t)stream->np;
 }
 
-bool stream_has_stalled(const struct stream *stream)
+double stream_share_without_core(const struct stream *stream)
 {
-    FOR_EACH (log, &stream->ranks)
-        if (!log->stalled)
-            return false;
-    return stream->ranks.count > 0;
-}
+    double most = 0;
 
-bool stream_is_attempting(const struct stream *stream)
-{
     FOR_EACH (log, &stream->ranks)
-        if (log->in_case && current_case(stream, log)->attempt)
-            return true;
-    return false;
+        if (log->stalled && log->share_without_core > most)
+            most = log->share_without_core;
+    return most;
 }
 
 bool stream_is_slow(const struct stream *stream)

@@ -5,13 +5,10 @@
 #include "harness/model/finding.h"
 #include "harness/model/observation.h"
 
-#include <sys/types.h>
-
 struct rank_log {
     char *path;
     const char *host;
-    pid_t pid; /* on that host */
-    int rank;  /* -1 until MPI has started */
+    int rank; /* -1 until MPI has started */
     int size;
     size_t begun; /* how many cases it has begun */
     bool in_case;
@@ -20,6 +17,7 @@ struct rank_log {
     const char *signal; /* that it died of; "exit" if the library called exit */
     const char *call;   /* that it crashed or stalled in */
     bool stalled;
+    double share_without_core; /* of its last second, while it is stalled */
 
     /* For the failure that follows. */
     uint64_t growth;
@@ -37,7 +35,7 @@ struct case_log {
         VECTOR_OF(int);
     } failed_ranks;
     const char *skip;
-    const char *attempt; /* the reason to skip, should the launch break down now */
+    const char *attempt; /* the reason to skip, should the launcher end the job or hang now */
     const char *trouble;
     struct text traits; /* that it told as it ran */
     struct usage usage;
@@ -74,13 +72,12 @@ const char *rank_name(int rank);
 const struct rank_log *stream_rank(const struct stream *stream, int rank);
 /* The lowest rank that crashed in the earliest case, or NULL. */
 const struct rank_log *stream_crashed_rank(const struct stream *stream);
-/* Whether MPI_Init has returned on any rank. The others may need that one to get through. */
-bool stream_has_started(const struct stream *stream);
 /* Whether MPI runs on every rank, and no more than the cases and MPI_Finalize are to come. */
 bool stream_is_under_way(const struct stream *stream);
-bool stream_has_stalled(const struct stream *stream);
 bool stream_is_slow(const struct stream *stream);
-bool stream_is_attempting(const struct stream *stream);
 bool stream_all_done(const struct stream *stream);
+
+/* The largest share of the time that any stalled rank has lately had to wait for a core. */
+double stream_share_without_core(const struct stream *stream);
 
 #endif

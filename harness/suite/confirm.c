@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/job/batch.h"
 #include "harness/judge/causes.h"
+#include "harness/judge/hints.h"
 #include "harness/judge/judge.h"
 
 #include <stdlib.h>
@@ -35,21 +36,12 @@ static const char *write_history(const struct job *job, const struct result *res
 static void confirm(struct job *job, const struct test_case *each, const struct result *result)
 {
     const char *history = write_history(job, result);
-    struct batch batch = {job, .pass = result->pass,
-                          .omen = result->outcome == OUTCOME_HANG ? OMEN_PRECEDENT : OMEN_NONE};
+    struct batch batch = {job, .pass = result->pass};
 
     if (!history)
         return;
     PUSH(&batch.cases, each);
-    batch_start(&batch);
-    /* That it hangs alone too is not worth another time-out. */
-    while (launch_step(&batch.launch)) {
-        if (result->outcome == OUTCOME_HANG && launch_seems_deadlocked(&batch.launch)) {
-            batch.seen_enough = true;
-            launch_cut_short(&batch.launch);
-        }
-    }
-    batch_decide_fate(&batch);
+    batch_run(&batch);
     if (batch.reached == 1) {
         struct observation seen = batch_observation(&batch, batch.recorded++);
         seen.rerun = true;
@@ -82,14 +74,22 @@ static const struct result *new_failure(const struct job *job, const struct test
                : NULL;
 }
 
+bool has_new_failure_in(const struct job *job, enum pass pass)
+{
+    FOR_EACH (seen, &job->run->observations)
+        if (rc_is_failure(seen->outcome) && seen->pass == pass &&
+            equal(seen->transport, job->stack.transport) &&
+            hint_is_new(&job->rules, job->run, seen))
+            return true;
+    return false;
+}
+
 void confirm_new_failures(struct job *job, enum pass pass)
 {
     struct stack stack = job->stack;
     struct table sizes = {0};
     struct table causes = {0};
 
-    if (!job->saw_new)
-        return;
     judge_stack(job->run, &stack, &job->rules);
     FOR_EACH (each, job->plan)
         if (new_failure(job, each, pass))

@@ -4,6 +4,7 @@
 
 #include "harness/job/job.h"
 
+bool has_new_failure_in(const struct job *job, enum pass pass);
 void confirm_new_failures(struct job *job, enum pass pass);
 
 #endif

@@ -41,7 +41,7 @@ bool covering_picks(struct covering *covering, const struct test_case *each)
     struct text key = {0};
     bool picked = false;
 
-    text_set(&key, "%s", test_of(each->id));
+    text_set(&key, "%s", covering->across_tests ? "" : test_of(each->id));
     const size_t length = key.count;
     for (const char *action = each->traits; action; action = rc_action_next(action)) {
         const char *rest = action;

@@ -8,6 +8,7 @@
 struct covering {
     /* Within each test, every trait is to occur, and to meet every value of each of these keys. */
     struct strings anchors;
+    bool across_tests; /* what one test has had is then not new in another */
     struct table seen;
 };
 

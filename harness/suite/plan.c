@@ -11,12 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct test_case finalize_case(const char *runner)
-{
-    return (struct test_case){format("finalize/%s", runner),
-                              format("test=finalize runner=%s", runner), .runner = runner};
-}
-
 static bool selects_any(const struct plan *catalog, const char *pattern)
 {
     FOR_EACH (each, catalog)
@@ -82,19 +76,49 @@ static const struct plan *candidates(const struct selection *selection, bool ful
     return narrow ? own : catalog_of_level(full);
 }
 
-/* What Valgrind adds to the native pass is stray accesses and leaks, which follow from the kind of
- * call and one more trait, such as a layout, a size or a type. Cases that need more than two ranks
- * may not get to Valgrind, so they stand for no other. */
-void plan_thin_for_valgrind(struct plan *plan, bool full)
+/* Moves the cases that `covering` picks to the front, in their order, and returns how many. */
+static size_t move_picks_to_front(struct plan *plan, struct covering covering)
 {
-    const char *anchors = full ? "call flavour sync" : "effect";
-    struct covering coverings[] = {covering_open(anchors), covering_open(anchors)};
+    struct plan rest = {0};
+    size_t picks = 0;
+
+    FOR_EACH (each, plan) {
+        if (covering_picks(&covering, each))
+            plan->items[picks++] = *each;
+        else
+            PUSH(&rest, *each);
+    }
+    for (size_t i = 0; i < rest.count; i++)
+        plan->items[picks + i] = rest.items[i];
+    free(rest.items);
+    covering_free(&covering);
+    return picks;
+}
+
+/* A case that starts MPI itself costs a launch, and one that repeats its calls by the thousand
+ * costs more, so a test has only its first case of either kind. */
+static bool is_expensive(const struct test_case *each)
+{
+    return each->at_startup || watches_heap(each) ||
+           rc_condition_holds("rounds=1000..", each->traits);
+}
+
+void plan_keep_smoke(struct plan *plan)
+{
+    struct covering across_tests = covering_open("");
+    struct table expensive = {0};
+    size_t kept = 0;
 
     FOR_EACH (each, plan)
-        if (each->wants_valgrind && !each->at_startup)
-            each->wants_valgrind = covering_picks(&coverings[each->ranks > 2], each);
-    for (size_t i = 0; i < COUNT(coverings); i++)
-        covering_free(&coverings[i]);
+        if (each->in_depth ||
+            (!each->advisory &&
+             (!is_expensive(each) || (*table_at(&expensive, test_of(each->id)))++ == 0)))
+            plan->items[kept++] = *each;
+    table_free(&expensive);
+    plan->count = kept;
+    plan->count = move_picks_to_front(plan, covering_open("call"));
+    across_tests.across_tests = true;
+    move_picks_to_front(plan, across_tests);
 }
 
 struct plan plan_select(const struct selection *selection)
@@ -140,15 +164,11 @@ struct plan plan_select(const struct selection *selection)
     return plan;
 }
 
-/* Under Valgrind, one more launch of more ranks would cost as much as all other cases together. */
 void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given)
 {
-    FOR_EACH (each, plan) {
+    FOR_EACH (each, plan)
         if (each->ranks <= np || np_given)
             each->ranks = 0;
-        else
-            each->wants_valgrind = each->wants_valgrind && each->in_depth;
-    }
 }
 
 const char *plan_hash(const struct plan *plan)

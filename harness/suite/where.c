@@ -1,7 +1,7 @@
 #include "harness/suite/where.h"
 
 #include "common/traits.h"
-#include "harness/suite/catalog.h"
+#include "harness/job/catalog.h"
 
 #include <stdlib.h>
 

@@ -29,8 +29,9 @@ test_absent_transport_is_skipped_unless_it_was_named() {
 test_abridged_summary_says_why_a_run_is_not_trusted() {
     local put=c_put/create/lock/peer/int32
     inject_accidents exit=3:put:valgrind
-    exits 0 env RMACHECK="$RMACHECK" CHECK_TRANSPORTS=sm CHECK_NAMED= RMACHECK_FLAGS="$put ${fault[*]}" \
-        "$source_dir/build-aux/check-driver" --test-name sm --log-file sm.log --trs-file sm.trs --
+    export CHECK_TRANSPORTS=sm CHECK_NAMED='' RMACHECK_FLAGS="$put ${fault[*]}"
+    "$source_dir/build-aux/check-run" ./sm.log
+    exits 0 "$source_dir/build-aux/check-driver" --test-name sm --log-file sm.log --trs-file sm.trs --
     says "NOT TRUSTED: .* in $put"
     says '^ERROR: sm'
 }

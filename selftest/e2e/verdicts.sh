@@ -138,35 +138,6 @@ test_every_failed_check_is_kept_with_its_line() {
     holds 'all(.results[0].failures[]; .message | test("\\([a-z_/]+\\.c:[0-9]+\\)$"))'
 }
 
-test_pause_is_no_hang_though_an_entry_lists_hangs() {
-    entry 'case c_put/*/lock/peer/int32' 'outcome hang' 'intermittent yes'
-    inject_accidents pause=2:put:1
-    native 0 --strict --expected site "${fault[@]}" 'c_put/{create,dynamic,shared}/lock/peer/int32'
-    holds '[.results[].outcome] == ["pass", "pass", "pass"]'
-}
-
-# From its first put to its end, rank 0 of each launch insists on having the lock to itself.
-test_launches_that_start_together_take_turns() {
-    mpi_compile -shared -fPIC -o alone.so -x c - <<'C'
-#include <fcntl.h>
-#include <mpi.h>
-#include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
-static int lock = -1;
-int MPI_Put(const void *data, int count, MPI_Datatype type, int target, MPI_Aint place, int target_count,
-            MPI_Datatype target_type, MPI_Win win)
-{
-    int rank = 0;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank == 0 && lock < 0) {
-        lock = open(getenv("LOCK"), O_RDWR | O_CREAT, 0666);
-        if (flock(lock, LOCK_EX | LOCK_NB) != 0)
-            abort();
-        usleep(500000);
-    }
-    return PMPI_Put(data, count, type, target, place, target_count, target_type, win);
-}
 int MPI_Finalize(void)
 {
     close(lock);

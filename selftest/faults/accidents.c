@@ -137,6 +137,28 @@ static void pause_process(const struct call *call, size_t seconds)
         continue;
 }
 
+/* It uses that many seconds of a core, however long they take to get. */
+static void compute(const struct call *call, size_t seconds)
+{
+    struct timespec used;
+
+    (void)call;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    const struct timespec start = used;
+    while (used.tv_sec - start.tv_sec - (used.tv_nsec < start.tv_nsec) < (time_t)seconds)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+}
+
+/* It polls for that many milliseconds by the clock, as a library does that waits for a message. */
+static void poll_for(const struct call *call, size_t milliseconds)
+{
+    int found = 0;
+
+    (void)call;
+    for (const double end = PMPI_Wtime() + (double)milliseconds / 1000; PMPI_Wtime() < end;)
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
 static void warn(const struct call *call, size_t amount)
 {
     (void)call;
@@ -177,6 +199,8 @@ const struct accident accidents[] = {
     {.name = "avx512", .happen = avx512},
     {.name = "hang", .happen = hang},
     {.name = "pause", .happen = pause_process},
+    {.name = "compute", .happen = compute},
+    {.name = "poll", .happen = poll_for},
     {.name = "warn", .happen = warn},
     {.name = "nothing", .drops_call = true},
     {.name = "wrong-result", .happen = spoil_result, .drops_call = true},

@@ -16,9 +16,9 @@ static const char full_catalog[] =
     "c_put/pass/c\tonesided\tplain\tfull\tboth\tnormal\tcreate\tcall=put width=16\n";
 
 /* As a polling rank does. */
-static void spin(FILE *stream, double seconds)
+static void spin(FILE *stream, int percent_without_core, double seconds)
 {
-    fputs("stalled\t1\tMPI_Win_wait\n", stream);
+    fprintf(stream, "stalled\t%d\tMPI_Win_wait\n", percent_without_core);
     for (const double end = now() + seconds; now() < end;)
         continue;
 }
@@ -34,6 +34,8 @@ static void act_case(FILE *stream, size_t number, const char *id)
         fputs("skip\tno such window\n", stream);
     if (strstr(id, "/trouble"))
         fputs("trouble\tout of memory\n", stream);
+    if (strstr(id, "/attempt"))
+        fputs("attempt\tthe launcher cannot\n", stream);
     if (strstr(id, "/crash"))
         fputs("crash\tSIGSEGV\tMPI_Put\n", stream);
     if (strstr(id, "/crash") || strstr(id, "/vanish"))
@@ -43,11 +45,13 @@ static void act_case(FILE *stream, size_t number, const char *id)
         pause();
     }
     if (strstr(id, "/spin"))
-        spin(stream, strstr(id, "/spin/briefly") ? 1 : 600);
+        spin(stream, 0, 600);
+    if (strstr(id, "/slow"))
+        spin(stream, strstr(id, "/starved") ? 95 : 0, 3);
     fprintf(stream, "action\tnumber=%zu\nend\t%zu\n", number, number);
 }
 
-/* With the case "unlogged/N", the first N launches of the job leave no log. */
+/* With the case "unlogged/N", the first N launches under Valgrind leave no log. */
 static void act_valgrind(const char *directory, const char *ids)
 {
     const char *unlogged = strstr(ids, "/unlogged/");

@@ -99,7 +99,7 @@ int main(int count, char **words)
     /* First the tests that fork, which is slow with a large heap. */
     int failures = run_parser_tests();
 
-    failures += run_drive_tests();
+    failures += run_suite_tests() + run_workers_tests();
     failures += run_text_tests();
     failures += run_site_tests();
     failures += run_trait_tests();

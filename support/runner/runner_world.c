@@ -179,7 +179,6 @@ static int run_cases(struct world *world)
     RC_MPI(MPI_Comm_rank(MPI_COMM_WORLD, &world->rank));
     RC_MPI(MPI_Comm_size(MPI_COMM_WORLD, &world->size));
     rc_started(world->rank, world->size);
-    rc_await_turn();
     rc_bloat_watch();
     RC_MPI(
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,7 +18,6 @@ char **rc_argv;
 const char *rc_input_path;
 
 static int stream = -1;
-static const char *stream_directory;
 
 void rc_record_arguments(int argc, char **argv)
 {
@@ -32,7 +30,6 @@ void rc_record_to(const char *directory)
     char host[256] = "";
     char path[PATH_MAX];
 
-    stream_directory = directory;
     gethostname(host, sizeof host - 1);
     snprintf(path, sizeof path, "%s/%s.%ld.stream", directory, host, (long)getpid());
     stream = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -45,17 +42,6 @@ void rc_record_to(const char *directory)
 bool rc_under_harness(void)
 {
     return stream >= 0;
-}
-
-void rc_await_turn(void)
-{
-    const int gate = rc_under_harness() ? open(stream_directory, O_RDONLY | O_CLOEXEC) : -1;
-
-    if (gate < 0)
-        return;
-    while (flock(gate, LOCK_SH) != 0 && errno == EINTR)
-        continue;
-    close(gate);
 }
 
 int rc_record_descriptor(void)
@@ -85,8 +71,9 @@ void rc_record_flush(void)
         close(fcntl(stream, F_DUPFD_CLOEXEC, 0));
 }
 
-/* A flush is a round trip to the server, too dear for each of thousands of cases. The lines that
- * follow the last one go out with the watchdog's line about a stall or crash, or at the exit. */
+/* A flush is a round trip to the server, too expensive for each of thousands of cases. The lines
+ * that follow the last one go out with the watchdog's line about a stall or crash, or at the exit.
+ */
 static void flush_now_and_then(void)
 {
     static _Atomic time_t last_tick = -1;

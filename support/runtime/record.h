@@ -13,9 +13,6 @@ enum { RC_EXIT_USAGE = 2, RC_EXIT_SKIP = 77, RC_MAX_MESSAGE = 512 };
 void rc_record_to(const char *directory);
 bool rc_under_harness(void);
 
-/* Sleeps while the harness has a lock on the stream's directory, to keep the cores for another
- * launch. */
-void rc_await_turn(void);
 /* The descriptor that crash handlers write to: the stream, or standard output. */
 int rc_record_descriptor(void);
 /* Appends one line, whose fields the format separates with tabs. Does nothing when alone. */

@@ -2,10 +2,12 @@
 
 #include "support/runtime/watchdog.h"
 
+#include "support/runtime/core_wait.h"
 #include "support/runtime/record.h"
 #include "support/runtime/usage.h"
 #include "support/runtime/valgrind.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -20,8 +22,9 @@
 #define backtrace_symbols_fd(frames, count, descriptor) ((void)0)
 #endif
 
-/* The harness decides what a hang is, since it sees all ranks; a rank only says where it waits.
- * Alone, a rank gives up after a time that no healthy wait comes near. */
+/* The harness decides what a hang is, since it sees all ranks; a rank only says, once a second,
+ * where it waits and how much of that second it had no core. Alone, a rank gives up after a time
+ * that no healthy wait comes near. */
 enum {
     REPORT_STALL_SECONDS = 1,
     GIVE_UP_SECONDS = 120,
@@ -79,6 +82,7 @@ void rc_progress(void)
     if (only_waiting || last_heartbeat == now || atomic_exchange(&last_heartbeat, now) == now)
         return;
     rc_record("alive");
+    (void)rc_percent_without_core();
     /* Valgrind makes healthy calls slow enough to be interrupted by the short alarm. */
     const unsigned stall = RUNNING_ON_VALGRIND ? 20 * REPORT_STALL_SECONDS : REPORT_STALL_SECONDS;
     alarm(rc_under_harness() ? stall : GIVE_UP_SECONDS);
@@ -137,10 +141,18 @@ static void on_fatal_signal(int number)
 
 static void on_alarm(int number)
 {
+    const int saved_errno = errno;
+    const int percent = rc_percent_without_core();
+
     (void)number;
-    announce("stalled", "without progress");
-    if (!rc_under_harness())
+    if (!rc_under_harness()) {
+        announce("stalled", "without progress");
         _exit(EXIT_FAILURE);
+    }
+    announce("stalled",
+             (const char[]){(char)('0' + percent / 10), (char)('0' + percent % 10), '\0'});
+    alarm(REPORT_STALL_SECONDS);
+    errno = saved_errno;
 }
 
 static void on_exit_inside_call(void)

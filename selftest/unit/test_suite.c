@@ -4,9 +4,9 @@
 #include "harness/commands/stale.h"
 #include "harness/detect/library.h"
 #include "harness/job/memory.h"
-#include "harness/suite/pass.h"
+#include "harness/suite/omissions.h"
 #include "harness/suite/plan.h"
-#include "harness/suite/sampling.h"
+#include "harness/suite/stages.h"
 #include "selftest/unit/unit.h"
 
 #include <malloc.h>
@@ -149,112 +149,141 @@ static void valgrind_gets_each_trait_with_each_effect(void **state)
     PUSH(&plan, (struct test_case){"c_t/three", cases[0][1], .ranks = 3, .wants_valgrind = true});
     for (size_t i = 0; i < COUNT(cases); i++)
         PUSH(&plan, (struct test_case){cases[i][0], cases[i][1], .wants_valgrind = true});
-    plan_thin_for_valgrind(&plan, false);
-    assert_string_equal(outline(plan), "three+ a+ b+ c d+ e f+");
+    omit_from_valgrind(&plan, &(struct job_options){LEVEL_QUICK, .whole_level = true});
+    assert_string_equal(outline(plan), "three a+ b+ c d+ e f+");
 }
 
-struct stage {
+static void the_smoke_level_has_broad_cases_first(void **state)
+{
+    static const char *const cases[][2] = {
+        {"c_t/a", "call=put type=int"},     {"c_t/b", "call=put type=int"},
+        {"c_u/c", "call=put type=int"},     {"c_u/d", "call=get type=long"},
+        {"c_u/e", "call=get rounds=66000"}, {"c_u/f", "call=put rounds=66000"}};
+    struct plan plan = {0};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(cases); i++)
+        PUSH(&plan, (struct test_case){cases[i][0], .traits = cases[i][1]});
+    plan_keep_smoke(&plan);
+    assert_string_equal(outline(plan), "a d e c");
+}
+
+struct fixture {
     struct site site;
     struct transport transport;
     struct plan plan;
     struct run run;
     struct journal journal;
     struct job job;
+    struct cores cores;
 };
 
-static int set_stage(void **state)
+static int set_up(void **state)
 {
-    struct stage *stage = allocate(1, sizeof *stage);
+    struct fixture *fixture = allocate(1, sizeof *fixture);
     const struct library none = library_identify("");
 
     /* Only tests of hangs wait for the time-out, so a loaded machine cannot fail the others. */
-    stage->site =
+    fixture->site =
         site_without_mpi(&(struct site_request){.timeout = 60, .no_valgrind = true}, &none);
-    stage->site.valgrind = actor;
-    stage->run.directory = path_join(scratch, "run");
-    make_directories(stage->run.directory);
-    stage->journal = journal_open(journal_path(stage->run.directory, 0));
-    stage->job = (struct job){&stage->site,       &stage->transport,
-                              &stage->plan,       .journal = &stage->journal,
-                              .run = &stage->run, .stack = sample_stack};
-    stage->job.stack.np = 1;
-    stage->job.stack.finished = false;
-    *state = stage;
+    fixture->site.valgrind = actor;
+    fixture->run.directory = path_join(scratch, "run");
+    make_directories(fixture->run.directory);
+    fixture->journal = journal_open(journal_path(fixture->run.directory, 0));
+    fixture->job = (struct job){&fixture->site,       &fixture->transport,
+                                &fixture->plan,       .journal = &fixture->journal,
+                                .run = &fixture->run, .stack = sample_stack};
+    fixture->job.stack.np = 1;
+    fixture->job.stack.finished = false;
+    fixture->cores = cores_given(0);
+    *state = fixture;
     return 0;
 }
 
-static int clear_stage(void **state)
+static int tear_down(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    journal_close(&stage->journal);
-    remove_tree(stage->run.directory);
-    job_free(&stage->job);
-    run_free(&stage->run);
-    free(stage->plan.items);
-    free(stage);
+    journal_close(&fixture->journal);
+    remove_tree(fixture->run.directory);
+    job_free(&fixture->job);
+    run_free(&fixture->run);
+    free(fixture->plan.items);
+    free(fixture->cores.items);
+    free(fixture);
     return 0;
 }
 
-static void plan_case(struct stage *stage, const char *name)
+static void plan_case(struct fixture *fixture, const char *name)
 {
-    const char *traits = starts_with(name, "dear") ? "call=put pieces=1000" : "call=put";
+    const char *traits = starts_with(name, "pieces") ? "call=put pieces=1000" : "call=put";
 
-    PUSH(&stage->plan,
+    PUSH(&fixture->plan,
          (struct test_case){format("c_t/%s", name), traits, .planned = true, .wants_valgrind = true,
                             .program = actor, .holder = actor, .runner = "plain"});
 }
 
 /* Runs the cases, and judges the journal, so that what was never committed does not count. */
-static enum status perform(struct stage *stage, const char *names, const char *expected)
+static enum status perform(struct fixture *fixture, const char *names, const char *expected)
 {
     struct strings list = split(names, " ");
-    struct run stored = {.directory = stage->run.directory, .complete = true};
+    struct run stored = {.directory = fixture->run.directory, .complete = true};
 
-    stage->job.rules = rules_from(expected);
-    journal_stack(&stage->journal, &stage->job.stack);
+    fixture->job.rules = rules_from(expected);
+    journal_stack(&fixture->journal, &fixture->job.stack);
     FOR_EACH (name, &list) {
-        plan_case(stage, *name);
-        job_add_case(&stage->job, LAST(&stage->plan));
+        plan_case(fixture, *name);
+        job_add_case(&fixture->job, LAST(&fixture->plan));
     }
     free(list.items);
-    passes_run(&stage->job);
-    journal_read(&stored, stage->journal.path);
-    run_free(&stage->run);
-    stage->run = stored;
-    judge_stack(&stage->run, stage->run.stacks.items, &stage->job.rules);
-    return run_status(&stage->run);
+    PUSH(&fixture->run.stacks, fixture->job.stack);
+    journal_commit(&fixture->journal);
+    stages_run(&(struct jobs){&(struct job *){&fixture->job}, 1, 1}, &fixture->cores, SIZE_MAX);
+    journal_read(&stored, fixture->journal.path);
+    run_free(&fixture->run);
+    fixture->run = stored;
+    judge_stack(&fixture->run, fixture->run.stacks.items, &fixture->job.rules);
+    return run_status(&fixture->run);
 }
 
 /* The outcomes of the observations in order: "v-" marks Valgrind's, "+" a leak check. */
-static const char *history(const struct stage *stage, const char *name)
+static const char *history(const struct fixture *fixture, const char *name)
 {
-    const struct case_file *file = run_case(&stage->run, format("c_t/%s", name));
+    const struct case_file *file = run_case(&fixture->run, format("c_t/%s", name));
     struct text text = {0};
 
-    FOR_EACH_OBSERVATION (seen, &stage->run, file, sample_stack.transport)
+    FOR_EACH_OBSERVATION (seen, &fixture->run, file, sample_stack.transport)
         text_add(&text, "%s%s%s%s", text.count ? " " : "", seen->pass == PASS_VALGRIND ? "v-" : "",
                  rc_outcome_names[seen->outcome], seen->leak_checked ? "+" : "");
     return text_finish(&text);
 }
 
-static const struct diagnosis *diagnosis(const struct stage *stage, const char *id)
+static const struct diagnosis *diagnosis(const struct fixture *fixture, const char *id)
 {
-    const struct result *result = run_result(&stage->run, sample_stack.transport, id);
+    const struct result *result = run_result(&fixture->run, sample_stack.transport, id);
 
     assert_non_null(result);
     return diagnosis_of(result);
 }
 
+static size_t launches_of(const struct fixture *fixture)
+{
+    const struct strings launches =
+        list_directory(format("%s/logs/%s", fixture->run.directory, sample_stack.transport), "");
+
+    free(launches.items);
+    return launches.count;
+}
+
 static void cases_share_one_launch_a_pass(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->job.stack.valgrind = "3.19";
-    assert_int_equal(perform(stage, "a skip b", ""), STATUS_OK);
-    assert_int_equal(stage->job.launches, 2);
-    assert_string_equal(history(stage, "b"), "pass v-pass+");
-    assert_string_equal(history(stage, "skip"), "skip");
+    fixture->job.stack.valgrind = "3.19";
+    assert_int_equal(perform(fixture, "a skip b", ""), STATUS_OK);
+    assert_int_equal(launches_of(fixture), 2);
+    assert_string_equal(history(fixture, "b"), "pass v-pass+");
+    assert_string_equal(history(fixture, "skip"), "skip");
 }
 
 static void every_failed_check_is_kept(void **state)
@@ -288,148 +317,114 @@ static void a_crash_at_exit_is_no_cases_fault(void **state)
 
 static void a_hang_costs_only_its_own_case(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->site.timeout = 1;
-    assert_int_equal(perform(stage, "hang a", ""), STATUS_NEW_FAILURE);
-    assert_string_equal(symptom_name(&diagnosis(stage, "c_t/hang")->worst),
+    fixture->site.timeout = 1;
+    assert_int_equal(perform(fixture, "hang a", ""), STATUS_NEW_FAILURE);
+    assert_string_equal(symptom_name(&diagnosis(fixture, "c_t/hang")->worst),
                         "hang in MPI_Win_fence");
-    assert_string_equal(history(stage, "a"), "pass");
+    assert_string_equal(history(fixture, "a"), "pass");
 }
 
-/* Whether the launch is set aside depends on the machine's load; the outcomes must not. */
 static void a_rank_that_polls_for_good_hangs(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->site.timeout = 1;
-    assert_int_equal(perform(stage, "spin a", ""), STATUS_NEW_FAILURE);
-    assert_string_equal(symptom_name(&diagnosis(stage, "c_t/spin")->worst), "hang in MPI_Win_wait");
-    assert_string_equal(history(stage, "a"), "pass");
-}
-
-static void a_pause_is_no_hang_whatever_is_expected(void **state)
-{
-    assert_int_equal(perform(*state, "spin/briefly b", "case c_t/*\n outcome hang\n reason r"),
-                     STATUS_OK);
-    assert_string_equal(history(*state, "spin/briefly"), "pass");
-    assert_true(starts_with(history(*state, "b"), "pass"));
+    fixture->site.timeout = 1;
+    assert_int_equal(perform(fixture, "spin a", ""), STATUS_NEW_FAILURE);
+    assert_string_equal(symptom_name(&diagnosis(fixture, "c_t/spin")->worst),
+                        "hang in MPI_Win_wait");
+    assert_string_equal(history(fixture, "a"), "pass");
 }
 
 static void one_known_hang_stands_for_its_like(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->site.timeout = 1;
-    assert_int_equal(perform(stage, "hang/1 a hang/2", "case c_t/hang/*\n outcome hang\n reason r"),
-                     STATUS_OK);
-    assert_string_equal(history(stage, "hang/1"), "hang");
-    assert_string_equal(history(stage, "hang/2"), rc_outcome_names[OUTCOME_NOT_RUN]);
-    assert_string_equal(history(stage, "a"), "pass");
+    fixture->site.timeout = 1;
+    assert_int_equal(
+        perform(fixture, "hang/1 a hang/2", "case c_t/hang/*\n outcome hang\n reason r"),
+        STATUS_OK);
+    assert_string_equal(history(fixture, "hang/1"), "hang");
+    assert_string_equal(history(fixture, "hang/2"), rc_outcome_names[OUTCOME_NOT_RUN]);
+    assert_string_equal(history(fixture, "a"), "pass");
 
-    /* Once the entry covers only the one that ran, the other is owed a run. */
-    judge_by(&stage->run, "case c_t/hang/1\n outcome hang\n reason r");
-    assert_int_equal(run_status(&stage->run), STATUS_UNTRUSTED);
-}
-
-static void a_hang_is_foretold_only_in_the_call_of_its_entry(void **state)
-{
-    struct stage *stage = *state;
-    struct rank_log rank = {.call = "MPI_Win_wait"};
-    const struct stream stream = {.ranks = {&rank, 1, 1}};
-    const struct test_case each = {"c_t/a", .traits = "elements=1"};
-
-    stage->job.rules = rules_from("case c_t/*\n outcome hang\n call MPI_Win_wait\n reason r");
-    assert_int_equal(sampling_omen(&stage->job, &each, stage->job.rules.items, &stream),
-                     OMEN_FORETOLD);
-    rank.call = "MPI_Win_fence";
-    assert_int_equal(sampling_omen(&stage->job, &each, stage->job.rules.items, &stream), OMEN_NONE);
-}
-
-static void after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing(void **state)
-{
-    struct job *job = &((struct stage *)*state)->job;
-    const struct test_case small = {"c_t/a", .traits = "elements=1"};
-    const struct test_case large = {"c_t/b", .traits = "elements=1 elements=1000"};
-    const struct stream stream = {0};
-
-    assert_int_equal(sampling_omen(job, &small, NULL, &stream), OMEN_NONE);
-    PUSH(&job->tallies, (struct tally){"another program", .outcome = OUTCOME_HANG, .count = 1});
-    assert_int_equal(sampling_omen(job, &small, NULL, &stream), OMEN_FORETOLD);
-    assert_int_equal(sampling_omen(job, &large, NULL, &stream), OMEN_PRECEDENT);
-    ((struct stage *)*state)->transport.shared_memory = true;
-    assert_int_equal(sampling_omen(job, &large, NULL, &stream), OMEN_FORETOLD);
-}
-
-static void a_hang_repeats_another_only_in_the_same_call(void **state)
-{
-    struct stage *stage = *state;
-    struct rank_log rank = {.call = "MPI_Win_fence"};
-    const struct stream stream = {.ranks = {&rank, 1, 1}};
-    const struct test_case small = {"c_t/a", .traits = "elements=1"};
-
-    stage->site.timeout = 1;
-    assert_int_equal(perform(stage, "hang/1 hang/2", ""), STATUS_NEW_FAILURE);
-    assert_string_equal(history(stage, "hang/1"), "hang");
-    assert_int_equal(sampling_omen(&stage->job, &small, NULL, &stream), OMEN_REPEAT);
-    rank.call = "MPI_Win";
-    assert_int_equal(sampling_omen(&stage->job, &small, NULL, &stream), OMEN_FORETOLD);
+    /* Once the entry covers only the one that ran, the other is pending again. */
+    judge_by(&fixture->run, "case c_t/hang/1\n outcome hang\n reason r");
+    assert_int_equal(run_status(&fixture->run), STATUS_UNTRUSTED);
 }
 
 static void hangs_that_resemble_a_bug_of_another_release_are_sampled_as_new(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->site.timeout = 1;
-    assert_int_equal(perform(stage, "hang/1 hang/2 hang/3 hang/4",
+    fixture->site.timeout = 1;
+    assert_int_equal(perform(fixture, "hang/1 hang/2 hang/3 hang/4",
                              "bug b\n when call=put\n outcome hang\n versions 9.0.0\n reason r"),
                      STATUS_NEW_FAILURE);
-    assert_string_equal(history(stage, "hang/3"), "hang");
-    assert_string_equal(history(stage, "hang/4"), rc_outcome_names[OUTCOME_NOT_RUN]);
+    assert_string_equal(history(fixture, "hang/3"), "hang");
+    assert_string_equal(history(fixture, "hang/4"), rc_outcome_names[OUTCOME_NOT_RUN]);
 }
 
-static void after_hundreds_of_new_crashes_a_program_gets_a_few(void **state)
+static void after_150_new_crashes_the_rest_are_left_out(void **state)
 {
-    struct stage *stage = *state;
+    struct text names = {0};
 
-    PUSH(&stage->job.tallies, (struct tally){"another program", .condition = "call=get",
-                                             .outcome = OUTCOME_CRASH, .count = 300});
-    assert_int_equal(perform(stage, "crash/1 crash/2 crash/3 crash/4", ""), STATUS_NEW_FAILURE);
-    assert_string_equal(history(stage, "crash/3"), "crash");
-    assert_string_equal(history(stage, "crash/4"), rc_outcome_names[OUTCOME_NOT_RUN]);
+    for (int i = 1; i <= 151; i++)
+        text_add(&names, "crash/%d ", i);
+    assert_int_equal(perform(*state, text_finish(&names), ""), STATUS_NEW_FAILURE);
+    assert_string_equal(history(*state, "crash/150"), "crash");
+    assert_string_equal(history(*state, "crash/151"), rc_outcome_names[OUTCOME_NOT_RUN]);
+}
+
+static void time_without_a_core_does_not_count_towards_a_hang(void **state)
+{
+    struct fixture *fixture = *state;
+
+    fixture->site.timeout = 1;
+    assert_int_equal(perform(fixture, "slow/starved slow/running", ""), STATUS_NEW_FAILURE);
+    assert_string_equal(history(fixture, "slow/starved"), "pass");
+    assert_string_equal(history(fixture, "slow/running"), "hang hang");
+}
+
+static void a_signal_during_an_attempt_is_a_crash(void **state)
+{
+    assert_int_equal(perform(*state, "attempt/vanish attempt/crash", ""), STATUS_NEW_FAILURE);
+    assert_string_equal(history(*state, "attempt/vanish"), "skip");
+    assert_string_equal(history(*state, "attempt/crash"), "crash");
 }
 
 static void over_a_network_one_case_in_many_pieces_stands_for_its_like(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->job.options.whole_level = true;
-    assert_int_equal(perform(stage, "dear/1 dear/2 a b", ""), STATUS_OK);
-    assert_string_equal(history(stage, "dear/1"), "pass");
-    assert_string_equal(history(stage, "dear/2"), rc_outcome_names[OUTCOME_NOT_RUN]);
-    assert_non_null(strstr(diagnosis(stage, "c_t/dear/2")->worst.message, "--no-sampling"));
-    assert_string_equal(history(stage, "b"), "pass");
+    fixture->job.options.whole_level = true;
+    assert_int_equal(perform(fixture, "pieces/1 pieces/2 a b", ""), STATUS_OK);
+    assert_string_equal(history(fixture, "pieces/1"), "pass");
+    assert_string_equal(history(fixture, "pieces/2"), rc_outcome_names[OUTCOME_NOT_RUN]);
+    assert_non_null(strstr(diagnosis(fixture, "c_t/pieces/2")->worst.message, "--no-sampling"));
+    assert_string_equal(history(fixture, "b"), "pass");
 }
 
 static void cases_in_many_pieces_all_run_if_they_were_chosen(void **state)
 {
-    assert_int_equal(perform(*state, "dear/1 dear/2", ""), STATUS_OK);
-    assert_string_equal(history(*state, "dear/2"), "pass");
+    assert_int_equal(perform(*state, "pieces/1 pieces/2", ""), STATUS_OK);
+    assert_string_equal(history(*state, "pieces/2"), "pass");
 }
 
 static void valgrind_sees_a_known_growth_once_and_each_new_one(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->job.stack.valgrind = "3.19";
-    stage->job.options.whole_level = true;
-    assert_int_equal(perform(stage, "grows/old/1 grows/old/2 grows/1 grows/2",
+    fixture->job.stack.valgrind = "3.19";
+    fixture->job.options.whole_level = true;
+    assert_int_equal(perform(fixture, "grows/old/1 grows/old/2 grows/1 grows/2",
                              "case c_t/grows/old/*\n outcome leak\n bytes 64\n reason r"),
                      STATUS_NEW_FAILURE);
-    assert_string_equal(history(stage, "grows/old/1"), "leak v-leak+");
-    assert_string_equal(history(stage, "grows/old/2"), "leak v-not-run");
-    assert_string_equal(history(stage, "grows/2"), "leak v-leak+");
-    assert_null(stage->run.stacks.items->problem);
+    assert_string_equal(history(fixture, "grows/old/1"), "leak v-leak+");
+    assert_string_equal(history(fixture, "grows/old/2"), "leak v-not-run");
+    assert_string_equal(history(fixture, "grows/2"), "leak v-leak+");
+    assert_null(fixture->run.stacks.items->problem);
 }
 
 static void the_suites_trouble_is_not_the_librarys_failure(void **state)
@@ -441,21 +436,21 @@ static void the_suites_trouble_is_not_the_librarys_failure(void **state)
 
 static void a_missed_leak_check_is_tried_again(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->job.stack.valgrind = "3.19";
-    assert_int_equal(perform(stage, "a unlogged/3", ""), STATUS_OK);
-    assert_string_equal(history(stage, "a"), "pass v-pass v-pass v-pass+");
+    fixture->job.stack.valgrind = "3.19";
+    assert_int_equal(perform(fixture, "a unlogged/2", ""), STATUS_OK);
+    assert_string_equal(history(fixture, "a"), "pass v-pass v-pass v-pass+");
 }
 
 static void a_leak_check_that_never_happens_is_not_trusted(void **state)
 {
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
 
-    stage->job.stack.valgrind = "3.19";
-    assert_int_equal(perform(stage, "a unlogged/99", ""), STATUS_UNTRUSTED);
-    assert_int_equal(stage->job.launches, 1 + LEAK_CHECK_ATTEMPTS);
-    assert_non_null(strstr(stage->run.stacks.items->problem, "2 cases have no leak check"));
+    fixture->job.stack.valgrind = "3.19";
+    assert_int_equal(perform(fixture, "a unlogged/99", ""), STATUS_UNTRUSTED);
+    assert_int_equal(launches_of(fixture), 1 + LEAK_CHECK_ATTEMPTS);
+    assert_non_null(strstr(fixture->run.stacks.items->problem, "2 cases have no leak check"));
 }
 
 #ifdef __SANITIZE_ADDRESS__
@@ -479,18 +474,18 @@ static size_t heap_bytes(void)
 static void a_launch_takes_its_memory_with_it(void **state)
 {
     enum { CASES = 2000, LAUNCHES = 4 };
-    struct stage *stage = *state;
+    struct fixture *fixture = *state;
     size_t least = SIZE_MAX;
 
-    while (stage->plan.count < (size_t)CASES * LAUNCHES)
-        plan_case(stage,
-                  format("%s/%zu", stage->plan.count % 2 ? "wrong" : "pass", stage->plan.count));
+    while (fixture->plan.count < (size_t)CASES * LAUNCHES)
+        plan_case(fixture, format("%s/%zu", fixture->plan.count % 2 ? "wrong" : "pass",
+                                  fixture->plan.count));
     for (size_t launch = 0; launch < LAUNCHES; launch++) {
         const size_t before = heap_bytes();
-        struct batch batch = {&stage->job, .pass = PASS_NATIVE};
+        struct batch batch = {&fixture->job, .pass = PASS_NATIVE};
 
         for (size_t i = 0; i < CASES; i++)
-            PUSH(&batch.cases, &stage->plan.items[launch * CASES + i]);
+            PUSH(&batch.cases, &fixture->plan.items[launch * CASES + i]);
         batch_run(&batch);
         assert_int_equal(batch.reached, CASES);
         assert_true(heap_bytes() > before + CASES * sizeof(struct case_log));
@@ -503,37 +498,36 @@ static void a_launch_takes_its_memory_with_it(void **state)
     assert_in_range(least, 0, 4 * CASES);
 }
 
-#define STAGED(test) cmocka_unit_test_setup_teardown(test, set_stage, clear_stage)
+#define WITH_JOB(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
-int run_drive_tests(void)
+int run_suite_tests(void)
 {
-    const struct CMUnitTest drive[] = {
+    const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_catalog_is_what_the_program_describes),
         cmocka_unit_test(a_selection_leaves_the_quick_level_only_if_it_must),
         cmocka_unit_test(an_entry_is_stale_only_if_no_level_has_its_case),
         cmocka_unit_test(shards_have_each_case_once),
         cmocka_unit_test(valgrind_gets_each_trait_with_each_effect),
-        STAGED(cases_share_one_launch_a_pass),
-        STAGED(every_failed_check_is_kept),
-        STAGED(a_crash_costs_only_its_own_case),
-        STAGED(a_crash_at_exit_is_no_cases_fault),
-        STAGED(a_hang_costs_only_its_own_case),
-        STAGED(a_rank_that_polls_for_good_hangs),
-        STAGED(a_pause_is_no_hang_whatever_is_expected),
-        STAGED(one_known_hang_stands_for_its_like),
-        STAGED(a_hang_is_foretold_only_in_the_call_of_its_entry),
-        STAGED(after_a_new_hang_only_a_case_with_much_data_gets_a_long_hearing),
-        STAGED(a_hang_repeats_another_only_in_the_same_call),
-        STAGED(hangs_that_resemble_a_bug_of_another_release_are_sampled_as_new),
-        STAGED(after_hundreds_of_new_crashes_a_program_gets_a_few),
-        STAGED(over_a_network_one_case_in_many_pieces_stands_for_its_like),
-        STAGED(cases_in_many_pieces_all_run_if_they_were_chosen),
-        STAGED(valgrind_sees_a_known_growth_once_and_each_new_one),
-        STAGED(the_suites_trouble_is_not_the_librarys_failure),
-        STAGED(a_missed_leak_check_is_tried_again),
-        STAGED(a_leak_check_that_never_happens_is_not_trusted),
-        STAGED(a_launch_takes_its_memory_with_it),
+        cmocka_unit_test(the_smoke_level_has_broad_cases_first),
+        WITH_JOB(cases_share_one_launch_a_pass),
+        WITH_JOB(every_failed_check_is_kept),
+        WITH_JOB(a_crash_costs_only_its_own_case),
+        WITH_JOB(a_crash_at_exit_is_no_cases_fault),
+        WITH_JOB(a_hang_costs_only_its_own_case),
+        WITH_JOB(a_rank_that_polls_for_good_hangs),
+        WITH_JOB(one_known_hang_stands_for_its_like),
+        WITH_JOB(hangs_that_resemble_a_bug_of_another_release_are_sampled_as_new),
+        WITH_JOB(after_150_new_crashes_the_rest_are_left_out),
+        WITH_JOB(time_without_a_core_does_not_count_towards_a_hang),
+        WITH_JOB(a_signal_during_an_attempt_is_a_crash),
+        WITH_JOB(over_a_network_one_case_in_many_pieces_stands_for_its_like),
+        WITH_JOB(cases_in_many_pieces_all_run_if_they_were_chosen),
+        WITH_JOB(valgrind_sees_a_known_growth_once_and_each_new_one),
+        WITH_JOB(the_suites_trouble_is_not_the_librarys_failure),
+        WITH_JOB(a_missed_leak_check_is_tried_again),
+        WITH_JOB(a_leak_check_that_never_happens_is_not_trusted),
+        WITH_JOB(a_launch_takes_its_memory_with_it),
     };
 
-    return cmocka_run_group_tests(drive, make_home, remove_home);
+    return cmocka_run_group_tests(tests, make_home, remove_home);
 }

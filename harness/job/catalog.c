@@ -1,4 +1,4 @@
-#include "harness/suite/catalog.h"
+#include "harness/job/catalog.h"
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
@@ -138,4 +138,10 @@ const struct plan *catalog_of_level(bool full)
     if (catalogs[full].count == 0)
         catalogs[full] = catalog_ask(&(struct selection){.full = full});
     return &catalogs[full];
+}
+
+struct test_case finalize_case(const char *runner)
+{
+    return (struct test_case){format("finalize/%s", runner),
+                              format("test=finalize runner=%s", runner), .runner = runner};
 }

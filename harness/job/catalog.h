@@ -20,4 +20,7 @@ struct plan catalog_ask(const struct selection *asked);
 /* It lasts until the command exits. */
 const struct plan *catalog_of_level(bool full);
 
+/* Stands for what happens to a launch of that runner after its last case. */
+struct test_case finalize_case(const char *runner);
+
 #endif

@@ -1,0 +1,186 @@
+#include "harness/suite/stages.h"
+
+#include "harness/job/workers.h"
+#include "harness/judge/hints.h"
+#include "harness/suite/confirm.h"
+#include "harness/suite/omissions.h"
+#include "harness/suite/progress.h"
+
+#include <stdlib.h>
+
+/* Each launch takes some tens of megabytes, and a device has contexts for only so many processes.
+ */
+enum { MOST_SHARING_CORES = 32 };
+
+/* Races need cores of their own, but these cases mostly wait: for MPI to start, or for the time-out
+ * of a hang. Advisory cases provoke the library, which often hangs then. */
+static bool mostly_waits(const struct queue *queue)
+{
+    const struct test_case *first = queue->cases.items[0];
+
+    return first->at_startup || first->advisory || hint_is_hang(queue->expected_fatal);
+}
+
+static bool needs_its_cores(const struct queue *queue)
+{
+    return !mostly_waits(queue);
+}
+
+static bool starts_mpi_itself(const struct queue *queue)
+{
+    return queue->cases.items[0]->at_startup;
+}
+
+static bool shares_a_start(const struct queue *queue)
+{
+    return !starts_mpi_itself(queue);
+}
+
+/* A stage begins when the one before it has ended on all transports. Under Valgrind, start-up comes
+ * first, so that its blocks are known when they turn up again in the other launches. */
+static const struct stage {
+    const char *name;
+    enum pass pass;
+    bool (*takes)(const struct queue *queue);
+    bool share_cores;
+} stages[] = {
+    {"natively", PASS_NATIVE, needs_its_cores, false},
+    {"natively on shared cores", PASS_NATIVE, mostly_waits, true},
+    {"of start-up under Valgrind", PASS_VALGRIND, starts_mpi_itself, false},
+    {"under Valgrind", PASS_VALGRIND, shares_a_start, false},
+};
+
+struct schedule {
+    const struct jobs *jobs;
+    struct workers workers;
+    struct progress progress;
+};
+
+/* A worker tells its parent all that it has to say through the journal. */
+static bool finish_work(struct job *job)
+{
+    if (job->stack.problem)
+        journal_stack(job->journal, &job->stack);
+    journal_commit(job->journal);
+    return !job->stopped;
+}
+
+static bool run_queue(void *subject)
+{
+    struct queue *queue = subject;
+
+    queue_run(queue);
+    return finish_work(queue->job);
+}
+
+static bool run_queue_on_shared_cores(void *subject)
+{
+    struct queue *queue = subject;
+    struct site site = *queue->job->site;
+
+    site.shares_cores = true;
+    queue->job->site = &site;
+    return run_queue(queue);
+}
+
+static bool rerun_new_failures(void *subject)
+{
+    const struct queue *queue = subject;
+
+    confirm_new_failures(queue->job, queue->pass);
+    return finish_work(queue->job);
+}
+
+static bool task_ended(const struct task *task, void *context)
+{
+    struct schedule *schedule = context;
+    struct job *job = ((const struct queue *)task->subject)->job;
+
+    progress_task_ended(&schedule->progress, task);
+    if (task->succeeded)
+        return true;
+    job->stopped = true;
+    if (job->options.fail_fast)
+        FOR_EACH (other, schedule->jobs)
+            (*other)->stopped = true;
+    return !job->options.fail_fast;
+}
+
+/* The parent reads the journal only between stages. So each worker of a stage starts from the same
+ * knowledge, and what it does cannot depend on how many others have run before it. */
+static void run_tasks(struct schedule *schedule, const char *name, const struct tasks *tasks)
+{
+    FOR_EACH (job, schedule->jobs)
+        journal_mark_read((*job)->journal);
+    progress_begin(&schedule->progress, name, tasks);
+    workers_run(&schedule->workers, tasks);
+    FOR_EACH (job, schedule->jobs) {
+        journal_catch_up((*job)->journal, (*job)->run);
+        (*job)->stack.problem = run_stack((*job)->run, (*job)->stack.transport)->problem;
+    }
+    free(tasks->items);
+}
+
+static void run_stage(struct schedule schedule, const struct stage *stage,
+                      const struct queues *queues)
+{
+    struct workers *workers = &schedule.workers;
+    struct tasks tasks = {0};
+
+    FOR_EACH (queue, queues)
+        if (stage->takes(queue) && job_goes_on(queue->job))
+            PUSH(&tasks, (struct task){
+                             queue, .ranks = (size_t)job_ranks(queue->job, queue->cases.items[0])});
+    workers->share_cores = stage->share_cores && workers->most_at_once > 1;
+    if (workers->share_cores && workers->most_at_once > MOST_SHARING_CORES)
+        workers->most_at_once = MOST_SHARING_CORES;
+    workers->run = workers->share_cores ? run_queue_on_shared_cores : run_queue;
+    workers->context = &schedule;
+    run_tasks(&schedule, stage->name, &tasks);
+}
+
+static void run_confirmations(struct schedule schedule, enum pass pass)
+{
+    struct queues queues = {0};
+    struct tasks tasks = {0};
+
+    FOR_EACH (job, schedule.jobs)
+        if (job_goes_on(*job) && has_new_failure_in(*job, pass))
+            PUSH(&queues, (struct queue){*job, .pass = pass});
+    FOR_EACH (queue, &queues)
+        PUSH(&tasks, (struct task){queue, .ranks = queue->job->stack.np});
+    schedule.workers.run = rerun_new_failures;
+    schedule.workers.context = &schedule;
+    run_tasks(&schedule, "new failures again", &tasks);
+    free(queues.items);
+}
+
+static void run_pass(const struct schedule *schedule, enum pass pass)
+{
+    struct queues queues = {0};
+
+    FOR_EACH (job, schedule->jobs) {
+        if (!job_goes_on(*job))
+            continue;
+        omit_before_pass(*job, pass);
+        queues_add_pending(&queues, *job, pass);
+    }
+    for (const struct stage *stage = stages; stage < stages + COUNT(stages); stage++)
+        if (stage->pass == pass)
+            run_stage(*schedule, stage, &queues);
+    run_confirmations(*schedule, pass);
+    FOR_EACH (queue, &queues)
+        free(queue->cases.items);
+    free(queues.items);
+}
+
+void stages_run(const struct jobs *jobs, const struct cores *cores, size_t most_at_once)
+{
+    const struct schedule schedule = {
+        jobs, {cores, most_at_once, .ended = task_ended}, {.origin = now()}};
+
+    run_pass(&schedule, PASS_NATIVE);
+    run_pass(&schedule, PASS_VALGRIND);
+    FOR_EACH (job, jobs)
+        job_finish(*job, !(*job)->stopped);
+}
