@@ -8,11 +8,11 @@
 #include "harness/commands/probing.h"
 #include "harness/judge/releases.h"
 #include "harness/judge/rules.h"
-#include "harness/report/catalogue.h"
+#include "harness/report/bug_list.h"
 
 #include <stdlib.h>
 
-/* What start-up leaves once is the machine's baseline, and no bug to steer around. */
+/* Memory that start-up leaves once depends on the machine, and is not listed as a bug. */
 static bool is_a_bug(const struct entry *entry)
 {
     return entry->kind == ENTRY_BUG || entry->kind == ENTRY_CASE ||
@@ -37,35 +37,35 @@ static void print_tables(const struct sources *sources)
 
     for (size_t i = 0; i < COUNT(libraries); i++) {
         const struct entries entries = sources_survey(sources, libraries[i][0]);
-        struct catalogue catalogue = {0};
+        struct bug_list listed_bugs = {0};
         FOR_EACH (entry, &entries)
             if (is_a_bug(entry) && entry_presence(entry, "999999") != PRESENCE_NONE &&
                 equal(base_name(directory_of(entry->file)), libraries[i][0]))
-                catalogue_add(&catalogue, entry, NULL, false);
-        catalogue_sort(&catalogue);
-        printf("\n## %s: %zu bugs\n\n", libraries[i][1], catalogue.count);
-        catalogue_write_table(&catalogue, stdout);
+                bug_list_add(&listed_bugs, entry, NULL, false);
+        bug_list_sort(&listed_bugs);
+        printf("\n## %s: %zu bugs\n\n", libraries[i][1], listed_bugs.count);
+        bug_list_write_table(&listed_bugs, stdout);
     }
 }
 
-static void print_bugs(const struct catalogue *catalogue, const struct library *library)
+static void print_bugs(const struct bug_list *listed_bugs, const struct library *library)
 {
     size_t here = 0;
     size_t silent = 0;
 
-    FOR_EACH (bug, catalogue) {
+    FOR_EACH (bug, listed_bugs) {
         here += bug->transports.count > 0;
         silent += bug->transports.count > 0 && entry_has_symptom(&bug->entry, OUTCOME_WRONG);
     }
     printf("%s %s: %zu known bug%s, of which %zu can give wrong data silently\n", library->title,
            library->version, here, plural(here), silent);
-    catalogue_write_text(catalogue, stdout);
+    bug_list_write_text(listed_bugs, stdout);
 }
 
 enum status command_bugs(struct options *options)
 {
     const struct sources sources = sources_from(options);
-    struct catalogue catalogue = {0};
+    struct bug_list listed_bugs = {0};
 
     if (options->table) {
         print_tables(&sources);
@@ -83,14 +83,14 @@ enum status command_bugs(struct options *options)
             rules_for(sources_load(&sources, stack->mpi, stack->transport), stack);
         FOR_EACH (rule, &rules)
             if (can_show(rule) && is_asked_for(rule->entry, &options->operands))
-                catalogue_add(&catalogue, rule->entry, stack->transport, rule->presumed);
+                bug_list_add(&listed_bugs, rule->entry, stack->transport, rule->presumed);
     }
     FOR_EACH (entry, &named)
-        catalogue_add(&catalogue, entry, NULL, false);
-    catalogue_sort(&catalogue);
+        bug_list_add(&listed_bugs, entry, NULL, false);
+    bug_list_sort(&listed_bugs);
     if (options->json)
-        catalogue_write_json(&catalogue, stdout);
+        bug_list_write_json(&listed_bugs, stdout);
     else
-        print_bugs(&catalogue, &probing.library);
+        print_bugs(&listed_bugs, &probing.library);
     return probing_status(&stacks);
 }

@@ -34,7 +34,8 @@ static void read_log(struct triage *triage, const char *path)
         fclose(file);
 }
 
-/* With no expected file to ask, what matters is what is not plainly harmless. */
+/* This command reads no expected files. It counts memory errors, leaks that grow, and lost blocks
+ * that are not known to be one-time. */
 static bool matters(const struct finding *finding)
 {
     return !is_leak_kind(finding->kind) || finding->growth_class == GROWTH_GROWS ||

@@ -46,7 +46,7 @@ static void print_coverage(void)
 
     thin_as_on_one_node(&catalog, (struct job_options){.level = LEVEL_QUICK}, true);
     FOR_EACH (each, &catalog) {
-        if (each == catalog.items || each[-1].program != each->program)
+        if (each == catalog.items || !equal(each[-1].program, each->program))
             add_once(&programs, each->program);
         count_case(&total, each);
     }
@@ -57,7 +57,7 @@ static void print_coverage(void)
             .program = format("`%s/%s`", base_name(directory_of(*program)), base_name(*program)),
             .advisory = true};
         FOR_EACH (each, &catalog)
-            if (each->program == *program)
+            if (equal(each->program, *program))
                 count_case(&row, each);
         print_row(&row);
     }

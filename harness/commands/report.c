@@ -16,12 +16,12 @@ static void sort_oldest_first(struct runs *runs)
 {
     for (size_t i = 1; i < runs->count; i++) {
         const struct run run = runs->items[i];
-        size_t place = i;
-        for (; place > 0 &&
-               strcmp(or_else(runs->items[place - 1].started, ""), or_else(run.started, "")) > 0;
-             place--)
-            runs->items[place] = runs->items[place - 1];
-        runs->items[place] = run;
+        size_t index = i;
+        for (; index > 0 &&
+               strcmp(or_else(runs->items[index - 1].started, ""), or_else(run.started, "")) > 0;
+             index--)
+            runs->items[index] = runs->items[index - 1];
+        runs->items[index] = run;
     }
 }
 
@@ -70,7 +70,7 @@ enum status command_report(struct options *options)
     printf("results: %s\n", path_join(directory, "report.html"));
     if (options->suppressions)
         write_suppressions(newest, options->suppressions);
-    /* Each shard answers for its own share, so only here can a script learn that they make no
-     * whole. */
+    /* A shard's exit status covers only its own cases. So only this command can tell a script that
+     * a shard is missing or unfinished. */
     return newest->shards > 1 && !newest->complete ? STATUS_UNTRUSTED : STATUS_OK;
 }

@@ -43,7 +43,8 @@ static const char *program_of(const char *id)
     return NULL;
 }
 
-/* The worst of the case's. Of findings that mean the same, the run keeps the stack of only one. */
+/* The case's worst finding. The run keeps a backtrace for only one of the findings with the same
+ * signature, so that may have to come from another case. */
 static const struct finding *find_finding(const struct run *run, const struct result *result)
 {
     static struct finding found;
@@ -71,13 +72,17 @@ static struct test_case case_of(const char *path, const struct result *result)
     return each;
 }
 
+/* Only a failed check records its section of the standard. For a crash, a hang or an older run,
+ * the tool looks it up, though it knows only the tests that it is linked with. */
 static const char *section_of(const struct result *result)
 {
-    const char *id = starts_with(result->id, "c_fuzz/") ? "c_fuzz/0" : result->id;
+    const char *recorded = diagnosis_of(result)->worst.section;
 
-    return or_else(
-        regex_first("\\[MPI ([0-9.]+)\\]", or_else(diagnosis_of(result)->worst.message, "")),
-        regex_first("^[0-9.]+", ask_tool("section", id, NULL)));
+    if (recorded)
+        return recorded;
+    const char *line =
+        ask_tool("section", starts_with(result->id, "c_fuzz/") ? "c_fuzz/0" : result->id, NULL);
+    return or_else(intern_part(line, strcspn(line, "\n")), NULL);
 }
 
 static const struct result *find_failure(const struct run *run, const char *id,
@@ -133,7 +138,8 @@ static struct site site_of(const struct subject *s, const struct options *option
     return site;
 }
 
-/* Even for a run that was judged without them, the entries tell one bug from another. */
+/* Shrinking must not drift to another bug. The entries tell bugs apart, so they are loaded even if
+ * the run was judged without them. */
 static struct rules rules_of(const struct run *run, const struct stack *stack)
 {
     struct sources sources = sources_from(&(struct options){0});
@@ -201,7 +207,8 @@ static void build(const struct subject *s)
             s->reproducer.directory, words[2], printable(output));
 }
 
-/* Growth that the run has no finding for is whatever most rounds of the reproducer leave behind. */
+/* If the run saw the heap grow but has no finding for it, then any leak counts that has a block for
+ * most rounds of the reproducer. */
 static bool is_the_finding(const struct subject *s, const struct finding *finding)
 {
     enum { MOST_ROUNDS_BLOCKS = 100 };
@@ -234,6 +241,13 @@ static bool may_crash(const struct result *result)
            rc_check_kind(diagnosis_of(result)->worst.check) == CHECK_OVERRUN;
 }
 
+/* The exit status cannot tell a failed check from an abort. Both kinds of reproducer, the single
+ * file and the copy of a test, report a failed check in TAP. */
+static bool has_failed_check(const struct launch *launch)
+{
+    return regex_first("^not ok", text_view(&launch->output)) != NULL;
+}
+
 static bool fails_as_before(struct subject *s, const struct launch *launch)
 {
     if (rests_on_findings(s->result))
@@ -242,8 +256,7 @@ static bool fails_as_before(struct subject *s, const struct launch *launch)
         return s->result->outcome == OUTCOME_HANG && launch->ending == ENDED_STALLED;
     if ((s->result->outcome == OUTCOME_WRONG && !may_crash(s->result)) ||
         s->result->outcome == OUTCOME_LEAK)
-        return regex_first("^not ok|: expected .*, found |was overwritten",
-                           text_view(&launch->output)) != NULL;
+        return has_failed_check(launch);
     return launch->status != 0 && launch->status != STATUS_ABSENT;
 }
 
@@ -258,7 +271,8 @@ static struct launch run_reproducer(struct subject *s, bool valgrind)
     return launch;
 }
 
-/* The heap shows that it grows, and Valgrind where, unless the library frees it all in the end. */
+/* A native run shows only that the heap grows. Valgrind can show where the blocks come from, unless
+ * the library frees them all at the end. */
 static void find_stack_of_growth(struct subject *s)
 {
     struct launch launch = run_reproducer(s, true);
@@ -355,7 +369,8 @@ enum status command_repro(struct options *options)
     const struct minimal_program found = minimal_program_of(&s);
     bool confirmed = confirm_single_file(&s, found.program, found.check);
 
-    /* The least damage that crashes the interpreter may leave a program with another heap alive. */
+    /* The shrunk program does just enough damage to crash the interpreter. As a C file it has
+     * another heap and may survive, so the unshrunk program is tried too. */
     if (!confirmed && may_crash(s.result) && !equal(found.unshrunk, found.program))
         confirmed = confirm_single_file(&s, found.unshrunk, found.check);
     if (!confirmed && !interrupted()) {

@@ -22,7 +22,7 @@ static void lend_traits(struct run *run, const struct test_case *described)
         file->each.traits = described->traits;
 }
 
-/* A user's program, and the count of a fuzzer's programs, have none to lack. */
+/* The cases of "exec" and "fuzz" are not the suite's, so there are no traits to look up. */
 static bool lacks_traits(const struct run *run)
 {
     if (equal(run->plan, "exec") || equal(run->plan, "fuzz"))

@@ -134,15 +134,17 @@ enum status testing_conclude(struct campaign *campaign, const struct options *op
     return status;
 }
 
-/* A later release of the suite has more cases, so a run of format 1 may go on if its cases
- * were asked for in the same words. */
+/* The same command selects other cases in another release of the suite. So a run that an earlier
+ * release began may go on if its cases were asked for in the same words. */
 static bool has_same_cases(const struct run *earlier, const struct campaign *campaign,
                            const struct options *options)
 {
     if (!equal(earlier->level, options->level) || earlier->shards != options->shards)
         return false;
+    const bool same_words = equal(earlier->command, campaign->run.command) ||
+                            (options->selects_as_before && options->bugs.count == 0);
     return equal(earlier->plan, campaign->run.plan) ||
-           (earlier->format == 1 && options->selects_as_before);
+           (earlier->format < JOURNAL_FORMAT && same_words);
 }
 
 struct campaign testing_prepare_suite(const struct options *options, const char *command,
@@ -165,7 +167,7 @@ struct campaign testing_prepare_suite(const struct options *options, const char 
         const char *plan = campaign.run.plan;
         campaign.resume = true;
         campaign.run = *earlier;
-        campaign.run.plan = plan;
+        run_set_plan(&campaign.run, plan);
         run_drop_results(&campaign.run);
     }
     return campaign;

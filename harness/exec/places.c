@@ -80,7 +80,7 @@ static void look_up(struct places *places, size_t first, bool *asked)
 
     add_all(&words, &(struct strings){start, COUNT(start), COUNT(start)});
     for (size_t i = first; i < places->frames.count && count < COUNT(chosen); i++) {
-        if (places->frames.items[i].object != object)
+        if (!equal(places->frames.items[i].object, object))
             continue;
         PUSH(&words, format("%" PRIx64, places->frames.items[i].address));
         asked[i] = true;

@@ -16,7 +16,7 @@ static bool is_system_tool(const struct user_program *user, const struct record 
 
     if (!user->executable || !record->executable)
         return false;
-    if (executable != record->executable) {
+    if (!equal(executable, record->executable)) {
         executable = record->executable;
         const char *path = absolute_path(or_else(find_program(executable), executable));
         is_tool =

@@ -14,7 +14,7 @@ struct test_case {
     uint64_t ranks; /* of its launch, if it needs more than the run has; otherwise 0 */
     bool advisory;
     bool at_startup;     /* it starts and ends MPI itself, and so has a launch of its own */
-    bool planned;        /* as opposed to one that came up, such as a failure at exit */
+    bool planned;        /* false for one that arose in the run, such as a failure at exit */
     bool wants_valgrind; /* if it passes natively, it needs a leak check */
 
     /* How to launch it. These are not stored. */

@@ -65,7 +65,8 @@ bool is_lost_kind(const char *kind);
 /* Equal for findings that mean the same, whatever their case and size. */
 const char *finding_signature(const struct finding *finding);
 
-/* Equal for blocks from one place. A block changes kind when its neighbours do. */
+/* Equal for blocks from one call site. It leaves out the kind of leak, which depends on what still
+ * points to a block. */
 const char *finding_site(const struct finding *finding);
 
 /* For qsort: memory errors and real losses first, one-time blocks last. */

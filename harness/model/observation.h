@@ -16,7 +16,8 @@ struct failure {
     const char *call;  /* the MPI call that failed, crashed or hung */
     const char *calls; /* of a crash or hang: the call of each rank in turn, or "-" */
     const char *signal;
-    const char *class; /* of an error, such as MPI_ERR_RANK */
+    const char *class;   /* of an error, such as MPI_ERR_RANK */
+    const char *section; /* of the standard, which the failed check cites */
     const char *message;
     const char *backtrace;
     uint64_t bytes; /* of growth in a cycle */
@@ -31,15 +32,15 @@ struct failures {
     VECTOR_OF(struct failure);
 };
 
-/* A crash says more than a write outside the data, that more than an error, and an error more than
- * the wrong values that follow from it. From 0 to 9. */
+/* Ranks a case's failures from 0 to 9, so that a report leads with the likeliest cause: a crash,
+ * then a hang, a write outside the data, an error, and last wrong values. */
 int failure_weight(const struct failure *failure);
 
 /* What there is to say about a case that did not simply pass. */
 struct details {
     struct failures failures;
     const char *message;  /* why it was skipped or not run */
-    const char *trouble;  /* the suite's own, by which the observation settles nothing */
+    const char *trouble;  /* a problem of the suite's own; the case must be run again */
     const char *stand_in; /* the case whose failure it was left out for */
     const char *traits;   /* of a generated program, which are known only once it runs */
     const char *program;  /* of a fuzz finding, as text */
@@ -58,7 +59,7 @@ struct observation {
     bool leak_checked; /* Valgrind's leak check happened, on every rank */
     bool ended_launch;
     bool rerun;  /* made only to learn more about another observation */
-    size_t next; /* the place of the case's next observation in the run, or 0 */
+    size_t next; /* the index, from 1, of the case's next observation in the run; or 0 */
 };
 
 /* Never NULL. */

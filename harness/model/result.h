@@ -14,7 +14,7 @@ struct diagnosis {
     const char *log;
     const char *program;
     struct explanation why;
-    bool sampled; /* it was not run, because another case stands for it */
+    bool sampled; /* it was not run, because a similar case failed */
 };
 
 struct result {
@@ -35,7 +35,7 @@ struct results {
     VECTOR_OF(struct result);
 };
 
-/* Such a result has no verdict of its own, but the worst of its findings'. */
+/* Whether its outcome comes from Valgrind's findings. Its verdict is then the worst of theirs. */
 bool rests_on_findings(const struct result *result);
 
 /* Never NULL. */

@@ -11,21 +11,29 @@ struct stack *run_stack(const struct run *run, const char *transport)
     return NULL;
 }
 
+void run_set_plan(struct run *run, const char *hash)
+{
+    if (!equal(run->plan, hash))
+        FOR_EACH (file, &run->cases)
+            file->each.planned = false;
+    run->plan = hash;
+}
+
 struct case_file *run_case(const struct run *run, const char *id)
 {
-    const size_t place = table_get(&run->case_places, id);
-    return place ? AT_PLACE(&run->cases, place) : NULL;
+    const size_t index = table_get(&run->case_indexes, id);
+    return index ? AT_PLACE(&run->cases, index) : NULL;
 }
 
 struct case_file *run_add_case(struct run *run, const struct test_case *each)
 {
-    size_t *place = table_at(&run->case_places, each->id);
+    size_t *index = table_at(&run->case_indexes, each->id);
 
-    if (!*place) {
+    if (!*index) {
         PUSH(&run->cases, (struct case_file){.first = 0});
-        *place = run->cases.count;
+        *index = run->cases.count;
     }
-    struct case_file *file = AT_PLACE(&run->cases, *place);
+    struct case_file *file = AT_PLACE(&run->cases, *index);
     file->each = *each;
     return file;
 }
@@ -45,12 +53,12 @@ void run_observe(struct run *run, const struct observation *observation)
     file->last = run->observations.count;
 }
 
-static const struct observation *observation_from(const struct run *run, size_t place,
+static const struct observation *observation_from(const struct run *run, size_t index,
                                                   const char *transport)
 {
-    while (place && !equal(AT_PLACE(&run->observations, place)->transport, transport))
-        place = AT_PLACE(&run->observations, place)->next;
-    return place ? AT_PLACE(&run->observations, place) : NULL;
+    while (index && !equal(AT_PLACE(&run->observations, index)->transport, transport))
+        index = AT_PLACE(&run->observations, index)->next;
+    return index ? AT_PLACE(&run->observations, index) : NULL;
 }
 
 const struct observation *first_observation(const struct run *run, const struct case_file *file,
@@ -77,20 +85,20 @@ static struct result_key key_of(const char *transport, const char *id)
 
 struct result *run_result(const struct run *run, const char *transport, const char *id)
 {
-    const size_t place = table_get(&run->result_places, key_of(transport, id).text);
-    return place ? &run->results.items[place - 1] : NULL;
+    const size_t index = table_get(&run->result_indexes, key_of(transport, id).text);
+    return index ? &run->results.items[index - 1] : NULL;
 }
 
 void run_put_result(struct run *run, const struct result *result)
 {
-    size_t *place = table_at(&run->result_places, key_of(result->transport, result->id).text);
+    size_t *index = table_at(&run->result_indexes, key_of(result->transport, result->id).text);
 
-    if (*place) {
-        result_free(AT_PLACE(&run->results, *place));
-        *AT_PLACE(&run->results, *place) = *result;
+    if (*index) {
+        result_free(AT_PLACE(&run->results, *index));
+        *AT_PLACE(&run->results, *index) = *result;
     } else {
         PUSH(&run->results, *result);
-        *place = run->results.count;
+        *index = run->results.count;
     }
 }
 
@@ -100,7 +108,7 @@ void run_drop_results(struct run *run)
         result_free(result);
     free(run->results.items);
     run->results = (struct results){0};
-    table_free(&run->result_places);
+    table_free(&run->result_indexes);
 }
 
 void run_free(struct run *run)
@@ -112,7 +120,7 @@ void run_free(struct run *run)
     free(run->cases.items);
     free(run->stacks.items);
     free(run->findings.items);
-    table_free(&run->case_places);
+    table_free(&run->case_indexes);
     *run = (struct run){0};
 }
 

@@ -6,12 +6,12 @@
 #include "harness/model/result.h"
 #include "harness/model/stack.h"
 
-/* results.json has only gained keys. Journals of format 1 held verdicts. */
+/* store/old_formats.h describes the journal's earlier formats. */
 enum { RESULTS_FORMAT = 1, JOURNAL_FORMAT = 4 };
 
 struct case_file {
     struct test_case each;
-    size_t first; /* places of its observations, over all transports; 0 for none */
+    size_t first; /* indexes, from 1, of its observations over all transports; 0 for none */
     size_t last;
 };
 
@@ -46,11 +46,15 @@ struct run {
     struct findings findings;
     struct results results;
 
-    struct table case_places;   /* by id */
-    struct table result_places; /* by transport and id */
+    struct table case_indexes;   /* by id */
+    struct table result_indexes; /* by transport and id */
 };
 
 struct stack *run_stack(const struct run *run, const char *transport);
+
+/* A run that a later release resumes may get another plan. The cases of the old one are then no
+ * longer planned, and those that the new one has too must be added again. */
+void run_set_plan(struct run *run, const char *hash);
 
 /* Replaces an earlier description of the case. The pointer holds until the next case is added. */
 struct case_file *run_add_case(struct run *run, const struct test_case *each);

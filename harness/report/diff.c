@@ -14,14 +14,16 @@ static bool has_run(const struct result *result)
     return result && (result->outcome == OUTCOME_PASS || rc_is_failure(result->outcome));
 }
 
-/* Which cases stand for others changes with the expected files, and says nothing of the library. */
+/* The expected files decide which cases are left out because a similar one failed. So a case that
+ * is newly left out says nothing about the library. */
 static bool was_sampled(const struct result *result)
 {
     return result && result->outcome == OUTCOME_NOT_RUN &&
            (diagnosis_of(result)->sampled || diagnosis_of(result)->why.entry);
 }
 
-/* Leaks are compared as findings. What comes and goes, or is only advice, is no news. */
+/* Intermittent and advisory failures would be reported as changes night after night, so they do not
+ * count. Leaks are compared separately, as findings. */
 static bool counts_as_failed(const struct result *result)
 {
     return result && rc_is_failure(result->outcome) && !rests_on_findings(result) &&
@@ -43,7 +45,8 @@ static bool had_symptom(const struct result *old, const struct failure *failure)
     return is_alike(&diagnosis_of(old)->worst, failure);
 }
 
-/* Format 1 has one failure for a case, so there others are news only if they make it new. */
+/* A run of format 1 kept only one failure of each case. Against such a run, a further failure
+ * counts as a change only if it makes the verdict new. */
 static bool fails_in_a_new_way(const struct result *old, const struct result *new)
 {
     const struct diagnosis *diagnosis = diagnosis_of(new);
@@ -135,9 +138,9 @@ static struct strings describe_stopped(const struct run *old, const struct run *
         size_t unchecked = 0;
         FOR_EACH (result, &old->results) {
             const struct result *now = run_result(new, result->transport, result->id);
-            if (result->transport == stack->transport && change_of(result, now) == STOPPED)
+            if (equal(result->transport, stack->transport) && change_of(result, now) == STOPPED)
                 PUSH(&stopped.results, result);
-            unchecked += result->transport == stack->transport && result->valgrind_checked &&
+            unchecked += equal(result->transport, stack->transport) && result->valgrind_checked &&
                          result->outcome != OUTCOME_LEAK && now && now->outcome == OUTCOME_PASS &&
                          !now->valgrind_checked;
         }
@@ -153,7 +156,8 @@ static struct strings describe_stopped(const struct run *old, const struct run *
     return lines;
 }
 
-/* Blocks change kind from run to run, and which case fills a pool first is chance. */
+/* The same block may be lost in one run and reachable in the next, and it is chance which case
+ * first fills a pool. So the key leaves out the kind of a leak, and the case of a one-time one. */
 static const char *leak_key(const struct finding *finding)
 {
     const bool by_case = finding->at_startup || finding->growth_class != GROWTH_ONE_TIME;
@@ -182,12 +186,12 @@ static struct strings describe_leaks(const struct run *old, const struct run *ne
         const struct result *earlier = run_result(old, finding->transport, finding->id);
         const uint64_t was = table_get(&before, leak_key(finding));
         const uint64_t is = table_get(&after, leak_key(finding));
-        /* What is left once follows the environment's size, and only a baseline can judge it. */
+        /* The size of a one-time leak varies with the environment, so it is not compared. */
         const bool comparable =
             earlier && earlier->valgrind_checked &&
             (finding->growth_class == GROWTH_GROWS || !is_leak_kind(finding->kind));
         const bool grew = was == 0 || is > was + was / 16 + 8;
-        /* A case that has been mended comes under Valgrind for the first time. */
+        /* A case that used to fail was not run under Valgrind, so its leak may be old. */
         const bool was_hidden =
             earlier && !earlier->valgrind_checked && earlier->outcome != OUTCOME_PASS;
         if (!grew || was_hidden || (!comparable && finding->verdict != VERDICT_NEW) ||
@@ -211,7 +215,7 @@ static void note_change(struct strings *lines, const char *what, const char *old
         add_once(lines, format("%s: %s -> %s", what, or_else(old, "none"), or_else(new, "none")));
 }
 
-/* Each list has an assignment for each item. */
+/* Each item of the two lists is NAME=VALUE. */
 static void note_settings(struct strings *lines, const struct strings *old,
                           const struct strings *new)
 {
@@ -248,7 +252,7 @@ static void describe_stack(struct strings *lines, const struct stack *old, const
                 format("%s %s", new->title, new->version));
     if (equal(old->version, new->version) &&
         (!equal(old->library, new->library) ||
-         (old->library_hash && new->library_hash && old->library_hash != new->library_hash)))
+         (old->library_hash && new->library_hash && !equal(old->library_hash, new->library_hash))))
         add_once(lines, "library: another build of the same version");
     note_change(lines, "library file", old->library_path, new->library_path);
     note_options(lines, old, new);

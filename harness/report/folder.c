@@ -90,7 +90,7 @@ static bool starts_path(const char *text, const char *at)
            !regex_first("^/(dev|proc|sys)/", intern_part(at, strnlen(at, sizeof "/proc/")));
 }
 
-/* Cuts each absolute path down to its last part. Only in a single word can a path have blanks. */
+/* Cuts each absolute path down to its last part. A path ends at any of `ends`. */
 static const char *without_paths(const char *text, const char *ends)
 {
     struct text result = {0};
@@ -115,7 +115,7 @@ static const char *portable_command(const struct strings *words)
     return command;
 }
 
-/* Without the variables and search paths that this machine needs. */
+/* The compiler's bare name, since a report is read on other machines. */
 static const char *compiler_name(void)
 {
     struct strings words = {0};
@@ -139,7 +139,7 @@ static void add_block(struct text *text, const char *title, const char *body)
     free(lines.items);
 }
 
-/* The rest tells how the library was built, in paths of another machine. */
+/* Leaves out the lines with paths, which tell only where the library was built. */
 static const char *library_lines(const struct stack *stack)
 {
     struct strings lines = split(or_else(stack->library, ""), "\n");

@@ -22,7 +22,7 @@ static int compare_groups(const void *a, const void *b)
 struct groups groups_of(const struct run *run)
 {
     struct groups groups = {0};
-    struct table places = {0};
+    struct table indexes = {0};
     struct table left_out = {0};
 
     FOR_EACH (result, &run->results) {
@@ -31,12 +31,12 @@ struct groups groups_of(const struct run *run)
                         format("%s %s", result->transport, result->diagnosis->why.entry));
         if (result->verdict == VERDICT_OK || rests_on_findings(result))
             continue;
-        size_t *place = table_at(&places, cause_key(result));
-        if (!*place) {
+        size_t *index = table_at(&indexes, cause_key(result));
+        if (!*index) {
             PUSH(&groups, (struct group){0});
-            *place = groups.count;
+            *index = groups.count;
         }
-        struct group *group = AT_PLACE(&groups, *place);
+        struct group *group = AT_PLACE(&groups, *index);
         PUSH(&group->results, result);
     }
     FOR_EACH (group, &groups) {
@@ -46,7 +46,7 @@ struct groups groups_of(const struct run *run)
             group->not_run = table_get(&left_out, format("%s %s", first->transport, entry));
     }
     SORT(&groups, compare_groups);
-    table_free(&places);
+    table_free(&indexes);
     table_free(&left_out);
     return groups;
 }
@@ -89,24 +89,24 @@ static int compare_finding_groups(const void *a, const void *b)
 struct finding_groups finding_groups_of(const struct findings *findings)
 {
     struct finding_groups groups = {0};
-    struct table places = {0};
+    struct table indexes = {0};
 
     FOR_EACH (finding, findings) {
-        size_t *place = table_at(&places, format("%s %d %d %s", or_else(finding->transport, ""),
-                                                 finding->verdict, finding->growth_class,
-                                                 finding_signature(finding)));
-        if (!*place) {
+        size_t *index = table_at(&indexes, format("%s %d %d %s", or_else(finding->transport, ""),
+                                                  finding->verdict, finding->growth_class,
+                                                  finding_signature(finding)));
+        if (!*index) {
             PUSH(&groups, (struct finding_group){.first = finding});
-            *place = groups.count;
+            *index = groups.count;
         }
-        struct finding_group *group = AT_PLACE(&groups, *place);
+        struct finding_group *group = AT_PLACE(&groups, *index);
         if (finding->backtrace &&
             (!group->first->backtrace || finding->bytes > group->first->bytes))
             group->first = finding;
         PUSH(&group->ids, finding->id);
     }
     SORT(&groups, compare_finding_groups);
-    table_free(&places);
+    table_free(&indexes);
     return groups;
 }
 
@@ -136,7 +136,7 @@ static int compare_totals(const void *a, const void *b)
 struct owner_totals owner_totals_of(const struct finding_groups *groups)
 {
     struct owner_totals totals = {0};
-    struct table places = {0};
+    struct table indexes = {0};
 
     FOR_EACH (group, groups) {
         const struct finding *finding = group->first;
@@ -144,24 +144,24 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
             continue;
         /* MPI_Init and MPI_Init_thread leave the same blocks, which count once. */
         if (finding->at_startup &&
-            (*table_at(&places, format("%s %s %s %s", finding->transport, finding->owner,
-                                       finding->kind, finding->frames)))++)
+            (*table_at(&indexes, format("%s %s %s %s", finding->transport, finding->owner,
+                                        finding->kind, finding->frames)))++)
             continue;
-        size_t *place = table_at(&places, format("%s %d %s", or_else(finding->transport, ""),
-                                                 finding->verdict, finding->owner));
-        if (!*place) {
+        size_t *index = table_at(&indexes, format("%s %d %s", or_else(finding->transport, ""),
+                                                  finding->verdict, finding->owner));
+        if (!*index) {
             PUSH(&totals, (struct owner_total){finding->transport, finding->owner, finding->verdict,
                                                .largest = finding});
-            *place = totals.count;
+            *index = totals.count;
         }
-        struct owner_total *total = AT_PLACE(&totals, *place);
+        struct owner_total *total = AT_PLACE(&totals, *index);
         total->bytes += finding->bytes;
         total->blocks += finding->blocks;
         total->sites++;
         total->largest = finding->bytes > total->largest->bytes ? finding : total->largest;
     }
     SORT(&totals, compare_totals);
-    table_free(&places);
+    table_free(&indexes);
     return totals;
 }
 
@@ -179,10 +179,10 @@ size_t count_new_causes(const struct run *run, const char *transport)
 
     FOR_EACH (result, &run->results)
         if (result->verdict == VERDICT_NEW && !rests_on_findings(result) &&
-            (!transport || result->transport == transport))
+            (!transport || equal(result->transport, transport)))
             table_at(&causes, cause_key(result));
     FOR_EACH (finding, &run->findings)
-        if (finding->verdict == VERDICT_NEW && (!transport || finding->transport == transport))
+        if (finding->verdict == VERDICT_NEW && (!transport || equal(finding->transport, transport)))
             table_at(&causes, finding_cause(finding));
     const size_t count = causes.count;
     table_free(&causes);

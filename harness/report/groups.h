@@ -40,7 +40,7 @@ struct finding_groups finding_groups_of(const struct findings *findings);
 void finding_groups_free(struct finding_groups *groups);
 
 /* Equal for findings of one cause. One object that is lost takes many blocks with it, so an owner's
- * leaks of one nature count as one. */
+ * leaks of one growth class count as one. */
 const char *finding_cause(const struct finding *finding);
 
 /* The number of new failures, as every report counts them, on one transport or, given NULL, on all.

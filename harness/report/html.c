@@ -22,7 +22,7 @@ static json_t *text_or_null(const char *text)
     return text ? json_string(printable(text)) : json_null();
 }
 
-/* The same library and transport, across upgrades. */
+/* The run's stack with the same MPI family and transport, whatever its version; or NULL. */
 static const struct stack *same_line(const struct run *run, const struct stack *stack)
 {
     const struct stack *other = run_stack(run, stack->transport);
@@ -45,9 +45,9 @@ static json_t *failing_since(const struct history *history, const struct stack *
             continue;
         bool failed = !signature && rc_is_failure(result->outcome) && !rests_on_findings(result);
         FOR_EACH (finding, &run->findings)
-            failed = failed ||
-                     (signature && finding->id == id && finding->transport == stack->transport &&
-                      finding_signature(finding) == signature);
+            failed = failed || (signature && equal(finding->id, id) &&
+                                equal(finding->transport, stack->transport) &&
+                                equal(finding_signature(finding), signature));
         if (!failed)
             return json_pack("{sosb}", "run", text_or_null(since), "began", true);
         since = run->started;
@@ -110,29 +110,48 @@ static const char *state_of(const struct result *result)
                                          : verdict_names[result->verdict];
 }
 
-/* One leak may be in every case. Only the first of them counts as new. */
-static bool repeats_a_leak(const struct result *result, struct table *owners)
+/* Maps the id of a case to the index, from 1, of its worst new finding. */
+static struct table worst_new_findings(const struct run *run, const struct stack *stack)
 {
-    const char *message = or_else(diagnosis_of(result)->worst.message, "");
+    struct table indexes = {0};
 
-    return result->verdict == VERDICT_NEW && rests_on_findings(result) &&
-           (*table_at(owners, intern_part(message, strcspn(message, ":"))))++ > 0;
+    FOR_EACH (finding, &run->findings) {
+        if (finding->verdict != VERDICT_NEW || !equal(finding->transport, stack->transport))
+            continue;
+        size_t *index = table_at(&indexes, finding->id);
+        if (!*index || compare_findings(finding, AT_PLACE(&run->findings, *index)) < 0)
+            *index = (size_t)(finding - run->findings.items) + 1;
+    }
+    return indexes;
+}
+
+/* One leak may show in every case, and would turn the whole matrix red. So of the cases whose worst
+ * finding has the same owner, only the first counts as new. */
+static bool repeats_a_leak(const struct run *run, const struct result *result,
+                           const struct table *worst, struct table *owners)
+{
+    const size_t index = table_get(worst, result->id);
+
+    return index && result->verdict == VERDICT_NEW && rests_on_findings(result) &&
+           (*table_at(owners, finding_owner(AT_PLACE(&run->findings, index))))++ > 0;
 }
 
 static json_t *areas_json(const struct run *run, const struct stack *stack)
 {
     json_t *areas = json_object();
+    struct table worst = worst_new_findings(run, stack);
     struct table owners = {0};
 
     FOR_EACH (result, &run->results) {
-        if (result->transport != stack->transport)
+        if (!equal(result->transport, stack->transport))
             continue;
         const char *test = test_of(result->id);
         if (!json_object_get(areas, test))
             json_object_set_new(areas, test, json_object());
         count_in(json_object_get(areas, test),
-                 repeats_a_leak(result, &owners) ? "same-leak" : state_of(result));
+                 repeats_a_leak(run, result, &worst, &owners) ? "same-leak" : state_of(result));
     }
+    table_free(&worst);
     table_free(&owners);
     return areas;
 }
@@ -180,10 +199,10 @@ static json_t *run_json(const struct run *runs, size_t count, size_t index)
         json_t *failures = json_array();
         json_t *leaks = json_array();
         FOR_EACH (group, &groups)
-            if (current && group->results.items[0]->transport == stack->transport)
+            if (current && equal(group->results.items[0]->transport, stack->transport))
                 json_array_append_new(failures, group_json(&history, stack, group));
         FOR_EACH (group, &findings)
-            if (current && group->first->transport == stack->transport)
+            if (current && equal(group->first->transport, stack->transport))
                 json_array_append_new(leaks, finding_json(&history, stack, group));
         json_t *more = json_pack("{sbsosososo}", "current", current, "headline",
                                  text_or_null(stack_headline(stack, FLAVOUR_CREATE)), "areas",
@@ -224,10 +243,10 @@ static void write_data(const struct run *runs, size_t count, FILE *file)
 
 static const char *write_until(const char *page, const char *marker, FILE *file)
 {
-    const char *place = strstr(page, marker);
+    const char *found = strstr(page, marker);
 
-    fwrite(page, 1, (size_t)(place - page), file);
-    return place + strlen(marker);
+    fwrite(page, 1, (size_t)(found - page), file);
+    return found + strlen(marker);
 }
 
 void html_write(const struct run *runs, size_t count, FILE *file)

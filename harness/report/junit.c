@@ -32,7 +32,7 @@ static void write_case(FILE *file, const struct stack *stack, const struct testc
                                                       "error"};
     const char *element = elements[testcase->state];
 
-    fputs("    <testcase", file);
+    fputs("<testcase", file);
     write_attribute(file, "classname",
                     format("%s.%s.%s", stack->mpi, stack->transport, test_of(testcase->name)));
     write_attribute(file, "name", testcase->name);
@@ -42,12 +42,14 @@ static void write_case(FILE *file, const struct stack *stack, const struct testc
     }
     fprintf(file, "><%s", element);
     write_attribute(file, "message", testcase->message);
-    if (testcase->state >= CASE_FAILED)
-        write_attribute(file, "type", testcase->type);
+    if (testcase->state < CASE_FAILED) {
+        fputs("/></testcase>\n", file);
+        return;
+    }
+    write_attribute(file, "type", testcase->type);
     fputc('>', file);
-    /* GitLab shows the body and not the message. */
-    if (testcase->state >= CASE_FAILED)
-        write_text(file, format("%s\n%s", testcase->message, testcase->details));
+    /* GitLab shows the body and not the message, so the body repeats it. */
+    write_text(file, format("%s\n%s", testcase->message, testcase->details));
     fprintf(file, "</%s></testcase>\n", element);
 }
 

@@ -15,7 +15,7 @@ static void note(struct known_bugs *bugs, struct known_bug shown)
         if (!equal(known_bug_name(bug), known_bug_name(&shown)))
             continue;
         bug->cases += shown.cases;
-        /* Of a bug with several entries, the one for wrong data speaks. */
+        /* If a bug has several entries, the one for wrong data describes it. */
         if (shown.outcome == OUTCOME_WRONG && bug->outcome != OUTCOME_WRONG)
             *bug = (struct known_bug){shown.why, shown.outcome, shown.verdict, bug->cases};
         return;
@@ -47,12 +47,12 @@ struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack
     struct known_bugs bugs = {0};
 
     FOR_EACH (result, &run->results)
-        if (result->transport == stack->transport && !rests_on_findings(result))
+        if (equal(result->transport, stack->transport) && !rests_on_findings(result))
             note(&bugs, (struct known_bug){diagnosis_of(result)->why, symptom_of(result),
                                            result->verdict, 1});
     FOR_EACH (finding, &run->findings) {
         const bool leaks = is_leak_kind(finding->kind);
-        if (finding->transport == stack->transport &&
+        if (equal(finding->transport, stack->transport) &&
             (!leaks || finding->growth_class == GROWTH_GROWS))
             note(&bugs, (struct known_bug){finding->why, leaks ? OUTCOME_LEAK : OUTCOME_MEMORY,
                                            finding->verdict, 0});

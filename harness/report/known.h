@@ -15,10 +15,10 @@ struct known_bugs {
     VECTOR_OF(struct known_bug);
 };
 
-/* Those that give wrong data without a word come first. One-time leaks are left out. */
+/* Those that silently give wrong data come first. One-time leaks are left out. */
 struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack);
 
-/* Its name, or else the place of its entry. */
+/* Its name, or else the file and line of its entry. */
 const char *known_bug_name(const struct known_bug *bug);
 
 /* "9 known bugs; 2 give wrong data silently: ulong-max, offset-max" */

@@ -4,9 +4,10 @@
 /**
  * @typedef {Record<string, number>} Counts  cases by state
  * @typedef {{run: string, began: boolean}} Since
- * @typedef {{id: string, verdict: string, message?: string, backtrace?: string, reason?: string,
+ * @typedef {{id: string, verdict: string, outcome?: string, pass?: string, check?: string,
+ *     call?: string, signal?: string, message?: string, backtrace?: string, reason?: string,
  *     link?: string, note?: string, again?: string, since?: Since, avoid?: string, traits?: string,
- *     failures?: {verdict: string, outcome: string, message?: string}[]}} Failure
+ *     failures?: Failure[]}} Failure
  * @typedef {{cases: (Failure & {outcome: string})[], more: string[], notRun: number,
  *     extent: string}} Group
  * @typedef {Failure & {owner: string, part?: string, headline: string, phase: string,
@@ -88,12 +89,20 @@ function sinceText(since) {
     return since.began ? `began ${night(since.run)}` : `since ${night(since.run)} or before`;
 }
 
+/** All of a case's failures but the worst, which the case itself describes.
+ * @type {(failure: Failure) => Failure[]} */
+function otherFailures(failure) {
+    const all = failure.failures || [];
+    const keys = /** @type {const} */ (["outcome", "verdict", "pass", "check", "call", "signal"]);
+    const worst = all.find(each => keys.every(key => each[key] === failure[key]));
+    return all.filter(each => each !== worst);
+}
+
 /** @type {(failure: Failure) => Child[]} */
 function failureBody(failure) {
     return [
         failure.message && make("p", failure.message),
-        ...(failure.failures || []).filter(each => !failure.message?.startsWith(each.message || ""))
-            .map(each => make("p", tag(each.verdict, `${each.verdict} ${each.outcome}`), each.message)),
+        ...otherFailures(failure).map(each => make("p", tag(each.verdict, `${each.verdict} ${each.outcome}`), each.message)),
         failure.backtrace && make("pre", failure.backtrace),
         failure.reason && make("p", make("b", `${failure.note || "Reason"}: `), failure.reason),
         failure.avoid && make("p", make("b", "Workaround: "), failure.avoid),

@@ -17,7 +17,7 @@ static bool is_unsafe(const struct result *result)
            !(result->at_startup && rests_on_findings(result));
 }
 
-/* A case that another stands for would fail as that one did. */
+/* A case that was left out because a similar one failed would probably fail too. */
 static bool is_in_doubt(const struct result *result)
 {
     return is_unsafe(result) || result->outcome == OUTCOME_NOT_RUN;
@@ -104,23 +104,23 @@ static void write_hazard(const struct run *run, const struct result_list *failur
 static void write_hazards(const struct run *run, const struct result_list *tried, FILE *file)
 {
     struct groups groups = {0};
-    struct table places = {0};
+    struct table indexes = {0};
 
     FOR_EACH (result, tried) {
         if (!is_unsafe(*result))
             continue;
-        size_t *place = table_at(&places, cause_key(*result));
-        if (!*place) {
+        size_t *index = table_at(&indexes, cause_key(*result));
+        if (!*index) {
             PUSH(&groups, (struct group){0});
-            *place = groups.count;
+            *index = groups.count;
         }
-        struct group *group = AT_PLACE(&groups, *place);
+        struct group *group = AT_PLACE(&groups, *index);
         PUSH(&group->results, *result);
     }
     FOR_EACH (group, &groups)
         write_hazard(run, &group->results, tried, file);
     groups_free(&groups);
-    table_free(&places);
+    table_free(&indexes);
 }
 
 static void write_stack(const struct run *run, const struct stack *stack, const char *where,
@@ -131,7 +131,7 @@ static void write_stack(const struct run *run, const struct stack *stack, const 
     struct result_list doubtful = {0};
 
     FOR_EACH (result, &run->results) {
-        if (result->transport != stack->transport ||
+        if (!equal(result->transport, stack->transport) ||
             (result->outcome != OUTCOME_PASS && !is_in_doubt(result)))
             continue;
         struct result_list *list = is_in_doubt(result) ? &doubtful : &passed;

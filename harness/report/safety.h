@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-/* The run has been judged with the entries, which lend their words; every failure counts as unsafe.
+/* The run has been judged with the entries, which supply reasons and workarounds; every failure
+ * counts as unsafe.
  */
 void safety_write(const struct run *run, const char *where, FILE *file);
 

@@ -236,19 +236,19 @@ static void write_others(const struct run *run, const struct stack *stack,
         fprintf(file, "  %s\n", known_bugs_headline(&bugs));
     FOR_EACH (group, groups)
         if (group->results.items[0]->verdict == VERDICT_FIXED &&
-            group->results.items[0]->transport == stack->transport)
+            equal(group->results.items[0]->transport, stack->transport))
             PUSH(&lines, other_line(group));
     FOR_EACH (bug, &bugs)
         PUSH(&lines, known_line(bug));
     free(bugs.items);
     FOR_EACH (group, groups)
         if (group->results.items[0]->verdict == VERDICT_ADVISORY &&
-            group->results.items[0]->transport == stack->transport)
+            equal(group->results.items[0]->transport, stack->transport))
             PUSH(&lines, other_line(group));
     FOR_EACH (group, findings) {
         const struct finding *finding = group->first;
         if (finding->verdict == VERDICT_ADVISORY && !is_minor_finding(finding) &&
-            finding->transport == stack->transport)
+            equal(finding->transport, stack->transport))
             add_once(&lines, format("  %-8s %5s %-5s  %s", verdict_names[finding->verdict], "",
                                     is_leak_kind(finding->kind) ? "leak" : "memory",
                                     finding->why.reason ? brief(finding->why.reason)
@@ -266,7 +266,7 @@ static void write_owners(const struct stack *stack, const struct owner_totals *t
     struct strings known = {0};
 
     FOR_EACH (total, totals) {
-        if (total->transport != stack->transport)
+        if (!equal(total->transport, stack->transport))
             continue;
         if (total->verdict == VERDICT_KNOWN)
             PUSH(&known, format("%s %s", total->owner, with_commas(total->bytes)));

@@ -69,11 +69,11 @@ struct testcases testcases_of(const struct run *run, const struct stack *stack)
 
     add_stack_cases(&cases, run, stack);
     FOR_EACH (result, &run->results)
-        if (result->transport == stack->transport)
+        if (equal(result->transport, stack->transport))
             PUSH(&cases, from_result(run, result));
     FOR_EACH (finding, &run->findings) {
         const struct result *result = run_result(run, finding->transport, finding->id);
-        if (finding->transport == stack->transport && finding->verdict == VERDICT_NEW &&
+        if (equal(finding->transport, stack->transport) && finding->verdict == VERDICT_NEW &&
             (!result || result->verdict != VERDICT_NEW))
             PUSH(&cases,
                  (struct testcase){

@@ -53,7 +53,8 @@ static const struct member failure_members[] = {
     MEMBER(failure, check, TEXT),           MEMBER(failure, call, TEXT),
     MEMBER(failure, calls, TEXT),           MEMBER(failure, signal, TEXT),
     MEMBER(failure, backtrace, TEXT),       MEMBER(failure, bytes, OPTIONAL_NUMBER),
-    MEMBER(failure, class, TEXT),           {0},
+    MEMBER(failure, class, TEXT),           MEMBER(failure, section, TEXT),
+    {0},
 };
 
 static const struct member judged_failure_members[] = {
@@ -79,8 +80,8 @@ static const struct member details_members[] = {
 
 static const struct member result_members[] = {
     MEMBER(result, id, TEXT),                   MEMBER(result, transport, TEXT),
-    ENUM_MEMBER(result, flavour, flavour_names), MEMBER(result, valgrind_checked, FLAG),
-    MEMBER(result, advisory, FLAG),             MEMBER(result, at_startup, FLAG),
+    ENUM_MEMBER(result, flavour, flavour_names), MEMBER(result, valgrind_checked, OPTIONAL_FLAG),
+    MEMBER(result, advisory, OPTIONAL_FLAG),    MEMBER(result, at_startup, OPTIONAL_FLAG),
     ENUM_MEMBER(result, pass, pass_names),      ENUM_MEMBER(result, outcome, rc_outcome_names),
     ENUM_MEMBER(result, verdict, verdict_names), {0},
 };
@@ -137,6 +138,7 @@ const char *decode_header(struct run *run, const json_t *object)
     if (version < 1)
         return "\"format\" is missing; this is not a stored run";
     run->format = (uint64_t)version;
+    run_set_plan(run, printable(json_string_value(json_object_get(object, "plan"))));
     run->expected = NULL;
     run->no_expected = false;
     return decode_members(object, header_members, run);
@@ -334,6 +336,6 @@ static int add_piece(const char *bytes, size_t count, void *text)
 
 void add_json(struct text *text, json_t *object)
 {
-    json_dump_callback(object, add_piece, text, JSON_PRESERVE_ORDER);
+    json_dump_callback(object, add_piece, text, JSON_PRESERVE_ORDER | JSON_COMPACT);
     json_decref(object);
 }

@@ -15,6 +15,8 @@
 
 const char *const report_file_names[] = {"results.json", "junit.xml", "results.tap", "report.html"};
 
+const char schedule_log[] = "logs/schedule.tsv";
+
 static const char *time_now(bool for_a_file_name)
 {
     const time_t seconds = time(NULL);
@@ -40,15 +42,15 @@ const char *directory_create(const char *name)
         if (mkdir(name, 0777) == 0)
             return absolute_path(name);
         if (errno != EEXIST)
-            die(STATUS_UNTRUSTED, "cannot create %s here: %s; name a place with --out DIR", name,
-                strerror(errno));
+            die(STATUS_UNTRUSTED, "cannot create %s here: %s; name a directory with --out DIR",
+                name, strerror(errno));
     }
 }
 
 static bool has_mark(const char *directory, enum report_file report)
 {
     static const char *const marks[] = {
-        [REPORT_RESULTS] = "^\\{\"format\": [0-9]+, \"complete\": ",
+        [REPORT_RESULTS] = "^\\{\"format\": ?[0-9]+, ?\"complete\":",
         [REPORT_JUNIT] = "^<testsuites name=\"rmacheck\"",
         [REPORT_TAP] = "^(not )?ok 1 - ",
         [REPORT_PAGE] = "^<title>rmacheck report</title>",
@@ -57,7 +59,7 @@ static bool has_mark(const char *directory, enum report_file report)
     return regex_first(marks[report], file_start(path_join(directory, report_file_names[report])));
 }
 
-/* Anyone's TAP starts like ours, but ours never comes alone. */
+/* A TAP file does not show who wrote it, so it is ours only if our junit.xml is beside it. */
 static bool is_own_report(const char *directory, enum report_file report)
 {
     return has_mark(directory, report) &&
@@ -114,6 +116,8 @@ static struct strings own_logs(const char *directory)
             PUSH(&own, folder);
         free(launches.items);
     }
+    if (path_exists(path_join(directory, schedule_log)))
+        PUSH(&own, schedule_log);
     if (own.count > 0)
         PUSH(&own, "logs");
     free(transports.items);
@@ -205,8 +209,8 @@ static struct strings busy_journals(const struct run *run)
     return busy;
 }
 
-/* A shard joins the shards that are there, unless one of them has its number: then that was an
- * earlier run, and none of its shards may pass for a part of this one. */
+/* Shards of an earlier run must not be taken for parts of this one. A new shard joins those that
+ * are there, unless one has its number, which shows that they are from an earlier run. */
 static bool holds_earlier_run(const struct run *run, const struct strings *journals)
 {
     return !run->shard || contains(journals, journal_path(run->directory, run->shard)) ||

@@ -10,6 +10,9 @@ const char *directory_create(const char *name);
 enum report_file { REPORT_RESULTS, REPORT_JUNIT, REPORT_TAP, REPORT_PAGE, REPORT_FILE_COUNT };
 extern const char *const report_file_names[REPORT_FILE_COUNT];
 
+/* Says when each launch ran, and on which cores. The path is relative to the run directory. */
+extern const char schedule_log[];
+
 /* Refuses a directory in which a report would replace a file that rmacheck did not write.
  * `exempt` names one that is known to be a report, though it may have been saved anew; or is NULL.
  */

@@ -38,7 +38,7 @@ static void merge_stacks(struct run *run, const struct run *shard)
     }
 }
 
-/* Shards have no case in common but the failures at exit. */
+/* Only a failure at exit can be in several shards. The worst verdict is kept. */
 static void move_results(struct run *run, struct run *shard)
 {
     FOR_EACH (result, &shard->results) {

@@ -69,7 +69,7 @@ void old_group_expand(struct old_group *group, const char *kind, json_t *record)
     group->last_kind = kind;
 }
 
-/* Format 1 has the ranks' calls only in the message of a hang, whose wording is fixed for good. */
+/* Format 1 has the ranks' calls only in the message of a hang, so they are parsed from it. */
 static struct failure only_failure(const struct result *result)
 {
     struct failure failure = diagnosis_of(result)->worst;

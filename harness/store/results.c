@@ -13,28 +13,29 @@ static void write_item(FILE *file, bool first, json_t *object)
     struct text line = {0};
 
     add_json(&line, object);
-    fprintf(file, "%s\n  %s", first ? "" : ",", text_view(&line));
+    fprintf(file, "%s\n%s", first ? "" : ",", text_view(&line));
     text_clear(&line);
 }
 
-/* Item by item, here and in reading: as one tree, a large run would take ten times the memory. */
+/* As one JSON tree, a large run would take ten times the memory. So the file is written and read
+ * item by item. */
 void results_write(const struct run *run, FILE *file)
 {
     struct text header = {0};
 
     add_json(&header, encode_header(run, RESULTS_FORMAT));
-    fprintf(file, "%.*s,\n \"stacks\": [", (int)header.count - 1, text_view(&header));
+    fprintf(file, "%.*s,\n\"stacks\":[", (int)header.count - 1, text_view(&header));
     text_clear(&header);
     FOR_EACH (stack, &run->stacks)
         write_item(file, stack == run->stacks.items, encode_stack(stack));
-    fputs("\n ],\n \"results\": [", file);
+    fputs("\n],\n\"results\":[", file);
     FOR_EACH (result, &run->results)
         write_item(file, result == run->results.items,
                    encode_result(run_stack(run, result->transport), result));
-    fputs("\n ],\n \"findings\": [", file);
+    fputs("\n],\n\"findings\":[", file);
     FOR_EACH (finding, &run->findings)
         write_item(file, finding == run->findings.items, encode_judged_finding(finding));
-    fputs("\n ]\n}\n", file);
+    fputs("\n]\n}\n", file);
 }
 
 struct reader {

@@ -10,7 +10,7 @@ under_valgrind() {
     use_rsh
     rmacheck 0 run --host node1,node2 --transport tcp --out run 'c_put/{create,shared}/lock/peer/int32'
     says 'ranks on node1: 0; node2: 1'
-    holds '[.results[] | [.outcome, .valgrind_checked]] == [["pass", true], ["skip", false]]'
+    holds '[.results[] | [.outcome, .valgrind_checked == true]] == [["pass", true], ["skip", false]]'
     holds '.results[0].path == "proved" and .stacks[0].nodes == 2'
 }
 

@@ -423,8 +423,8 @@ static void write_rounds_end(struct fz_writer *w, unsigned unused)
             "if (n %% span == 0 && heap_in_use() - level < least) least = heap_in_use() - level;");
     fz_line(w, "}");
     fz_line(w, "if (least / span >= 16 && !wrong++)");
-    fz_line(w,
-            "    printf(\"heap: expected no growth, found %%ld bytes a round\\n\", least / span);");
+    fz_line(w, "    printf(\"not ok - heap: expected no growth, found %%ld bytes a round\\n\", "
+               "least / span);");
 }
 
 /* Every rank makes the buffers of a step, so that they are in scope wherever they are needed. */

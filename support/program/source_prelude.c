@@ -119,12 +119,14 @@ static void write_check(struct fz_writer *w, unsigned region)
                 fz_row_count(&w->outcomes[region]));
     fz_line(w, "if (%s && !wrong++)", differs);
     if (pair) {
-        fz_line(w, "    printf(\"%%s[%%ld]: expected (%%.20Lg, %%.20Lg), found (%%.20Lg, "
+        fz_line(w, "    printf(\"not ok - %%s[%%ld]: expected (%%.20Lg, %%.20Lg), found (%%.20Lg, "
                    "%%.20Lg)\\n\", what, i,");
         fz_line(w, "           1.L * want->a, 1.L * want->b, 1.L * got->a, 1.L * got->b);");
     } else {
-        fz_line(w, "    printf(\"%%s[%%ld]: expected %%.20Lg, found %%.20Lg\\n\", what, i, 1.L * "
-                   "*want, 1.L * *got);");
+        fz_line(
+            w,
+            "    printf(\"not ok - %%s[%%ld]: expected %%.20Lg, found %%.20Lg\\n\", what, i, 1.L * "
+            "*want, 1.L * *got);");
     }
     if (w->checks_gaps)
         fz_line(w, "memset(got, GAP, sizeof *got); /* so that only gap bytes are left */");
@@ -248,14 +250,15 @@ static void write_other_checks(struct fz_writer *w)
     if (w->checks_gaps) {
         fz_line(w, "void check_gaps(const char *what, const char *bytes, long count, char gap) {");
         fz_line(w, "for (long i = 0; i < count; i++)");
-        fz_line(w, "    if (bytes[i] != gap && !wrong++) printf(\"%%s: byte %%ld was "
+        fz_line(w, "    if (bytes[i] != gap && !wrong++) printf(\"not ok - %%s: byte %%ld was "
                    "overwritten\\n\", what, i);");
         fz_line(w, "}");
     }
     if (w->checks_messages) {
         fz_line(w, "void check_word(int i, int got, int want) {");
-        fz_line(w, "if (got != want && !wrong++) printf(\"message[%%d]: expected %%d, found "
-                   "%%d\\n\", i, want, got);");
+        fz_line(w,
+                "if (got != want && !wrong++) printf(\"not ok - message[%%d]: expected %%d, found "
+                "%%d\\n\", i, want, got);");
         fz_line(w, "}");
     }
     if (w->checks_growth)

@@ -43,15 +43,15 @@ struct rc_tally rc_tally(void)
 /* A check that fails for a thousand elements is told once. Returns whether this is that time. */
 static bool note_failure(const char *check, const char *message)
 {
-    size_t place = 0;
+    size_t index = 0;
 
     pthread_mutex_lock(&lock);
-    while (place < failed_count && strncmp(failed_checks[place], check, MAX_CHECK_NAME - 1) != 0)
-        place++;
-    const bool is_first = place == failed_count;
+    while (index < failed_count && strncmp(failed_checks[index], check, MAX_CHECK_NAME - 1) != 0)
+        index++;
+    const bool is_first = index == failed_count;
     if (failed_count == 0)
         snprintf(first_message, sizeof first_message, "%s", message);
-    if (is_first && place < MAX_CHECKS)
+    if (is_first && index < MAX_CHECKS)
         snprintf(failed_checks[failed_count++], MAX_CHECK_NAME, "%s", check);
     pthread_mutex_unlock(&lock);
     return is_first;
@@ -60,16 +60,18 @@ static bool note_failure(const char *check, const char *message)
 static void fail(const char *file, int line, const char *outcome, const char *check,
                  const char *format, va_list arguments)
 {
-    enum { SECTION_BYTES = 24, PLACE_BYTES = 80 };
+    enum { SECTION_BYTES = 24, LOCATION_BYTES = 80 };
     const char *slash = strrchr(file, '/');
     char message[RC_MAX_MESSAGE];
 
-    vsnprintf(message, sizeof message - SECTION_BYTES - PLACE_BYTES, format, arguments);
+    vsnprintf(message, sizeof message - SECTION_BYTES - LOCATION_BYTES, format, arguments);
     if (cited_section)
         snprintf(message + strlen(message), SECTION_BYTES, " [MPI %s]", cited_section);
-    snprintf(message + strlen(message), PLACE_BYTES, " (%s:%d)", slash ? slash + 1 : file, line);
-    if (note_failure(check, message))
+    snprintf(message + strlen(message), LOCATION_BYTES, " (%s:%d)", slash ? slash + 1 : file, line);
+    if (note_failure(check, message)) {
+        rc_record("section\t%s", cited_section ? cited_section : "");
         rc_record("fail\t%s\t%s\t%s", outcome, check, message);
+    }
     /* Whatever this process did next might fail for that reason. */
     if (rc_check_kind(check) == CHECK_OVERRUN && rc_under_harness())
         rc_abandon();

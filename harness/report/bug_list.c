@@ -1,4 +1,4 @@
-#include "harness/report/catalogue.h"
+#include "harness/report/bug_list.h"
 
 #include "harness/base/files.h"
 #include "harness/base/ranges.h"
@@ -68,17 +68,17 @@ static void add_part(struct listed_bug *bug, const struct entry *part)
     add_once(&bug->carriers, carriers_of(part));
 }
 
-void catalogue_add(struct catalogue *catalogue, const struct entry *entry, const char *transport,
-                   bool presumed)
+void bug_list_add(struct bug_list *listed_bugs, const struct entry *entry, const char *transport,
+                  bool presumed)
 {
     struct listed_bug *listed = NULL;
 
-    FOR_EACH (bug, catalogue)
+    FOR_EACH (bug, listed_bugs)
         if (equal(name_of(&bug->entry), name_of(entry)))
             listed = bug;
     if (!listed) {
-        PUSH(catalogue, (struct listed_bug){*entry, .presumed = presumed});
-        listed = LAST(catalogue);
+        PUSH(listed_bugs, (struct listed_bug){*entry, .presumed = presumed});
+        listed = LAST(listed_bugs);
         listed->entry.conditions = listed->entry.versions = (struct strings){0};
     }
     add_part(listed, entry);
@@ -97,9 +97,9 @@ static int compare_bugs(const void *a, const void *b)
                                         : strcmp(name_of(x), name_of(y));
 }
 
-void catalogue_sort(struct catalogue *catalogue)
+void bug_list_sort(struct bug_list *listed_bugs)
 {
-    SORT(catalogue, compare_bugs);
+    SORT(listed_bugs, compare_bugs);
 }
 
 static struct strings symptoms_of(const struct listed_bug *bug)
@@ -130,9 +130,9 @@ static void write_line(FILE *file, const char *label, const char *value)
         fprintf(file, "  %s: %s\n", label, value);
 }
 
-void catalogue_write_text(const struct catalogue *catalogue, FILE *file)
+void bug_list_write_text(const struct bug_list *listed_bugs, FILE *file)
 {
-    FOR_EACH (bug, catalogue) {
+    FOR_EACH (bug, listed_bugs) {
         const struct entry *entry = &bug->entry;
         fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), symptom_words(bug),
                 bug->transports.count ? format("on %s", join(&bug->transports, ", "))
@@ -155,12 +155,12 @@ static json_t *json_list(const struct strings *strings)
     return list;
 }
 
-void catalogue_write_json(const struct catalogue *catalogue, FILE *file)
+void bug_list_write_json(const struct bug_list *listed_bugs, FILE *file)
 {
     json_t *bugs = json_array();
     struct text text = {0};
 
-    FOR_EACH (bug, catalogue) {
+    FOR_EACH (bug, listed_bugs) {
         const struct entry *entry = &bug->entry;
         struct strings symptoms = symptoms_of(bug);
         json_array_append_new(
@@ -186,12 +186,12 @@ static void write_cell(FILE *file, const char *text)
     fputs(" |", file);
 }
 
-void catalogue_write_table(const struct catalogue *catalogue, FILE *file)
+void bug_list_write_table(const struct bug_list *listed_bugs, FILE *file)
 {
     fputs("| bug | outcome | what goes wrong | transport | seen on | whose | workaround |\n"
           "|---|---|---|---|---|---|---|\n",
           file);
-    FOR_EACH (bug, catalogue) {
+    FOR_EACH (bug, listed_bugs) {
         const struct entry *entry = &bug->entry;
         fputc('|', file);
         write_cell(file, entry->link ? format("[`%s`](%s)", name_of(entry), entry->link)

@@ -1,6 +1,6 @@
 /* Known bugs as their entries describe them, for "rmacheck bugs". */
-#ifndef HARNESS_CATALOGUE_H
-#define HARNESS_CATALOGUE_H
+#ifndef HARNESS_BUG_LIST_H
+#define HARNESS_BUG_LIST_H
 
 #include "harness/judge/expected.h"
 
@@ -15,19 +15,19 @@ struct listed_bug {
     bool presumed;
 };
 
-struct catalogue {
+struct bug_list {
     VECTOR_OF(struct listed_bug);
 };
 
 /* Entries of the same name are one bug. `transport` may be NULL. */
-void catalogue_add(struct catalogue *catalogue, const struct entry *entry, const char *transport,
-                   bool presumed);
+void bug_list_add(struct bug_list *listed_bugs, const struct entry *entry, const char *transport,
+                  bool presumed);
 
 /* Silent wrong data first. */
-void catalogue_sort(struct catalogue *catalogue);
+void bug_list_sort(struct bug_list *listed_bugs);
 
-void catalogue_write_text(const struct catalogue *catalogue, FILE *file);
-void catalogue_write_json(const struct catalogue *catalogue, FILE *file);
-void catalogue_write_table(const struct catalogue *catalogue, FILE *file);
+void bug_list_write_text(const struct bug_list *listed_bugs, FILE *file);
+void bug_list_write_json(const struct bug_list *listed_bugs, FILE *file);
+void bug_list_write_table(const struct bug_list *listed_bugs, FILE *file);
 
 #endif
