@@ -117,3 +117,44 @@ test_old_report_of_the_user_is_not_replaced() {
     done
     says '^mine$' run/previous/report.html
 }
+
+test_journal_is_compressed_and_resumed_in_either_form() {
+    native 0 $put
+    [ ! -e run/run.journal ] || fail "the plain journal was left"
+    native 0 --resume $put
+    gunzip run/run.journal.gz
+    native 0 --resume $put
+    [ "$(gzip -cd run/run.journal.gz | grep -c '^{"result"')" = 1 ] || fail "the case should have run once"
+}
+
+# A kill just after the journal was unpacked, or compressed, leaves both files.
+test_journal_in_both_forms_counts_once() {
+    native 0 $put
+    gunzip -k run/run.journal.gz
+    rmacheck 0 judge run
+    native 0 $put
+    [ "$(journal run | grep -c '^{"result"')" = 1 ] || fail "the earlier run is in the new journal"
+}
+
+test_damaged_journal_is_refused() {
+    native 0 $put
+    truncate -s -20 run/run.journal.gz
+    rmacheck 2 judge run
+    says 'run.journal.gz: unexpected end of file'
+}
+
+test_compressed_file_of_the_user_is_not_replaced() {
+    mkdir run
+    echo mine | gzip >run/run.journal.gz
+    native 2 $put
+    [ "$(journal run)" = mine ] || fail "the file was replaced"
+}
+
+test_second_run_moves_all_logs_of_the_first() {
+    both_passes 0 $put
+    local -a launches=(run/logs/sm/*-valgrind)
+    touch run/logs/schedule.tsv "${launches[0]}/valgrind.node-1.example.77.xml"
+    (cd run && contents logs) >first
+    native 0 $put
+    (cd run/previous && contents logs) | diff first -
+}

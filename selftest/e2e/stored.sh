@@ -4,12 +4,15 @@
 . "${source_dir:?}/selftest/e2e/helpers.bash"
 
 stored=$source_dir/selftest/stored/format-1
+# Runs whose journals have formats 2 and 3, with the same names. "openmpi" was made on Debian's Open MPI.
+second=$source_dir/selftest/stored/journal-2
+third=$source_dir/selftest/stored/journal-3
 hang=c_asserts/passive/create/lock_nocheck/self/put
 
 # The runs were made on Debian's MPICH 4.0.2. "known" has a wrong value, a hang, a crash and a
 # memory error of that library; "injected" a wrong value and a leak, which "accepted" accepts.
 fetch() {
-    cp -R "$stored/$1" .
+    cp -R "${2:-$stored}/$1" .
     chmod -R u+w "$1"
 }
 
@@ -29,7 +32,8 @@ test_known_failures_are_still_known() {
 }
 
 test_results_keep_every_key() {
-    local keys='[paths | map(strings) | join(".")] | unique[]'
+    # A flag that is false is left out.
+    local keys='[paths(. != false) | map(strings) | join(".")] | unique[]'
     needs_mpich 4.0.2
     # shellcheck disable=SC2046 # ids have no spaces
     both_passes 0 --timeout 3 $(jq -r '.results[].id' "$stored/known/results.json")
@@ -50,7 +54,10 @@ test_accepted_entries_cover_a_new_run() {
     needs_mpich 4.0.2
     [ "$(uname -m)" = x86_64 ] || skip "needs x86-64"
     inject_accidents leak=48:put
-    both_passes 0 --expected "$stored/accepted" "${fault[@]}" --env RMACHECK_FAULT=fetch-and-op-bxor-int64 \
+    # The entry names a function of the fault layer, which has been renamed since.
+    fetch accepted
+    sed -i 's/mishaps_let_through/inject_accidents/' accepted/mpich/sm.expected
+    both_passes 0 --expected accepted "${fault[@]}" --env RMACHECK_FAULT=fetch-and-op-bxor-int64 \
         c_fetch_and_op/shared/lock/peer/bxor/int64 c_put/create/lock/peer/int32
     holds '[.results[] | [.outcome, .verdict]] | sort == [["leak", "known"], ["wrong", "known"]]'
 }
@@ -97,7 +104,7 @@ test_every_old_name_still_names_something() {
 }
 
 # A line of case-ids.txt has a test, the number and the checksum of its ids, and the words in them
-# other than numbers. An id with any other word was added later.
+# other than numbers. An id with any other word was added later, as are those that end in /ranks=N.
 test_every_old_case_id_still_exists() {
     local test count sum words
     "$RMACHECK" list --level full | LC_ALL=C sort >ids
@@ -106,7 +113,88 @@ test_every_old_case_id_still_exists() {
         grep -E "^$test(/(${words// /|}|[0-9]+))*\$" ids >old || true
         [ "$(cksum <old | cut -d ' ' -f 1)" = "$sum" ] ||
             fail "the ids of $test have changed: there were $count, and are $(wc -l <old)"
-    done <"$stored/case-ids.txt"
+    done < <(cat "$stored/case-ids.txt" "$third/case-ids.txt")
+}
+
+# A line of options.txt has a command and all the options of its --help. Options are read in order,
+# so a complaint about the last one shows that those before it were accepted.
+test_every_old_command_and_option_is_still_accepted() {
+    local -a words
+    while read -r -a words; do
+        rmacheck 2 "${words[@]}" --no-such-option </dev/null
+        says 'no-such-option'
+    done <"$third/options.txt"
+}
+
+test_runs_of_later_journals_keep_their_verdicts() {
+    local old file
+    for old in "$second/known" "$third"/{known,openmpi,exec}; do
+        for file in results.json run.journal; do
+            rm -rf old again page && mkdir old
+            cp "$old/$file" old
+            rmacheck 0 judge old --out again
+            diff <(verdicts "$old") <(verdicts again)
+            rmacheck 0 report old --out page
+            diff <(verdicts "$old") <(verdicts page)
+            rmacheck 0 diff "$old" again
+            says '^No change'
+        done
+    done
+}
+
+test_abbreviated_traits_are_written_out() {
+    local old traits='[.results[] | select(.traits) | [.id, .traits]] | sort'
+    for old in "$second/known" "$third/known"; do
+        rm -rf again
+        rmacheck 0 judge "$old" --out again
+        diff <(jq "$traits" "$old/results.json") <(jq "$traits" again/results.json)
+    done
+}
+
+test_run_of_journal_3_is_accepted_as_before() {
+    fetch injected "$third"
+    rmacheck 1 judge injected
+    holds '[.results[] | [.outcome, .verdict]] | sort == [["leak", "new"], ["wrong", "new"]]' injected/results.json
+    rmacheck 0 judge injected --expected "$third/accepted"
+    rmacheck 0 accept injected --expected site --reason again
+    rmacheck 0 judge injected --expected site
+}
+
+# These were interrupted in their last native case, which hangs, and so before the Valgrind pass.
+fetch_interrupted() {
+    needs_mpich 4.0.2
+    rm -rf interrupted
+    fetch interrupted "$1"
+    native 0 c_put/create/lock/peer/int32
+    [ "$(jq '.stacks[0].library_hash' {run,interrupted}/results.json | uniq | wc -l)" = 1 ] ||
+        skip "needs the same build of Debian's MPICH 4.0.2"
+    [[ $(valgrind --version) == *"$(jq -r '.stacks[0].valgrind' interrupted/results.json)" ]] ||
+        skip "needs the same Valgrind"
+}
+
+test_interrupted_runs_of_later_journals_are_resumed() {
+    local old
+    for old in "$second" "$third"; do
+        fetch_interrupted "$old"
+        rmacheck 99 judge interrupted
+        rmacheck 0 run --resume --out interrupted
+        holds '.complete and (.results | length) == 7' interrupted/results.json
+        holds '[.results[] | select(.id | test("^c_(put|get)/")) | .valgrind_checked] == [true, true]' interrupted/results.json
+        [ "$(journal interrupted | grep -c '^{"result".*"c_sessions/')" = 1 ] || fail "a finished case was run again"
+    done
+}
+
+# The journal is made to look as if its release had had c_gone/1 where today's has the case that hangs.
+test_old_run_is_resumed_with_the_cases_of_today() {
+    fetch_interrupted "$third"
+    sed -i -e 's/"plan": "[0-9a-f]*"/"plan": "another"/' -e "/^{\"case\"/s|$hang|c_gone/1|" interrupted/run.journal
+    rmacheck 2 run --resume --out interrupted --transport sm c_put/create/lock/peer/int32
+    says 'it has other cases'
+    rmacheck 0 run --resume --out interrupted
+    holds ".complete and any(.results[]; .id == \"$hang\")" interrupted/results.json
+    # A case that is not stored as planned would not be missed if it never ran.
+    [ "$(journal interrupted | grep -c '^{"case":{.*"planned":true')" = 7 ] || fail "today's plan was not stored"
+    rmacheck 0 judge interrupted
 }
 
 # Each of these runs has a case for the bugs that its family shows natively on two ranks over sm.

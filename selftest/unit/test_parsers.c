@@ -137,6 +137,8 @@ static const struct parser {
      "{\"case\": {\"id\": \"c/b\", \"traits\": \"^1 b=3\"}}\n"
      "{\"result\": " OBSERVATION "}\n{\"result\": {\"id\": \"c/b\", \"ended_launch\": null}}\n"
      "{\"commit\": true}\n"},
+    {parse_journal, "{\"begin\": 4}\n{\"run\":{\"format\":4}}\n{\"stack\":" STACK "}\n"
+                    "{\"result\":" OBSERVATION "}\n{\"commit\": true}\n"},
     {parse_stream, "rank\t0\t1\nbegin\t0\nfail\twrong\ttarget\tm\ngrowth\t5\nend\t0\nbegin\t1\ncras"
                    "h\tSIGSEGV\tMPI_Put\n/a/b(c+0x1)[0x2]\n"},
 };
