@@ -107,9 +107,13 @@ static bool has_copy_on_more_ranks(const struct rc_entry *entry)
            rc_condition_holds("target=all", rc_entry_traits(entry));
 }
 
+/* c_dlopen must not be linked with MPI, which the table of RMA calls needs. A program without that
+ * table has no call that could be illegal. */
+#pragma weak rc_is_legal
+
 static bool has_case(const struct rc_claim *claim, const struct rc_case *c)
 {
-    return rc_is_legal(c) && (!claim->applies || claim->applies(c));
+    return (!rc_is_legal || rc_is_legal(c)) && (!claim->applies || claim->applies(c));
 }
 
 static bool applies(const struct rc_entry *entry)
