@@ -99,21 +99,6 @@ void rc_call_and_wait(const struct rc_call *call, const struct rc_operation *ope
         RC_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
 }
 
-bool rc_is_legal(const struct rc_case *c)
-{
-    if (!c->call)
-        return !c->op || !c->type || rc_op_takes(c->op, c->type);
-    if (c->call->has_request && c->sync && !rc_sync_is_passive(c->sync))
-        return false;
-    if (c->call->effect == RC_SWAPS)
-        return !c->type || rc_swap_takes(c->type);
-    if (c->call->effect != RC_ACCUMULATES)
-        return !c->op || c->op == rc_ops;
-    if (c->op == &rc_ops[RC_NO_OP] && !c->call->fetches)
-        return false;
-    return !c->op || !c->type || rc_op_takes(c->op, c->type);
-}
-
 const char *rc_needs_large_counts(const struct rc_case *c)
 {
     (void)c;

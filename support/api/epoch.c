@@ -28,11 +28,6 @@ const struct rc_target rc_targets[] = {
     [RC_ALL] = {"all"},
 };
 
-bool rc_sync_is_passive(const struct rc_sync *sync)
-{
-    return sync->mode < RC_FENCE;
-}
-
 struct rc_epoch rc_epoch_of(const struct rc_case *c, const struct rc_window *window)
 {
     return (struct rc_epoch){window, c->sync, c->target == &rc_targets[RC_PEER] ? 1 : 0,

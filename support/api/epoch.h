@@ -41,7 +41,10 @@ struct rc_epoch {
     int count;
 };
 
-bool rc_sync_is_passive(const struct rc_sync *sync);
+static inline bool rc_sync_is_passive(const struct rc_sync *sync)
+{
+    return sync->mode < RC_FENCE;
+}
 
 /* The epoch for the case's sync and target. */
 struct rc_epoch rc_epoch_of(const struct rc_case *c, const struct rc_window *window);

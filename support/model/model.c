@@ -10,31 +10,21 @@ enum {
 };
 
 const struct rc_op rc_ops[] = {
-    [RC_SUM] = {"sum", "SUM", MPI_SUM, ARITHMETIC},
-    [RC_PROD] = {"prod", "PROD", MPI_PROD, ARITHMETIC},
-    [RC_MAX] = {"max", "MAX", MPI_MAX, ORDERED},
-    [RC_MIN] = {"min", "MIN", MPI_MIN, ORDERED},
-    [RC_LAND] = {"land", "LAND", MPI_LAND, LOGICAL},
-    [RC_LOR] = {"lor", "LOR", MPI_LOR, LOGICAL},
-    [RC_LXOR] = {"lxor", "LXOR", MPI_LXOR, LOGICAL},
-    [RC_BAND] = {"band", "BAND", MPI_BAND, BITWISE},
-    [RC_BOR] = {"bor", "BOR", MPI_BOR, BITWISE},
-    [RC_BXOR] = {"bxor", "BXOR", MPI_BXOR, BITWISE},
-    [RC_MAXLOC] = {"maxloc", "MAXLOC", MPI_MAXLOC, RC_GROUP_PAIR},
-    [RC_MINLOC] = {"minloc", "MINLOC", MPI_MINLOC, RC_GROUP_PAIR},
-    [RC_REPLACE] = {"replace", "REPLACE", MPI_REPLACE, ANY},
-    [RC_NO_OP] = {"no_op", "NO_OP", MPI_NO_OP, ANY},
+    [RC_SUM] = {"sum", "SUM", MPI_SUM, ARITHMETIC, RC_SUM},
+    [RC_PROD] = {"prod", "PROD", MPI_PROD, ARITHMETIC, RC_PROD},
+    [RC_MAX] = {"max", "MAX", MPI_MAX, ORDERED, RC_MAX},
+    [RC_MIN] = {"min", "MIN", MPI_MIN, ORDERED, RC_MIN},
+    [RC_LAND] = {"land", "LAND", MPI_LAND, LOGICAL, RC_LAND},
+    [RC_LOR] = {"lor", "LOR", MPI_LOR, LOGICAL, RC_LOR},
+    [RC_LXOR] = {"lxor", "LXOR", MPI_LXOR, LOGICAL, RC_LXOR},
+    [RC_BAND] = {"band", "BAND", MPI_BAND, BITWISE, RC_BAND},
+    [RC_BOR] = {"bor", "BOR", MPI_BOR, BITWISE, RC_BOR},
+    [RC_BXOR] = {"bxor", "BXOR", MPI_BXOR, BITWISE, RC_BXOR},
+    [RC_MAXLOC] = {"maxloc", "MAXLOC", MPI_MAXLOC, RC_GROUP_PAIR, RC_MAXLOC},
+    [RC_MINLOC] = {"minloc", "MINLOC", MPI_MINLOC, RC_GROUP_PAIR, RC_MINLOC},
+    [RC_REPLACE] = {"replace", "REPLACE", MPI_REPLACE, ANY, RC_REPLACE},
+    [RC_NO_OP] = {"no_op", "NO_OP", MPI_NO_OP, ANY, RC_NO_OP},
 };
-
-bool rc_op_takes(const struct rc_op *op, const struct rc_type *type)
-{
-    return (op->groups & type->group) != 0;
-}
-
-bool rc_swap_takes(const struct rc_type *type)
-{
-    return (type->group & (BITWISE | LOGICAL)) != 0;
-}
 
 static bool is_less(struct rc_field field, struct rc_scalar a, struct rc_scalar b)
 {

@@ -4,13 +4,6 @@
 
 #include "support/model/types.h"
 
-struct rc_op {
-    const char *name;
-    const char *symbol;
-    MPI_Op mpi;
-    unsigned groups;
-};
-
 enum rc_op_index {
     RC_SUM,
     RC_PROD,
@@ -28,12 +21,28 @@ enum rc_op_index {
     RC_NO_OP,
     RC_OP_COUNT
 };
+
+struct rc_op {
+    const char *name;
+    const char *symbol;
+    MPI_Op mpi;
+    unsigned groups;
+    enum rc_op_index index; /* in rc_ops */
+};
 extern const struct rc_op rc_ops[RC_OP_COUNT];
 
 #define RC_OPS RC_AXIS("op", op, rc_ops)
 
-bool rc_op_takes(const struct rc_op *op, const struct rc_type *type);
-bool rc_swap_takes(const struct rc_type *type);
+static inline bool rc_op_takes(const struct rc_op *op, const struct rc_type *type)
+{
+    return (op->groups & type->group) != 0;
+}
+
+static inline bool rc_swap_takes(const struct rc_type *type)
+{
+    return (type->group & (RC_GROUP_C_INTEGER | RC_GROUP_FORTRAN_INTEGER | RC_GROUP_MULTI_LANGUAGE |
+                           RC_GROUP_LOGICAL | RC_GROUP_BYTE)) != 0;
+}
 
 /* What a target that held `old` holds after the operator was applied with `operand`. */
 struct rc_value rc_op_apply(const struct rc_op *op, const struct rc_type *type,
