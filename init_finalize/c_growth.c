@@ -78,16 +78,16 @@ static void use_a_window_fully(void *context)
 {
     const struct rc_case *c = context;
     struct rc_window window = rc_window_zeroed(c, RC_MIX_BYTES);
-    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), RC_MIX_BYTES, c->seed);
+    struct rc_sequence sequence = rc_sequence_open(rc_epoch_of(c, &window), RC_MIX_BYTES, c->seed);
 
     for (size_t mode = 0; mode < RC_MODE_COUNT; mode++) {
-        ledger.epoch.sync = &rc_final_syncs[mode];
-        rc_epoch_open(&ledger.epoch);
-        rc_ledger_mix(&ledger, 0, mode);
-        rc_epoch_close(&ledger.epoch);
-        rc_ledger_settle(&ledger);
+        sequence.epoch.sync = &rc_final_syncs[mode];
+        rc_epoch_open(&sequence.epoch);
+        rc_sequence_mix(&sequence, 0, mode);
+        rc_epoch_close(&sequence.epoch);
+        rc_sequence_check_pending(&sequence);
     }
-    rc_ledger_close(&ledger);
+    rc_sequence_close(&sequence);
     rc_window_close(&window);
 }
 
@@ -99,33 +99,33 @@ static void used_windows_leave_nothing(const struct rc_case *c)
 
 struct long_epoch {
     const struct rc_call *call;
-    struct rc_ledger ledger;
+    struct rc_sequence sequence;
 };
 
 static void call_and_flush(void *context)
 {
     struct long_epoch *loop = context;
-    const int target = rc_epoch_target(&loop->ledger.epoch, 0);
-    MPI_Win win = loop->ledger.epoch.window->win;
+    const int target = rc_epoch_target(&loop->sequence.epoch, 0);
+    MPI_Win win = loop->sequence.epoch.window->win;
 
-    rc_ledger_issue(&loop->ledger, (struct rc_step){loop->call, .count = 2});
+    rc_sequence_issue(&loop->sequence, (struct rc_step){loop->call, .count = 2});
     RC_MPI(MPI_Win_flush_local(target, win));
     RC_MPI(MPI_Win_flush_local_all(win));
     RC_MPI(MPI_Win_flush(target, win));
     RC_MPI(MPI_Win_flush_all(win));
     RC_MPI(MPI_Win_sync(win));
-    rc_ledger_settle(&loop->ledger);
+    rc_sequence_check_pending(&loop->sequence);
 }
 
 /* Many programs never end their epoch, so what only its end frees is a leak to them. */
 static void flushed_calls_leave_nothing(const struct rc_case *c)
 {
-    struct long_epoch loop = {c->call, rc_ledger_of(c, RC_SLOT_GRANULE)};
+    struct long_epoch loop = {c->call, rc_sequence_of(c, RC_SLOT_GRANULE)};
 
-    rc_epoch_open(&loop.ledger.epoch);
+    rc_epoch_open(&loop.sequence.epoch);
     rc_check_level_heap(c, SPAN, call_and_flush, &loop);
-    rc_epoch_close(&loop.ledger.epoch);
-    rc_ledger_close(&loop.ledger);
+    rc_epoch_close(&loop.sequence.epoch);
+    rc_sequence_close(&loop.sequence);
 }
 
 static void enter_and_leave(void *context)

@@ -1,5 +1,4 @@
 /* Extreme integers, zeros and each operator's identity are operands like any other. */
-#include "support/api/trials.h"
 #include "support/test.h"
 
 #include <limits.h>
@@ -20,7 +19,7 @@ static void operators_take_specials(const struct rc_case *c)
 {
     const struct rc_field field = c->type->fields[0];
     const struct rc_op *op = rc_transfer_of(c).op;
-    struct rc_trial trials[PAIRS];
+    struct rc_bits values[PAIRS];
     size_t count = 0;
 
     for (size_t i = 0; i < PAIRS; i++) {
@@ -29,25 +28,25 @@ static void operators_take_specials(const struct rc_case *c)
         const struct rc_value stored = rc_op_apply(op, c->type, &(struct rc_value){{{.bits = old}}},
                                                    &(struct rc_value){{{.bits = operand}}});
         if (!rc_overflows(op, field, old, operand))
-            trials[count++] = (struct rc_trial){old, operand, .stored = stored.fields[0].bits};
+            values[count++] = (struct rc_bits){old, operand, .stored = stored.fields[0].bits};
     }
-    rc_trials_check(c, trials, count);
+    rc_check_chosen_values(c, values, count);
 }
 
 /* The comparand is by turns the old value, the new one, and another. */
 static void swaps_take_specials(const struct rc_case *c)
 {
     const struct rc_field field = c->type->fields[0];
-    struct rc_trial trials[2 * PAIRS];
+    struct rc_bits values[2 * PAIRS];
 
-    for (size_t i = 0; i < RC_COUNT(trials); i++) {
+    for (size_t i = 0; i < RC_COUNT(values); i++) {
         const uint64_t old = special(field, i / SPECIALS);
         const uint64_t operand = special(field, i);
         const uint64_t compare = i < PAIRS ? old : special(field, i + i % 2);
-        trials[i] =
-            (struct rc_trial){old, operand, compare, .stored = compare == old ? operand : old};
+        values[i] =
+            (struct rc_bits){old, operand, compare, .stored = compare == old ? operand : old};
     }
-    rc_trials_check(c, trials, RC_COUNT(trials));
+    rc_check_chosen_values(c, values, RC_COUNT(values));
 }
 
 /* Those of exact width. */
@@ -55,7 +54,7 @@ static void swaps_take_specials(const struct rc_case *c)
 
 static bool applies(const struct rc_case *c)
 {
-    return c->type->group == RC_GROUP_C_INTEGER && rc_trials_apply(c);
+    return c->type->group == RC_GROUP_C_INTEGER && (!c->call->one_element || c->amount == rc_runs);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)

@@ -1,6 +1,5 @@
 /* Infinities, NaNs, signed zeros and subnormals move bit for bit, and infinities combine as
  * they do in C. MPI does not promise that the others do, so that is advisory. */
-#include "support/api/trials.h"
 #include "support/test.h"
 
 #include <math.h>
@@ -39,22 +38,21 @@ static uint64_t bits_of(double value, bool is_float)
 }
 
 /* Returns false where the result is the library's choice: the greater of 0 and -0, or of a NaN. */
-static bool predict(const struct rc_op *op, bool is_float, struct rc_trial *trial)
+static bool predict(const struct rc_op *op, bool is_float, struct rc_bits *bits)
 {
-    const double a = value_of(trial->old, is_float);
-    const double b = value_of(trial->operand, is_float);
+    const double a = value_of(bits->old, is_float);
+    const double b = value_of(bits->operand, is_float);
 
     if (op == &rc_ops[RC_REPLACE] || op == &rc_ops[RC_NO_OP]) {
-        trial->stored = op == &rc_ops[RC_NO_OP] ? trial->old : trial->operand;
+        bits->stored = op == &rc_ops[RC_NO_OP] ? bits->old : bits->operand;
         return true;
     }
     if (op == &rc_ops[RC_MAX] || op == &rc_ops[RC_MIN]) {
-        trial->stored = isless(a, b) == (op == &rc_ops[RC_MAX]) ? trial->operand : trial->old;
+        bits->stored = isless(a, b) == (op == &rc_ops[RC_MAX]) ? bits->operand : bits->old;
         return islessgreater(a, b);
     }
     const double exact = op == &rc_ops[RC_SUM] ? a + b : a * b;
-    trial->stored = bits_of(exact, is_float);
-    trial->any_nan = isnan(exact);
+    bits->stored = bits_of(exact, is_float);
     return true;
 }
 
@@ -64,32 +62,32 @@ static bool is_plain(uint64_t bits, bool is_float)
     return bits == 0 || isinf(value) || value == 1 || value == -1;
 }
 
-static bool is_promised(const struct rc_op *op, bool is_float, const struct rc_trial *trial)
+static bool is_promised(const struct rc_op *op, bool is_float, const struct rc_bits *bits)
 {
     return op == &rc_ops[RC_REPLACE] || op == &rc_ops[RC_NO_OP] ||
-           (is_plain(trial->old, is_float) && is_plain(trial->operand, is_float) &&
-            is_plain(trial->stored, is_float));
+           (is_plain(bits->old, is_float) && is_plain(bits->operand, is_float) &&
+            is_plain(bits->stored, is_float));
 }
 
 static void check_specials(const struct rc_case *c, bool promised)
 {
     const bool is_float = c->type->fields[0].width == sizeof(float);
     const struct rc_op *op = rc_transfer_of(c).op;
-    struct rc_trial trials[RC_COUNT(specials) * RC_COUNT(specials)];
+    struct rc_bits values[RC_COUNT(specials) * RC_COUNT(specials)];
     size_t count = 0;
 
-    for (size_t i = 0; i < RC_COUNT(trials); i++) {
+    for (size_t i = 0; i < RC_COUNT(values); i++) {
         const struct special *old = &specials[i / RC_COUNT(specials)];
         const struct special *operand = &specials[i % RC_COUNT(specials)];
-        trials[count] = (struct rc_trial){
+        values[count] = (struct rc_bits){
             .old = is_float ? old->of_float : old->of_double,
             .operand = is_float ? operand->of_float : operand->of_double,
         };
-        if (predict(op, is_float, &trials[count]) &&
-            is_promised(op, is_float, &trials[count]) == promised)
+        if (predict(op, is_float, &values[count]) &&
+            is_promised(op, is_float, &values[count]) == promised)
             count++;
     }
-    rc_trials_check(c, trials, count);
+    rc_check_chosen_values(c, values, count);
 }
 
 static void specials_come_out_right(const struct rc_case *c)
@@ -109,7 +107,8 @@ static bool applies(const struct rc_case *c)
 
     return c->type->fields[0].number == RC_REAL && c->type->fields[0].width <= sizeof(double) &&
            c->type->group != RC_GROUP_PAIR && !(is_complex && c->op == &rc_ops[RC_PROD]) &&
-           c->type < rc_type_named("cxx_bool") && c->call->effect != RC_SWAPS && rc_trials_apply(c);
+           c->type < rc_type_named("cxx_bool") && c->call->effect != RC_SWAPS &&
+           (!c->call->one_element || c->amount == rc_runs);
 }
 
 static bool computes(const struct rc_case *c)

@@ -10,20 +10,21 @@ static void each_target_gets_its_own(const struct rc_case *c)
     const size_t bytes = c->amount->count * sizeof(int32_t);
     struct rc_window window = rc_window_open(&(struct rc_window_spec){
         c->flavour, c->comm,
-        .bytes = rc_ledger_bytes(2 * bytes, c->size) + (size_t)(c->rank % 3) * 4096,
+        .bytes = rc_sequence_bytes(2 * bytes, c->size) + (size_t)(c->rank % 3) * 4096,
         .unit = 1 << c->rank % 5});
-    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), 2 * bytes, c->seed);
+    struct rc_sequence sequence = rc_sequence_open(rc_epoch_of(c, &window), 2 * bytes, c->seed);
 
     for (int round = 0; round < 2; round++) {
-        rc_epoch_open(&ledger.epoch);
+        rc_epoch_open(&sequence.epoch);
         for (int i = 0; i < 2 * c->size; i++)
-            rc_ledger_issue(&ledger, (struct rc_step){
-                                         c->call, i < c->size ? i : 2 * c->size - 1 - i,
-                                         .at = i < c->size ? 0 : bytes, .count = c->amount->count});
-        rc_epoch_close(&ledger.epoch);
-        rc_ledger_settle(&ledger);
+            rc_sequence_issue(&sequence,
+                              (struct rc_step){c->call, i < c->size ? i : 2 * c->size - 1 - i,
+                                               .at = i < c->size ? 0 : bytes,
+                                               .count = c->amount->count});
+        rc_epoch_close(&sequence.epoch);
+        rc_sequence_check_pending(&sequence);
     }
-    rc_ledger_close(&ledger);
+    rc_sequence_close(&sequence);
     rc_window_close(&window);
 }
 

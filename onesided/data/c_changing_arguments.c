@@ -56,7 +56,7 @@ static struct rc_step step_of(const struct rc_case *c, size_t i)
 static void each_call_uses_its_own(const struct rc_case *c)
 {
     const struct pause *pause = RC_PARAM(c, pause);
-    struct rc_ledger ledger = rc_ledger_of(c, SLOT);
+    struct rc_sequence sequence = rc_sequence_of(c, SLOT);
     struct rc_step steps[CALLS];
 
     for (size_t i = 0, at = 0; i < CALLS; i++) {
@@ -64,23 +64,23 @@ static void each_call_uses_its_own(const struct rc_case *c)
         const size_t extent = steps[i].type->extent;
         steps[i].at = (at + extent - 1) / extent * extent;
         at = steps[i].at + steps[i].count * steps[i].stride * extent;
-        rc_ledger_renew(&ledger, steps[i]);
+        rc_sequence_renew(&sequence, steps[i]);
     }
-    rc_ledger_publish(&ledger);
-    rc_epoch_open(&ledger.epoch);
+    rc_sequence_publish(&sequence);
+    rc_epoch_open(&sequence.epoch);
     for (size_t i = 0; i < CALLS; i++) {
-        rc_ledger_issue(&ledger, steps[i]);
+        rc_sequence_issue(&sequence, steps[i]);
         if (pause->flushes)
-            RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger.epoch, 0), ledger.epoch.window->win));
+            RC_MPI(MPI_Win_flush(rc_epoch_target(&sequence.epoch, 0), sequence.epoch.window->win));
         if (pause->ends_epoch) {
-            rc_epoch_leave(&ledger.epoch);
-            rc_epoch_enter(&ledger.epoch);
+            rc_epoch_leave(&sequence.epoch);
+            rc_epoch_enter(&sequence.epoch);
         }
         if (pause != pauses)
-            rc_ledger_settle(&ledger);
+            rc_sequence_check_pending(&sequence);
     }
-    rc_epoch_close(&ledger.epoch);
-    rc_ledger_close(&ledger);
+    rc_epoch_close(&sequence.epoch);
+    rc_sequence_close(&sequence);
 }
 
 static bool is_legal(const struct rc_case *c)

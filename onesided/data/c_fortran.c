@@ -19,22 +19,22 @@ static void call_moves_the_data(const struct rc_case *c)
 {
     const struct rc_binding *f = RC_PARAM(c, binding);
     struct rc_window window = rc_fortran_window(c, NULL);
-    struct rc_exchange x = rc_fortran_exchange(c, &window);
+    const struct rc_transfer transfer = rc_fortran_transfer(c);
+    struct rc_transfer_run *run = rc_transfer_begin(&transfer, &window);
     const int win = MPI_Win_c2f(window.win);
-    const int target = rc_epoch_target(&x.epoch, 0);
+    const int target = rc_epoch_target(&run->epoch, 0);
 
-    rc_exchange_fill(&x);
     RC_MPI(MPI_Barrier(c->comm));
     RC_FORTRAN("open_epoch",
-               f->open_epoch(win, (int)c->sync->mode, rc_epoch_origin(&x.epoch, 0), target));
-    rc_fortran_issue(&x);
+               f->open_epoch(win, (int)c->sync->mode, rc_epoch_origin(&run->epoch, 0), target));
+    rc_fortran_issue(run);
     if (rc_sync_is_passive(c->sync)) {
         RC_FORTRAN("MPI_Win_flush", f->flush(win, target));
-        rc_exchange_check_local(&x);
+        rc_transfer_check_local(run);
     }
     RC_FORTRAN("close_epoch", f->close_epoch(win, (int)c->sync->mode, target));
     RC_MPI(MPI_Barrier(c->comm));
-    rc_exchange_finish(&x);
+    rc_transfer_end(run);
     rc_window_close(&window);
 }
 

@@ -1,5 +1,4 @@
 /* Any memory of the process can be a window, or the origin, result or compare buffer of a call. */
-#include "support/api/exchange.h"
 #include "support/api/storage.h"
 #include "support/test.h"
 
@@ -55,17 +54,19 @@ static const struct role {
 static void memory_serves_as_buffer(const struct rc_case *c)
 {
     const struct role *role = RC_PARAM(c, role);
-    const size_t bytes = RC_INTS(rc_exchange_count(c));
-    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, bytes));
-    void **buffers[] = {[ORIGIN] = &x.origin, [RESULT] = &x.result, [COMPARE] = &x.compare};
+    struct rc_transfer transfer = rc_one_call_of(c);
+    void **buffers[] = {
+        [ORIGIN] = &transfer.origin, [RESULT] = &transfer.result, [COMPARE] = &transfer.compare};
     struct rc_storage storage;
 
-    rc_storage_open(&storage, RC_PARAM(c, storage), bytes);
+    /* A stack that makes no such window ends the case here, before the storage is open. */
+    const struct rc_window *window = rc_window_borrow(c, RC_INTS(transfer.count));
+    rc_storage_open(&storage, RC_PARAM(c, storage), RC_INTS(transfer.count));
     *buffers[role - roles] = storage.memory;
-    rc_exchange_fill(&x);
+    struct rc_transfer_run *run = rc_transfer_begin(&transfer, window);
     rc_storage_seal(&storage);
-    const struct rc_operation operation = rc_exchange_operation(&x);
-    rc_exchange_run(&x, &operation);
+    const struct rc_operation operation = rc_transfer_operation(run, 0);
+    rc_transfer_end_with(run, &operation);
     rc_storage_close(&storage, role->name);
 }
 

@@ -7,39 +7,39 @@ struct parameters {
     const struct pause *pause;
 };
 
-static void flush(struct rc_ledger *ledger)
+static void flush(struct rc_sequence *sequence)
 {
-    RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger->epoch, 0), ledger->epoch.window->win));
-    rc_ledger_settle(ledger);
+    RC_MPI(MPI_Win_flush(rc_epoch_target(&sequence->epoch, 0), sequence->epoch.window->win));
+    rc_sequence_check_pending(sequence);
 }
 
-static void flush_all(struct rc_ledger *ledger)
+static void flush_all(struct rc_sequence *sequence)
 {
-    RC_MPI(MPI_Win_flush_all(ledger->epoch.window->win));
-    rc_ledger_settle(ledger);
+    RC_MPI(MPI_Win_flush_all(sequence->epoch.window->win));
+    rc_sequence_check_pending(sequence);
 }
 
 /* No rank waits for another here, beyond what the mode itself demands. */
-static void next_epoch(struct rc_ledger *ledger)
+static void next_epoch(struct rc_sequence *sequence)
 {
-    rc_epoch_leave(&ledger->epoch);
-    rc_ledger_settle(ledger);
-    rc_epoch_enter(&ledger->epoch);
+    rc_epoch_leave(&sequence->epoch);
+    rc_sequence_check_pending(sequence);
+    rc_epoch_enter(&sequence->epoch);
 }
 
-static void owner_stores(struct rc_ledger *ledger)
+static void owner_stores(struct rc_sequence *sequence)
 {
-    rc_epoch_close(&ledger->epoch);
-    rc_ledger_settle(ledger);
-    rc_ledger_audit(ledger);
-    rc_ledger_renew(ledger, (struct rc_step){.count = ledger->slot_bytes / sizeof(int32_t)});
-    rc_ledger_publish(ledger);
-    rc_epoch_open(&ledger->epoch);
+    rc_epoch_close(&sequence->epoch);
+    rc_sequence_check_pending(sequence);
+    rc_sequence_check_windows(sequence);
+    rc_sequence_renew(sequence, (struct rc_step){.count = sequence->slot_bytes / sizeof(int32_t)});
+    rc_sequence_publish(sequence);
+    rc_epoch_open(&sequence->epoch);
 }
 
 static const struct pause {
     const char *name;
-    void (*run)(struct rc_ledger *ledger);
+    void (*run)(struct rc_sequence *sequence);
     const char *finish;
 } pauses[] = {{"flush", flush, "flush"},
               {"flush_all", flush_all, "flush_all"},
@@ -52,17 +52,17 @@ static const struct rc_amount lengths[] = {{"single", 1}, {"few", 12}, {"long", 
 static void later_call_sees_earlier(const struct rc_case *c)
 {
     const struct pause *pause = RC_PARAM(c, pause);
-    struct rc_ledger ledger = rc_ledger_of(c, (c->amount->count + 1) * sizeof(int32_t));
+    struct rc_sequence sequence = rc_sequence_of(c, (c->amount->count + 1) * sizeof(int32_t));
 
-    rc_epoch_open(&ledger.epoch);
+    rc_epoch_open(&sequence.epoch);
     for (size_t i = 0; i < 5; i++) {
-        rc_ledger_issue(&ledger, (struct rc_step){i % 2 ? RC_PARAM(c, second) : c->call,
-                                                  .at = i == 3 ? sizeof(int32_t) : 0,
-                                                  .count = c->amount->count});
-        pause->run(&ledger);
+        rc_sequence_issue(&sequence, (struct rc_step){i % 2 ? RC_PARAM(c, second) : c->call,
+                                                      .at = i == 3 ? sizeof(int32_t) : 0,
+                                                      .count = c->amount->count});
+        pause->run(&sequence);
     }
-    rc_epoch_close(&ledger.epoch);
-    rc_ledger_close(&ledger);
+    rc_epoch_close(&sequence.epoch);
+    rc_sequence_close(&sequence);
 }
 
 static bool is_legal(const struct rc_case *c)

@@ -67,18 +67,18 @@ static void calls_stay_apart(const struct rc_case *c)
     struct rc_case reach = *c;
 
     reach.target = &rc_targets[place->switches_target ? RC_ALL : RC_PEER];
-    struct rc_ledger ledger = rc_ledger_of(&reach, bytes);
+    struct rc_sequence sequence = rc_sequence_of(&reach, bytes);
 
-    rc_epoch_open(&ledger.epoch);
+    rc_epoch_open(&sequence.epoch);
     for (size_t i = 0, at = 0; i < calls; i++) {
         struct rc_step step = step_of(c, i);
         const size_t length = sizeof(int32_t) * step.count;
         step.at = place->backwards ? bytes - at - length : at;
         at += place->stays ? 0 : length + place->gap;
-        rc_ledger_issue(&ledger, step);
+        rc_sequence_issue(&sequence, step);
     }
-    rc_epoch_close(&ledger.epoch);
-    rc_ledger_close(&ledger);
+    rc_epoch_close(&sequence.epoch);
+    rc_sequence_close(&sequence);
 }
 
 /* One place takes several reads, or several accumulates or swaps, which are ordered. */

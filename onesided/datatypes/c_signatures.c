@@ -1,6 +1,5 @@
 /* The two sides of a call match as a send and a receive do: the side that is read may name an
  * element twice, and the side that is written may have room to spare. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 struct parameters {
@@ -24,7 +23,7 @@ static enum rc_side_index read_side(const struct rc_case *c)
     return c->call->effect == RC_READS ? RC_TARGET_SIDE : RC_ORIGIN_SIDE;
 }
 
-static size_t repeated_place(const struct rc_case *c, enum rc_side_index side, size_t i)
+static size_t repeated_index(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
     const struct repetition *r = RC_PARAM(c, repetition);
     const size_t length = (size_t)r->length;
@@ -49,14 +48,15 @@ static void repeat(const struct repetition *r, struct rc_side *side)
 
 static void elements_are_read_twice(const struct rc_case *c)
 {
-    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(c->amount->count)));
+    struct rc_transfer transfer = rc_one_call_of(c);
 
-    x.place = repeated_place;
-    rc_exchange_fill(&x);
-    struct rc_operation operation = rc_exchange_operation(&x);
+    transfer.span = transfer.count;
+    transfer.index = repeated_index;
+    struct rc_transfer_run *run = rc_transfer_begin_case(&transfer, c);
+    struct rc_operation operation = rc_transfer_operation(run, 0);
     struct rc_side *side = read_side(c) == RC_TARGET_SIDE ? &operation.target : &operation.origin;
     repeat(RC_PARAM(c, repetition), side);
-    rc_exchange_run(&x, &operation);
+    rc_transfer_end_with(run, &operation);
     RC_MPI(MPI_Type_free(&side->type));
 }
 
@@ -79,7 +79,7 @@ static enum rc_side_index written_side(const struct rc_case *c)
     return c->call->fetches ? RC_RESULT_SIDE : RC_TARGET_SIDE;
 }
 
-static size_t roomy_place(const struct rc_case *c, enum rc_side_index side, size_t i)
+static size_t roomy_index(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
     return side == written_side(c) ? i * RC_PARAM(c, room)->stride : i;
 }
@@ -88,19 +88,19 @@ static void spare_room_is_left_alone(const struct rc_case *c)
 {
     const int stride = (int)RC_PARAM(c, room)->stride;
     const int room = (int)c->amount->count + 5;
-    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(2 * room)));
+    struct rc_transfer transfer = rc_one_call_of(c);
     MPI_Datatype strided;
 
-    x.span = 2 * (size_t)room;
-    x.place = roomy_place;
-    rc_exchange_fill(&x);
+    transfer.span = 2 * (size_t)room;
+    transfer.index = roomy_index;
+    struct rc_transfer_run *run = rc_transfer_begin_case(&transfer, c);
     RC_MPI(MPI_Type_vector(room, 1, stride, MPI_INT32_T, &strided));
     RC_MPI(MPI_Type_commit(&strided));
-    struct rc_operation operation = rc_exchange_operation(&x);
+    struct rc_operation operation = rc_transfer_operation(run, 0);
     struct rc_side *side = c->call->fetches ? &operation.result : &operation.target;
     side->count = stride > 1 ? 1 : room;
     side->type = stride > 1 ? strided : MPI_INT32_T;
-    rc_exchange_run(&x, &operation);
+    rc_transfer_end_with(run, &operation);
     RC_MPI(MPI_Type_free(&strided));
 }
 

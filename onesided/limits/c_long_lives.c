@@ -18,44 +18,44 @@ static const struct counter {
                 {"requests", "wait"}};
 enum { CALLS, BATCHES, EPOCHS, FLUSH, FLUSH_ALL, FLUSH_LOCAL, REQUESTS };
 
-static void end_round(struct rc_ledger *ledger, ptrdiff_t counter, size_t round)
+static void end_round(struct rc_sequence *sequence, ptrdiff_t counter, size_t round)
 {
-    const int target = rc_epoch_target(&ledger->epoch, 0);
-    MPI_Win win = ledger->epoch.window->win;
+    const int target = rc_epoch_target(&sequence->epoch, 0);
+    MPI_Win win = sequence->epoch.window->win;
 
     if (counter == CALLS || (counter == BATCHES && round % BATCH != 0))
         return;
     if (counter == EPOCHS)
-        rc_epoch_leave(&ledger->epoch);
+        rc_epoch_leave(&sequence->epoch);
     else if (counter == FLUSH_ALL)
         RC_MPI(MPI_Win_flush_all(win));
     else if (counter == FLUSH_LOCAL)
         RC_MPI(MPI_Win_flush_local(target, win));
     else if (counter == REQUESTS)
-        RC_MPI(MPI_Wait(ledger->requests, MPI_STATUS_IGNORE));
+        RC_MPI(MPI_Wait(sequence->requests, MPI_STATUS_IGNORE));
     else
         RC_MPI(MPI_Win_flush(target, win));
-    rc_ledger_settle(ledger);
+    rc_sequence_check_pending(sequence);
     if (counter == EPOCHS)
-        rc_epoch_enter(&ledger->epoch);
+        rc_epoch_enter(&sequence->epoch);
 }
 
 static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t counter,
                  size_t rounds)
 {
-    struct rc_window window = rc_window_zeroed(c, rc_ledger_bytes(rounds * sizeof(int32_t), 1));
-    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), window.bytes, c->seed);
+    struct rc_window window = rc_window_zeroed(c, rc_sequence_bytes(rounds * sizeof(int32_t), 1));
+    struct rc_sequence sequence = rc_sequence_open(rc_epoch_of(c, &window), window.bytes, c->seed);
 
     /* One closing call completes them all. */
     if (counter == CALLS)
         rc_expect_slow_calls();
-    rc_epoch_open(&ledger.epoch);
+    rc_epoch_open(&sequence.epoch);
     for (size_t round = 1; round <= rounds; round++) {
-        rc_ledger_issue(&ledger, (struct rc_step){call, .at = (round - 1) * sizeof(int32_t)});
-        end_round(&ledger, counter, round);
+        rc_sequence_issue(&sequence, (struct rc_step){call, .at = (round - 1) * sizeof(int32_t)});
+        end_round(&sequence, counter, round);
     }
-    rc_epoch_close(&ledger.epoch);
-    rc_ledger_close(&ledger);
+    rc_epoch_close(&sequence.epoch);
+    rc_sequence_close(&sequence);
     rc_window_close(&window);
 }
 

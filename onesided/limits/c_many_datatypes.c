@@ -19,37 +19,37 @@ static struct vector new_vector(size_t stride)
     return vector;
 }
 
-static void use_all(const struct rc_case *c, struct rc_ledger *ledger, const struct vector *vectors,
-                    bool backwards)
+static void use_all(const struct rc_case *c, struct rc_sequence *sequence,
+                    const struct vector *vectors, bool backwards)
 {
-    rc_epoch_open(&ledger->epoch);
+    rc_epoch_open(&sequence->epoch);
     for (size_t n = 0; n < TYPES; n++) {
         const size_t i = backwards ? TYPES - 1 - n : n;
-        rc_ledger_issue(ledger, (struct rc_step){c->call, .at = i * sizeof(int32_t), .count = 2,
-                                                 vectors[i].stride, &vectors[i].type});
+        rc_sequence_issue(sequence, (struct rc_step){c->call, .at = i * sizeof(int32_t), .count = 2,
+                                                     vectors[i].stride, &vectors[i].type});
     }
-    rc_epoch_close(&ledger->epoch);
-    rc_ledger_settle(ledger);
-    rc_ledger_audit(ledger);
+    rc_epoch_close(&sequence->epoch);
+    rc_sequence_check_pending(sequence);
+    rc_sequence_check_windows(sequence);
 }
 
 static void each_type_keeps_its_meaning(const struct rc_case *c)
 {
-    struct rc_ledger ledger = rc_ledger_of(c, sizeof(int32_t) * 3 * TYPES);
+    struct rc_sequence sequence = rc_sequence_of(c, sizeof(int32_t) * 3 * TYPES);
     struct vector vectors[TYPES];
 
     for (size_t i = 0; i < TYPES; i++)
         vectors[i] = new_vector(TYPES + i);
-    use_all(c, &ledger, vectors, false);
-    use_all(c, &ledger, vectors, true);
+    use_all(c, &sequence, vectors, false);
+    use_all(c, &sequence, vectors, true);
     for (size_t i = 0; i < TYPES; i += 3)
         RC_MPI(MPI_Type_free(&vectors[i].type));
     for (size_t i = 0; i < TYPES; i += 3)
         vectors[i] = new_vector(TYPES + i + 1);
-    use_all(c, &ledger, vectors, false);
+    use_all(c, &sequence, vectors, false);
     for (size_t i = 0; i < TYPES; i++)
         RC_MPI(MPI_Type_free(&vectors[i].type));
-    rc_ledger_close(&ledger);
+    rc_sequence_close(&sequence);
 }
 
 RC_TEST(c_many_datatypes, {

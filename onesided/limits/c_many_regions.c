@@ -11,7 +11,7 @@ struct regions {
     size_t count;
     unsigned char *memory;
     MPI_Aint peer; /* the address of its memory */
-    int32_t visits;
+    int32_t accesses;
 };
 
 static void open_regions(struct regions *r, const struct rc_case *c, size_t count)
@@ -32,21 +32,22 @@ static void close_regions(struct regions *r)
     rc_buffer_free(r->memory, r->count * SPACING, "attached memory");
 }
 
-static void visit_word(struct regions *r, size_t offset)
+static void access_word(struct regions *r, size_t offset)
 {
     const struct rc_window view = {r->window.win, .rank = r->c->rank, .base = r->memory};
-    struct rc_visit visit = {r->c->call, .expected = ++r->visits};
+    struct rc_word word = {.old = ++r->accesses};
     int32_t left = 0;
 
-    visit.operand = -visit.expected;
-    rc_window_store(&view, r->c->sync, offset, &visit.expected, sizeof left);
+    word.operand = -word.old;
+    rc_window_store(&view, r->c->sync, offset, &word.old, sizeof left);
     rc_epoch_open(&r->epoch);
-    rc_visit(&visit, view.win, rc_epoch_target(&r->epoch, 0),
-             MPI_Aint_add(r->peer, (MPI_Aint)offset));
+    rc_word_call(r->c->call, &word, view.win, rc_epoch_target(&r->epoch, 0),
+                 MPI_Aint_add(r->peer, (MPI_Aint)offset));
     rc_epoch_close(&r->epoch);
     rc_window_load(&view, r->c->sync, offset, &left, sizeof left);
-    rc_visit_check_fetched(&visit, "result");
-    rc_visit_check_left(&visit, "target", left);
+    if (r->c->call->fetches)
+        RC_CHECK_EQUAL("result", word.fetched, word.old);
+    RC_CHECK_EQUAL("target", left, rc_word_after(r->c->call, word));
 }
 
 /* Attaches up to `r->count` regions, and returns how many every rank has. */
@@ -75,7 +76,7 @@ static void accepted_regions_are_reached(const struct rc_case *c)
     const size_t count = attach_until_refused(&r);
     RC_CHECK("attach", count > 0, "the window takes no region at all");
     for (size_t i = 0; i < count; i++)
-        visit_word(&r, i * SPACING + i % 16 * sizeof(int32_t));
+        access_word(&r, i * SPACING + i % 16 * sizeof(int32_t));
     for (size_t i = 0; i < count; i++)
         RC_MPI(MPI_Win_detach(r.window.win, r.memory + i * SPACING));
     close_regions(&r);
@@ -112,7 +113,7 @@ static void changed_region_is_reached(const struct rc_case *c)
             RC_MPI(MPI_Win_detach(r.window.win, base));
             RC_MPI(MPI_Win_attach(r.window.win, base, (MPI_Aint)stages[stage].bytes));
         }
-        visit_word(&r, stages[stage].start + stages[stage].bytes - sizeof(int32_t));
+        access_word(&r, stages[stage].start + stages[stage].bytes - sizeof(int32_t));
         RC_MPI(MPI_Win_detach(r.window.win, base));
     }
     close_regions(&r);
@@ -120,7 +121,7 @@ static void changed_region_is_reached(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    rc_state(traits, RC_VISITS " regions=%zu", c->amount->count);
+    rc_state(traits, RC_ON_WORD " regions=%zu", c->amount->count);
 }
 
 #define DYNAMIC .section = "12.2.4", .fixed.flavour = &rc_flavours[RC_DYNAMIC], .native_only = true
@@ -133,5 +134,5 @@ RC_TEST(c_many_regions,
         {DYNAMIC, .name = "refused", .run = accepted_regions_are_reached, .describe = describe,
          .fixed.call = &rc_calls[RC_PUT], .fixed.amount = &numbers[3], .advisory = true},
         {DYNAMIC, .name = "changed", .run = changed_region_is_reached,
-         .traits = RC_VISITS " regions=1 detaches=yes",
+         .traits = RC_ON_WORD " regions=1 detaches=yes",
          .axes = {RC_AXIS("moves", amount, moves), PUT_AND_GET}});

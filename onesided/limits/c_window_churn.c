@@ -11,7 +11,7 @@ struct parameters {
 
 struct tenant {
     struct rc_window window;
-    struct rc_ledger ledger;
+    struct rc_sequence sequence;
 };
 
 /* How many windows are made, and how many of them are alive at a time. */
@@ -31,13 +31,14 @@ static const struct change {
 
 static void use(struct tenant *tenant, size_t round)
 {
-    struct rc_ledger *ledger = &tenant->ledger;
+    struct rc_sequence *sequence = &tenant->sequence;
 
-    rc_epoch_open(&ledger->epoch);
-    rc_ledger_mix(ledger, 0, round);
-    rc_ledger_issue(ledger, (struct rc_step){&rc_calls[RC_PUT], .at = ledger->slot_bytes - 16, 4});
-    rc_epoch_close(&ledger->epoch);
-    rc_ledger_settle(ledger);
+    rc_epoch_open(&sequence->epoch);
+    rc_sequence_mix(sequence, 0, round);
+    rc_sequence_issue(sequence,
+                      (struct rc_step){&rc_calls[RC_PUT], .at = sequence->slot_bytes - 16, 4});
+    rc_epoch_close(&sequence->epoch);
+    rc_sequence_check_pending(sequence);
 }
 
 static void move_in(struct tenant *tenant, const struct rc_case *c, MPI_Comm reversed, size_t i)
@@ -51,7 +52,7 @@ static void move_in(struct tenant *tenant, const struct rc_case *c, MPI_Comm rev
     };
 
     tenant->window = rc_window_open(&spec);
-    tenant->ledger = rc_ledger_open(rc_epoch_of(c, &tenant->window), spec.bytes, c->seed + i);
+    tenant->sequence = rc_sequence_open(rc_epoch_of(c, &tenant->window), spec.bytes, c->seed + i);
     use(tenant, 0);
 }
 
@@ -60,7 +61,7 @@ static void move_out(struct tenant *tenant)
     if (!tenant->window.places)
         return;
     use(tenant, 1);
-    rc_ledger_close(&tenant->ledger);
+    rc_sequence_close(&tenant->sequence);
     rc_window_close(&tenant->window);
 }
 

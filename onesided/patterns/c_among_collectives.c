@@ -1,6 +1,5 @@
 /* Collectives can run while RMA calls are under way, and nonblocking ones while a window is made,
  * synchronised and freed on their communicator. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 enum { LENGTH = 3000 };
@@ -12,22 +11,22 @@ static int32_t share(int rank, int i)
 
 static void collectives_run_inside_an_epoch(const struct rc_case *c)
 {
-    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(c->amount->count)));
+    const struct rc_transfer transfer = rc_one_call_of(c);
     int32_t values[LENGTH];
     MPI_Comm copy;
 
     for (int i = 0; i < LENGTH; i++)
         values[i] = share(c->rank, i);
-    rc_exchange_fill(&x);
-    rc_epoch_open(&x.epoch);
-    rc_exchange_call(&x);
+    struct rc_transfer_run *run = rc_transfer_begin_case(&transfer, c);
+    rc_epoch_open(&run->epoch);
+    rc_transfer_call(run);
     RC_MPI(MPI_Bcast(values, LENGTH / 2, MPI_INT32_T, 0, c->comm));
     RC_MPI(MPI_Allreduce(MPI_IN_PLACE, values, LENGTH, MPI_INT32_T, MPI_MAX, c->comm));
     RC_MPI(MPI_Comm_dup(c->comm, &copy));
     RC_MPI(MPI_Barrier(copy));
     RC_MPI(MPI_Comm_free(&copy));
-    rc_epoch_close(&x.epoch);
-    rc_exchange_finish(&x);
+    rc_epoch_close(&run->epoch);
+    rc_transfer_end(run);
     for (int i = 0; i < LENGTH; i++)
         RC_CHECK_EQUAL("collective", values[i], share(i < LENGTH / 2 ? 0 : c->size - 1, i));
 }
@@ -59,15 +58,15 @@ static void collectives_span_a_window(const struct rc_case *c)
  * starts the broadcast before the fences, and the others after them. */
 static void fences_are_not_the_communicators(const struct rc_case *c)
 {
-    struct rc_exchange x = rc_exchange_of(c, rc_window_borrow(c, RC_INTS(rc_amounts[0].count)));
+    const struct rc_transfer transfer = rc_one_call_of(c);
     int32_t word = share(c->rank, 1);
     MPI_Request request = MPI_REQUEST_NULL;
 
-    rc_exchange_fill(&x);
-    const struct rc_operation operation = rc_exchange_operation(&x);
+    struct rc_transfer_run *run = rc_transfer_begin_case(&transfer, c);
+    const struct rc_operation operation = rc_transfer_operation(run, 0);
     if (c->rank == 0)
         RC_MPI(MPI_Ibcast(&word, 1, MPI_INT32_T, 0, c->comm, &request));
-    rc_exchange_run(&x, &operation);
+    rc_transfer_end_with(run, &operation);
     if (c->rank != 0)
         RC_MPI(MPI_Ibcast(&word, 1, MPI_INT32_T, 0, c->comm, &request));
     RC_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));

@@ -1,6 +1,5 @@
 /* Windows and their traffic are invisible to the program's messages on the same communicator, and
  * leave those messages alone. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 static int next(const struct rc_case *c)
@@ -13,19 +12,20 @@ static int previous(const struct rc_case *c)
     return (c->rank + c->size - 1) % c->size;
 }
 
-/* A window's whole life, with a look for messages while the call is under way and after it. */
+/* Makes, uses and frees a window, and looks for messages while the call is under way and after it.
+ */
 static void use_a_window(const struct rc_case *c, void (*look)(const struct rc_case *c))
 {
     struct rc_window window = rc_window_zeroed(c, RC_INTS(rc_amounts[2].count));
-    struct rc_exchange x = rc_exchange_of(c, &window);
+    const struct rc_transfer transfer = rc_one_call_of(c);
 
-    rc_exchange_fill(&x);
-    rc_epoch_open(&x.epoch);
-    rc_exchange_call(&x);
+    struct rc_transfer_run *run = rc_transfer_begin(&transfer, &window);
+    rc_epoch_open(&run->epoch);
+    rc_transfer_call(run);
     look(c);
-    rc_epoch_close(&x.epoch);
+    rc_epoch_close(&run->epoch);
     look(c);
-    rc_exchange_finish(&x);
+    rc_transfer_end(run);
     rc_window_close(&window);
 }
 

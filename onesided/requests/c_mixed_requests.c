@@ -1,13 +1,12 @@
 /* RMA requests complete in one array with those of messages, collectives and the program. Each is
  * reported once, and its buffers are ready when it is. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 struct parameters {
     const struct way *way;
 };
 
-/* The RMA requests have the places between these. */
+/* The RMA requests have the indices between these. */
 enum { RECEIVE = 0, NOTHING = 2, SEND = 4, BARRIER = 6, INACTIVE = 8, GENERALIZED, REQUESTS };
 enum { CALLS = 4 };
 
@@ -64,7 +63,8 @@ static const struct way {
             {"waitany", complete_any, true},   {"testany", complete_any, false},
             {"waitsome", complete_some, true}, {"testsome", complete_some, false}};
 
-static void complete(const struct way *way, MPI_Request *requests, const struct rc_exchange *calls)
+static void complete(const struct way *way, MPI_Request *requests,
+                     struct rc_transfer_run *const *calls)
 {
     int reports[REQUESTS] = {0};
     int indices[REQUESTS];
@@ -74,10 +74,10 @@ static void complete(const struct way *way, MPI_Request *requests, const struct 
         for (int i = 0; count != MPI_UNDEFINED && i < count; i++) {
             reports[indices[i]]++;
             if (indices[i] % 2 && indices[i] < INACTIVE)
-                rc_exchange_check_local(&calls[indices[i] / 2]);
+                rc_transfer_check_local(calls[indices[i] / 2]);
         }
         if (count == 0)
-            rc_yield(calls->c->comm);
+            rc_yield(calls[0]->epoch.window->comm);
     }
     for (int i = 0; i < REQUESTS; i++) {
         RC_CHECK("request", (requests[i] == MPI_REQUEST_NULL) == (i != INACTIVE),
@@ -112,22 +112,24 @@ static void requests_complete_together(const struct rc_case *c)
     const struct rc_window *window = rc_window_borrow(c, CALLS * bytes);
     const int previous = (c->rank + c->size - 1) % c->size;
     MPI_Request requests[REQUESTS] = {[NOTHING] = MPI_REQUEST_NULL};
-    struct rc_exchange calls[CALLS];
+    struct rc_transfer_run *calls[CALLS];
     int received = -1;
     int releases = 0;
 
     for (size_t i = 0; i < CALLS; i++) {
-        calls[i] = rc_exchange_of(c, window);
-        calls[i].call = &rc_calls[RC_RPUT + i];
-        calls[i].offset = i * bytes;
-        rc_exchange_fill(&calls[i]);
+        struct rc_case each = *c;
+        each.call = &rc_calls[RC_RPUT + i];
+        each.seed += i;
+        struct rc_transfer transfer = rc_one_call_of(&each);
+        transfer.offset = i * bytes;
+        calls[i] = rc_transfer_begin(&transfer, window);
     }
-    rc_epoch_open(&calls->epoch);
+    rc_epoch_open(&calls[0]->epoch);
     RC_MPI(MPI_Send_init(&c->rank, 1, MPI_INT, previous, 8, c->comm, &requests[INACTIVE]));
     RC_MPI(MPI_Irecv(&received, 1, MPI_INT, previous, MPI_ANY_TAG, c->comm, &requests[RECEIVE]));
     for (size_t i = 0; i < CALLS; i++) {
-        const struct rc_operation operation = rc_exchange_operation(&calls[i]);
-        calls[i].call->issue(&operation, &requests[2 * i + 1]);
+        const struct rc_operation operation = rc_transfer_operation(calls[i], 0);
+        calls[i]->transfer.call->issue(&operation, &requests[2 * i + 1]);
     }
     RC_MPI(MPI_Issend(&c->rank, 1, MPI_INT, (c->rank + 1) % c->size, 7, c->comm, &requests[SEND]));
     RC_MPI(MPI_Ibarrier(c->comm, &requests[BARRIER]));
@@ -138,9 +140,9 @@ static void requests_complete_together(const struct rc_case *c)
     RC_CHECK_EQUAL("request", releases, 1);
     RC_CHECK_EQUAL("message", received, previous);
     RC_MPI(MPI_Request_free(&requests[INACTIVE]));
-    rc_epoch_close(&calls->epoch);
+    rc_epoch_close(&calls[0]->epoch);
     for (size_t i = 0; i < CALLS; i++)
-        rc_exchange_finish(&calls[i]);
+        rc_transfer_end(calls[i]);
 }
 
 RC_TEST(

@@ -86,21 +86,21 @@ enum { AT_ONCE, AFTER_FLUSH, AFTER_EPOCH, IN_NEXT_EPOCH };
 
 static const struct rc_amount lengths[] = {{"short", 2}, {"long", 2100}};
 
-static void complete_all(const struct way *way, struct rc_ledger *ledger)
+static void complete_all(const struct way *way, struct rc_sequence *sequence)
 {
     int indices[REQUESTS];
 
     for (int left = REQUESTS; left > 0;) {
-        const int count = way->complete(ledger->requests, indices);
+        const int count = way->complete(sequence->requests, indices);
         bool sound = count >= 0 && count <= left;
         for (int i = 0; sound && i < count; i++)
             sound = indices[i] >= 0 && indices[i] < REQUESTS &&
-                    ledger->requests[indices[i]] == MPI_REQUEST_NULL;
+                    sequence->requests[indices[i]] == MPI_REQUEST_NULL;
         if (!RC_CHECK("request", sound, "with %d requests active, %s reports none that it ended",
                       left, way->name))
             return;
         for (int i = 0; i < count; i++, left--)
-            rc_ledger_settle_call(ledger, (size_t)indices[i]);
+            rc_sequence_check_call(sequence, (size_t)indices[i]);
     }
 }
 
@@ -109,27 +109,27 @@ static void each_request_is_its_own(const struct rc_case *c)
 {
     const ptrdiff_t moment = RC_PARAM(c, moment) - moments;
     const size_t bytes = c->amount->count * sizeof(int32_t);
-    struct rc_ledger ledger = rc_ledger_of(c, REQUESTS * bytes);
+    struct rc_sequence sequence = rc_sequence_of(c, REQUESTS * bytes);
 
     for (int round = 0; round < 2; round++) {
-        rc_epoch_open(&ledger.epoch);
+        rc_epoch_open(&sequence.epoch);
         for (size_t i = 0; i < REQUESTS; i++)
-            rc_ledger_issue(&ledger, (struct rc_step){i % 4 < 2 ? c->call : RC_PARAM(c, second),
-                                                      .at = i * bytes,
-                                                      .count = i % 2 ? 1 : c->amount->count});
+            rc_sequence_issue(&sequence, (struct rc_step){i % 4 < 2 ? c->call : RC_PARAM(c, second),
+                                                          .at = i * bytes,
+                                                          .count = i % 2 ? 1 : c->amount->count});
         if (moment == AFTER_FLUSH)
-            RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger.epoch, 0), ledger.epoch.window->win));
+            RC_MPI(MPI_Win_flush(rc_epoch_target(&sequence.epoch, 0), sequence.epoch.window->win));
         if (moment >= AFTER_EPOCH)
-            rc_epoch_leave(&ledger.epoch);
+            rc_epoch_leave(&sequence.epoch);
         if (moment == IN_NEXT_EPOCH)
-            rc_epoch_enter(&ledger.epoch);
-        complete_all(RC_PARAM(c, way), &ledger);
+            rc_epoch_enter(&sequence.epoch);
+        complete_all(RC_PARAM(c, way), &sequence);
         if (moment != AFTER_EPOCH)
-            rc_epoch_leave(&ledger.epoch);
-        rc_ledger_settle(&ledger);
+            rc_epoch_leave(&sequence.epoch);
+        rc_sequence_check_pending(&sequence);
     }
     RC_MPI(MPI_Barrier(c->comm));
-    rc_ledger_close(&ledger);
+    rc_sequence_close(&sequence);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)

@@ -32,29 +32,31 @@ static const struct pattern {
                 {"second_empty", "AbAbbA"},
                 {"one_origin", "+B++B"}};
 
-static void run_epoch(const struct rc_case *c, struct rc_ledger *ledger, char letter, size_t round)
+static void run_epoch(const struct rc_case *c, struct rc_sequence *sequence, char letter,
+                      size_t round)
 {
-    ledger->epoch.sync = letter == 'b' || letter == 'B' ? RC_PARAM(c, to) : c->sync;
-    rc_epoch_open(&ledger->epoch);
+    sequence->epoch.sync = letter == 'b' || letter == 'B' ? RC_PARAM(c, to) : c->sync;
+    rc_epoch_open(&sequence->epoch);
     if (letter == 'A' || letter == 'B' || (letter == '+' && c->rank == 0))
-        rc_ledger_issue(ledger, (struct rc_step){c->call, .at = 8 * round, .count = 3});
-    rc_epoch_close(&ledger->epoch);
-    rc_ledger_settle(ledger);
+        rc_sequence_issue(sequence, (struct rc_step){c->call, .at = 8 * round, .count = 3});
+    rc_epoch_close(&sequence->epoch);
+    rc_sequence_check_pending(sequence);
     /* After a passive epoch the owner would take a lock, which would come between the two kinds. */
-    if (!rc_sync_is_passive(ledger->epoch.sync))
-        rc_ledger_audit(ledger);
+    if (!rc_sync_is_passive(sequence->epoch.sync))
+        rc_sequence_check_windows(sequence);
 }
 
 static void epochs_leave_no_trace(const struct rc_case *c)
 {
     const char *epochs = RC_PARAM(c, pattern)->epochs;
     struct rc_window window = rc_window_zeroed(c, RC_SLOT_GRANULE);
-    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), RC_SLOT_GRANULE, c->seed);
+    struct rc_sequence sequence =
+        rc_sequence_open(rc_epoch_of(c, &window), RC_SLOT_GRANULE, c->seed);
 
     RC_MPI(MPI_Barrier(c->comm));
     for (size_t i = 0; epochs[i]; i++)
-        run_epoch(c, &ledger, epochs[i], i);
-    rc_ledger_close(&ledger);
+        run_epoch(c, &sequence, epochs[i], i);
+    rc_sequence_close(&sequence);
     rc_window_close(&window);
 }
 

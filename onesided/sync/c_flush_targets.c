@@ -25,10 +25,10 @@ static const struct order {
 
 static const struct rc_amount lengths[] = {{"short", 2}, {"long", 2100}};
 
-static void complete_target(const struct way *way, struct rc_ledger *ledger, int target)
+static void complete_target(const struct way *way, struct rc_sequence *sequence, int target)
 {
-    const int rank = rc_epoch_target(&ledger->epoch, target);
-    MPI_Win win = ledger->epoch.window->win;
+    const int rank = rc_epoch_target(&sequence->epoch, target);
+    MPI_Win win = sequence->epoch.window->win;
 
     if (way == &ways[FLUSH])
         RC_MPI(MPI_Win_flush(rank, win));
@@ -36,42 +36,42 @@ static void complete_target(const struct way *way, struct rc_ledger *ledger, int
         RC_MPI(MPI_Win_flush_local(rank, win));
     else
         RC_MPI(MPI_Win_unlock(rank, win));
-    rc_ledger_settle_target(ledger, target);
-    /* MPI_Win_sync, which the audit needs, belongs in an epoch. */
+    rc_sequence_check_calls_to(sequence, target);
+    /* MPI_Win_sync, which the check of the window needs, belongs in an epoch. */
     if (way == &ways[UNLOCK])
         RC_MPI(MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, win));
     if (way != &ways[FLUSH_LOCAL])
-        rc_ledger_audit_inside(ledger, target);
+        rc_sequence_check_flushed(sequence, target);
 }
 
-static void complete_all(struct rc_ledger *ledger)
+static void complete_all(struct rc_sequence *sequence)
 {
-    RC_MPI(MPI_Win_flush_all(ledger->epoch.window->win));
-    rc_ledger_settle(ledger);
-    for (int target = 0; target < ledger->epoch.count; target++)
-        rc_ledger_audit_inside(ledger, target);
+    RC_MPI(MPI_Win_flush_all(sequence->epoch.window->win));
+    rc_sequence_check_pending(sequence);
+    for (int target = 0; target < sequence->epoch.count; target++)
+        rc_sequence_check_flushed(sequence, target);
 }
 
 static void targets_complete_one_by_one(const struct rc_case *c)
 {
     const struct order *order = RC_PARAM(c, order);
     const size_t bytes = c->amount->count * sizeof(int32_t);
-    struct rc_ledger ledger = rc_ledger_of(c, bytes * 2 * ROUNDS);
+    struct rc_sequence sequence = rc_sequence_of(c, bytes * 2 * ROUNDS);
 
-    rc_epoch_open(&ledger.epoch);
+    rc_epoch_open(&sequence.epoch);
     for (size_t round = 0; round < ROUNDS; round++) {
         for (size_t call = 2 * round; call < 2 * round + 2; call++)
             for (int target = 0; target < c->size; target++)
-                rc_ledger_issue(&ledger, (struct rc_step){c->call, target, .at = call * bytes,
-                                                          .count = c->amount->count});
+                rc_sequence_issue(&sequence, (struct rc_step){c->call, target, .at = call * bytes,
+                                                              .count = c->amount->count});
         for (int i = 0; i < (order->ends_with_all ? 1 : c->size); i++)
-            complete_target(RC_PARAM(c, way), &ledger, order->backwards ? c->size - 1 - i : i);
+            complete_target(RC_PARAM(c, way), &sequence, order->backwards ? c->size - 1 - i : i);
         if (order->ends_with_all)
-            complete_all(&ledger);
-        rc_ledger_settle(&ledger);
+            complete_all(&sequence);
+        rc_sequence_check_pending(&sequence);
     }
-    rc_epoch_close(&ledger.epoch);
-    rc_ledger_close(&ledger);
+    rc_epoch_close(&sequence.epoch);
+    rc_sequence_close(&sequence);
 }
 
 static bool is_legal(const struct rc_case *c)

@@ -20,20 +20,20 @@ static const struct ending {
                {"flush_older", 0, true},
                {"flush_newer", 1, true}};
 
-static void issue(const struct rc_case *c, struct rc_ledger *ledger, size_t i)
+static void issue(const struct rc_case *c, struct rc_sequence *sequence, size_t i)
 {
-    rc_ledger_issue(ledger, (struct rc_step){c->call, .at = 8 * i, .count = 2});
+    rc_sequence_issue(sequence, (struct rc_step){c->call, .at = 8 * i, .count = 2});
 }
 
-static void finish(struct rc_ledger *ledger, bool flushes)
+static void finish(struct rc_sequence *sequence, bool flushes)
 {
     if (flushes) {
-        RC_MPI(MPI_Win_flush(rc_epoch_target(&ledger->epoch, 0), ledger->epoch.window->win));
-        rc_ledger_settle(ledger);
-        rc_ledger_audit_inside(ledger, 0);
+        RC_MPI(MPI_Win_flush(rc_epoch_target(&sequence->epoch, 0), sequence->epoch.window->win));
+        rc_sequence_check_pending(sequence);
+        rc_sequence_check_flushed(sequence, 0);
     }
-    rc_epoch_close(&ledger->epoch);
-    rc_ledger_close(ledger);
+    rc_epoch_close(&sequence->epoch);
+    rc_sequence_close(sequence);
 }
 
 /* The calls on both windows have the same target and displacements. */
@@ -41,26 +41,26 @@ static void windows_keep_their_epochs(const struct rc_case *c)
 {
     const struct ending *ending = RC_PARAM(c, ending);
     struct rc_window windows[WINDOWS];
-    struct rc_ledger ledgers[WINDOWS];
+    struct rc_sequence sequences[WINDOWS];
     struct rc_case each = *c;
 
     for (int w = 0; w < WINDOWS; w++) {
         each.sync = w ? RC_PARAM(c, second) : c->sync;
         each.flavour = w ? RC_PARAM(c, other_flavour) : c->flavour;
         windows[w] = rc_window_zeroed(&each, RC_SLOT_GRANULE);
-        ledgers[w] = rc_ledger_open(rc_epoch_of(&each, &windows[w]), RC_SLOT_GRANULE,
-                                    rc_mix(c->seed, (uint64_t)w));
+        sequences[w] = rc_sequence_open(rc_epoch_of(&each, &windows[w]), RC_SLOT_GRANULE,
+                                        rc_mix(c->seed, (uint64_t)w));
     }
     for (int w = 0; w < WINDOWS; w++)
-        rc_epoch_open(&ledgers[w].epoch);
+        rc_epoch_open(&sequences[w].epoch);
     for (size_t i = 0; i < CALLS; i++)
         for (int w = 0; w < WINDOWS; w++)
-            issue(c, &ledgers[w], i);
-    finish(&ledgers[ending->first], ending->flushes);
+            issue(c, &sequences[w], i);
+    finish(&sequences[ending->first], ending->flushes);
     rc_window_close(&windows[ending->first]);
     if (!ending->flushes)
-        issue(c, &ledgers[!ending->first], CALLS);
-    finish(&ledgers[!ending->first], ending->flushes);
+        issue(c, &sequences[!ending->first], CALLS);
+    finish(&sequences[!ending->first], ending->flushes);
     rc_window_close(&windows[!ending->first]);
 }
 

@@ -21,38 +21,39 @@ static const struct lateness {
     const char *name;
 } latenesses[] = {{"opening"}, {"calling"}};
 
-static struct rc_visit visit_of(const struct rc_case *c, int round, int origin, int target)
+static struct rc_word word_of(const struct rc_case *c, int round, int origin, int target)
 {
     const int32_t value = (round * c->size + origin) * c->size + target + 1;
-    return (struct rc_visit){c->call, .expected = value, .operand = -value};
+    return (struct rc_word){.old = value, .operand = -value};
 }
 
 /* Word i of a window belongs to its origin i. */
 static void run_round(const struct rc_case *c, const struct rc_epoch *epoch, int round, bool late)
 {
-    struct rc_visit *visits = rc_alloc((size_t)epoch->count, sizeof *visits);
-    int32_t *words = (int32_t *)(void *)epoch->window->base;
+    struct rc_word *words = rc_alloc((size_t)epoch->count, sizeof *words);
+    int32_t *own = (int32_t *)(void *)epoch->window->base;
 
     if (late && RC_PARAM(c, lateness) == &latenesses[0])
         rc_linger(c->comm);
     for (int i = 0; i < epoch->count; i++)
-        words[i] = visit_of(c, round, rc_epoch_origin(epoch, i), c->rank).expected;
+        own[i] = word_of(c, round, rc_epoch_origin(epoch, i), c->rank).old;
     rc_epoch_open(epoch);
     if (late && RC_PARAM(c, lateness) == &latenesses[1])
         rc_linger(c->comm);
     for (int i = 0; i < epoch->count; i++) {
         const int target = rc_epoch_target(epoch, i);
-        visits[i] = visit_of(c, round, c->rank, target);
-        rc_visit(&visits[i], epoch->window->win, target,
-                 rc_displacement(epoch->window, target, (size_t)i * sizeof *words));
+        words[i] = word_of(c, round, c->rank, target);
+        rc_word_call(c->call, &words[i], epoch->window->win, target,
+                     rc_displacement(epoch->window, target, (size_t)i * sizeof *own));
     }
     rc_epoch_close(epoch);
     for (int i = 0; i < epoch->count; i++) {
-        const struct rc_visit incoming = visit_of(c, round, rc_epoch_origin(epoch, i), c->rank);
-        rc_visit_check_left(&incoming, "target", words[i]);
-        rc_visit_check_fetched(&visits[i], "result");
+        const struct rc_word incoming = word_of(c, round, rc_epoch_origin(epoch, i), c->rank);
+        RC_CHECK_EQUAL("target", own[i], rc_word_after(c->call, incoming));
+        if (c->call->fetches)
+            RC_CHECK_EQUAL("result", words[i].fetched, words[i].old);
     }
-    free(visits);
+    free(words);
 }
 
 static void epochs_wait(const struct rc_case *c)
@@ -68,32 +69,33 @@ static void epochs_wait(const struct rc_case *c)
 /* Rank 0 frees the window at once, and takes its memory back, while rank 1 has yet to lock it. */
 static void free_waits(const struct rc_case *c)
 {
-    struct rc_visit visit = {c->call, .expected = 11, .operand = 22};
-    int32_t *word = NULL;
+    struct rc_word word = {.old = 11, .operand = 22};
+    int32_t *own = NULL;
     MPI_Win win;
 
-    RC_MPI(MPI_Alloc_mem(RC_SLOT_GRANULE, MPI_INFO_NULL, &word));
-    *word = visit.expected;
+    RC_MPI(MPI_Alloc_mem(RC_SLOT_GRANULE, MPI_INFO_NULL, &own));
+    *own = word.old;
     rc_require_window(
-        c->comm, RC_MPI_TRY(MPI_Win_create(word, RC_SLOT_GRANULE, 1, MPI_INFO_NULL, c->comm, &win)),
+        c->comm, RC_MPI_TRY(MPI_Win_create(own, RC_SLOT_GRANULE, 1, MPI_INFO_NULL, c->comm, &win)),
         &win);
     if (c->rank == 1) {
         rc_linger(c->comm);
         RC_MPI(MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win));
-        rc_visit(&visit, win, 0, 0);
+        rc_word_call(c->call, &word, win, 0, 0);
         RC_MPI(MPI_Win_unlock(0, win));
-        rc_visit_check_fetched(&visit, "result");
+        if (c->call->fetches)
+            RC_CHECK_EQUAL("result", word.fetched, word.old);
     }
     RC_MPI(MPI_Win_free(&win));
     if (c->rank == 0)
-        rc_visit_check_left(&visit, "target", *word);
-    *word = 0;
+        RC_CHECK_EQUAL("target", *own, rc_word_after(c->call, word));
+    *own = 0;
     RC_MPI(MPI_Barrier(c->comm));
-    RC_MPI(MPI_Free_mem(word));
+    RC_MPI(MPI_Free_mem(own));
 }
 
 #define CLAIM                                                        \
-    .section = "12.5", .run = epochs_wait, .traits = RC_VISITS,      \
+    .section = "12.5", .run = epochs_wait, .traits = RC_ON_WORD,     \
     .axes = {RC_FLAVOURS, RC_AXIS("kind", sync, kinds),              \
              RC_PARAM_AXIS("late", lateness, latenesses), RC_CALLS}, \
     .native_only = true
@@ -106,7 +108,7 @@ RC_TEST(c_late_ranks, {CLAIM, .min_ranks = 2, .quick = {"kind late call:2"}},
             .section = "12.2.5",
             .run = free_waits,
             .precondition = rc_needs_unified_model,
-            .traits = RC_VISITS " sync=lock_shared owner=first",
+            .traits = RC_ON_WORD " sync=lock_shared owner=first",
             .axes = {RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
             .min_ranks = 2,
         });

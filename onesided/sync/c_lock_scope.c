@@ -57,16 +57,17 @@ static const struct place {
 /* Replaces the word, and returns what it held. */
 static int32_t mark(const struct rc_window *window, const struct place *place, int32_t value)
 {
-    struct rc_visit visit = {&rc_calls[RC_FETCH_AND_OP], .operand = value};
+    struct rc_word word = {.operand = value};
 
     if (place->direct && place->owner == window->rank) {
-        memcpy(&visit.fetched, window->base, sizeof value);
+        memcpy(&word.fetched, window->base, sizeof value);
         memcpy(window->base, &value, sizeof value);
     } else {
-        rc_visit(&visit, window->win, place->owner, rc_displacement(window, place->owner, 0));
+        rc_word_call(&rc_calls[RC_FETCH_AND_OP], &word, window->win, place->owner,
+                     rc_displacement(window, place->owner, 0));
         RC_MPI(MPI_Win_flush(place->owner, window->win));
     }
-    return visit.fetched;
+    return word.fetched;
 }
 
 static void hold(const struct rc_case *c, const struct rc_window *window)
@@ -84,7 +85,7 @@ static void hold(const struct rc_case *c, const struct rc_window *window)
 }
 
 /* One call and no flush: the epoch that libraries like to fold into a single message. */
-static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struct rc_visit *visit)
+static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struct rc_word *word)
 {
     const struct place *place = RC_PARAM(c, place);
     const struct rc_window *window = epoch->window;
@@ -94,9 +95,11 @@ static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struc
     rc_epoch_enter(epoch);
     if (place->direct && place->owner == RIVAL)
         RC_CHECK_EQUAL("exclusion", *(int32_t *)(void *)window->base, LAST_MARK);
-    rc_visit(visit, window->win, place->owner, rc_displacement(window, place->owner, 0));
+    rc_word_call(c->call, word, window->win, place->owner,
+                 rc_displacement(window, place->owner, 0));
     rc_epoch_leave(epoch);
-    rc_visit_check_fetched(visit, "exclusion");
+    if (c->call->fetches)
+        RC_CHECK_EQUAL("exclusion", word->fetched, word->old);
 }
 
 static void lock_holds(const struct rc_case *c)
@@ -107,7 +110,7 @@ static void lock_holds(const struct rc_case *c)
     const struct rc_epoch epoch = {&window, c->sync, (owner + c->size - c->rank) % c->size, 1};
     const bool passive = rc_sync_is_passive(&history->sync);
     const struct rc_epoch earlier = {&window, &history->sync, passive ? epoch.first : 1, 1};
-    struct rc_visit visit = {c->call, .expected = LAST_MARK, .operand = 3};
+    struct rc_word word = {.old = LAST_MARK, .operand = 3};
     int32_t left = 0;
 
     for (int i = 0; i < history->epochs && (c->rank <= RIVAL || !passive); i++) {
@@ -118,11 +121,11 @@ static void lock_holds(const struct rc_case *c)
     if (c->rank == HOLDER)
         hold(c, &window);
     if (c->rank == RIVAL)
-        intrude(c, &epoch, &visit);
+        intrude(c, &epoch, &word);
     RC_MPI(MPI_Barrier(c->comm));
     rc_window_load(&window, c->sync, 0, &left, sizeof left);
     if (c->rank == owner)
-        rc_visit_check_left(&visit, "exclusion", left);
+        RC_CHECK_EQUAL("exclusion", left, rc_word_after(c->call, word));
     rc_window_close(&window);
 }
 
@@ -150,7 +153,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const struct history *history = RC_PARAM(c, history);
 
-    rc_state(traits, RC_VISITS " target=all + call=fetch_and_op sync=lock target=all " RC_VISITS);
+    rc_state(traits, RC_ON_WORD " target=all + call=fetch_and_op sync=lock target=all " RC_ON_WORD);
     if (history->epochs > 0)
         rc_state(traits, "after=%s + call=none sync=%s%s", rc_syncs[history->sync.mode].name,
                  rc_syncs[history->sync.mode].name,

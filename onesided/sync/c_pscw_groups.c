@@ -78,48 +78,49 @@ static bool open_to(enum side side, const struct rc_window *window, int count, c
     return true;
 }
 
-static void run_round(const struct rc_case *c, struct rc_ledger *ledger, int round)
+static void run_round(const struct rc_case *c, struct rc_sequence *sequence, int round)
 {
     const struct graph *graph = RC_PARAM(c, graph);
-    const struct rc_window *window = ledger->epoch.window;
+    const struct rc_window *window = sequence->epoch.window;
     int *ranks = rc_alloc((size_t)c->size, sizeof *ranks);
     int count = 0;
 
     for (int i = 0; i < c->size; i++)
-        if (graph->accesses(c, round, rc_epoch_origin(&ledger->epoch, i), i))
-            ranks[count++] = rc_epoch_origin(&ledger->epoch, i);
+        if (graph->accesses(c, round, rc_epoch_origin(&sequence->epoch, i), i))
+            ranks[count++] = rc_epoch_origin(&sequence->epoch, i);
     const bool posted = open_to(POST, window, count, ranks);
     count = 0;
     for (int i = 0; i < c->size; i++)
         if (graph->accesses(c, round, window->rank, i))
-            ranks[count++] = rc_epoch_target(&ledger->epoch, i);
+            ranks[count++] = rc_epoch_target(&sequence->epoch, i);
     if (open_to(START, window, count, ranks)) {
         for (int i = 0; i < c->size; i++)
             if (graph->accesses(c, round, window->rank, i))
-                rc_ledger_mix(ledger, i, (uint64_t)round);
+                rc_sequence_mix(sequence, i, (uint64_t)round);
         RC_MPI(MPI_Win_complete(window->win));
     }
-    rc_ledger_settle(ledger);
+    rc_sequence_check_pending(sequence);
     if (posted)
         RC_MPI(MPI_Win_wait(window->win));
     free(ranks);
 }
 
-/* The audit also keeps the ranks in step, so that no post comes early. */
+/* The check of the windows also keeps the ranks in step, so that no post comes early. */
 static void groups_can_change(const struct rc_case *c)
 {
     const int key = (c->rank + RC_PARAM(c, numbering)->shift) % c->size;
     struct rc_case renumbered = *c;
 
     RC_MPI(MPI_Comm_split(c->comm, 0, key, &renumbered.comm));
-    struct rc_window window = rc_window_zeroed(&renumbered, rc_ledger_bytes(RC_MIX_BYTES, c->size));
-    struct rc_ledger ledger = rc_ledger_open(rc_epoch_of(c, &window), RC_MIX_BYTES, c->seed);
+    struct rc_window window =
+        rc_window_zeroed(&renumbered, rc_sequence_bytes(RC_MIX_BYTES, c->size));
+    struct rc_sequence sequence = rc_sequence_open(rc_epoch_of(c, &window), RC_MIX_BYTES, c->seed);
 
     for (int round = 0; round < ROUNDS; round++) {
-        run_round(c, &ledger, round);
-        rc_ledger_audit(&ledger);
+        run_round(c, &sequence, round);
+        rc_sequence_check_windows(&sequence);
     }
-    rc_ledger_close(&ledger);
+    rc_sequence_close(&sequence);
     rc_window_close(&window);
     RC_MPI(MPI_Comm_free(&renumbered.comm));
 }
@@ -129,11 +130,11 @@ static void groups_can_change(const struct rc_case *c)
 static void early_post_opens_nothing_else(const struct rc_case *c, int early)
 {
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
-    struct rc_visit visit = {c->call, .expected = 11, .operand = 22};
-    int32_t *word = (int32_t *)(void *)window.base;
+    struct rc_word word = {.old = 11, .operand = 22};
+    int32_t *own = (int32_t *)(void *)window.base;
 
     if (c->rank == early) {
-        *word = visit.expected;
+        *own = word.old;
         open_to(POST, &window, 1, &(const int){0});
     }
     RC_MPI(MPI_Barrier(c->comm));
@@ -141,7 +142,7 @@ static void early_post_opens_nothing_else(const struct rc_case *c, int early)
     if (c->rank == 1) {
         rc_await_signal(c->comm, 0);
         rc_linger(c->comm);
-        *word = visit.expected;
+        *own = word.old;
         open_to(POST, &window, 1, &(const int){0});
     }
     if (c->rank == 0)
@@ -149,13 +150,14 @@ static void early_post_opens_nothing_else(const struct rc_case *c, int early)
     for (int i = 0; c->rank == 0 && i < 2; i++) {
         const int target = i == 0 ? 1 : early;
         open_to(START, &window, 1, &target);
-        rc_visit(&visit, window.win, target, rc_displacement(&window, target, 0));
+        rc_word_call(c->call, &word, window.win, target, rc_displacement(&window, target, 0));
         RC_MPI(MPI_Win_complete(window.win));
-        rc_visit_check_fetched(&visit, "early");
+        if (c->call->fetches)
+            RC_CHECK_EQUAL("early", word.fetched, word.old);
     }
     if (c->rank == 1 || c->rank == early) {
         RC_MPI(MPI_Win_wait(window.win));
-        rc_visit_check_left(&visit, "early", *word);
+        RC_CHECK_EQUAL("early", *own, rc_word_after(c->call, word));
     }
     rc_window_close(&window);
 }
@@ -182,9 +184,9 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
     .axes = {RC_FLAVOURS, RC_PARAM_AXIS("graph", graph, graphs),          \
              RC_PARAM_AXIS("numbering", numbering, numberings)}
 
-#define EARLY                                                              \
-    .section = "12.5.2", .traits = RC_VISITS " post=early group=changing", \
-    .fixed.sync = &rc_syncs[RC_PSCW], .native_only = true,                 \
+#define EARLY                                                               \
+    .section = "12.5.2", .traits = RC_ON_WORD " post=early group=changing", \
+    .fixed.sync = &rc_syncs[RC_PSCW], .native_only = true,                  \
     .axes = {RC_FLAVOURS, RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)}
 
 RC_TEST(c_pscw_groups, {CHANGING, .quick = {"graph"}},

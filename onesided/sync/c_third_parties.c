@@ -19,20 +19,21 @@ static void completed_call_is_seen_by_all(const struct rc_case *c)
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
     const struct rc_epoch epoch = {&window, c->sync, (OWNER + c->size - c->rank) % c->size, 1};
     const struct rc_call *calls[] = {c->call, &rc_calls[RC_GET], &rc_calls[RC_GET_ACCUMULATE]};
-    int32_t word = 0;
+    int32_t held = 0;
 
     if (c->rank < OWNER && ending > 0)
         rc_epoch_enter(&epoch);
     for (int32_t turn = 0; c->rank < OWNER && turn < 6; turn++) {
-        struct rc_visit visit = {calls[turn % 3], .expected = word, .operand = 100 + turn};
-        word = visit.call->effect == RC_READS ? word : visit.operand;
+        const struct rc_call *call = calls[turn % 3];
+        struct rc_word word = {.old = held, .operand = 100 + turn};
+        held = rc_word_after(call, word);
         if (turn % 2 != c->rank) {
             rc_await_signal(c->comm, !c->rank);
             continue;
         }
         if (ending == 0)
             rc_epoch_enter(&epoch);
-        rc_visit(&visit, window.win, OWNER, rc_displacement(&window, OWNER, 0));
+        rc_word_call(call, &word, window.win, OWNER, rc_displacement(&window, OWNER, 0));
         if (ending == 0)
             rc_epoch_leave(&epoch);
         else if (ending == 1)
@@ -40,7 +41,8 @@ static void completed_call_is_seen_by_all(const struct rc_case *c)
         else
             RC_MPI(MPI_Win_flush_all(window.win));
         rc_signal(c->comm, !c->rank);
-        rc_visit_check_fetched(&visit, "completion");
+        if (call->fetches)
+            RC_CHECK_EQUAL("completion", word.fetched, word.old);
     }
     if (c->rank < OWNER && ending > 0)
         rc_epoch_leave(&epoch);
@@ -143,8 +145,8 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const char *finish = RC_PARAM(c, ending)->name;
 
-    rc_state(traits, RC_VISITS " finish=%s + call=get elements=1 finish=%s", finish, finish);
-    rc_state(traits, "+ call=get_accumulate " RC_VISITS " finish=%s", finish);
+    rc_state(traits, RC_ON_WORD " finish=%s + call=get elements=1 finish=%s", finish, finish);
+    rc_state(traits, "+ call=get_accumulate " RC_ON_WORD " finish=%s", finish);
 }
 
 #define THREE_RANKS .min_ranks = 3, .native_only = true

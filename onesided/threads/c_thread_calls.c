@@ -1,6 +1,5 @@
 /* Threads can make every call in every mode: in one epoch that another thread opens and closes, in
  * epochs of their own on one window, and on windows that they make at the same time. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 #include <pthread.h>
@@ -10,7 +9,7 @@ enum { THREADS = 3, CALLS = RC_PUT_C, LONGEST = 1212 };
 struct worker {
     pthread_t thread;
     struct rc_case c;
-    struct rc_exchange calls[CALLS];
+    struct rc_transfer_run *calls[CALLS];
     size_t count;
 };
 
@@ -27,40 +26,43 @@ static void run_all(void *(*work)(void *), struct worker *workers, size_t count)
 static void prepare(struct worker *w, size_t index, const struct rc_window *window)
 {
     for (size_t i = 0; i < CALLS; i++) {
-        const struct rc_call *call = &rc_calls[(i + 3 * index) % CALLS];
-        if (call->has_request && !rc_sync_is_passive(w->c.sync))
+        struct rc_case each = w->c;
+        each.call = &rc_calls[(i + 3 * index) % CALLS];
+        each.seed += index * CALLS + i;
+        if (!rc_is_legal(&each))
             continue;
-        struct rc_exchange *x = &w->calls[w->count++];
-        *x = rc_exchange_of(&w->c, window);
-        rc_exchange_change(x, call, (i + index) % 2 ? LONGEST : 60);
-        x->offset = (index * CALLS + i) * RC_INTS(LONGEST);
-        rc_exchange_fill(x);
+        struct rc_transfer transfer = rc_one_call_of(&each);
+        if (!each.call->one_element)
+            transfer.count = (i + index) % 2 ? LONGEST : 60;
+        transfer.offset = (index * CALLS + i) * RC_INTS(LONGEST);
+        w->calls[w->count++] = rc_transfer_begin(&transfer, window);
     }
 }
 
 static void finish(struct worker *w)
 {
     for (size_t i = 0; i < w->count; i++)
-        rc_exchange_finish(&w->calls[i]);
+        rc_transfer_end(w->calls[i]);
 }
 
 static void *make_calls(void *argument)
 {
     const struct worker *w = argument;
 
-    for (const struct rc_exchange *x = w->calls; x < w->calls + w->count; x++) {
-        rc_exchange_call(x);
+    for (size_t i = 0; i < w->count; i++) {
+        const struct rc_transfer_run *run = w->calls[i];
+        rc_transfer_call(run);
         if (!rc_sync_is_passive(w->c.sync))
             continue;
-        RC_MPI(MPI_Win_flush_local(rc_epoch_target(&x->epoch, 0), x->epoch.window->win));
-        rc_exchange_check_local(x);
+        RC_MPI(MPI_Win_flush_local(rc_epoch_target(&run->epoch, 0), run->epoch.window->win));
+        rc_transfer_check_local(run);
     }
     return NULL;
 }
 
 static void *close_epoch(void *argument)
 {
-    rc_epoch_close(&((const struct worker *)argument)->calls->epoch);
+    rc_epoch_close(&((const struct worker *)argument)->calls[0]->epoch);
     return NULL;
 }
 
@@ -73,7 +75,7 @@ static void threads_share_an_epoch(const struct rc_case *c)
         workers[i] = (struct worker){.c = *c};
         prepare(&workers[i], i, &window);
     }
-    rc_epoch_open(&workers->calls->epoch);
+    rc_epoch_open(&workers->calls[0]->epoch);
     run_all(make_calls, workers, THREADS);
     run_all(close_epoch, workers, 1);
     for (size_t i = 0; i < THREADS; i++)
@@ -85,13 +87,14 @@ static void *lock_and_call(void *argument)
 {
     const struct worker *w = argument;
 
-    for (const struct rc_exchange *x = w->calls; x < w->calls + w->count; x++) {
-        const int target = rc_epoch_target(&x->epoch, 0);
+    for (size_t i = 0; i < w->count; i++) {
+        const struct rc_transfer_run *run = w->calls[i];
+        const int target = rc_epoch_target(&run->epoch, 0);
         RC_MPI(MPI_Win_lock(w->c.sync->mode == RC_LOCK ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED,
-                            target, 0, x->epoch.window->win));
-        rc_exchange_call(x);
-        RC_MPI(MPI_Win_unlock(target, x->epoch.window->win));
-        rc_exchange_check_local(x);
+                            target, 0, run->epoch.window->win));
+        rc_transfer_call(run);
+        RC_MPI(MPI_Win_unlock(target, run->epoch.window->win));
+        rc_transfer_check_local(run);
     }
     return NULL;
 }
@@ -113,13 +116,13 @@ static void threads_lock_a_target_each(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-static void *live_alone(void *argument)
+static void *use_own_window(void *argument)
 {
     struct worker *w = argument;
     struct rc_window window = rc_window_zeroed(&w->c, RC_INTS(CALLS * LONGEST));
 
     prepare(w, 0, &window);
-    rc_epoch_open(&w->calls->epoch);
+    rc_epoch_open(&w->calls[0]->epoch);
     make_calls(w);
     close_epoch(w);
     finish(w);
@@ -140,7 +143,7 @@ static void threads_make_a_window_each(const struct rc_case *c)
         workers[i].c.seed += i;
         RC_MPI(MPI_Comm_dup(c->comm, &workers[i].c.comm));
     }
-    run_all(live_alone, workers, THREADS);
+    run_all(use_own_window, workers, THREADS);
     for (size_t i = 0; i < THREADS; i++)
         RC_MPI(MPI_Comm_free(&workers[i].c.comm));
 }

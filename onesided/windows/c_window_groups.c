@@ -1,6 +1,5 @@
 /* A group names processes, not ranks. So post and start take one from any communicator, and the
  * window's own group is a new object each time. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 struct parameters {
@@ -32,19 +31,19 @@ static void groups_name_processes(const struct rc_case *c)
     MPI_Comm reversed;
 
     RC_MPI(MPI_Comm_split(c->comm, 0, -c->rank, &reversed));
-    struct rc_window window = rc_window_open(
-        &(struct rc_window_spec){c->flavour, reversed, .bytes = RC_INTS(rc_exchange_count(c))});
-    struct rc_exchange x = rc_exchange_of(c, &window);
-    MPI_Group origin = group_of(c, window.win, rc_epoch_origin(&x.epoch, 0));
-    MPI_Group target = group_of(c, window.win, rc_epoch_target(&x.epoch, 0));
+    const struct rc_transfer transfer = rc_one_call_of(c);
+    struct rc_window window = rc_window_open(&(struct rc_window_spec){
+        c->flavour, reversed, .bytes = rc_transfer_bytes(&transfer, c->size)});
+    struct rc_transfer_run *run = rc_transfer_begin(&transfer, &window);
+    MPI_Group origin = group_of(c, window.win, rc_epoch_origin(&run->epoch, 0));
+    MPI_Group target = group_of(c, window.win, rc_epoch_target(&run->epoch, 0));
 
-    rc_exchange_fill(&x);
     RC_MPI(MPI_Win_post(origin, 0, window.win));
     RC_MPI(MPI_Win_start(target, 0, window.win));
-    rc_exchange_call(&x);
+    rc_transfer_call(run);
     RC_MPI(MPI_Win_complete(window.win));
     RC_MPI(MPI_Win_wait(window.win));
-    rc_exchange_finish(&x);
+    rc_transfer_end(run);
     RC_MPI(MPI_Group_free(&origin));
     RC_MPI(MPI_Group_free(&target));
     rc_window_close(&window);

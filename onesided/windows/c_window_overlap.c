@@ -1,5 +1,4 @@
 /* Memory can be in two windows, and a window's memory can be a buffer of calls on that window. */
-#include "support/api/exchange.h"
 #include "support/test.h"
 
 struct parameters {
@@ -9,17 +8,17 @@ struct parameters {
 /* The target lies between the buffers and touches both. None is at the base. */
 static void buffers_lie_in_the_window(const struct rc_case *c)
 {
-    const size_t bytes = RC_INTS(rc_exchange_count(c));
+    struct rc_transfer transfer = rc_one_call_of(c);
+    const size_t bytes = RC_INTS(transfer.count);
     const struct rc_window *window = rc_window_borrow(c, 5 * bytes);
-    struct rc_exchange x = rc_exchange_of(c, window);
 
-    x.origin = window->base + bytes;
-    x.offset = 2 * bytes;
-    x.result = window->base + 3 * bytes;
-    x.compare = window->base + 4 * bytes;
-    rc_exchange_fill(&x);
-    const struct rc_operation operation = rc_exchange_operation(&x);
-    rc_exchange_run(&x, &operation);
+    transfer.origin = window->base + bytes;
+    transfer.offset = 2 * bytes;
+    transfer.result = window->base + 3 * bytes;
+    transfer.compare = window->base + 4 * bytes;
+    struct rc_transfer_run *run = rc_transfer_begin(&transfer, window);
+    const struct rc_operation operation = rc_transfer_operation(run, 0);
+    rc_transfer_end_with(run, &operation);
 }
 
 static bool has_amount(const struct rc_case *c)
@@ -31,7 +30,7 @@ static bool has_amount(const struct rc_case *c)
 static const struct overlap {
     const char *name;
     size_t shift;
-    int survivor;
+    int freed_last;
 } overlaps[] = {
     {"same", 0, 1}, {"same_first_stays", 0, 0}, {"half", 208, 1}, {"half_first_stays", 208, 0}};
 
@@ -50,9 +49,9 @@ static void windows_share_memory(const struct rc_case *c)
             c->flavour, c->comm, bytes, i ? 4 : 1, .memory = memory + i * overlap->shift});
     for (size_t i = 0; i < 2; i++, transfer.seed++)
         rc_transfer_check(&transfer, &windows[i]);
-    rc_window_close(&windows[!overlap->survivor]);
-    rc_transfer_check(&transfer, &windows[overlap->survivor]);
-    rc_window_close(&windows[overlap->survivor]);
+    rc_window_close(&windows[!overlap->freed_last]);
+    rc_transfer_check(&transfer, &windows[overlap->freed_last]);
+    rc_window_close(&windows[overlap->freed_last]);
     RC_MPI(MPI_Free_mem(memory));
 }
 

@@ -8,13 +8,17 @@
 /* Distinct, so that a gap copied from one buffer to another shows. */
 enum { ORIGIN_GAP = 0xa1, RESULT_GAP = 0xb2, REUSED = 0x5e };
 
-static struct rc_local new_local(const struct rc_transfer *transfer, const struct rc_layout *layout,
-                                 unsigned char gap)
+static struct rc_local new_local(const struct rc_transfer *transfer, enum rc_side_index side,
+                                 const struct rc_layout *layout, void *own)
 {
-    struct rc_local local = {.image = rc_image_of(transfer, layout, gap), .skew = transfer->skew};
-    unsigned char *block = rc_buffer_new(local.skew + local.image.bytes);
+    const unsigned char gap = side == RC_RESULT_SIDE ? RESULT_GAP : ORIGIN_GAP;
+    struct rc_local local = {.image = rc_image_of(transfer, side, layout, gap), .memory = own};
 
-    local.memory = memset(block, gap, local.skew);
+    if (own)
+        return local;
+    local.allocated = true;
+    local.skew = transfer->skew;
+    local.memory = memset(rc_buffer_new(local.skew + local.image.bytes), gap, local.skew);
     local.memory += local.skew;
     return local;
 }
@@ -24,16 +28,16 @@ struct rc_access rc_access_prepare(const struct rc_transfer *transfer, int rank,
     struct rc_access a = {transfer, target, .data = rc_data_make(transfer, rank, target)};
 
     if (transfer->call->effect != RC_READS) {
-        a.origin = new_local(transfer, transfer->origin_layout, ORIGIN_GAP);
-        rc_image_draw(&a.origin.image, a.origin.memory, a.data.operand, a.data.period);
+        a.origin = new_local(transfer, RC_ORIGIN_SIDE, transfer->origin_layout, transfer->origin);
+        rc_image_fill(&a.origin.image, a.origin.memory, a.data.operand, a.data.period);
     }
     if (transfer->call->fetches) {
-        a.result = new_local(transfer, transfer->result_layout, RESULT_GAP);
+        a.result = new_local(transfer, RC_RESULT_SIDE, transfer->result_layout, transfer->result);
         memset(a.result.memory, RESULT_GAP, a.result.image.bytes);
     }
     if (transfer->call->effect == RC_SWAPS) {
-        a.compare = new_local(transfer, NULL, ORIGIN_GAP);
-        rc_image_draw(&a.compare.image, a.compare.memory, a.data.compare, a.data.period);
+        a.compare = new_local(transfer, RC_ORIGIN_SIDE, NULL, transfer->compare);
+        rc_image_fill(&a.compare.image, a.compare.memory, a.data.compare, a.data.period);
     }
     return a;
 }
@@ -45,6 +49,8 @@ static size_t single_count(const struct rc_transfer *transfer)
 
 size_t rc_access_call_count(const struct rc_transfer *transfer)
 {
+    if (transfer->values)
+        return transfer->count / transfer->repeats;
     const size_t singles = single_count(transfer);
     const bool has_long_call =
         singles < transfer->count || (singles == 0 && !transfer->call->one_element);
@@ -79,14 +85,38 @@ static struct rc_side describe_local(struct rc_access *a, const struct rc_local 
 /* A type of another shape is made next, to take the place of one that was freed too soon. */
 static void free_if_asked(const struct rc_layout *layout, struct rc_side *side)
 {
-    MPI_Datatype decoy;
+    MPI_Datatype other;
 
     if (!layout || !layout->freed_at_once)
         return;
     RC_MPI(MPI_Type_free(&side->type));
-    RC_MPI(MPI_Type_vector(3, 2, 5, MPI_SHORT, &decoy));
-    RC_MPI(MPI_Type_commit(&decoy));
-    RC_MPI(MPI_Type_free(&decoy));
+    RC_MPI(MPI_Type_vector(3, 2, 5, MPI_SHORT, &other));
+    RC_MPI(MPI_Type_commit(&other));
+    RC_MPI(MPI_Type_free(&other));
+}
+
+struct rc_operation rc_access_operation(struct rc_access *access, const struct rc_window *window,
+                                        size_t offset, size_t number)
+{
+    const struct rc_transfer *t = access->transfer;
+    size_t first = number;
+    size_t count = number < single_count(t) ? 1 : t->count - first;
+
+    if (t->values) {
+        first = number * t->repeats;
+        count = t->repeats;
+    }
+    struct rc_operation operation = {
+        .compare = describe_local(access, &access->compare, first, count).address,
+        .rank = access->target,
+        .displacement = rc_displacement(window, access->target, offset + first * t->type->extent),
+        .op = t->op->mpi,
+        .win = window->win,
+    };
+    operation.origin = describe_local(access, &access->origin, first, count);
+    operation.result = describe_local(access, &access->result, first, count);
+    operation.target = describe(access, t->target_layout, NULL, count);
+    return operation;
 }
 
 void rc_access_issue(struct rc_access *access, const struct rc_window *window, size_t offset,
@@ -94,21 +124,10 @@ void rc_access_issue(struct rc_access *access, const struct rc_window *window, s
 {
     const struct rc_transfer *t = access->transfer;
 
-    for (size_t first = 0; first < rc_access_call_count(t); first++) {
-        const size_t count = first < single_count(t) ? 1 : t->count - first;
-        struct rc_operation operation = {
-            .compare = describe_local(access, &access->compare, first, count).address,
-            .rank = access->target,
-            .displacement =
-                rc_displacement(window, access->target, offset + first * t->type->extent),
-            .op = t->op->mpi,
-            .win = window->win,
-        };
-        operation.origin = describe_local(access, &access->origin, first, count);
-        operation.result = describe_local(access, &access->result, first, count);
-        operation.target = describe(access, t->target_layout, NULL, count);
-        if (!t->call->issue(&operation, &requests[first]))
-            requests[first] = MPI_REQUEST_NULL;
+    for (size_t i = 0; i < rc_access_call_count(t); i++) {
+        struct rc_operation operation = rc_access_operation(access, window, offset, i);
+        if (!t->call->issue(&operation, &requests[i]))
+            requests[i] = MPI_REQUEST_NULL;
         free_if_asked(access->origin.image.layout, &operation.origin);
         free_if_asked(access->result.image.layout, &operation.result);
         free_if_asked(t->target_layout, &operation.target);
@@ -122,12 +141,13 @@ static void check_result(const struct rc_access *a)
         rc_image_compare(&a->result.image, a->result.memory, a->data.old, a->data.period);
 
     if (d.where == RC_IN_ELEMENT)
-        rc_fail("wrong", "result", "element %zu of %zu: %s from rank %d should fetch %s, found %s",
-                d.index, a->transfer->count, a->transfer->call->name, a->target,
-                rc_element_text(type, a->data.old + d.index % a->data.period * type->extent).text,
-                rc_element_text(type, a->result.memory + d.offset).text);
-    RC_CHECK("gap", !d.in_gap, "byte %zu of the result is in a gap, and was overwritten",
-             d.gap_offset);
+        rc_fail(
+            "wrong", "result", "element %zu of %zu: %s from rank %d should fetch %s, found %s",
+            d.index, a->transfer->count, a->transfer->call->name, a->target,
+            rc_data_text(a->transfer, a->data.old + d.index % a->data.period * type->extent).text,
+            rc_data_text(a->transfer, a->result.memory + d.offset).text);
+    RC_CHECK(rc_gap_check(a->transfer, "result"), !d.in_gap,
+             "byte %zu of the result is in a gap, and was overwritten", d.gap_offset);
 }
 
 static void check_unchanged(const struct rc_access *a, const struct rc_local *local,
@@ -140,21 +160,26 @@ static void check_unchanged(const struct rc_access *a, const struct rc_local *lo
              d.where == RC_IN_GAP ? d.gap_offset : d.offset);
 }
 
-void rc_access_check(struct rc_access *access)
+void rc_access_check(const struct rc_access *access)
 {
     if (access->result.memory)
         check_result(access);
     if (access->compare.memory)
         check_unchanged(access, &access->compare, access->data.compare);
-    if (access->origin.memory) {
+    if (access->origin.memory)
         check_unchanged(access, &access->origin, access->data.operand);
+}
+
+void rc_access_check_and_reuse(struct rc_access *access)
+{
+    rc_access_check(access);
+    if (access->origin.memory)
         memset(access->origin.memory, REUSED, access->origin.image.bytes);
-    }
 }
 
 static void free_local(struct rc_local *local, const char *role)
 {
-    if (!local->memory)
+    if (!local->allocated)
         return;
     for (size_t i = 1; i <= local->skew; i++)
         if (*(local->memory - i) != local->image.gap)

@@ -8,6 +8,7 @@ struct rc_local {
     struct rc_image image;
     unsigned char *memory;
     size_t skew;
+    bool allocated; /* it is not the test's own */
 };
 
 struct rc_access {
@@ -23,11 +24,16 @@ struct rc_access {
 
 struct rc_access rc_access_prepare(const struct rc_transfer *transfer, int rank, int target);
 size_t rc_access_call_count(const struct rc_transfer *transfer);
-/* `offset` is where the target layout is anchored. Leaves one request for each call. */
+/* The arguments of the call with this number. `offset` is that of the target's anchor. */
+struct rc_operation rc_access_operation(struct rc_access *access, const struct rc_window *window,
+                                        size_t offset, size_t number);
+/* Makes all calls, and leaves one request for each. */
 void rc_access_issue(struct rc_access *access, const struct rc_window *window, size_t offset,
                      MPI_Request *requests);
-/* Once the calls are locally complete: checks the local buffers, then reuses them. */
-void rc_access_check(struct rc_access *access);
+/* Once the calls are locally complete: checks the local buffers. */
+void rc_access_check(const struct rc_access *access);
+/* Likewise, and then overwrites the origin, so that a library that reads it too late is caught. */
+void rc_access_check_and_reuse(struct rc_access *access);
 void rc_access_release(struct rc_access *access);
 
 #endif

@@ -20,7 +20,6 @@ struct rc_outline rc_outline_of(const struct rc_layout *layout, size_t count,
                                 ptrdiff_t (*place)(size_t i, const void *context),
                                 const void *context);
 
-enum rc_side_index { RC_ORIGIN_SIDE, RC_TARGET_SIDE, RC_RESULT_SIDE, RC_SIDE_COUNT };
 enum { RC_MAX_LENGTHS = 6 };
 
 struct rc_action {

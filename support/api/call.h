@@ -11,6 +11,8 @@ struct rc_side {
     MPI_Datatype type;
 };
 
+enum rc_side_index { RC_ORIGIN_SIDE, RC_TARGET_SIDE, RC_RESULT_SIDE, RC_SIDE_COUNT };
+
 /* The arguments of any call; each takes those it has. A get writes to `result`. */
 struct rc_operation {
     struct rc_side origin;

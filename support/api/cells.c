@@ -2,7 +2,6 @@
 
 #include "support/runtime/check.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 MPI_Aint rc_cell(const struct rc_window *window, int rank, int cell)
@@ -62,36 +61,27 @@ int64_t rc_cell_await_change(const struct rc_window *window, int rank, int cell,
     }
 }
 
-void rc_visit(struct rc_visit *visit, MPI_Win win, int rank, MPI_Aint displacement)
+void rc_word_call(const struct rc_call *call, struct rc_word *word, MPI_Win win, int rank,
+                  MPI_Aint displacement)
 {
     const struct rc_operation operation = {
-        .origin = {&visit->operand, 1, MPI_INT32_T},
-        .result = {&visit->fetched, 1, MPI_INT32_T},
+        .origin = {&word->operand, 1, MPI_INT32_T},
+        .result = {&word->fetched, 1, MPI_INT32_T},
         .target = {NULL, 1, MPI_INT32_T},
-        .compare = &visit->expected,
+        .compare = &word->old,
         .rank = rank,
         .displacement = displacement,
         .op = MPI_REPLACE,
         .win = win,
     };
 
-    visit->fetched = ~visit->expected;
-    rc_call_and_wait(visit->call, &operation);
+    word->fetched = ~word->old;
+    rc_call_and_wait(call, &operation);
 }
 
-void rc_visit_check_fetched(const struct rc_visit *visit, const char *check)
+int32_t rc_word_after(const struct rc_call *call, struct rc_word word)
 {
-    RC_CHECK(check, !visit->call->fetches || visit->fetched == visit->expected,
-             "%s should fetch %" PRId32 ", found %" PRId32, visit->call->name, visit->expected,
-             visit->fetched);
-}
-
-void rc_visit_check_left(const struct rc_visit *visit, const char *check, int32_t found)
-{
-    const int32_t left = visit->call->effect == RC_READS ? visit->expected : visit->operand;
-
-    RC_CHECK(check, found == left, "%s should leave %" PRId32 ", found %" PRId32, visit->call->name,
-             left, found);
+    return call->effect == RC_READS ? word.old : word.operand;
 }
 
 int64_t rc_cell_own(const struct rc_window *window, const struct rc_sync *sync, int cell)

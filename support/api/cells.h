@@ -1,4 +1,5 @@
-/* A window seen as an array of int64_t, for tests about protocols rather than data. */
+/* Plain helpers for tests of protocols, such as locks and queues, rather than of data. A window is
+ * an array of int64_t cells to them. They check nothing; the test says what it expects. */
 #ifndef RC_CELLS_H
 #define RC_CELLS_H
 
@@ -26,21 +27,21 @@ int64_t rc_cell_swap_if(const struct rc_window *window, int rank, int cell, int6
 /* Reads the cell atomically until it no longer holds `value`, and returns what it holds. */
 int64_t rc_cell_await_change(const struct rc_window *window, int rank, int cell, int64_t value);
 
-/* Any call on one int32 word, whose buffers must last until it is complete. It finds `expected` in
- * the word, and unless it only reads, leaves `operand` there. */
-struct rc_visit {
-    const struct rc_call *call;
-    int32_t expected;
+/* The buffers of a call on one int32 word. They must last until the call is complete. */
+struct rc_word {
+    int32_t old; /* what the word should hold, and so the comparand of a swap */
     int32_t operand;
     int32_t fetched;
 };
-#define RC_VISITS "op=replace elements=1"
+/* The traits of such a call. */
+#define RC_ON_WORD "op=replace elements=1"
 
-/* Makes the call, and waits for its request if it has one. */
-void rc_visit(struct rc_visit *visit, MPI_Win win, int rank, MPI_Aint displacement);
-/* For the origin once it is complete, and for the owner of the word. */
-void rc_visit_check_fetched(const struct rc_visit *visit, const char *check);
-void rc_visit_check_left(const struct rc_visit *visit, const char *check, int32_t found);
+/* Replaces the word by any call, or reads it if the call is a get. This is legal in any epoch, and
+ * completes nothing but the call's request, if it has one. */
+void rc_word_call(const struct rc_call *call, struct rc_word *word, MPI_Win win, int rank,
+                  MPI_Aint displacement);
+/* What that leaves at the target. */
+int32_t rc_word_after(const struct rc_call *call, struct rc_word word);
 
 /* The owner's view, between epochs of the given mode. */
 int64_t rc_cell_own(const struct rc_window *window, const struct rc_sync *sync, int cell);

@@ -1,4 +1,5 @@
-/* Internal to transfers: the data that one origin sends to one target, and where it lies. */
+/* Internal to transfers: the values that one origin sends to one target, and the image of a buffer,
+ * that is, the bytes that it holds once those values are laid out in it. */
 #ifndef RC_IMAGE_H
 #define RC_IMAGE_H
 
@@ -15,9 +16,13 @@ struct rc_data {
 
 struct rc_data rc_data_make(const struct rc_transfer *transfer, int origin, int target);
 void rc_data_free(struct rc_data *data);
+/* For messages. Chosen values are shown as bits, since two NaNs would look alike. */
+struct rc_text rc_data_text(const struct rc_transfer *transfer, const void *element);
 
 /* The bytes that a layout's elements span; the address that MPI is given lies `anchor` in. */
 struct rc_image {
+    const struct rc_transfer *transfer;
+    enum rc_side_index side;
     const struct rc_type *type;
     const struct rc_layout *layout;
     size_t count;
@@ -26,9 +31,9 @@ struct rc_image {
     unsigned char gap; /* the value of every byte that belongs to no element */
 };
 
-struct rc_image rc_image_of(const struct rc_transfer *transfer, const struct rc_layout *layout,
-                            unsigned char gap);
-void rc_image_draw(const struct rc_image *image, unsigned char *memory, const unsigned char *packed,
+struct rc_image rc_image_of(const struct rc_transfer *transfer, enum rc_side_index side,
+                            const struct rc_layout *layout, unsigned char gap);
+void rc_image_fill(const struct rc_image *image, unsigned char *memory, const unsigned char *packed,
                    size_t period);
 
 struct rc_difference {
@@ -39,7 +44,14 @@ struct rc_difference {
     size_t gap_offset;
 };
 
-/* Compares `memory` with what rc_image_draw would put there. */
+/* The name of the check that gaps are untouched. The elements of a span that the call does not move
+ * count as data, and so go by the name of the data's check. */
+static inline const char *rc_gap_check(const struct rc_transfer *transfer, const char *data_check)
+{
+    return transfer->span ? data_check : "gap";
+}
+
+/* Compares `memory` with what rc_image_fill would put there. */
 struct rc_difference rc_image_compare(const struct rc_image *image, const unsigned char *memory,
                                       const unsigned char *packed, size_t period);
 

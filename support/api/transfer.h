@@ -1,6 +1,7 @@
-/* The domain check that most tests use: every rank makes one kind of call to its targets, and
- * then the whole state is compared with the reference model. That is the target, the fetched
- * values, the origin, the gaps in each, and the bytes around them. */
+/* The check of one call, which most tests use. Every rank makes one kind of call to its targets,
+ * and then everything is compared with the reference model: the target, the fetched values, the
+ * origin, the gaps in each, and the bytes around them. For several kinds of call, see sequence.h.
+ */
 #ifndef RC_TRANSFER_H
 #define RC_TRANSFER_H
 
@@ -20,7 +21,19 @@ struct rc_completion {
     bool remote; /* the targets then check their memory too, while the epoch is still open */
 };
 
+/* Values that a test chooses, as the bits of a number of up to 8 bytes. A complex number has them
+ * in both parts. */
+struct rc_bits {
+    uint64_t old; /* at the target before the call */
+    uint64_t operand;
+    uint64_t compare;
+    uint64_t stored; /* at the target after it */
+};
+
+#define RC_INTS(count) ((size_t)(count) * sizeof(int32_t))
+
 struct rc_transfer {
+    const struct rc_case *c; /* only passed to `index` */
     const struct rc_call *call;
     const struct rc_op *op;
     const struct rc_type *type;
@@ -36,6 +49,21 @@ struct rc_transfer {
     size_t offset;  /* where in the window the transfer's memory starts */
     size_t skew;    /* bytes by which the origin and result buffers miss alignment */
     bool tight;     /* no margin inside the window: the data touches both of its ends */
+
+    /* In place of generated values. Each row fills the `repeats` elements of one call. They are
+     * compared bit for bit, except that a sum or product that is a NaN may be any NaN. */
+    const struct rc_bits *values;
+    size_t repeats;
+
+    /* For integers that the test describes with datatypes of its own: the buffers and the target
+     * hold `span` elements each, and the call moves element index(c, side, i) as its number i. */
+    size_t span;
+    size_t (*index)(const struct rc_case *c, enum rc_side_index side, size_t i); /* NULL means i */
+
+    /* The test's own buffers, for rc_transfer_begin. Those that are NULL are allocated. */
+    void *origin;
+    void *result;
+    void *compare;
 };
 
 /* Gives the axes that a claim does not have their usual rows. */
@@ -56,6 +84,38 @@ void rc_transfer_check_case(const struct rc_transfer *transfer, const struct rc_
 /* Likewise, on a window made for it. The spec's `bytes` are in addition to what it needs. */
 void rc_transfer_check_new(const struct rc_transfer *transfer, struct rc_window_spec spec);
 
+/* A transfer in steps, for a test that opens the epoch itself, changes the arguments of the call,
+ * or does something else while it is under way. It has one target, and ignores `completion`. */
+struct rc_transfer_run {
+    struct rc_transfer transfer;
+    struct rc_epoch epoch;
+
+    /* The rest is private. */
+    struct rc_slots *slots;
+    struct rc_data *incoming; /* what each origin sends to this rank */
+    unsigned char *copy;      /* of this rank's slots */
+    struct rc_access *access;
+};
+
+/* The case's transfer as exactly one MPI call, with no margin in the window. */
+struct rc_transfer rc_one_call_of(const struct rc_case *c);
+
+/* Before the epoch: fills the buffers and this rank's window, which the second form borrows. */
+struct rc_transfer_run *rc_transfer_begin(const struct rc_transfer *transfer,
+                                          const struct rc_window *window);
+struct rc_transfer_run *rc_transfer_begin_case(const struct rc_transfer *transfer,
+                                               const struct rc_case *c);
+/* The arguments of its call with this number, which is 0 if there is only one. */
+struct rc_operation rc_transfer_operation(const struct rc_transfer_run *run, size_t number);
+/* Makes the first call, and waits for its request if it has one. */
+void rc_transfer_call(const struct rc_transfer_run *run);
+/* Once the call is locally complete: checks the origin and result buffers. */
+void rc_transfer_check_local(const struct rc_transfer_run *run);
+/* After the epoch: checks the buffers and this rank's window, and frees `run`. */
+void rc_transfer_end(struct rc_transfer_run *run);
+/* Collective. Makes the call with these arguments in an epoch of its own, and ends `run`. */
+void rc_transfer_end_with(struct rc_transfer_run *run, const struct rc_operation *operation);
+
 /* Bodies for claims: the case's transfer as it is, and with boundary values, sent both one element
  * at a time and in one long call. */
 void rc_check_transfer(const struct rc_case *c);
@@ -63,6 +123,14 @@ void rc_check_values(const struct rc_case *c);
 struct rc_transfer rc_values_transfer_of(const struct rc_case *c);
 /* More than a 512-bit vector of one-byte elements, with a remainder. */
 enum { RC_LONG_CALL = 67 };
+
+/* Collective, in a passive mode. Makes the case's call once for each row of `values`, on as many
+ * equal elements as the case's amount says. A library's short cut for a buffer of zeros, or of the
+ * operator's identity, is then taken. */
+void rc_check_chosen_values(const struct rc_case *c, const struct rc_bits *values, size_t count);
+/* Amounts for that: one element, and more than libraries apply one at a time. */
+extern const struct rc_amount rc_runs[2];
+#define RC_RUNS RC_AXIS("run", amount, rc_runs)
 
 /* Puts the layout on the origin, the target, the result or all three, as the case's `placement`
  * says. The layout is the case's target_layout. */

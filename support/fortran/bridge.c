@@ -62,33 +62,37 @@ static int absolute_type(const void *address)
     return MPI_Type_c2f(shape.type);
 }
 
-void rc_fortran_issue(const struct rc_exchange *x)
+void rc_fortran_issue(const struct rc_transfer_run *run)
 {
     static const char *const names[] = {"MPI_Put()",          "MPI_Get()",
                                         "MPI_Accumulate()",   "MPI_Get_accumulate()",
                                         "MPI_Rput()",         "MPI_Rget()",
                                         "MPI_Raccumulate()",  "MPI_Rget_accumulate()",
                                         "MPI_Fetch_and_op()", "MPI_Compare_and_swap()"};
-    const struct rc_binding *f = RC_PARAM(x->c, binding);
-    const struct rc_fortran_buffer *buffer = RC_PARAM(x->c, buffer);
-    const struct rc_operation o = rc_exchange_operation(x);
+    const struct rc_case *c = run->transfer.c;
+    const struct rc_binding *f = RC_PARAM(c, binding);
+    const struct rc_fortran_buffer *buffer = RC_PARAM(c, buffer);
+    const struct rc_operation o = rc_transfer_operation(run, 0);
+    /* Fortran makes an array of each address, even of one that the call does not take. */
+    void *origin = o.origin.address ? o.origin.address : o.result.address;
+    void *result = o.result.address ? o.result.address : o.origin.address;
     const bool bottom = buffer->from_bottom;
     const struct rc_fortran_arguments arguments = {
-        .call = (int)(x->call - rc_calls),
-        .origin_count = bottom ? 1 : (int)x->count,
-        .origin_type = bottom ? absolute_type(x->origin) : MPI_Type_c2f(MPI_INTEGER),
-        .result_count = bottom ? 1 : (int)x->count,
-        .result_type = bottom ? absolute_type(x->result) : MPI_Type_c2f(MPI_INTEGER),
+        .call = (int)(c->call - rc_calls),
+        .origin_count = bottom ? 1 : (int)run->transfer.count,
+        .origin_type = bottom ? absolute_type(origin) : MPI_Type_c2f(MPI_INTEGER),
+        .result_count = bottom ? 1 : (int)run->transfer.count,
+        .result_type = bottom ? absolute_type(result) : MPI_Type_c2f(MPI_INTEGER),
         .rank = o.rank,
-        .count = (int)x->count,
+        .count = (int)run->transfer.count,
         .win = MPI_Win_c2f(o.win),
         .from_bottom = bottom,
-        .in_sections = rc_fortran_is_section(x->c),
+        .in_sections = rc_fortran_is_section(c),
         .triplets = {buffer->triplets[0], buffer->triplets[1]},
         .displacement = o.displacement,
-        .origin = x->origin,
-        .result = x->result,
-        .compare = x->compare,
+        .origin = origin,
+        .result = result,
+        .compare = o.compare ? o.compare : origin,
     };
     int request = 0;
 
@@ -100,14 +104,14 @@ void rc_fortran_issue(const struct rc_exchange *x)
     }
 }
 
-struct rc_exchange rc_fortran_exchange(const struct rc_case *c, struct rc_window *window)
+struct rc_transfer rc_fortran_transfer(const struct rc_case *c)
 {
-    struct rc_exchange x = rc_exchange_of(c, window);
+    struct rc_transfer transfer = rc_one_call_of(c);
 
-    x.count = rc_fortran_count(c);
-    x.span = RC_FORTRAN_ELEMENTS;
-    x.place = rc_fortran_is_section(c) ? index_in_section : NULL;
-    return x;
+    transfer.count = rc_fortran_count(c);
+    transfer.span = RC_FORTRAN_ELEMENTS;
+    transfer.index = rc_fortran_is_section(c) ? index_in_section : NULL;
+    return transfer;
 }
 
 const char *rc_fortran_absence(const struct rc_case *c)

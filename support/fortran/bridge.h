@@ -2,7 +2,7 @@
 #ifndef RC_FORTRAN_BRIDGE_H
 #define RC_FORTRAN_BRIDGE_H
 
-#include "support/api/exchange.h"
+#include "support/api/transfer.h"
 #include "support/fortran/routines.h"
 
 /* Names the MPI call in a failure, as RC_MPI does. */
@@ -30,9 +30,9 @@ size_t rc_fortran_count(const struct rc_case *c);
 const char *rc_fortran_absence(const struct rc_case *c);
 
 struct rc_window rc_fortran_window(const struct rc_case *c, void *memory);
-struct rc_exchange rc_fortran_exchange(const struct rc_case *c, struct rc_window *window);
+struct rc_transfer rc_fortran_transfer(const struct rc_case *c);
 
-/* Makes the exchange's call, and waits for its request. */
-void rc_fortran_issue(const struct rc_exchange *x);
+/* Makes the transfer's call, and waits for its request. */
+void rc_fortran_issue(const struct rc_transfer_run *run);
 
 #endif

@@ -33,7 +33,7 @@ struct rc_fortran_arguments {
     MPI_Aint displacement;
     void *origin;
     void *result;
-    void *compare;
+    const void *compare;
 };
 
 /* clang-format off */

@@ -34,6 +34,7 @@ struct rc_transfer rc_transfer_of(const struct rc_case *c)
     const size_t usual_count = c->call->one_element ? 4 : rc_amounts[0].count;
 
     return (struct rc_transfer){
+        .c = c,
         .call = c->call,
         .op = effective_op(c),
         .type = c->type,
@@ -45,6 +46,16 @@ struct rc_transfer rc_transfer_of(const struct rc_case *c)
         .seed = c->seed,
         .count = c->amount ? c->amount->count : usual_count,
     };
+}
+
+struct rc_transfer rc_one_call_of(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_transfer_of(c);
+
+    transfer.tight = true;
+    if (c->call->one_element)
+        transfer.count = 1;
+    return transfer;
 }
 
 struct rc_transfer rc_placed_transfer_of(const struct rc_case *c)
@@ -77,6 +88,12 @@ void rc_transfer_check_case(const struct rc_transfer *transfer, const struct rc_
     rc_transfer_check(transfer, rc_window_borrow(c, rc_transfer_bytes(transfer, c->size)));
 }
 
+struct rc_transfer_run *rc_transfer_begin_case(const struct rc_transfer *transfer,
+                                               const struct rc_case *c)
+{
+    return rc_transfer_begin(transfer, rc_window_borrow(c, rc_transfer_bytes(transfer, c->size)));
+}
+
 void rc_transfer_check_new(const struct rc_transfer *transfer, struct rc_window_spec spec)
 {
     int ranks = 0;
@@ -96,7 +113,6 @@ void rc_check_transfer(const struct rc_case *c)
 
 struct rc_transfer rc_values_transfer_of(const struct rc_case *c)
 {
-
     struct rc_transfer transfer = rc_transfer_of(c);
 
     transfer.singles = RC_BOUNDARY_PAIRS;
@@ -111,6 +127,29 @@ void rc_check_values(const struct rc_case *c)
 {
     const struct rc_transfer transfer = rc_values_transfer_of(c);
     rc_transfer_check_case(&transfer, c);
+}
+
+const struct rc_amount rc_runs[] = {{"single", 1}, {"long", 37}};
+
+void rc_check_chosen_values(const struct rc_case *c, const struct rc_bits *values, size_t count)
+{
+    /* How many calls may be under way at once is the subject of other tests. */
+    enum { CALLS_BETWEEN_FLUSHES = 16 };
+    struct rc_transfer transfer = rc_one_call_of(c);
+
+    transfer.values = values;
+    transfer.repeats = c->amount->count;
+    transfer.count = count * transfer.repeats;
+    struct rc_transfer_run *run = rc_transfer_begin_case(&transfer, c);
+    rc_epoch_open(&run->epoch);
+    for (size_t i = 0; i < count; i++) {
+        const struct rc_operation operation = rc_transfer_operation(run, i);
+        rc_call_and_wait(c->call, &operation);
+        if ((i + 1) % CALLS_BETWEEN_FLUSHES == 0)
+            RC_MPI(MPI_Win_flush(operation.rank, operation.win));
+    }
+    rc_epoch_close(&run->epoch);
+    rc_transfer_end(run);
 }
 
 void rc_check_placed_transfer(const struct rc_case *c)

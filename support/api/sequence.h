@@ -1,7 +1,9 @@
-/* The domain check for sequences: an origin makes any calls, one after another, and keeps account
- * in plain C of what each must fetch and of what its targets must hold. */
-#ifndef RC_LEDGER_H
-#define RC_LEDGER_H
+/* The check of a sequence of calls. An origin makes any calls, one after another, and applies each
+ * in plain C to shadow memory: its own copy of what its targets should hold. The shadow says what
+ * each call must fetch, and is compared with the windows at the end. For one call, see transfer.h.
+ */
+#ifndef RC_SEQUENCE_H
+#define RC_SEQUENCE_H
 
 #include "support/api/call.h"
 #include "support/api/description.h"
@@ -13,7 +15,7 @@ enum rc_source { RC_ADJACENT, RC_APART, RC_SAME_ORIGIN };
 
 struct rc_step {
     const struct rc_call *call;
-    int target; /* an index into the targets of the ledger's epoch */
+    int target; /* an index into the targets of the sequence's epoch */
     enum rc_source source;
     size_t at;     /* a byte offset into this origin's slot there */
     size_t count;  /* 0 means 1, as does any number for a call of one element */
@@ -25,18 +27,19 @@ struct rc_step {
 };
 
 /* A target's memory has a slot for each origin of the epoch, so that no two origins conflict. */
-struct rc_ledger {
+struct rc_sequence {
     struct rc_epoch epoch;
     size_t slot_bytes;
     uint64_t seed;
-    uint64_t draws;
+    uint64_t generated; /* the number of values so far */
     uint64_t calls;
-    unsigned char *model; /* this origin's slot at each target */
+    unsigned char *shadow; /* what this origin's slot at each target should hold */
 
-    /* The calls since the last rc_ledger_settle, and their buffers. */
+    /* The pending operations, which are those since rc_sequence_check_pending, and their buffers.
+     */
     size_t pending;
     size_t capacity;
-    struct rc_posting *postings;
+    struct rc_pending_operation *operations;
     MPI_Request *requests;
     size_t used;
     unsigned char *origin;
@@ -46,43 +49,43 @@ struct rc_ledger {
 };
 
 /* The window memory that each rank needs. */
-size_t rc_ledger_bytes(size_t slot_bytes, int targets);
+size_t rc_sequence_bytes(size_t slot_bytes, int targets);
 
 /* For preconditions: with every rank a target, the windows grow as the square of the ranks. */
 const char *rc_needs_room_for_slots(const struct rc_case *c, size_t slot_bytes);
 
 /* Collective, outside the epoch. Fills the slots with int32 values. Pending calls can move twice as
  * many bytes as the slots hold. */
-struct rc_ledger rc_ledger_open(struct rc_epoch epoch, size_t slot_bytes, uint64_t seed);
+struct rc_sequence rc_sequence_open(struct rc_epoch epoch, size_t slot_bytes, uint64_t seed);
 /* Likewise, for the case's epoch on a borrowed window. */
-struct rc_ledger rc_ledger_of(const struct rc_case *c, size_t slot_bytes);
-/* Collective, outside the epoch: settles, audits and frees. */
-void rc_ledger_close(struct rc_ledger *ledger);
+struct rc_sequence rc_sequence_of(const struct rc_case *c, size_t slot_bytes);
+/* Collective, outside the epoch: checks the pending operations and the windows, and frees. */
+void rc_sequence_close(struct rc_sequence *sequence);
 
-/* Gives the step's place new values of its type, which rc_ledger_publish has the owners store. That
- * is collective, outside the epoch. */
-void rc_ledger_renew(struct rc_ledger *ledger, struct rc_step step);
-void rc_ledger_publish(const struct rc_ledger *ledger);
+/* Gives the step's elements new values of its type, which rc_sequence_publish has the owners store.
+ * That is collective, outside the epoch. */
+void rc_sequence_renew(struct rc_sequence *sequence, struct rc_step step);
+void rc_sequence_publish(const struct rc_sequence *sequence);
 
 /* Makes the call. The caller keeps conflicting calls apart. */
-void rc_ledger_issue(struct rc_ledger *ledger, struct rc_step step);
+void rc_sequence_issue(struct rc_sequence *sequence, struct rc_step step);
 
 /* One call of each kind that takes no request, in the first RC_MIX_BYTES of the slot. Each round
- * gives a call the place that another had in the round before. */
+ * gives a call the offset that another had in the round before. */
 enum { RC_MIX_BYTES = 96 };
-void rc_ledger_mix(struct rc_ledger *ledger, int target, uint64_t round);
+void rc_sequence_mix(struct rc_sequence *sequence, int target, uint64_t round);
 /* The actions of a mix, each with these words. Another action can follow after " + ". */
 void rc_state_mix(struct rc_traits *traits, const char *words);
 
 /* For calls that are locally complete: checks what they fetched, and overwrites their origins. The
  * last form takes all calls, and waits for any requests that are left. */
-void rc_ledger_settle_call(struct rc_ledger *ledger, size_t index);
-void rc_ledger_settle_target(struct rc_ledger *ledger, int target);
-void rc_ledger_settle(struct rc_ledger *ledger);
+void rc_sequence_check_call(struct rc_sequence *sequence, size_t index);
+void rc_sequence_check_calls_to(struct rc_sequence *sequence, int target);
+void rc_sequence_check_pending(struct rc_sequence *sequence);
 
-/* Collective. The owners compare their memory with the accounts: all of it between epochs, or
+/* Collective. The owners compare their memory with the shadows: all of it between epochs, or
  * inside a passive one the slot that the origins have just flushed. */
-void rc_ledger_audit(const struct rc_ledger *ledger);
-void rc_ledger_audit_inside(const struct rc_ledger *ledger, int target);
+void rc_sequence_check_windows(const struct rc_sequence *sequence);
+void rc_sequence_check_flushed(const struct rc_sequence *sequence, int target);
 
 #endif
