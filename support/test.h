@@ -18,9 +18,9 @@
 #include "support/model/layout.h"
 #include "support/model/model.h"
 #include "support/model/types.h"
-#include "support/runner/runner.h"
 #include "support/runtime/case.h"
 #include "support/runtime/check.h"
+#include "support/runtime/runner.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

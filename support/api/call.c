@@ -1,6 +1,8 @@
 #include "support/api/call.h"
 
-#include "support/test.h"
+#include "config.h"
+#include "support/api/window.h"
+#include "support/runtime/check.h"
 
 /* Each call exists with int counts, and since MPI 4.0 with MPI_Count ones. */
 #define ORIGIN(count_type) o->origin.address, (count_type)o->origin.count, o->origin.type

@@ -2,7 +2,7 @@
 #ifndef RC_DESCRIPTION_H
 #define RC_DESCRIPTION_H
 
-#include "support/runner/catalog.h"
+#include "support/runtime/entry.h"
 #include "support/runtime/record.h"
 
 struct rc_traits {

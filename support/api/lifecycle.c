@@ -1,4 +1,7 @@
-#include "support/test.h"
+#include "support/api/lifecycle.h"
+#include "config.h"
+#include "support/runtime/check.h"
+#include "support/runtime/runner.h"
 
 void rc_join_world(void)
 {

@@ -2,14 +2,11 @@
 #ifndef RC_LIFECYCLE_H
 #define RC_LIFECYCLE_H
 
+#include "config.h"
 #include "support/runtime/case.h"
 
 /* To follow MPI_Init: makes errors return, and tells the runner this process's place. */
 void rc_join_world(void);
-
-/* For a precondition that only the running case can answer. Every rank calls it, and then ends the
- * case in order. */
-void rc_skip_after_all(const char *reason);
 
 /* Some launchers answer a request that they cannot meet, such as to spawn, by ending the job or by
  * waiting for ever. Until this is called with NULL, the harness takes either for a skip with this

@@ -1,8 +1,10 @@
 /* The part of transfer.h that turns a case into a transfer. */
 #include "support/api/transfer.h"
 
+#include "support/api/call.h"
+#include "support/api/epoch.h"
+#include "support/api/window.h"
 #include "support/runtime/check.h"
-#include "support/test.h"
 
 const struct rc_placement rc_placements[] = {
     {"all", true, true, true},

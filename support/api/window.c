@@ -1,8 +1,13 @@
 #include "support/api/window.h"
 
-#include "support/test.h"
+#include "config.h"
+#include "support/api/buffer.h"
+#include "support/api/epoch.h"
+#include "support/runtime/check.h"
+#include "support/runtime/runner.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* Runs a program: its windows, epochs and traffic. run_steps.c makes its calls. */
 #include "support/program/run.h"
-#include "support/runner/runner.h"
+#include "support/runtime/runner.h"
 
 #include <sched.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The part of the interpreter that makes calls, and fills and checks elements. */
 #include "support/program/run.h"
-#include "support/runner/runner.h"
+#include "support/runtime/runner.h"
 #include "support/runtime/valgrind.h"
 
 #include <sched.h>

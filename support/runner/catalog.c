@@ -7,8 +7,6 @@
 #include "support/runtime/check.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,76 +24,6 @@ void rc_register(const struct rc_test *test)
     for (; place > 0 && strcmp(tests[place - 1]->name, test->name) > 0; place--)
         tests[place] = tests[place - 1];
     tests[place] = test;
-}
-
-static size_t axis_count(const struct rc_claim *claim)
-{
-    size_t count = 0;
-    while (count < RC_MAX_AXES && claim->axes[count].name)
-        count++;
-    return count;
-}
-
-static const void *row_at(const struct rc_axis *axis, size_t row)
-{
-    return (const char *)axis->rows + row * axis->stride;
-}
-
-static const char *row_name(const struct rc_axis *axis, size_t row)
-{
-    return *(const char *const *)row_at(axis, row);
-}
-
-const char *rc_entry_row_name(const struct rc_entry *entry, size_t axis)
-{
-    return row_name(&entry->claim->axes[axis], entry->rows[axis]);
-}
-
-static void set_row(struct rc_case *c, const struct rc_axis *axis, size_t index)
-{
-    const void *row = row_at(axis, index);
-    memcpy((char *)c + axis->field, &row, sizeof row);
-}
-
-struct rc_case rc_entry_case(const struct rc_entry *entry)
-{
-    struct rc_case c = entry->claim->fixed;
-
-    c.number = entry->number;
-    for (size_t i = 0, count = axis_count(entry->claim); i < count; i++)
-        set_row(&c, &entry->claim->axes[i], entry->rows[i]);
-    return c;
-}
-
-static char *append(char *end, const char *id, const char *separator, const char *word)
-{
-    if ((size_t)(end - id) + strlen(separator) + strlen(word) >= RC_MAX_ID)
-        rc_die("a case id is longer than %d characters: %s...", RC_MAX_ID, id);
-    return stpcpy(stpcpy(end, separator), word);
-}
-
-void rc_entry_id(const struct rc_entry *entry, char id[RC_MAX_ID])
-{
-    char *end = append(id, id, "", entry->test->name);
-    if (entry->claim->name)
-        end = append(end, id, "/", entry->claim->name);
-    if (entry->claim->numbered)
-        snprintf(end, RC_MAX_ID - (size_t)(end - id), "/%" PRIu64, entry->number);
-    for (size_t i = 0; i < axis_count(entry->claim); i++) {
-        const struct rc_axis *axis = &entry->claim->axes[i];
-        if (axis->keyed && entry->rows[i] == 0)
-            continue;
-        if (axis->keyed)
-            end = append(end, id, "/", axis->name);
-        end = append(end, id, axis->keyed ? "=" : "/", row_name(axis, entry->rows[i]));
-    }
-    if (entry->more_ranks)
-        append(end, id, "", RC_MORE_RANKS_SUFFIX);
-}
-
-int rc_entry_ranks(const struct rc_entry *entry)
-{
-    return entry->more_ranks ? RC_MORE_RANKS : entry->claim->min_ranks;
 }
 
 /* A case that starts MPI itself would cost a launch, and a generated program has ranks of its own.
@@ -130,10 +58,10 @@ static struct rc_meeting meeting_of(const struct rc_claim *claim, const char *na
     for (const char *name = names; *name; name += strspn(name, " ")) {
         const size_t length = strcspn(name, " :");
         size_t i = 0;
-        while (i < axis_count(claim) && (strlen(claim->axes[i].name) != length ||
-                                         strncmp(claim->axes[i].name, name, length) != 0))
+        while (i < rc_claim_axis_count(claim) && (strlen(claim->axes[i].name) != length ||
+                                                  strncmp(claim->axes[i].name, name, length) != 0))
             i++;
-        if (i == axis_count(claim))
+        if (i == rc_claim_axis_count(claim))
             rc_die("a quick product names no axis of its claim: %s", name);
         meeting.rows[i] =
             name[length] == ':' ? strtoul(name + length + 1, NULL, 10) : claim->axes[i].count;
@@ -174,7 +102,7 @@ static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *clai
 
     do {
         for (size_t i = grid->axes; i-- > 0;) {
-            set_row(&c, &claim->axes[i], rows[i]);
+            rc_case_set_row(&c, &claim->axes[i], rows[i]);
             if (rows[i] != 0)
                 break;
         }
@@ -203,7 +131,7 @@ static struct rc_grid tiers_of(const struct rc_entry *entry)
 {
     const struct rc_claim *claim = entry->claim;
     const bool thinned = claim->quick[0] || claim->quick_native[0];
-    struct rc_grid grid = {.axes = axis_count(claim)};
+    struct rc_grid grid = {.axes = rc_claim_axis_count(claim)};
     size_t size = 1;
 
     for (size_t i = 0; i < grid.axes; i++) {
@@ -266,7 +194,7 @@ static const char *parse_row(const char *text, const struct rc_axis *axis, uint8
     if (!value)
         return text;
     for (*row = axis->keyed ? 1 : 0; *row < axis->count; ++*row) {
-        const char *rest = after(value, axis->keyed ? '=' : '/', row_name(axis, *row));
+        const char *rest = after(value, axis->keyed ? '=' : '/', rc_axis_row_name(axis, *row));
         if (rest)
             return rest;
     }
@@ -282,7 +210,7 @@ static bool parse_claim(const char *text, struct rc_entry *entry)
         entry->number = strtoull(text + 1, &end, 10);
         return !*end;
     }
-    for (size_t i = 0; text && i < axis_count(entry->claim); i++)
+    for (size_t i = 0; text && i < rc_claim_axis_count(entry->claim); i++)
         text = parse_row(text, &entry->claim->axes[i], &entry->rows[i]);
     entry->more_ranks = text && strcmp(text, RC_MORE_RANKS_SUFFIX) == 0;
     if (entry->more_ranks)

@@ -4,8 +4,8 @@
 #include "support/api/description.h"
 #include "support/api/window.h"
 #include "support/runner/catalog.h"
-#include "support/runner/runner.h"
 #include "support/runtime/record.h"
+#include "support/runtime/runner.h"
 
 #include <errno.h>
 #include <getopt.h>

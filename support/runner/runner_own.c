@@ -1,7 +1,7 @@
 /* Runs a case that starts and ends MPI itself. Nothing here calls MPI. */
 #include "support/api/lifecycle.h"
-#include "support/runner/runner.h"
 #include "support/runtime/check.h"
+#include "support/runtime/runner.h"
 #include "support/runtime/usage.h"
 
 #include <stdlib.h>

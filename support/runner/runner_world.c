@@ -1,11 +1,11 @@
 /* Runs many cases between one MPI_Init and MPI_Finalize. */
 #include "support/api/growth.h"
 #include "support/api/transfer.h"
-#include "support/runner/runner.h"
 #include "support/runtime/bloat.h"
 #include "support/runtime/crowding.h"
 #include "support/runtime/heap.h"
 #include "support/runtime/mark.h"
+#include "support/runtime/runner.h"
 #include "support/runtime/usage.h"
 #include "support/test.h"
 

@@ -1,6 +1,5 @@
-#include "support/runner/runner.h"
+#include "support/runtime/runner.h"
 
-#include "support/api/lifecycle.h"
 #include "support/runtime/check.h"
 #include "support/runtime/valgrind.h"
 

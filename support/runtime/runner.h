@@ -2,7 +2,7 @@
 #ifndef RC_RUNNER_H
 #define RC_RUNNER_H
 
-#include "support/runner/catalog.h"
+#include "support/runtime/entry.h"
 
 #include <setjmp.h>
 
@@ -15,6 +15,10 @@ struct rc_case rc_case_begin(const struct rc_entry *entry, size_t number);
 
 /* Of the current case, or NULL. */
 extern const char *rc_skip_reason;
+
+/* For a precondition that only the running case can answer. Every rank calls it, and then ends the
+ * case in order. */
+void rc_skip_after_all(const char *reason);
 
 /* Leaves a case that has failed at the same point on every rank of its communicator, for the place
  * that the runner has set. Without one, it ends the launch. */
