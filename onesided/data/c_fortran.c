@@ -103,7 +103,7 @@ static void languages_share_a_window(const struct rc_case *c)
     RC_CHECK("callback", told == win, "the callback got the window %d in place of %d", told, win);
     RC_MPI(MPI_Win_free_keyval(&keys[0]));
     RC_MPI(MPI_Win_free_keyval(&keys[1]));
-    free(window.places);
+    free(window.addressing);
 }
 
 static bool applies(const struct rc_case *c)

@@ -1,5 +1,5 @@
 /* Once a call is complete, any other call to the same place sees its effect, and that of the
- * owner's stores. Nothing is served from an earlier visit. */
+ * owner's stores. Nothing is served from what an earlier call saw. */
 #include "support/test.h"
 
 struct parameters {

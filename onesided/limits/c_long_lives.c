@@ -1,10 +1,10 @@
 /* A window works on after more calls, flushes, requests and epochs than 8 or 16 bits can count.
- * Each call has a place of its own, so one that is lost or late shows. */
+ * Each call has an element of its own, so one that is lost or late shows. */
 #include "support/test.h"
 
 struct parameters {
     const struct counter *counter;
-    const struct life *life;
+    const struct loop *loop;
 };
 
 enum { PAST_8_BITS = 530, PAST_16_BITS = 66000, BATCH = 100 };
@@ -40,8 +40,8 @@ static void end_round(struct rc_sequence *sequence, ptrdiff_t counter, size_t ro
         rc_epoch_enter(&sequence->epoch);
 }
 
-static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t counter,
-                 size_t rounds)
+static void run_rounds(const struct rc_case *c, const struct rc_call *call, ptrdiff_t counter,
+                       size_t rounds)
 {
     struct rc_window window = rc_window_zeroed(c, rc_sequence_bytes(rounds * sizeof(int32_t), 1));
     struct rc_sequence sequence = rc_sequence_open(rc_epoch_of(c, &window), window.bytes, c->seed);
@@ -59,17 +59,17 @@ static void live(const struct rc_case *c, const struct rc_call *call, ptrdiff_t 
     rc_window_close(&window);
 }
 
-static void outlives_8_bits(const struct rc_case *c)
+static void outlasts_8_bits(const struct rc_case *c)
 {
-    live(c, c->call, RC_PARAM(c, counter) - counters, PAST_8_BITS);
+    run_rounds(c, c->call, RC_PARAM(c, counter) - counters, PAST_8_BITS);
 }
 
-static void outlives_16_bits(const struct rc_case *c)
+static void outlasts_16_bits(const struct rc_case *c)
 {
-    live(c, c->call, RC_PARAM(c, counter) - counters, PAST_16_BITS);
+    run_rounds(c, c->call, RC_PARAM(c, counter) - counters, PAST_16_BITS);
 }
 
-static bool is_legal(const struct rc_case *c)
+static bool counter_fits(const struct rc_case *c)
 {
     const ptrdiff_t counter = RC_PARAM(c, counter) - counters;
 
@@ -77,14 +77,14 @@ static bool is_legal(const struct rc_case *c)
            (counter != REQUESTS || c->call->has_request);
 }
 
-/* A few lives for the quick level. Those that wait for the target in every round are on shared
+/* A few loops for the quick level. Those that wait for the target in every round are on shared
  * memory, where that is cheap; the full level has them on other windows. */
-static const struct life {
+static const struct loop {
     const char *name;
     int counter;
     enum rc_mode mode;
     int call;
-} lives[] = {
+} loops[] = {
     {"puts", CALLS, RC_LOCK_ALL, RC_PUT},         {"accumulates", CALLS, RC_FENCE, RC_ACCUMULATE},
     {"gets", BATCHES, RC_LOCK, RC_GET},           {"unflushed_gets", CALLS, RC_LOCK, RC_GET},
     {"requests", REQUESTS, RC_LOCK_ALL, RC_RPUT}, {"fetches", FLUSH, RC_LOCK_ALL, RC_FETCH_AND_OP},
@@ -94,20 +94,20 @@ static const struct life {
 
 static bool has_its_flavour(const struct rc_case *c)
 {
-    const struct life *life = RC_PARAM(c, life);
-    const bool waits = life->counter == FLUSH || life->counter == EPOCHS ||
-                       (life->counter == CALLS && life->call == RC_GET);
+    const struct loop *loop = RC_PARAM(c, loop);
+    const bool waits = loop->counter == FLUSH || loop->counter == EPOCHS ||
+                       (loop->counter == CALLS && loop->call == RC_GET);
 
     return c->flavour == &rc_flavours[waits ? RC_SHARED : RC_CREATE];
 }
 
-static void life_is_long(const struct rc_case *c)
+static void loop_outlasts_16_bits(const struct rc_case *c)
 {
-    const struct life *life = RC_PARAM(c, life);
+    const struct loop *loop = RC_PARAM(c, loop);
     struct rc_case own = *c;
 
-    own.sync = &rc_syncs[life->mode];
-    live(&own, &rc_calls[life->call], life->counter, PAST_16_BITS);
+    own.sync = &rc_syncs[loop->mode];
+    run_rounds(&own, &rc_calls[loop->call], loop->counter, PAST_16_BITS);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
@@ -115,47 +115,47 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
     rc_state(traits, "elements=1 finish=%s", RC_PARAM(c, counter)->finish);
 }
 
-static void describe_life(const struct rc_case *c, struct rc_traits *traits)
+static void describe_loop(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct life *life = RC_PARAM(c, life);
-    const int outstanding = life->counter == CALLS     ? PAST_16_BITS
-                            : life->counter == BATCHES ? BATCH
+    const struct loop *loop = RC_PARAM(c, loop);
+    const int outstanding = loop->counter == CALLS     ? PAST_16_BITS
+                            : loop->counter == BATCHES ? BATCH
                                                        : 1;
 
     rc_state(traits, "call=%s sync=%s elements=1 finish=%s outstanding=%d rounds=%d",
-             rc_calls[life->call].name, rc_syncs[life->mode].name, counters[life->counter].finish,
+             rc_calls[loop->call].name, rc_syncs[loop->mode].name, counters[loop->counter].finish,
              outstanding, PAST_16_BITS);
 }
 
 #define EVERY_COUNTER                                                                           \
-    .section = "12.5", .describe = describe, .applies = is_legal, .native_only = true,          \
+    .section = "12.5", .describe = describe, .applies = counter_fits, .native_only = true,      \
     .axes = {RC_FLAVOURS, RC_SYNCS,                                                             \
              RC_PARAM_AXIS_SLICE("counted", counter, counters + EPOCHS, REQUESTS + 1 - EPOCHS), \
              RC_CALLS}
 
 RC_TEST(c_long_lives,
-        {EVERY_COUNTER, .name = "8_bits", .run = outlives_8_bits, .traits = "rounds=530",
+        {EVERY_COUNTER, .name = "8_bits", .run = outlasts_8_bits, .traits = "rounds=530",
          .quick = {"sync counted:1 call:2"}},
         {
             .name = "16_bits",
             .section = "12.5",
-            .run = life_is_long,
-            .describe = describe_life,
-            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("life", life, lives)},
+            .run = loop_outlasts_16_bits,
+            .describe = describe_loop,
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("life", loop, loops)},
             .applies = has_its_flavour,
             .native_only = true,
         },
         {
             .name = "16_bits_nightly",
             .section = "12.5",
-            .run = outlives_16_bits,
+            .run = outlasts_16_bits,
             .traits = "rounds=66000",
             .describe = describe,
             .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC), RC_SYNCS,
                      RC_PARAM_AXIS_SLICE("counted", counter, counters + EPOCHS,
                                          FLUSH_LOCAL + 1 - EPOCHS),
                      RC_AXIS_SLICE("call", call, rc_calls + RC_GET_ACCUMULATE, 1)},
-            .applies = is_legal,
+            .applies = counter_fits,
             .full_only = true,
             .native_only = true,
         });

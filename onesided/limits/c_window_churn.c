@@ -9,7 +9,7 @@ struct parameters {
     const struct change *change;
 };
 
-struct tenant {
+struct used_window {
     struct rc_window window;
     struct rc_sequence sequence;
 };
@@ -29,9 +29,9 @@ static const struct change {
     const char *name;
 } changes[] = {{"size_and_unit"}, {"flavour"}, {"ranks"}};
 
-static void use(struct tenant *tenant, size_t round)
+static void use(struct used_window *used, size_t round)
 {
-    struct rc_sequence *sequence = &tenant->sequence;
+    struct rc_sequence *sequence = &used->sequence;
 
     rc_epoch_open(&sequence->epoch);
     rc_sequence_mix(sequence, 0, round);
@@ -41,7 +41,8 @@ static void use(struct tenant *tenant, size_t round)
     rc_sequence_check_pending(sequence);
 }
 
-static void move_in(struct tenant *tenant, const struct rc_case *c, MPI_Comm reversed, size_t i)
+static void open_and_use(struct used_window *used, const struct rc_case *c, MPI_Comm reversed,
+                         size_t i)
 {
     const bool changes_flavour = RC_PARAM(c, change) == &changes[1] && i % 2 == 1;
     const struct rc_window_spec spec = {
@@ -51,37 +52,37 @@ static void move_in(struct tenant *tenant, const struct rc_case *c, MPI_Comm rev
         .unit = 1 << (i + (size_t)c->rank) % 4,
     };
 
-    tenant->window = rc_window_open(&spec);
-    tenant->sequence = rc_sequence_open(rc_epoch_of(c, &tenant->window), spec.bytes, c->seed + i);
-    use(tenant, 0);
+    used->window = rc_window_open(&spec);
+    used->sequence = rc_sequence_open(rc_epoch_of(c, &used->window), spec.bytes, c->seed + i);
+    use(used, 0);
 }
 
-static void move_out(struct tenant *tenant)
+static void use_and_close(struct used_window *used)
 {
-    if (!tenant->window.places)
+    if (!used->window.addressing)
         return;
-    use(tenant, 1);
-    rc_sequence_close(&tenant->sequence);
-    rc_window_close(&tenant->window);
+    use(used, 1);
+    rc_sequence_close(&used->sequence);
+    rc_window_close(&used->window);
 }
 
 /* The first window outlives all the others. */
 static void windows_come_and_go(const struct rc_case *c)
 {
     const struct churn *churn = RC_PARAM(c, churn);
-    struct tenant *tenants = rc_alloc(churn->alive + 1, sizeof *tenants);
+    struct used_window *windows = rc_alloc(churn->alive + 1, sizeof *windows);
     MPI_Comm reversed;
 
     RC_MPI(MPI_Comm_split(c->comm, 0, -c->rank, &reversed));
-    move_in(&tenants[churn->alive], c, reversed, 0);
+    open_and_use(&windows[churn->alive], c, reversed, 0);
     for (size_t i = 1; i < churn->windows; i++) {
-        move_out(&tenants[i % churn->alive]);
-        move_in(&tenants[i % churn->alive], c, reversed, i);
+        use_and_close(&windows[i % churn->alive]);
+        open_and_use(&windows[i % churn->alive], c, reversed, i);
     }
     for (size_t i = 0; i <= churn->alive; i++)
-        move_out(&tenants[i]);
+        use_and_close(&windows[i]);
     RC_MPI(MPI_Comm_free(&reversed));
-    free(tenants);
+    free(windows);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)

@@ -6,7 +6,7 @@ struct parameters {
     const struct owner *owner;
 };
 
-enum { HOLDER, RIVAL, MARK = 100 };
+enum { HOLDER, CONTENDER, MARK = 100 };
 
 static const struct pairing {
     const char *name;
@@ -18,7 +18,7 @@ static const struct pairing {
     {"all_exclusive", RC_LOCK_ALL, RC_LOCK},
 };
 
-/* Whose memory is locked; with two ranks, the last is the rival. */
+/* Whose memory is locked; with two ranks, the last is the contender. */
 static const struct owner {
     const char *name;
     int rank;
@@ -41,13 +41,14 @@ static void unlock(enum rc_mode mode, int rank, MPI_Win win)
 }
 
 /* A lock may be lazy; the completed operation shows that it is held. The holder lingers only once
- * the rival says that its next call is the lock, and leaves a mark that the rival must find. */
+ * the contender says that its next call is the lock, and leaves a mark that the contender must
+ * find. */
 static void hold(const struct rc_window *window, enum rc_mode mode, int owner)
 {
     lock(mode, owner, window->win);
     rc_cell_fetch_op(window, owner, 0, MPI_NO_OP, 0);
-    rc_signal(window->comm, RIVAL);
-    rc_await_signal(window->comm, RIVAL);
+    rc_signal(window->comm, CONTENDER);
+    rc_await_signal(window->comm, CONTENDER);
     rc_linger(window->comm);
     const int64_t found = rc_cell_fetch_op(window, owner, 0, MPI_SUM, MARK);
     unlock(mode, owner, window->win);
@@ -55,7 +56,7 @@ static void hold(const struct rc_window *window, enum rc_mode mode, int owner)
              owner);
 }
 
-static void intrude(const struct rc_window *window, enum rc_mode mode, int owner)
+static void contend(const struct rc_window *window, enum rc_mode mode, int owner)
 {
     rc_await_signal(window->comm, HOLDER);
     rc_signal(window->comm, HOLDER);
@@ -66,17 +67,17 @@ static void intrude(const struct rc_window *window, enum rc_mode mode, int owner
              owner);
 }
 
-static void rival_waits_for_holder(const struct rc_case *c)
+static void contender_waits_for_holder(const struct rc_case *c)
 {
     const struct pairing *pairing = RC_PARAM(c, pairing);
-    const struct owner *place = RC_PARAM(c, owner);
-    const int owner = (place->rank + c->size) % c->size;
+    const struct owner *location = RC_PARAM(c, owner);
+    const int owner = (location->rank + c->size) % c->size;
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));
 
     if (c->rank == HOLDER)
         hold(&window, pairing->held, owner);
-    if (c->rank == RIVAL)
-        intrude(&window, pairing->wanted, owner);
+    if (c->rank == CONTENDER)
+        contend(&window, pairing->wanted, owner);
     RC_MPI(MPI_Barrier(c->comm));
     RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, 0), c->rank == owner ? MARK + 1 : 0);
     rc_window_close(&window);
@@ -122,7 +123,7 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 RC_TEST(c_lock_exclusion,
         {
             .section = "12.5.3",
-            .run = rival_waits_for_holder,
+            .run = contender_waits_for_holder,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_PARAM_AXIS("pairing", pairing, pairings),
                      RC_PARAM_AXIS("place", owner, owners)},

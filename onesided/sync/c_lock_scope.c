@@ -4,11 +4,11 @@
 
 struct parameters {
     const struct history *history;
-    const struct pastime *pastime;
-    const struct place *place;
+    const struct extra_call *extra_call;
+    const struct location *location;
 };
 
-enum { HOLDER, RIVAL, FIRST_MARK = 1, LAST_MARK = 2 };
+enum { HOLDER, CONTENDER, FIRST_MARK = 1, LAST_MARK = 2 };
 
 /* The empty epochs that both ranks have had on the window. */
 static const struct history {
@@ -26,77 +26,77 @@ static const struct history {
     {"all_nocheck", {.mode = RC_LOCK_ALL, .opening_assert = MPI_MODE_NOCHECK}, 1},
 };
 
-static const struct pastime {
+static const struct extra_call {
     const char *name;
-} pastimes[] = {{"nothing"}, {"flush_all"}, {"flush_local_all"}, {"sync"}, {"other_lock"}};
+} extra_calls[] = {{"nothing"}, {"flush_all"}, {"flush_local_all"}, {"sync"}, {"other_lock"}};
 enum { FLUSH_ALL = 1, FLUSH_LOCAL_ALL, SYNC, OTHER_LOCK };
 
-static void pass_time(const struct pastime *pastime, MPI_Win win, int other_rank)
+static void make_extra_call(const struct extra_call *extra_call, MPI_Win win, int other_rank)
 {
-    if (pastime == &pastimes[FLUSH_ALL])
+    if (extra_call == &extra_calls[FLUSH_ALL])
         RC_MPI(MPI_Win_flush_all(win));
-    if (pastime == &pastimes[FLUSH_LOCAL_ALL])
+    if (extra_call == &extra_calls[FLUSH_LOCAL_ALL])
         RC_MPI(MPI_Win_flush_local_all(win));
-    if (pastime == &pastimes[SYNC])
+    if (extra_call == &extra_calls[SYNC])
         RC_MPI(MPI_Win_sync(win));
-    if (pastime == &pastimes[OTHER_LOCK]) {
+    if (extra_call == &extra_calls[OTHER_LOCK]) {
         RC_MPI(MPI_Win_lock(MPI_LOCK_SHARED, other_rank, 0, win));
         RC_MPI(MPI_Win_unlock(other_rank, win));
     }
 }
 
-static const struct place {
+static const struct location {
     const char *name;
     int owner;
     bool direct; /* the owner loads and stores */
-} places[] = {{"at_holder", HOLDER, false},
-              {"at_rival", RIVAL, false},
-              {"holder_stores", HOLDER, true},
-              {"rival_loads", RIVAL, true}};
+} locations[] = {{"at_holder", HOLDER, false},
+                 {"at_rival", CONTENDER, false},
+                 {"holder_stores", HOLDER, true},
+                 {"rival_loads", CONTENDER, true}};
 
 /* Replaces the word, and returns what it held. */
-static int32_t mark(const struct rc_window *window, const struct place *place, int32_t value)
+static int32_t mark(const struct rc_window *window, const struct location *location, int32_t value)
 {
     struct rc_word word = {.operand = value};
 
-    if (place->direct && place->owner == window->rank) {
+    if (location->direct && location->owner == window->rank) {
         memcpy(&word.fetched, window->base, sizeof value);
         memcpy(window->base, &value, sizeof value);
     } else {
-        rc_word_call(&rc_calls[RC_FETCH_AND_OP], &word, window->win, place->owner,
-                     rc_displacement(window, place->owner, 0));
-        RC_MPI(MPI_Win_flush(place->owner, window->win));
+        rc_word_call(&rc_calls[RC_FETCH_AND_OP], &word, window->win, location->owner,
+                     rc_displacement(window, location->owner, 0));
+        RC_MPI(MPI_Win_flush(location->owner, window->win));
     }
     return word.fetched;
 }
 
 static void hold(const struct rc_case *c, const struct rc_window *window)
 {
-    const struct place *place = RC_PARAM(c, place);
+    const struct location *location = RC_PARAM(c, location);
 
-    RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, place->owner, 0, window->win));
-    mark(window, place, FIRST_MARK);
-    pass_time(RC_PARAM(c, pastime), window->win, !place->owner);
-    rc_signal(c->comm, RIVAL);
-    rc_await_signal(c->comm, RIVAL);
+    RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, location->owner, 0, window->win));
+    mark(window, location, FIRST_MARK);
+    make_extra_call(RC_PARAM(c, extra_call), window->win, !location->owner);
+    rc_signal(c->comm, CONTENDER);
+    rc_await_signal(c->comm, CONTENDER);
     rc_linger(c->comm);
-    RC_CHECK_EQUAL("exclusion", mark(window, place, LAST_MARK), FIRST_MARK);
-    RC_MPI(MPI_Win_unlock(place->owner, window->win));
+    RC_CHECK_EQUAL("exclusion", mark(window, location, LAST_MARK), FIRST_MARK);
+    RC_MPI(MPI_Win_unlock(location->owner, window->win));
 }
 
 /* One call and no flush: the epoch that libraries like to fold into a single message. */
-static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struct rc_word *word)
+static void contend(const struct rc_case *c, const struct rc_epoch *epoch, struct rc_word *word)
 {
-    const struct place *place = RC_PARAM(c, place);
+    const struct location *location = RC_PARAM(c, location);
     const struct rc_window *window = epoch->window;
 
     rc_await_signal(c->comm, HOLDER);
     rc_signal(c->comm, HOLDER);
     rc_epoch_enter(epoch);
-    if (place->direct && place->owner == RIVAL)
+    if (location->direct && location->owner == CONTENDER)
         RC_CHECK_EQUAL("exclusion", *(int32_t *)(void *)window->base, LAST_MARK);
-    rc_word_call(c->call, word, window->win, place->owner,
-                 rc_displacement(window, place->owner, 0));
+    rc_word_call(c->call, word, window->win, location->owner,
+                 rc_displacement(window, location->owner, 0));
     rc_epoch_leave(epoch);
     if (c->call->fetches)
         RC_CHECK_EQUAL("exclusion", word->fetched, word->old);
@@ -105,7 +105,7 @@ static void intrude(const struct rc_case *c, const struct rc_epoch *epoch, struc
 static void lock_holds(const struct rc_case *c)
 {
     const struct history *history = RC_PARAM(c, history);
-    const int owner = RC_PARAM(c, place)->owner;
+    const int owner = RC_PARAM(c, location)->owner;
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
     const struct rc_epoch epoch = {&window, c->sync, (owner + c->size - c->rank) % c->size, 1};
     const bool passive = rc_sync_is_passive(&history->sync);
@@ -113,15 +113,15 @@ static void lock_holds(const struct rc_case *c)
     struct rc_word word = {.old = LAST_MARK, .operand = 3};
     int32_t left = 0;
 
-    for (int i = 0; i < history->epochs && (c->rank <= RIVAL || !passive); i++) {
+    for (int i = 0; i < history->epochs && (c->rank <= CONTENDER || !passive); i++) {
         rc_epoch_enter(&earlier);
         rc_epoch_leave(&earlier);
     }
     RC_MPI(MPI_Barrier(c->comm));
     if (c->rank == HOLDER)
         hold(c, &window);
-    if (c->rank == RIVAL)
-        intrude(c, &epoch, &word);
+    if (c->rank == CONTENDER)
+        contend(c, &epoch, &word);
     RC_MPI(MPI_Barrier(c->comm));
     rc_window_load(&window, c->sync, 0, &left, sizeof left);
     if (c->rank == owner)
@@ -136,12 +136,12 @@ static void windows_have_their_own_locks(const struct rc_case *c)
                                   rc_window_zeroed(c, RC_CELLS(2))};
     const struct rc_window *own = &windows[c->rank % 2];
 
-    if (c->rank <= RIVAL) {
+    if (c->rank <= CONTENDER) {
         RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, own->win));
         rc_cell_put(own, 0, 0, 10 + c->rank);
     }
     RC_MPI(MPI_Barrier(c->comm));
-    if (c->rank <= RIVAL) {
+    if (c->rank <= CONTENDER) {
         RC_CHECK_EQUAL("result", rc_cell_get(own, 0, 0), 10 + c->rank);
         RC_MPI(MPI_Win_unlock(0, own->win));
     }
@@ -166,8 +166,8 @@ RC_TEST(c_lock_scope,
             .run = lock_holds,
             .describe = describe,
             .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS, RC_PARAM_AXIS("history", history, histories),
-                     RC_PARAM_AXIS("meanwhile", pastime, pastimes),
-                     RC_PARAM_AXIS("place", place, places),
+                     RC_PARAM_AXIS("meanwhile", extra_call, extra_calls),
+                     RC_PARAM_AXIS("place", location, locations),
                      RC_AXIS_SLICE("call", call, rc_calls, RC_RGET + 1)},
             .min_ranks = 2,
             .quick = {"history"},

@@ -2,7 +2,7 @@
 #include "support/test.h"
 
 struct parameters {
-    const struct pastime *pastime;
+    const struct waiting_call *waiting_call;
 };
 
 enum { ORIGIN, TARGET };
@@ -27,10 +27,10 @@ static void poll_a_request(MPI_Comm comm)
         RC_MPI_POLL(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
 }
 
-static const struct pastime {
+static const struct waiting_call {
     const char *name;
     void (*wait)(MPI_Comm comm);
-} pastimes[] = {{"recv", receive}, {"probe", probe}, {"test", poll_a_request}};
+} waiting_calls[] = {{"recv", receive}, {"probe", probe}, {"test", poll_a_request}};
 
 static void fill(int64_t *cells, size_t count, int64_t first)
 {
@@ -84,13 +84,13 @@ static void access_target(const struct rc_case *c, const struct rc_window *windo
 
 static void passive_epoch_ends(const struct rc_case *c)
 {
-    const struct pastime *pastime = RC_PARAM(c, pastime);
+    const struct waiting_call *waiting_call = RC_PARAM(c, waiting_call);
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(c->amount->count));
 
     if (c->rank == ORIGIN)
         access_target(c, &window);
     if (c->rank == TARGET) {
-        pastime->wait(c->comm);
+        waiting_call->wait(c->comm);
         check_target(c, &window, c->call->effect == RC_READS ? 0 : 7, c->call->effect != RC_READS);
     }
     rc_window_close(&window);
@@ -124,7 +124,7 @@ RC_TEST(c_progress,
             .section = "12.7.3",
             .run = passive_epoch_ends,
             .traits = "type=int64 owner=second",
-            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("pastime", pastime, pastimes), RC_CALLS,
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("pastime", waiting_call, waiting_calls), RC_CALLS,
                      RC_AMOUNTS},
             .min_ranks = 2,
             .quick = {"flavour pastime", "call"},

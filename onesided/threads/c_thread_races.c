@@ -8,16 +8,16 @@
 #include <unistd.h>
 
 struct parameters {
-    const struct rival *rival;
+    const struct second_call *second_call;
 };
 
 enum { THREADS = 2, CALLS = 16, ORIGIN = 1, LONGEST_HEAD_START = 3000 };
 
 /* What the second thread does, while the first puts. */
-static const struct rival {
+static const struct second_call {
     const char *name;
     bool accumulates;
-} rivals[] = {{"put", false}, {"accumulate", true}};
+} second_calls[] = {{"put", false}, {"accumulate", true}};
 
 struct racer {
     pthread_t thread;
@@ -49,8 +49,10 @@ static void *race(void *argument)
     return NULL;
 }
 
-/* The rival's head start varies, since a library may be open to the race for mere nanoseconds. */
-static void race_in_an_epoch(const struct rival *rival, const struct rc_window *window, int round)
+/* The second thread's head start varies, since a library may be open to the race for mere
+ * nanoseconds. */
+static void race_in_an_epoch(const struct second_call *second_call, const struct rc_window *window,
+                             int round)
 {
     atomic_int ready = 0;
     struct racer first = {.window = window, .ready = &ready, .value = round};
@@ -58,7 +60,7 @@ static void race_in_an_epoch(const struct rival *rival, const struct rc_window *
 
     first.delay = round * 997 % LONGEST_HEAD_START;
     second.first_cell = CALLS;
-    second.accumulates = rival->accumulates;
+    second.accumulates = second_call->accumulates;
     RC_MPI(MPI_Win_lock_all(0, window->win));
     if (pthread_create(&second.thread, NULL, race, &second) != 0)
         rc_die("cannot start a thread");
@@ -83,7 +85,7 @@ static void all_calls_arrive(const struct rc_case *c)
         struct rc_window window = rc_window_zeroed(c, RC_CELLS(THREADS * CALLS));
         int64_t cells[THREADS * CALLS];
         if (c->rank == ORIGIN)
-            race_in_an_epoch(RC_PARAM(c, rival), &window, round);
+            race_in_an_epoch(RC_PARAM(c, second_call), &window, round);
         doze_until_all_are_done(c->comm);
         rc_window_load(&window, c->sync, 0, cells, sizeof cells);
         for (size_t i = 0; i < RC_COUNT(cells); i++)
@@ -94,10 +96,10 @@ static void all_calls_arrive(const struct rc_case *c)
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
-    const struct rival *rival = RC_PARAM(c, rival);
+    const struct second_call *second_call = RC_PARAM(c, second_call);
 
     rc_state(traits, "call=put threads=one_window outstanding=%d" RC_ON_CELL, THREADS * CALLS);
-    if (rival->accumulates)
+    if (second_call->accumulates)
         rc_state(traits, "+ call=accumulate op=replace threads=one_window" RC_ON_CELL);
 }
 
@@ -107,7 +109,7 @@ RC_THREADS_TEST(c_thread_races,
                     .run = all_calls_arrive,
                     .describe = describe,
                     .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_SHARED),
-                             RC_PARAM_AXIS("rival", rival, rivals)},
+                             RC_PARAM_AXIS("rival", second_call, second_calls)},
                     .fixed = {.sync = &rc_syncs[RC_LOCK_ALL]},
                     .min_ranks = 2,
                     .native_only = true,

@@ -62,7 +62,7 @@ static void free_waits_for_origins(const struct rc_case *c)
     RC_MPI(MPI_Win_free(&window.win));
     for (int i = 30; c->rank == last && i-- > 0;)
         RC_CHECK_EQUAL("target", memory[i], i);
-    free(window.places);
+    free(window.addressing);
     RC_MPI(MPI_Barrier(c->comm));
     RC_MPI(MPI_Free_mem(memory));
 }

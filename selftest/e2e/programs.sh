@@ -40,6 +40,36 @@ test_illegal_combinations_are_left_out_unasked() {
     holds '[.results[].outcome] | length == 42 and all(. == "pass")'
 }
 
+test_axis_of_the_wrong_type_does_not_compile() {
+    cat >typed.c <<'END'
+#include "support/test.h"
+struct parameters { const struct rc_sync *second; };
+RC_TEST(c_typed, {.run = rc_check_transfer, .axes = {RC_PARAM_AXIS("second", second, TABLE)}});
+END
+    mpi_compile -D_GNU_SOURCE -I"$source_dir" -I"$build" -DTABLE=rc_syncs -c typed.c
+    if mpi_compile -D_GNU_SOURCE -I"$source_dir" -I"$build" -DTABLE=rc_flavours -c typed.c; then
+        fail "a table of flavours should not fit a member for syncs"
+    fi
+}
+
+# The example of the manual of release 0.2.0, unchanged, added where that manual said to add it.
+test_example_of_the_manual_builds_and_passes() {
+    local test=$PWD/copy/onesided/c_read_back
+    mkdir copy
+    cp -R "$source_dir"/{configure.ac,Makefile.am,build-aux,m4,common,harness,layer,support,onesided,init_finalize,selftest} copy
+    cp "$source_dir/selftest/programs/c_read_back.c" "$test.c"
+    sed -i 's,^onesided_shared = ,&onesided/c_read_back ,' copy/support/tests.am
+    (cd copy && autoreconf -i && eval "./configure $("$build/config.status" --config) CFLAGS=-O0" &&
+        make -s -j2 onesided/c_read_back) || fail "the example should build"
+    exits 0 "$test" --list
+    says '^c_read_back/dynamic/lock_all$'
+    use_own_home
+    ln -sf "$test" home/support/all_cases
+    ln -s "$test" home/onesided/
+    native 0 c_read_back
+    holds '[.results[].outcome] | length == 12 and all(. == "pass")'
+}
+
 # Either the harness launches the second case again, or it admits that it has no result.
 test_case_that_a_runner_leaves_out_is_missed() {
     use_odd_tests

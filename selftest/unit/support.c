@@ -153,7 +153,7 @@ static void few_legal_points_cover_every_pair_and_meeting(void **state)
 
     (void)state;
     memcpy(before, marks, sizeof marks);
-    rc_cover(&grid, &(struct rc_meeting){{SIDE, 0, 3, 2}}, 1, 7);
+    rc_cover(&grid, &(struct rc_axis_set){{SIDE, 0, 3, 2}}, 1, 7);
     do {
         const uint8_t *mark = rc_grid_mark(&grid, p);
         assert_int_equal(*mark == RC_POINT_ILLEGAL, before[mark - marks] == RC_POINT_ILLEGAL);
@@ -186,7 +186,7 @@ static void reused_buffers_keep_their_address_and_are_zeroed(void **state)
     unsigned char *first = rc_buffer_new(48);
     first[47] = 1;
     rc_buffer_free(first, 48, "buffer");
-    void *rival = rc_alloc(48 + 2 * (size_t)RC_GUARD_BYTES, 1);
+    void *competing = rc_alloc(48 + 2 * (size_t)RC_GUARD_BYTES, 1);
     unsigned char *longer = rc_buffer_new(49);
     unsigned char *again = rc_buffer_new(48);
 
@@ -195,7 +195,7 @@ static void reused_buffers_keep_their_address_and_are_zeroed(void **state)
     assert_int_equal(again[47], 0);
     rc_buffer_free(again, 48, "buffer");
     rc_buffer_free(longer, 49, "buffer");
-    free(rival);
+    free(competing);
     rc_buffers_reuse(false);
 }
 

@@ -100,7 +100,7 @@ static void complete_and_wait(const struct rc_epoch *epoch)
 }
 
 /* MPI_MODE_NOSTORE is true only once a synchronisation has followed the owner's last store. */
-static void settle_stores(const struct rc_epoch *epoch)
+static void publish_stores(const struct rc_epoch *epoch)
 {
     if (epoch->sync->mode == RC_FENCE) {
         RC_MPI(MPI_Win_fence(0, epoch->window->win));
@@ -149,7 +149,7 @@ void rc_epoch_open(const struct rc_epoch *epoch)
     if (rc_sync_is_passive(epoch->sync))
         RC_MPI(MPI_Barrier(epoch->window->comm));
     else if (epoch->sync->opening_assert & MPI_MODE_NOSTORE)
-        settle_stores(epoch);
+        publish_stores(epoch);
     rc_epoch_enter(epoch);
 }
 

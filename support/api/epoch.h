@@ -33,7 +33,7 @@ extern const struct rc_target rc_targets[RC_TARGET_COUNT];
 
 #define RC_TARGETS RC_AXIS("target", target, rc_targets)
 
-/* Each rank accesses the `count` ranks that start `first` places after it. */
+/* Each rank accesses the `count` ranks from its own number plus `first` on, around the ring. */
 struct rc_epoch {
     const struct rc_window *window;
     const struct rc_sync *sync;

@@ -144,9 +144,9 @@ static unsigned char *before_hole(struct rc_storage *s, size_t bytes)
 
 static unsigned char *in_window(struct rc_storage *s, size_t bytes, int flavour, MPI_Comm comm)
 {
-    s->lender = rc_window_open(
+    s->owning_window = rc_window_open(
         &(struct rc_window_spec){&rc_flavours[flavour], comm, .bytes = whole_pages(bytes)});
-    return s->lender.base;
+    return s->owning_window.base;
 }
 
 static unsigned char *in_created(struct rc_storage *s, size_t bytes)
@@ -161,7 +161,7 @@ static unsigned char *in_allocated(struct rc_storage *s, size_t bytes)
 
 static void free_window(struct rc_storage *s)
 {
-    rc_window_close(&s->lender);
+    rc_window_close(&s->owning_window);
 }
 
 static unsigned char *in_shared(struct rc_storage *s, size_t bytes)
@@ -174,7 +174,7 @@ static unsigned char *in_shared(struct rc_storage *s, size_t bytes)
 
 static void free_shared(struct rc_storage *s)
 {
-    MPI_Comm node = s->lender.comm;
+    MPI_Comm node = s->owning_window.comm;
 
     free_window(s);
     RC_MPI(MPI_Comm_free(&node));

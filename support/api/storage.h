@@ -13,7 +13,7 @@ struct rc_storage {
     size_t bytes;
     void *block; /* the allocation or mapping behind `memory` */
     size_t mapped;
-    struct rc_window lender;
+    struct rc_window owning_window;
     _Alignas(16) unsigned char stack[RC_MAX_STORAGE];
 };
 

@@ -18,7 +18,7 @@ const struct rc_flavour rc_flavours[] = {
     [RC_SHARED] = {"shared", MPI_WIN_FLAVOR_SHARED},
 };
 
-struct rc_window_place {
+struct rc_addressing {
     MPI_Aint start;
     MPI_Aint unit;
 };
@@ -159,7 +159,7 @@ static bool has_attachment(const struct rc_window *w)
 struct rc_window rc_window_open(const struct rc_window_spec *spec)
 {
     struct rc_window w = {.comm = spec->comm, .bytes = spec->bytes, .flavour = spec->flavour};
-    struct rc_window_place place = {0, spec->unit ? spec->unit : 1};
+    struct rc_addressing entry = {0, spec->unit ? spec->unit : 1};
     MPI_Info info = rc_info_from(spec->hints);
 
     RC_MPI(MPI_Comm_rank(w.comm, &w.rank));
@@ -168,18 +168,18 @@ struct rc_window rc_window_open(const struct rc_window_spec *spec)
         w.base = spec->memory;
     else if (rc_takes_memory(w.flavour))
         supply_memory(&w, spec);
-    const bool created = create(&w, spec, (int)place.unit, info);
+    const bool created = create(&w, spec, (int)entry.unit, info);
     if (info != MPI_INFO_NULL)
         RC_MPI(MPI_Info_free(&info));
     rc_require_window(w.comm, created, &w.win);
 
     if (has_attachment(&w)) {
         RC_MPI(MPI_Win_attach(w.win, w.base, (MPI_Aint)w.bytes));
-        RC_MPI(MPI_Get_address(w.base, &place.start));
-        place.unit = 1;
+        RC_MPI(MPI_Get_address(w.base, &entry.start));
+        entry.unit = 1;
     }
-    w.places = rc_alloc((size_t)w.size, sizeof *w.places);
-    RC_MPI(MPI_Allgather(&place, 2, MPI_AINT, w.places, 2, MPI_AINT, w.comm));
+    w.addressing = rc_alloc((size_t)w.size, sizeof *w.addressing);
+    RC_MPI(MPI_Allgather(&entry, 2, MPI_AINT, w.addressing, 2, MPI_AINT, w.comm));
     return w;
 }
 
@@ -198,7 +198,7 @@ void rc_window_close(struct rc_window *window)
         munmap(window->block, window->mapped);
     else if (window->block)
         RC_MPI(MPI_Free_mem(window->block));
-    free(window->places);
+    free(window->addressing);
     *window = (struct rc_window){0};
 }
 
@@ -216,20 +216,20 @@ struct rc_window rc_window_zeroed(const struct rc_case *c, size_t bytes)
 
 MPI_Aint rc_displacement(const struct rc_window *window, int rank, size_t offset)
 {
-    const struct rc_window_place *place = &window->places[rank];
+    const struct rc_addressing *entry = &window->addressing[rank];
 
-    if ((MPI_Aint)offset % place->unit != 0)
+    if ((MPI_Aint)offset % entry->unit != 0)
         rc_die("offset %zu is no multiple of the displacement unit of rank %d", offset, rank);
-    return place->start + (MPI_Aint)offset / place->unit;
+    return entry->start + (MPI_Aint)offset / entry->unit;
 }
 
 struct rc_window *rc_window_borrow(const struct rc_case *c, size_t bytes)
 {
     enum { SMALLEST = 1 << 14 };
 
-    if (borrowed.places && borrowed.bytes < bytes)
+    if (borrowed.addressing && borrowed.bytes < bytes)
         rc_window_drop_borrowed();
-    if (!borrowed.places) {
+    if (!borrowed.addressing) {
         struct rc_window_spec spec = {.flavour = c->flavour, .comm = c->comm, .bytes = SMALLEST};
         while (spec.bytes < bytes)
             spec.bytes *= 2;
@@ -240,7 +240,7 @@ struct rc_window *rc_window_borrow(const struct rc_case *c, size_t bytes)
 
 void rc_window_drop_borrowed(void)
 {
-    if (borrowed.places)
+    if (borrowed.addressing)
         rc_window_close(&borrowed);
 }
 

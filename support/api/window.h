@@ -42,9 +42,9 @@ struct rc_window {
     unsigned char *base;
     size_t bytes;
     const struct rc_flavour *flavour;
-    void *block;   /* the allocation behind `base`, if it is ours */
-    size_t mapped; /* its size, if it is sparse */
-    struct rc_window_place *places;
+    void *block;                      /* the allocation behind `base`, if it is ours */
+    size_t mapped;                    /* its size, if it is sparse */
+    struct rc_addressing *addressing; /* for each rank, what rc_displacement needs to know */
 };
 
 /* Collective. The memory is not initialised. If creation fails on every rank, the case ends. */

@@ -3,6 +3,7 @@
 #include "common/traits.h"
 #include "support/program/input.h"
 #include "support/program/traits.h"
+#include "support/runner/catalog.h"
 #include "support/runtime/record.h"
 
 #include <inttypes.h>

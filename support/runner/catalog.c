@@ -20,10 +20,10 @@ void rc_register(const struct rc_test *test)
 {
     if (test_count == MAX_TESTS)
         rc_die("more than %d tests in one program", MAX_TESTS);
-    size_t place = test_count++;
-    for (; place > 0 && strcmp(tests[place - 1]->name, test->name) > 0; place--)
-        tests[place] = tests[place - 1];
-    tests[place] = test;
+    size_t index = test_count++;
+    for (; index > 0 && strcmp(tests[index - 1]->name, test->name) > 0; index--)
+        tests[index] = tests[index - 1];
+    tests[index] = test;
 }
 
 /* A case that starts MPI itself would cost a launch, and a generated program has ranks of its own.
@@ -35,13 +35,9 @@ static bool has_copy_on_more_ranks(const struct rc_entry *entry)
            rc_condition_holds("target=all", rc_entry_traits(entry));
 }
 
-/* c_dlopen must not be linked with MPI, which the table of RMA calls needs. A program without that
- * table has no call that could be illegal. */
-#pragma weak rc_is_legal
-
 static bool has_case(const struct rc_claim *claim, const struct rc_case *c)
 {
-    return (!rc_is_legal || rc_is_legal(c)) && (!claim->applies || claim->applies(c));
+    return rc_is_legal(c) && (!claim->applies || claim->applies(c));
 }
 
 static bool applies(const struct rc_entry *entry)
@@ -51,9 +47,9 @@ static bool applies(const struct rc_entry *entry)
 }
 
 /* Reads a list of axes, like "sync op type:6". */
-static struct rc_meeting meeting_of(const struct rc_claim *claim, const char *names)
+static struct rc_axis_set axis_set_of(const struct rc_claim *claim, const char *names)
 {
-    struct rc_meeting meeting = {0};
+    struct rc_axis_set axis_set = {0};
 
     for (const char *name = names; *name; name += strspn(name, " ")) {
         const size_t length = strcspn(name, " :");
@@ -63,13 +59,13 @@ static struct rc_meeting meeting_of(const struct rc_claim *claim, const char *na
             i++;
         if (i == rc_claim_axis_count(claim))
             rc_die("a quick product names no axis of its claim: %s", name);
-        meeting.rows[i] =
+        axis_set.rows[i] =
             name[length] == ':' ? strtoul(name + length + 1, NULL, 10) : claim->axes[i].count;
-        if (meeting.rows[i] == 0 || meeting.rows[i] > claim->axes[i].count)
+        if (axis_set.rows[i] == 0 || axis_set.rows[i] > claim->axes[i].count)
             rc_die("a quick product asks for rows that its axis lacks: %s", name);
         name += strcspn(name, " ");
     }
-    return meeting;
+    return axis_set;
 }
 
 /* The marks of a claim's grid are tiers. */
@@ -80,11 +76,11 @@ static void mark_products(const struct rc_grid *grid, const struct rc_claim *cla
                           const char *const *products, enum rc_tier tier)
 {
     for (size_t i = 0; i < RC_MAX_PRODUCTS && products[i]; i++) {
-        const struct rc_meeting meeting = meeting_of(claim, products[i]);
+        const struct rc_axis_set axis_set = axis_set_of(claim, products[i]);
         struct rc_grid product = {.axes = grid->axes};
         uint8_t rows[RC_MAX_AXES] = {0};
 
-        memcpy(product.rows, meeting.rows, sizeof product.rows);
+        memcpy(product.rows, axis_set.rows, sizeof product.rows);
         do {
             uint8_t *mark = rc_grid_mark(grid, rows);
             if (*mark != RC_POINT_ILLEGAL)
@@ -115,15 +111,15 @@ static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *clai
 /* Tests with the same axes get different picks, and so cover more between them. */
 static void mark_covering(const struct rc_grid *grid, const struct rc_entry *entry)
 {
-    struct rc_meeting meetings[RC_MAX_PRODUCTS];
+    struct rc_axis_set axis_sets[RC_MAX_PRODUCTS];
     size_t count = 0;
     uint64_t seed = 0;
 
     for (; count < RC_MAX_PRODUCTS && entry->claim->covered[count]; count++)
-        meetings[count] = meeting_of(entry->claim, entry->claim->covered[count]);
+        axis_sets[count] = axis_set_of(entry->claim, entry->claim->covered[count]);
     for (const char *letter = entry->test->name; *letter; letter++)
         seed = 31 * seed + (unsigned char)*letter;
-    rc_cover(grid, meetings, count, seed);
+    rc_cover(grid, axis_sets, count, seed);
 }
 
 /* The caller frees the marks. */

@@ -9,13 +9,13 @@
 enum { CANDIDATES = 8, STRIDE = 1000003 };
 enum { MAX_GOALS = RC_MAX_AXES * (RC_MAX_AXES - 1) / 2 + RC_MAX_PRODUCTS };
 
-/* A meeting, and which of its combinations are covered. */
+/* A axis_set, and which of its combinations are covered. */
 struct goal {
     size_t count;
     size_t axes[RC_MAX_AXES];
     size_t rows[RC_MAX_AXES];
     size_t size;
-    bool *covered; /* one more, always true, stands for all points outside the meeting's rows */
+    bool *covered; /* one more, always true, stands for all points outside the axis_set's rows */
 };
 
 struct search {
@@ -63,17 +63,17 @@ static bool *combination_of(const struct goal *goal, const struct point *point)
 }
 
 /* Largest first: the points that those need cover the small ones on the way. */
-static void add_goal(struct search *search, const struct rc_meeting *meeting)
+static void add_goal(struct search *search, const struct rc_axis_set *axis_set)
 {
     struct goal goal = {.size = 1};
     size_t place = search->goal_count++;
 
     for (size_t axis = 0; axis < search->grid->axes; axis++) {
-        if (meeting->rows[axis] == 0)
+        if (axis_set->rows[axis] == 0)
             continue;
         goal.axes[goal.count] = axis;
-        goal.rows[goal.count++] = meeting->rows[axis];
-        goal.size *= meeting->rows[axis];
+        goal.rows[goal.count++] = axis_set->rows[axis];
+        goal.size *= axis_set->rows[axis];
     }
     goal.covered = rc_alloc(goal.size + 1, sizeof *goal.covered);
     goal.covered[goal.size] = true;
@@ -86,7 +86,7 @@ static void add_pairs(struct search *search)
 {
     for (size_t a = 0; a < search->grid->axes; a++) {
         for (size_t b = a + 1; b < search->grid->axes; b++) {
-            struct rc_meeting pair = {0};
+            struct rc_axis_set pair = {0};
             pair.rows[a] = search->grid->rows[a];
             pair.rows[b] = search->grid->rows[b];
             add_goal(search, &pair);
@@ -192,7 +192,7 @@ static void reach(struct search *search, const struct goal *goal)
     free(distances);
 }
 
-void rc_cover(const struct rc_grid *grid, const struct rc_meeting *meetings, size_t count,
+void rc_cover(const struct rc_grid *grid, const struct rc_axis_set *axis_sets, size_t count,
               uint64_t seed)
 {
     struct search search = {grid, .random = seed};
@@ -200,7 +200,7 @@ void rc_cover(const struct rc_grid *grid, const struct rc_meeting *meetings, siz
     struct point point = {0};
 
     for (size_t i = 0; i < count; i++)
-        add_goal(&search, &meetings[i]);
+        add_goal(&search, &axis_sets[i]);
     add_pairs(&search);
     do {
         if (*mark != RC_POINT_SPARE && *mark != RC_POINT_ILLEGAL)

@@ -1,4 +1,4 @@
-/* Picks a few points of a grid so that chosen axes meet in every legal combination of their rows:
+/* Picks a few points of a grid so that every legal combination of the rows of chosen axes occurs:
  * a covering array. */
 #ifndef RC_COVERING_H
 #define RC_COVERING_H
@@ -16,13 +16,13 @@ struct rc_grid {
 };
 
 /* For each axis, how many of its first rows take part; 0 if the axis does not. */
-struct rc_meeting {
+struct rc_axis_set {
     size_t rows[RC_MAX_AXES];
 };
 
-/* Turns spare points into picked ones, until each pair of axes and each meeting is covered. The
+/* Turns spare points into picked ones, until each pair of axes and each axis set is covered. The
  * same arguments give the same picks. */
-void rc_cover(const struct rc_grid *grid, const struct rc_meeting *meetings, size_t count,
+void rc_cover(const struct rc_grid *grid, const struct rc_axis_set *axis_sets, size_t count,
               uint64_t seed);
 
 uint8_t *rc_grid_mark(const struct rc_grid *grid, const uint8_t point[RC_MAX_AXES]);

@@ -105,16 +105,17 @@ struct rc_claim {
     /* Returns why the case cannot run here, or NULL. If any rank gives a reason, all skip. */
     const char *(*precondition)(const struct rc_case *c);
     int min_ranks;
-    /* In place of axes: ids end in any number. The full level has those below this one. */
+    /* For a claim without axes whose ids end in a number, such as a seed. Any number makes a valid
+     * id, and the full level runs those below this one. */
     uint64_t numbered;
 
     /* Each string names axes whose whole product the quick level runs, with the other axes at
      * their defaults. Without any, it runs every case. */
     const char *quick[RC_MAX_PRODUCTS];
     const char *quick_native[RC_MAX_PRODUCTS]; /* likewise, but not under Valgrind */
-    /* To those, the quick level adds native cases until the rows of any two axes have met, and so
-     * have those of the axes that each string here names. "type:6" is the first 6 rows of "type".
-     */
+    /* To those, the quick level adds native cases until every pair of rows of any two axes is in
+     * some case, and so is every combination of the axes that a string here names. "type:6" means
+     * the first 6 rows of "type". */
     const char *covered[RC_MAX_PRODUCTS];
     bool full_only;
     bool native_only; /* races and gigabytes gain nothing from Valgrind */
