@@ -1,4 +1,4 @@
-/* Traits say what a case does, and conditions ask for them. docs/traits.md has the vocabulary.
+/* Traits say what a case does, and conditions ask for them. vocabulary.h lists the keys.
  *
  * Traits are words like "call=put type=int64". A key may have several values. A case that does
  * several different things has several actions, with " + " between them.

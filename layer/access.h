@@ -1,8 +1,8 @@
-/* Notes the traits of the calls that move data, and checks what can be checked at the origin. */
+/* Records the traits of the calls that move data, and checks what can be checked at the origin. */
 #ifndef LAYER_ACCESS_H
 #define LAYER_ACCESS_H
 
-#include "layer/notebook.h"
+#include "layer/trace_file.h"
 #include "support/api/call.h"
 
 struct side {
@@ -25,9 +25,10 @@ struct access {
     MPI_Win win;
 };
 
-void access_note(const struct visit *visit, const struct access *access);
+void access_record(const struct call_site *site, const struct access *access);
 
-/* A datatype or window has come, gone or changed, so that a call may mean something else now. */
+/* A datatype or window has come, gone or changed, so the cached analysis of calls no longer holds.
+ */
 void access_forget(void);
 
 /* The program is about to wait for or test a whole array of requests. */

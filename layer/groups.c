@@ -3,7 +3,7 @@
 #include "layer/map.h"
 #include "layer/window.h"
 
-static uint64_t meetings;
+static uint64_t barriers;
 
 static int size_of(MPI_Group group)
 {
@@ -42,13 +42,13 @@ const char *start_traits(MPI_Win win, MPI_Group group)
     if (!window || size <= 0)
         return post_traits(group);
     const struct start last = window->last_start;
-    window->last_start = (struct start){fingerprint(win, group, size), meetings};
+    window->last_start = (struct start){fingerprint(win, group, size), barriers};
     if (!last.group || last.group == window->last_start.group)
         return "";
-    return last.meetings == meetings ? "group=changing post=early" : "group=changing";
+    return last.barriers == barriers ? "group=changing post=early" : "group=changing";
 }
 
-void groups_note_meeting(void)
+void groups_record_barrier(void)
 {
-    meetings++;
+    barriers++;
 }

@@ -8,8 +8,8 @@
 const char *post_traits(MPI_Group group);
 const char *start_traits(MPI_Win win, MPI_Group group);
 
-/* A call in which ranks wait for each other, such as a barrier, is taken to keep the posts for the
- * next epoch behind the start of the last. */
-void groups_note_meeting(void);
+/* Counts a barrier, or another call in which all ranks wait for each other. After one, a post for
+ * the next epoch is taken not to arrive early. */
+void groups_record_barrier(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* What tells one call that moves data from another, and the traits that follow from it. */
+/* Decides which calls that move data share a record, and gives the traits that they have in common.
+ */
 #ifndef LAYER_KEY_H
 #define LAYER_KEY_H
 
@@ -8,8 +9,8 @@
 
 enum relation { PEER, SELF, NOBODY };
 
-/* What makes a call distinct. Its size counts only by its order of magnitude, so that a program
- * with ever new sizes does not fill the file. */
+/* Calls with equal keys share a record. The size counts only by its order of magnitude, so that a
+ * program with ever new sizes does not fill the file. */
 struct key {
     const char *call;
     const void *caller;
@@ -27,7 +28,7 @@ struct key {
     uint8_t roomy; /* a bit for each side */
 };
 
-/* They hold until the next call. */
-const char *key_traits(const struct key *key, const struct access *access);
+/* The text holds until the next call. */
+const char *key_traits(const struct key *key, const struct rc_action *action, MPI_Op op);
 
 #endif

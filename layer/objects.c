@@ -1,14 +1,15 @@
 #include "layer/objects.h"
 
 struct object {
-    struct rc_note *maker;
+    struct rc_trace_record *maker;
     uint64_t bytes;
     uint64_t references; /* a library may hand out one group many times */
 };
 
 static struct map objects = MAP_OF(uint64_t[2], struct object);
 
-void object_made(const struct visit *visit, enum object_kind kind, uint64_t handle, uint64_t bytes)
+void object_made(const struct call_site *site, enum object_kind kind, uint64_t handle,
+                 uint64_t bytes)
 {
     static const char *const names[] = {
         [OBJECT_MEMORY] = "block",     [OBJECT_DATATYPE] = "datatype",
@@ -19,7 +20,7 @@ void object_made(const struct visit *visit, enum object_kind kind, uint64_t hand
 
     if (object->references++ > 0)
         return;
-    object->maker = notebook_find(visit, RC_NOTE_MAKER, names[kind]);
+    object->maker = trace_find(site, RC_RECORD_MAKER, names[kind]);
     object->bytes = bytes;
     object->maker->count++;
     object->maker->bytes += bytes;

@@ -1,4 +1,4 @@
-/* What there is to know about the contiguous pieces of some data, without a list of them. */
+/* Sums up the contiguous pieces of some data. A datatype may have millions, so none are listed. */
 #ifndef LAYER_RUNS_H
 #define LAYER_RUNS_H
 

@@ -70,16 +70,16 @@ void shape_forget(MPI_Datatype type)
 
 static int64_t item(struct numbers numbers, int64_t index)
 {
-    const char *place =
+    const char *address =
         (const char *)numbers.items + (size_t)index * numbers.step * numbers.item_size;
     int32_t narrow = 0;
     int64_t wide = 0;
 
     if (numbers.item_size == sizeof narrow) {
-        memcpy(&narrow, place, sizeof narrow);
+        memcpy(&narrow, address, sizeof narrow);
         return narrow;
     }
-    memcpy(&wide, place, sizeof wide);
+    memcpy(&wide, address, sizeof wide);
     return wide;
 }
 

@@ -2,27 +2,17 @@
 
 #include "layer/access.h"
 #include "layer/objects.h"
-#include "layer/streak.h"
 #include "layer/wrap.h"
-#include "support/runtime/case.h"
+#include "support/api/action.h"
 #include "support/runtime/valgrind.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* What is done this often is done in a loop, where a leak adds up. */
+/* A call that is made this often is taken to be in a loop, where a small leak adds up. */
 enum { REPEATED = 50 };
 enum { BASE_ALIGNMENT = 16 };
-
-static const struct {
-    int bit;
-    const char *name;
-} assert_names[] = {{MPI_MODE_NOCHECK, "nocheck"},
-                    {MPI_MODE_NOSTORE, "nostore"},
-                    {MPI_MODE_NOPUT, "noput"},
-                    {MPI_MODE_NOPRECEDE, "noprecede"},
-                    {MPI_MODE_NOSUCCEED, "nosucceed"}};
 
 static struct map windows = MAP_OF(uint64_t, struct window *);
 static const struct window *last_opened;
@@ -43,34 +33,25 @@ struct window *window_of(MPI_Win win)
     return window ? *window : NULL;
 }
 
-static char *add_word(char *end, const char *key, const char *value)
-{
-    return stpcpy(stpcpy(end, key), value);
-}
-
-const char *setting_traits(struct setting setting)
+void describe_setting(struct rc_traits *traits, struct setting setting)
 {
     static const char *const flavours[] = {"create", "allocate", "dynamic", "shared"};
     static const char *const syncs[] = {NULL, "lock", "lock_shared", "lock_all", "fence", "pscw"};
-    static const char *const companies[] = {"same", "one_rank", "siblings", "spawned"};
-    static char text[RC_NOTE_TEXT / 2];
-    char *end = add_word(text, "flavour=", flavours[setting.flavour]);
+    static const char *const comms[] = {"same", "one_rank", "siblings", "spawned"};
 
-    end = add_word(end, " comm=", companies[setting.company]);
+    rc_traits_add(traits, "flavour", flavours[setting.flavour]);
+    rc_traits_add(traits, "comm", comms[setting.comm_kind]);
     if (setting.flavour == CREATE)
-        end = add_word(end, " base=", setting.skewed ? "skewed" : "aligned");
+        rc_traits_add(traits, "base", setting.skewed ? "skewed" : "aligned");
     if (setting.flavour == ALLOCATE && setting.skewed)
-        end = add_word(end, " segments=", "uneven");
+        rc_traits_add(traits, "segments", "uneven");
     if (setting.in_session)
-        end = add_word(end, " sessions=", "yes");
+        rc_traits_add_flag(traits, "sessions", true);
     if (setting.sync)
-        end = add_word(end, " sync=", syncs[setting.sync]);
+        rc_traits_add(traits, "sync", syncs[setting.sync]);
     if (setting.sync_before)
-        end = add_word(end, " after=", syncs[setting.sync_before]);
-    for (size_t i = 0; i < RC_COUNT(assert_names); i++)
-        if (setting.asserts >> i & 1)
-            end = add_word(end, " assert=", assert_names[i].name);
-    return text;
+        rc_traits_add(traits, "after", syncs[setting.sync_before]);
+    rc_describe_asserts(traits, setting.asserts);
 }
 
 static bool is_first_thread(void)
@@ -84,58 +65,61 @@ static bool is_first_thread(void)
     return pthread_equal(first, pthread_self());
 }
 
-void window_mark(const struct window *window, struct rc_note *note)
+void window_mark(const struct window *window, struct rc_trace_record *record)
 {
-    note->signs |= window->signs;
-    if (!is_first_thread() && !(window->signs >> RC_SIGN_ONE_WINDOW & 1))
-        note->signs |= 1U << RC_SIGN_WINDOW_EACH;
-    rc_note_measure(note, RC_MEASURE_WINDOWS, windows.count);
+    record->flags |= window->flags;
+    if (!is_first_thread() && !(window->flags >> RC_FLAG_ONE_WINDOW & 1))
+        record->flags |= 1U << RC_FLAG_WINDOW_EACH;
+    rc_add_measure(record, RC_MEASURE_WINDOWS, windows.count);
     if (window->setting.flavour == DYNAMIC) {
-        rc_note_measure(note, RC_MEASURE_REGIONS, window->regions);
+        rc_add_measure(record, RC_MEASURE_REGIONS, window->regions);
         return;
     }
     const struct extent *own = window_extent(window, window->rank);
-    rc_note_measure(note, RC_MEASURE_WINDOW_BYTES, (uint64_t)own->bytes);
-    rc_note_measure(note, RC_MEASURE_UNIT, (uint64_t)own->unit);
+    rc_add_measure(record, RC_MEASURE_WINDOW_BYTES, (uint64_t)own->bytes);
+    rc_add_measure(record, RC_MEASURE_UNIT, (uint64_t)own->unit);
 }
 
-/* For the calls that move no data. */
-static struct rc_note *note_use(const struct visit *visit, const struct window *window,
-                                struct setting setting, const char *detail)
+/* Records a call that moves no data. */
+static struct rc_trace_record *record_use(const struct call_site *site, const struct window *window,
+                                          struct setting setting, const char *detail)
 {
     const struct key {
         const char *call;
         const void *caller;
         const char *detail;
         struct setting setting;
-    } key = {visit->call, visit->caller, detail, setting};
-    static struct map notes = MAP_OF(struct key, struct rc_note *);
-    struct rc_note **note = map_at(&notes, &key);
+    } key = {site->call, site->caller, detail, setting};
+    static struct map records = MAP_OF(struct key, struct rc_trace_record *);
+    struct rc_trace_record **record = map_at(&records, &key);
 
-    if (!*note) {
-        char text[RC_NOTE_TEXT];
-        snprintf(text, sizeof text, "%s%s%s", setting_traits(setting), *detail ? " " : "", detail);
-        *note = notebook_add(visit, RC_NOTE_USE, text);
+    if (!*record) {
+        static struct rc_traits traits;
+        rc_traits_clear(&traits);
+        describe_setting(&traits, setting);
+        if (*detail)
+            rc_state(&traits, "%s", detail);
+        *record = trace_add(site, RC_RECORD_USE, traits.text);
     }
-    window_mark(window, *note);
-    (*note)->count++;
-    return *note;
+    window_mark(window, *record);
+    (*record)->count++;
+    return *record;
 }
 
 /* Processes of another job, such as spawned ones, run without the layer. */
-static bool has_strangers(MPI_Comm comm)
+static bool has_outsiders(MPI_Comm comm)
 {
     MPI_Group members;
     MPI_Group world;
-    MPI_Group strangers;
+    MPI_Group outsiders;
     int count = 0;
 
     PMPI_Comm_group(comm, &members);
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_difference(members, world, &strangers);
-    PMPI_Group_size(strangers, &count);
+    PMPI_Group_difference(members, world, &outsiders);
+    PMPI_Group_size(outsiders, &count);
     if (count > 0)
-        PMPI_Group_free(&strangers);
+        PMPI_Group_free(&outsiders);
     PMPI_Group_free(&world);
     PMPI_Group_free(&members);
     return count > 0;
@@ -159,12 +143,12 @@ static bool has_uneven_segments(const struct window *window)
     return false;
 }
 
-/* Only the target knows how large its part is, and an origin must, to check its accesses. */
+/* To check its accesses, an origin has to know the size of each rank's part of the window. */
 static void gather_extents(struct window *window, struct extent own, MPI_Info info, MPI_Comm comm)
 {
     window->extents = allocate((size_t)window->size, sizeof own);
-    if (!window->setting.in_session && has_strangers(comm)) {
-        window->setting.company = SPAWNED;
+    if (!window->setting.in_session && has_outsiders(comm)) {
+        window->setting.comm_kind = SPAWNED;
         own = (struct extent){INT64_MAX, 1};
     } else if (window->setting.flavour != DYNAMIC) {
         PMPI_Allgather(&own, sizeof own, MPI_BYTE, window->extents, sizeof own, MPI_BYTE, comm);
@@ -180,18 +164,18 @@ static void gather_extents(struct window *window, struct extent own, MPI_Info in
     }
 }
 
-static void note_making(const struct visit *visit, struct window *window)
+static void record_making(const struct call_site *site, struct window *window)
 {
     static uint64_t made;
 
     window->number = ++made;
-    struct rc_note *note = note_use(visit, window, window->setting, "");
-    if (note->count >= REPEATED)
-        window->signs |= 1U << RC_SIGN_REPEATS_WINDOW;
-    note->signs |= window->signs;
+    struct rc_trace_record *record = record_use(site, window, window->setting, "");
+    if (record->count >= REPEATED)
+        window->flags |= 1U << RC_FLAG_REPEATS_WINDOW;
+    record->flags |= window->flags;
 }
 
-void window_prepare(struct visit *visit, enum flavour flavour, const void *base,
+void window_prepare(struct call_site *site, enum flavour flavour, const void *base,
                     struct extent extent, MPI_Info info, MPI_Comm comm)
 {
     int between_groups = 0;
@@ -204,25 +188,25 @@ void window_prepare(struct visit *visit, enum flavour flavour, const void *base,
     PMPI_Comm_size(comm, &window->size);
     window->setting =
         (struct setting){.flavour = (uint8_t)flavour,
-                         .company = window->size == 1               ? ONE_RANK
-                                    : window->size < notebook->size ? SIBLINGS
-                                                                    : SAME,
+                         .comm_kind = window->size == 1                   ? ONE_RANK
+                                      : window->size < trace_header->size ? SIBLINGS
+                                                                          : SAME,
                          .skewed = extent.bytes > 0 && (uintptr_t)base % BASE_ALIGNMENT != 0,
-                         .in_session = !(notebook->events & RC_EVENT_STARTED)};
+                         .in_session = !(trace_header->events & RC_EVENT_STARTED)};
     if (thread_multiple)
-        window->signs |= 1U << RC_SIGN_THREAD_MULTIPLE;
+        window->flags |= 1U << RC_FLAG_THREAD_MULTIPLE;
     if (hints_at(info, "no_locks"))
-        window->signs |= 1U << RC_SIGN_NO_LOCKS;
+        window->flags |= 1U << RC_FLAG_NO_LOCKS;
     if (base && extent.bytes > 0)
         check_memory((uintptr_t)base, (uint64_t)extent.bytes);
     gather_extents(window, extent, info, comm);
-    LOCKED(note_making(visit, window));
-    visit->kept = window;
+    LOCKED(record_making(site, window));
+    site->kept = window;
 }
 
-void window_made(const struct visit *visit, MPI_Win win)
+void window_made(const struct call_site *site, MPI_Win win)
 {
-    struct window *window = visit->kept;
+    struct window *window = site->kept;
 
     if (!window)
         return;
@@ -232,7 +216,7 @@ void window_made(const struct visit *visit, MPI_Win win)
     *(struct window **)map_at(&windows, &(uint64_t){HANDLE_KEY(win)}) = window;
     const bool has_memory =
         window->setting.flavour == ALLOCATE || window->setting.flavour == SHARED;
-    object_made(visit, OBJECT_WINDOW, HANDLE_KEY(win),
+    object_made(site, OBJECT_WINDOW, HANDLE_KEY(win),
                 has_memory ? (uint64_t)window_extent(window, window->rank)->bytes : 0);
 }
 
@@ -252,7 +236,7 @@ void window_freed(const MPI_Win *win)
     free(window);
 }
 
-void window_attach(const struct visit *visit, MPI_Win win)
+void window_attach(const struct call_site *site, MPI_Win win)
 {
     struct window *window = window_of(win);
 
@@ -261,10 +245,10 @@ void window_attach(const struct visit *visit, MPI_Win win)
     access_forget();
     window->regions++;
     if (window->in_epoch || window->has_user)
-        window->signs |= 1U << RC_SIGN_ATTACHES_MEANWHILE;
+        window->flags |= 1U << RC_FLAG_ATTACHES_MEANWHILE;
     if (++window->attachments - window->regions >= REPEATED)
-        window->signs |= 1U << RC_SIGN_REPEATS_ATTACHMENT;
-    note_use(visit, window, window->setting, "");
+        window->flags |= 1U << RC_FLAG_REPEATS_ATTACHMENT;
+    record_use(site, window, window->setting, "");
 }
 
 void window_detach(MPI_Win win)
@@ -273,23 +257,19 @@ void window_detach(MPI_Win win)
 
     if (!window || window->regions == 0)
         return;
-    streak_turn++;
     window->regions--;
-    window->signs |= 1U << RC_SIGN_DETACHES;
+    window->flags |= 1U << RC_FLAG_DETACHES;
 }
 
 static struct setting in_epoch(struct setting setting, enum sync sync, int asserts)
 {
     setting.sync_before = setting.sync;
     setting.sync = (uint8_t)sync;
-    setting.asserts = 0;
-    for (size_t i = 0; i < RC_COUNT(assert_names); i++)
-        if (asserts & assert_names[i].bit)
-            setting.asserts |= (uint16_t)(1U << i);
+    setting.asserts = (uint16_t)asserts;
     return setting;
 }
 
-void window_open_epoch(const struct visit *visit, MPI_Win win, enum sync sync, int asserts,
+void window_open_epoch(const struct call_site *site, MPI_Win win, enum sync sync, int asserts,
                        const char *detail)
 {
     struct window *window = window_of(win);
@@ -299,14 +279,13 @@ void window_open_epoch(const struct visit *visit, MPI_Win win, enum sync sync, i
     window->setting = in_epoch(window->setting, sync, asserts);
     window->in_epoch = sync != FENCE;
     last_opened = window;
-    streak_turn++;
-    note_use(visit, window, window->setting, detail);
+    record_use(site, window, window->setting, detail);
     if (pending_traffic)
-        window_note_traffic(visit, pending_traffic);
+        window_record_traffic(site, pending_traffic);
     pending_traffic = NULL;
 }
 
-void window_lock(const struct visit *visit, MPI_Win win, enum sync sync, int asserts, int rank)
+void window_lock(const struct call_site *site, MPI_Win win, enum sync sync, int asserts, int rank)
 {
     static const char *const details[2][2] = {{"target=peer", "target=peer earlier=nocheck"},
                                               {"target=self", "target=self earlier=nocheck"}};
@@ -315,56 +294,56 @@ void window_lock(const struct visit *visit, MPI_Win win, enum sync sync, int ass
 
     if (!window)
         return;
-    window_open_epoch(visit, win, sync, asserts,
+    window_open_epoch(site, win, sync, asserts,
                       details[rank == window->rank][(window->unchecked_targets & bit) != 0]);
     if (asserts & MPI_MODE_NOCHECK)
         window->unchecked_targets |= bit;
 }
 
-void window_note(const struct visit *visit, MPI_Win win, const char *traits)
+void window_record(const struct call_site *site, MPI_Win win, const char *traits)
 {
     const struct window *window = window_of(win);
 
     if (window)
-        note_use(visit, window, window->setting, traits);
+        record_use(site, window, window->setting, traits);
 }
 
-void window_note_hints(const struct visit *visit, MPI_Win win, MPI_Info info)
+void window_record_hints(const struct call_site *site, MPI_Win win, MPI_Info info)
 {
     if (hints_at(info, "no_locks"))
-        LOCKED(window_note(visit, win, "hint=no_locks hinted=later"));
+        LOCKED(window_record(site, win, "hint=no_locks hinted=later"));
 }
 
-void window_note_query(const struct visit *visit, MPI_Win win, int rank)
+void window_record_query(const struct call_site *site, MPI_Win win, int rank)
 {
     const struct window *window = rank == MPI_PROC_NULL ? window_of(win) : NULL;
 
     for (int other = 1; window && other < window->size; other++)
         if (window_extent(window, other)->unit != window_extent(window, 0)->unit) {
-            note_use(visit, window, window->setting, "query=proc_null units=unequal");
+            record_use(site, window, window->setting, "query=proc_null units=unequal");
             return;
         }
 }
 
-void window_note_traffic(const struct visit *visit, const char *traits)
+void window_record_traffic(const struct call_site *site, const char *traits)
 {
     if (last_opened)
-        note_use(visit, last_opened, last_opened->setting, traits);
+        record_use(site, last_opened, last_opened->setting, traits);
 }
 
-void window_note_pending_traffic(const struct visit *visit, const char *traits)
+void window_record_pending_traffic(const struct call_site *site, const char *traits)
 {
-    window_note_traffic(visit, traits);
+    window_record_traffic(site, traits);
     if (!last_opened)
         pending_traffic = traits;
 }
 
-void window_expose(const struct visit *visit, MPI_Win win, int asserts, const char *detail)
+void window_expose(const struct call_site *site, MPI_Win win, int asserts, const char *detail)
 {
     const struct window *window = window_of(win);
 
     if (window)
-        note_use(visit, window, in_epoch(window->setting, PSCW, asserts), detail);
+        record_use(site, window, in_epoch(window->setting, PSCW, asserts), detail);
 }
 
 /* Valgrind alone would miss a buffer that was freed too early, if the library happened to be done
@@ -388,10 +367,10 @@ static void count_completion(struct window *window, bool ends_epoch)
     if (ends_epoch)
         window->in_epoch = false;
     if (++*(ends_epoch ? &window->epochs : &window->flushes) >= REPEATED)
-        window->signs |= 1U << (ends_epoch ? RC_SIGN_REPEATS_EPOCH : RC_SIGN_REPEATS_FLUSH);
+        window->flags |= 1U << (ends_epoch ? RC_FLAG_REPEATS_EPOCH : RC_FLAG_REPEATS_FLUSH);
 }
 
-void window_complete(MPI_Win win, int rank, enum rc_sign finish)
+void window_complete(MPI_Win win, int rank, enum rc_flag finish)
 {
     struct window *window = window_of(win);
     size_t kept = 0;
@@ -400,22 +379,22 @@ void window_complete(MPI_Win win, int rank, enum rc_sign finish)
         return;
     for (size_t i = 0; i < window->open_count; i++) {
         const struct open_call call = window->open_calls[i];
-        if (finish == RC_SIGN_FLUSH_LOCAL && rank != call.rank)
-            call.note->signs |= 1U << RC_SIGN_SKIPPED_BY_FLUSH_LOCAL;
+        if (finish == RC_FLAG_FLUSH_LOCAL && rank != call.rank)
+            call.record->flags |= 1U << RC_FLAG_SKIPPED_BY_FLUSH_LOCAL;
         if (i + 1 < window->open_count)
-            call.note->signs |= 1U << RC_SIGN_FINISHED_LATER;
+            call.record->flags |= 1U << RC_FLAG_FINISHED_LATER;
         if (rank == EVERY_RANK || call.rank == EVERY_RANK || rank == call.rank)
-            call.note->signs |= 1U << finish;
+            call.record->flags |= 1U << finish;
         else
             window->open_calls[kept++] = call;
     }
     window->open_count = kept;
-    streak_turn++;
     check_buffers(window, rank);
-    count_completion(window, finish == RC_SIGN_AT_END);
+    count_completion(window, finish == RC_FLAG_AT_END);
     if (kept == 0)
-        window->outstanding = window->outstanding_bytes = 0;
-    /* Only these leave the calls before them on their way to the target. */
-    if (finish != RC_SIGN_FLUSH_LOCAL && finish != RC_SIGN_FLUSH_LOCAL_ALL)
-        window->last_atomic.note = NULL;
+        window->outstanding = window->messages = 0;
+    /* After a local flush, earlier calls may still be on their way, so their order still matters.
+     */
+    if (finish != RC_FLAG_FLUSH_LOCAL && finish != RC_FLAG_FLUSH_LOCAL_ALL)
+        window->last_atomic.record = NULL;
 }

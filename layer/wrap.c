@@ -25,9 +25,9 @@ any_function *next_definition(const char *name)
     return function;
 }
 
-void start_watching(const struct visit *visit)
+void start_watching(const struct call_site *site)
 {
-    LOCKED(notebook_open(visit->caller));
+    LOCKED(trace_open(site->caller));
 }
 
 void lock_layer(void)

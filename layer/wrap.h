@@ -7,15 +7,15 @@
 #define LAYER_WRAP_H
 
 #include "config.h"
-#include "layer/notebook.h"
+#include "layer/trace_file.h"
 
 #include <mpi.h>
 #include <stdbool.h>
 #include <string.h>
 
 enum reach {
-    OUTERMOST,  /* what MPI calls while it is in a call is not the program's doing */
-    NESTED_TOO, /* but for what a callback of the program may do, such as freeing an object */
+    OUTERMOST,  /* not inside another call, where the caller is MPI itself */
+    NESTED_TOO, /* also inside another call, where a callback may free an object */
     STARTS_MPI,
 };
 
@@ -25,24 +25,19 @@ any_function *next_definition(const char *name);
 /* Of MPI calls in this thread. */
 extern _Thread_local unsigned call_depth __attribute__((tls_model("initial-exec")));
 
-static inline const void *this_thread(void)
-{
-    return &call_depth;
-}
-
-void start_watching(const struct visit *visit);
+void start_watching(const struct call_site *site);
 
 /* Returns whether the call is to be watched. If so, `leave` must follow. */
-static inline bool enter(const struct visit *visit, enum reach reach)
+static inline bool enter(const struct call_site *site, enum reach reach)
 {
     if (reach == STARTS_MPI)
-        start_watching(visit);
-    if (!notebook || (call_depth > 0 && reach != NESTED_TOO))
+        start_watching(site);
+    if (!trace_header || (call_depth > 0 && reach != NESTED_TOO))
         return false;
     if (call_depth++ == 0) {
-        memcpy(notebook->call, visit->call, sizeof notebook->call);
-        notebook->caller = (uintptr_t)visit->caller;
-        notebook->in_call = true;
+        memcpy(trace_header->call, site->call, sizeof trace_header->call);
+        trace_header->caller = (uintptr_t)site->caller;
+        trace_header->in_call = true;
     }
     return true;
 }
@@ -50,14 +45,15 @@ static inline bool enter(const struct visit *visit, enum reach reach)
 static inline void leave(void)
 {
     if (--call_depth == 0)
-        notebook->in_call = false;
+        trace_header->in_call = false;
 }
 
 /* All of the layer's state is under this one lock, which is never held while MPI waits. */
 void lock_layer(void);
 void unlock_layer(void);
 
-/* What the world model provides. With less, and no session, MPI's own rules keep calls apart. */
+/* Without MPI_THREAD_MULTIPLE and without a session, MPI allows only one call at a time, so the
+ * lock is not needed. */
 extern bool thread_multiple;
 extern bool calls_may_overlap;
 
@@ -67,11 +63,11 @@ extern bool calls_may_overlap;
     {                                                                       \
         static const char call[RC_CALL_NAME] = "MPI_" #name;                \
         static __typeof__(symbol) *_Atomic next;                            \
-        struct visit visit = {call, __builtin_return_address(0), NULL};     \
+        struct call_site site = {call, __builtin_return_address(0), NULL};  \
                                                                             \
         if (!next)                                                          \
             next = (__typeof__(symbol) *)next_definition(#symbol);          \
-        if (!enter(&visit, reach))                                          \
+        if (!enter(&site, reach))                                           \
             return next arguments;                                          \
         before;                                                             \
         const int returned = next arguments;                                \
@@ -82,7 +78,7 @@ extern bool calls_may_overlap;
         return returned;                                                    \
     }
 
-/* `before` and `after` are statements, which can use `visit`. The second needs a call that worked.
+/* `before` and `after` are statements, which can use `site`. The second needs a call that worked.
  */
 #define WRAP_WITH(reach, name, parameters, arguments, before, after)         \
     STAND_IN(MPI_##name, reach, name, parameters, arguments, before, after)  \

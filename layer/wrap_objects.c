@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static void memory_made(const struct visit *visit, const void *result, MPI_Aint size)
+static void memory_made(const struct call_site *site, const void *result, MPI_Aint size)
 {
     const void *base = NULL;
 
@@ -12,12 +12,12 @@ static void memory_made(const struct visit *visit, const void *result, MPI_Aint 
     if (size == 0)
         return;
     memcpy(&base, result, sizeof base);
-    object_made(visit, OBJECT_MEMORY, HANDLE_KEY(base), (uint64_t)size);
+    object_made(site, OBJECT_MEMORY, HANDLE_KEY(base), (uint64_t)size);
 }
 
 #define MAKER(kind, none, name, parameters, arguments) \
     WRAP(name, parameters, arguments, NOTHING,         \
-         if (*made != (none)) LOCKED(object_made(&visit, kind, HANDLE_KEY(*made), 0)))
+         if (*made != (none)) LOCKED(object_made(&site, kind, HANDLE_KEY(*made), 0)))
 #define COMMUNICATOR_MAKER(...) MAKER(OBJECT_COMMUNICATOR, MPI_COMM_NULL, __VA_ARGS__)
 #define GROUP_MAKER(...) MAKER(OBJECT_GROUP, MPI_GROUP_EMPTY, __VA_ARGS__)
 
@@ -29,7 +29,7 @@ static void memory_made(const struct visit *visit, const void *result, MPI_Aint 
 
 /* clang-format off */
 WRAP(Alloc_mem, (MPI_Aint size, MPI_Info info, void *result), (size, info, result),
-     NOTHING, LOCKED(memory_made(&visit, result, size)));
+     NOTHING, LOCKED(memory_made(&site, result, size)));
 WRAP_WITH(NESTED_TOO, Free_mem, (void *base), (base),
           LOCKED(object_freed(OBJECT_MEMORY, HANDLE_KEY(base))), NOTHING);
 
@@ -53,8 +53,8 @@ COMMUNICATOR_MAKER(Cart_sub, (MPI_Comm comm, const int kept[], MPI_Comm *made), 
 WRAP(Intercomm_create,
      (MPI_Comm comm, int leader, MPI_Comm bridge, int other_leader, int tag, MPI_Comm *made),
      (comm, leader, bridge, other_leader, tag, made),
-     LOCKED(notebook_find(&visit, RC_NOTE_USE, "maker=intercomm")),
-     LOCKED(object_made(&visit, OBJECT_COMMUNICATOR, HANDLE_KEY(*made), 0)));
+     LOCKED(trace_find(&site, RC_RECORD_USE, "maker=intercomm")),
+     LOCKED(object_made(&site, OBJECT_COMMUNICATOR, HANDLE_KEY(*made), 0)));
 COMMUNICATOR_MAKER(Intercomm_merge, (MPI_Comm comm, int high, MPI_Comm *made), (comm, high, made));
 FREER(OBJECT_COMMUNICATOR, Comm_free, MPI_Comm);
 FREER(OBJECT_COMMUNICATOR, Comm_disconnect, MPI_Comm);

@@ -1,7 +1,6 @@
 /* Windows, epochs, and the calls that move data. */
 #include "layer/access.h"
 #include "layer/groups.h"
-#include "layer/streak.h"
 #include "layer/window.h"
 #include "layer/wrap.h"
 
@@ -9,8 +8,8 @@
 /* clang-format off */
 #define WINDOW_MAKER(name, parameters, arguments, flavour, base, size, unit) \
     WRAP(name, parameters, arguments, \
-         window_prepare(&visit, flavour, base, (struct extent){size, unit}, info, comm), \
-         LOCKED(window_made(&visit, *win)))
+         window_prepare(&site, flavour, base, (struct extent){size, unit}, info, comm), \
+         LOCKED(window_made(&site, *win)))
 
 #define WINDOW_MAKERS(suffix, Unit) \
     WINDOW_MAKER(Win_create##suffix, \
@@ -23,12 +22,10 @@
         (MPI_Aint size, Unit unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win), \
         (size, unit, info, comm, base, win), SHARED, NULL, size, unit)
 
-#define ACCESS_OF(...) \
-    (struct access){__VA_ARGS__, .rank = rank, .displacement = displacement, .win = win}
 #define ACCESS(name, parameters, arguments, ...) \
     WRAP(name, parameters, arguments, \
-         LOCKED(if (!streak_goes_on(&visit, ACCESS_OF(__VA_ARGS__))) \
-                    access_note(&visit, &ACCESS_OF(__VA_ARGS__))), \
+         LOCKED(access_record(&site, &(struct access){__VA_ARGS__, .rank = rank, \
+                                                     .displacement = displacement, .win = win})), \
          NOTHING)
 
 /* A call, and its twin that returns a request. */
@@ -78,12 +75,12 @@ BULK_CALLS(_c, MPI_Count);
 WINDOW_MAKER(Win_create_dynamic, (MPI_Info info, MPI_Comm comm, MPI_Win *win), (info, comm, win),
              DYNAMIC, NULL, 0, 1);
 WRAP(Win_attach, (MPI_Win win, void *base, MPI_Aint size), (win, base, size),
-     LOCKED(window_attach(&visit, win)), NOTHING);
+     LOCKED(window_attach(&site, win)), NOTHING);
 WRAP(Win_detach, (MPI_Win win, const void *base), (win, base), LOCKED(window_detach(win)), NOTHING);
 WRAP(Win_set_info, (MPI_Win win, MPI_Info info), (win, info),
-     window_note_hints(&visit, win, info), NOTHING);
+     window_record_hints(&site, win, info), NOTHING);
 WRAP(Win_shared_query, (MPI_Win win, int rank, MPI_Aint *size, int *unit, void *base),
-     (win, rank, size, unit, base), LOCKED(window_note_query(&visit, win, rank)), NOTHING);
+     (win, rank, size, unit, base), LOCKED(window_record_query(&site, win, rank)), NOTHING);
 WRAP_WITH(NESTED_TOO, Win_free, (MPI_Win *win), (win), LOCKED(window_freed(win)), NOTHING);
 
 ACCESS(Fetch_and_op,
@@ -100,24 +97,24 @@ ACCESS(Compare_and_swap,
        .target = {NULL, 1, type});
 
 WRAP(Win_lock, (int type, int rank, int asserts, MPI_Win win), (type, rank, asserts, win),
-     LOCKED(window_lock(&visit, win, type == MPI_LOCK_SHARED ? LOCK_SHARED : LOCK, asserts, rank)),
+     LOCKED(window_lock(&site, win, type == MPI_LOCK_SHARED ? LOCK_SHARED : LOCK, asserts, rank)),
      NOTHING);
 WRAP(Win_lock_all, (int asserts, MPI_Win win), (asserts, win),
-     LOCKED(window_open_epoch(&visit, win, LOCK_ALL, asserts, "")), NOTHING);
+     LOCKED(window_open_epoch(&site, win, LOCK_ALL, asserts, "")), NOTHING);
 WRAP(Win_fence, (int asserts, MPI_Win win), (asserts, win),
-     LOCKED(window_complete(win, EVERY_RANK, RC_SIGN_AT_END);
-            window_open_epoch(&visit, win, FENCE, asserts, "")),
+     LOCKED(window_complete(win, EVERY_RANK, RC_FLAG_AT_END);
+            window_open_epoch(&site, win, FENCE, asserts, "")),
      NOTHING);
 WRAP(Win_start, (MPI_Group group, int asserts, MPI_Win win), (group, asserts, win),
-     LOCKED(window_open_epoch(&visit, win, PSCW, asserts, start_traits(win, group))), NOTHING);
+     LOCKED(window_open_epoch(&site, win, PSCW, asserts, start_traits(win, group))), NOTHING);
 WRAP(Win_post, (MPI_Group group, int asserts, MPI_Win win), (group, asserts, win),
-     LOCKED(window_expose(&visit, win, asserts, post_traits(group))), NOTHING);
+     LOCKED(window_expose(&site, win, asserts, post_traits(group))), NOTHING);
 
-COMPLETION(Win_unlock, (int rank, MPI_Win win), (rank, win), rank, RC_SIGN_AT_END);
-COMPLETION(Win_unlock_all, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_AT_END);
-COMPLETION(Win_complete, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_AT_END);
-COMPLETION(Win_flush, (int rank, MPI_Win win), (rank, win), rank, RC_SIGN_FLUSH);
-COMPLETION(Win_flush_all, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_FLUSH_ALL);
-COMPLETION(Win_flush_local, (int rank, MPI_Win win), (rank, win), rank, RC_SIGN_FLUSH_LOCAL);
-COMPLETION(Win_flush_local_all, (MPI_Win win), (win), EVERY_RANK, RC_SIGN_FLUSH_LOCAL_ALL);
+COMPLETION(Win_unlock, (int rank, MPI_Win win), (rank, win), rank, RC_FLAG_AT_END);
+COMPLETION(Win_unlock_all, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_AT_END);
+COMPLETION(Win_complete, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_AT_END);
+COMPLETION(Win_flush, (int rank, MPI_Win win), (rank, win), rank, RC_FLAG_FLUSH);
+COMPLETION(Win_flush_all, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_FLUSH_ALL);
+COMPLETION(Win_flush_local, (int rank, MPI_Win win), (rank, win), rank, RC_FLAG_FLUSH_LOCAL);
+COMPLETION(Win_flush_local_all, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_FLUSH_LOCAL_ALL);
 /* clang-format on */

@@ -4,10 +4,10 @@
 #include "layer/shape.h"
 #include "layer/wrap.h"
 
-static void type_made(const struct visit *visit, MPI_Datatype type, struct shape shape)
+static void type_made(const struct call_site *site, MPI_Datatype type, struct shape shape)
 {
     shape_keep(type, shape);
-    object_made(visit, OBJECT_DATATYPE, HANDLE_KEY(type), 0);
+    object_made(site, OBJECT_DATATYPE, HANDLE_KEY(type), 0);
 }
 
 static void type_freed(const MPI_Datatype *type)
@@ -19,7 +19,7 @@ static void type_freed(const MPI_Datatype *type)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and types. */
 #define CONSTRUCTOR(name, parameters, arguments, ...) \
-    WRAP(name, parameters, arguments, NOTHING, LOCKED(type_made(&visit, *made, __VA_ARGS__)))
+    WRAP(name, parameters, arguments, NOTHING, LOCKED(type_made(&site, *made, __VA_ARGS__)))
 
 /* clang-format off */
 /* Each exists again with the suffix _c, and MPI_Count for both kinds of number. */

@@ -1,5 +1,5 @@
-/* The other calls in which a rank can wait, so that a hang can be placed. Some of them trigger bugs
- * too, by waiting in a way that keeps the library from serving RMA. */
+/* The other calls in which a rank can wait, so that a hang can be reported with its call site. Some
+ * of them trigger bugs too, by waiting in a way that keeps the library from serving RMA. */
 #include "layer/access.h"
 #include "layer/groups.h"
 #include "layer/shape.h"
@@ -9,27 +9,27 @@
 /* From about here on, a send blocks until its receive has been posted. */
 enum { LONG_MESSAGE_BYTES = 1 << 14 };
 
-static void note_send(const struct visit *visit, MPI_Count count, MPI_Datatype type)
+static void record_send(const struct call_site *site, MPI_Count count, MPI_Datatype type)
 {
     if (times(count, (int64_t)shape_of(type)->runs.bytes) >= LONG_MESSAGE_BYTES)
-        window_note_traffic(visit, "traffic=long_send");
+        window_record_traffic(site, "traffic=long_send");
 }
 
-static void note_receive(const struct visit *visit, int source)
+static void record_receive(const struct call_site *site, int source)
 {
     if (source == MPI_ANY_SOURCE)
-        window_note_traffic(visit, "traffic=wildcard_message");
+        window_record_traffic(site, "traffic=wildcard_message");
 }
 
-static void note_pending_receive(const struct visit *visit, int source)
+static void record_pending_receive(const struct call_site *site, int source)
 {
     if (source == MPI_ANY_SOURCE)
-        window_note_pending_traffic(visit, "traffic=wildcard_message");
+        window_record_pending_traffic(site, "traffic=wildcard_message");
 }
 
 #define WAITS(name, parameters, arguments) WRAP(name, parameters, arguments, NOTHING, NOTHING)
-#define MEETS(name, parameters, arguments) \
-    WRAP(name, parameters, arguments, NOTHING, LOCKED(groups_note_meeting()))
+#define IS_BARRIER(name, parameters, arguments) \
+    WRAP(name, parameters, arguments, NOTHING, LOCKED(groups_record_barrier()))
 #define ENDS_REQUESTS(name, parameters, arguments, count) \
     WRAP(name, parameters, arguments, NOTHING, LOCKED(access_requests_done(count)))
 #define ENDS_SEVERAL(name, parameters, arguments, count)                 \
@@ -41,17 +41,17 @@ static void note_pending_receive(const struct visit *visit, int source)
 #define SENDS(name, Count) \
     WRAP(name, \
         (const void *data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm), \
-        (data, count, type, rank, tag, comm), LOCKED(note_send(&visit, count, type)), NOTHING)
-#define RECEIVES(name, Count, Last, note) \
+        (data, count, type, rank, tag, comm), LOCKED(record_send(&site, count, type)), NOTHING)
+#define RECEIVES(name, Count, Last, record) \
     WRAP(name, \
         (void *data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, Last *last), \
-        (data, count, type, rank, tag, comm, last), LOCKED(note(&visit, rank)), NOTHING)
+        (data, count, type, rank, tag, comm, last), LOCKED(record(&site, rank)), NOTHING)
 #define REDUCES(KIND, name, Count) \
     KIND(name, \
         (const void *in, void *out, Count count, MPI_Datatype type, MPI_Op op, MPI_Comm comm), \
         (in, out, count, type, op, comm))
 #define EXCHANGES(name, Count) \
-    MEETS(name, \
+    IS_BARRIER(name, \
         (const void *in, Count in_count, MPI_Datatype in_type, void *out, Count out_count, \
          MPI_Datatype out_type, MPI_Comm comm), \
         (in, in_count, in_type, out, out_count, out_type, comm))
@@ -64,23 +64,23 @@ static void note_pending_receive(const struct visit *visit, int source)
 #define MESSAGE_CALLS(suffix, Count, Offset) \
     SENDS(Send##suffix, Count); \
     SENDS(Ssend##suffix, Count); \
-    REDUCES(MEETS, Allreduce##suffix, Count); \
+    REDUCES(IS_BARRIER, Allreduce##suffix, Count); \
     REDUCES(WAITS, Scan##suffix, Count); \
     REDUCES(WAITS, Exscan##suffix, Count); \
-    REDUCES(MEETS, Reduce_scatter_block##suffix, Count); \
+    REDUCES(IS_BARRIER, Reduce_scatter_block##suffix, Count); \
     EXCHANGES(Allgather##suffix, Count); \
     EXCHANGES(Alltoall##suffix, Count); \
     HAS_ROOT(Gather##suffix, Count); \
     HAS_ROOT(Scatter##suffix, Count); \
-    RECEIVES(Recv##suffix, Count, MPI_Status, note_receive); \
-    RECEIVES(Irecv##suffix, Count, MPI_Request, note_pending_receive); \
+    RECEIVES(Recv##suffix, Count, MPI_Status, record_receive); \
+    RECEIVES(Irecv##suffix, Count, MPI_Request, record_pending_receive); \
     WRAP(Sendrecv##suffix, \
         (const void *in, Count in_count, MPI_Datatype in_type, int to, int in_tag, void *out, \
          Count out_count, MPI_Datatype out_type, int from, int out_tag, MPI_Comm comm, \
          MPI_Status *status), \
         (in, in_count, in_type, to, in_tag, out, out_count, out_type, from, out_tag, comm, status), \
-        LOCKED(note_send(&visit, in_count, in_type); note_receive(&visit, from)), \
-        LOCKED(groups_note_meeting())); \
+        LOCKED(record_send(&site, in_count, in_type); record_receive(&site, from)), \
+        LOCKED(groups_record_barrier())); \
     WAITS(Bcast##suffix, \
         (void *data, Count count, MPI_Datatype type, int root, MPI_Comm comm), \
         (data, count, type, root, comm)); \
@@ -112,7 +112,7 @@ MESSAGE_CALLS(, int, int);
 MESSAGE_CALLS(_c, MPI_Count, MPI_Aint);
 #endif
 
-MEETS(Barrier, (MPI_Comm comm), (comm));
+IS_BARRIER(Barrier, (MPI_Comm comm), (comm));
 WAITS(Probe, (int rank, int tag, MPI_Comm comm, MPI_Status *status), (rank, tag, comm, status));
 WAITS(Iprobe, (int rank, int tag, MPI_Comm comm, int *found, MPI_Status *status),
       (rank, tag, comm, found, status));
@@ -120,7 +120,7 @@ WAITS(Mprobe, (int rank, int tag, MPI_Comm comm, MPI_Message *message, MPI_Statu
       (rank, tag, comm, message, status));
 WAITS(Win_wait, (MPI_Win win), (win));
 WRAP(Win_test, (MPI_Win win, int *done), (win, done),
-     LOCKED(window_note(&visit, win, "polls=yes")), NOTHING);
+     LOCKED(window_record(&site, win, "polls=yes")), NOTHING);
 WAITS(Win_sync, (MPI_Win win), (win));
 
 ENDS_REQUESTS(Wait, (MPI_Request *request, MPI_Status *status), (request, status), 1);

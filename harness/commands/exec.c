@@ -2,7 +2,7 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/testing.h"
 #include "harness/exec/feed.h"
-#include "harness/exec/foreign.h"
+#include "harness/exec/user_program.h"
 
 #include <string.h>
 
@@ -62,7 +62,7 @@ static bool uses_mpi(const struct options *options, const char *path)
 
 static void run_program(struct job *job, const void *words)
 {
-    foreign_run(job, words);
+    run_user_program(job, words);
 }
 
 enum status command_exec(struct options *options)

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/commands/named_bugs.h"
 #include "harness/detect/library.h"
+#include "harness/report/vocabulary.h"
 #include "harness/suite/omissions.h"
 #include "harness/suite/plan.h"
 
@@ -68,6 +69,10 @@ static void print_coverage(void)
 
 enum status command_list(struct options *options)
 {
+    if (options->vocabulary) {
+        print_vocabulary();
+        return STATUS_OK;
+    }
     if (options->coverage) {
         print_coverage();
         return STATUS_OK;

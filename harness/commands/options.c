@@ -91,6 +91,7 @@ static const struct option {
     {"--coverage", NULL, FLAG, FOR_LIST, AT(coverage), "a Markdown table of the tests"},
     {"--omissions", NULL, FLAG, FOR_LIST, AT(omissions),
      "a Markdown table of what a run leaves out"},
+    {"--vocabulary", NULL, FLAG, FOR_LIST, AT(vocabulary), "Markdown tables of the traits"},
     {"--table", NULL, FLAG, FOR_BUGS, AT(table),
      "the shipped bugs that no release has fixed, as Markdown; launches nothing"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},

@@ -55,6 +55,7 @@ struct options {
     bool names;
     bool coverage;
     bool omissions;
+    bool vocabulary;
     bool traits;
     bool under_valgrind;
     bool table;

@@ -1,4 +1,4 @@
-/* Finds the user's entries that have lost their use. */
+/* Finds the user's entries that no longer match any case or finding. */
 #ifndef HARNESS_STALE_H
 #define HARNESS_STALE_H
 

@@ -7,17 +7,17 @@
 
 static struct audited *audited_for(struct audit *audit, const struct entry *entry)
 {
-    size_t *place = table_at(&audit->places, entry->place);
+    size_t *index = table_at(&audit->places, entry->place);
 
-    if (!*place) {
+    if (!*index) {
         PUSH(audit, (struct audited){entry->place, entry->name, entry->intermittent,
                                      entry->outcomes != 0, entry->unit,
                                      .bound = entry->kind == ENTRY_BUG && entry->bytes != UINT64_MAX
                                                   ? entry->bytes
                                                   : 0});
-        *place = audit->count;
+        *index = audit->count;
     }
-    return AT_PLACE(audit, *place);
+    return AT_PLACE(audit, *index);
 }
 
 static void note_conditions(struct audited *audited, const struct rule *rule,
@@ -82,61 +82,60 @@ static void note_findings(struct audited *audited, const struct rule *rule, cons
     table_free(&sums);
 }
 
-/* One rule on one stack. */
-struct trial {
+/* What one rule has come to on one stack. */
+struct check {
     const struct rule *rule;
     uint64_t failed_before;
-    bool had_its_chance;
+    bool could_show;
 };
 
-struct trials {
-    VECTOR_OF(struct trial);
+struct checks {
+    VECTOR_OF(struct check);
 };
 
-static struct trial begin_trial(struct audited *audited, const struct rule *rule)
+static struct check begin_check(struct audited *audited, const struct rule *rule)
 {
     FOR_EACH (trigger, &rule->triggers)
         if (trigger->at_stack_ranks)
             add_once(&audited->conditions, trigger->written);
     FOR_EACH (pattern, &rule->entry->cases)
         add_once(&audited->conditions, *pattern);
-    return (struct trial){rule, audited->failed, false};
+    return (struct check){rule, audited->failed, false};
 }
 
-static void try_result(struct audit *audit, const struct trials *trials, const struct run *run,
-                       const struct result *result)
+static void check_result(struct audit *audit, const struct checks *checks, const struct run *run,
+                         const struct result *result)
 {
     const struct test_case each = case_as_run(run, result->transport, result->id);
-    const struct trait_bits bits = trait_bits_of(each.traits);
 
-    FOR_EACH (trial, trials) {
-        if (!rule_may_cover(trial->rule, &bits) || !rule_covers(trial->rule, &each))
+    FOR_EACH (check, checks) {
+        if (!rule_covers(check->rule, &each))
             continue;
-        struct audited *audited = audited_for(audit, trial->rule->entry);
-        note_conditions(audited, trial->rule, &each);
-        if (note_result(audited, trial->rule, &each, result))
-            trial->had_its_chance = true;
+        struct audited *audited = audited_for(audit, check->rule->entry);
+        note_conditions(audited, check->rule, &each);
+        if (note_result(audited, check->rule, &each, result))
+            check->could_show = true;
     }
 }
 
 void audit_stack(struct audit *audit, const struct run *run, const struct stack *stack,
                  const struct rules *rules)
 {
-    struct trials trials = {0};
+    struct checks checks = {0};
 
     FOR_EACH (rule, rules)
         if (rule->this_version && rule->entry->kind != ENTRY_BASELINE)
-            PUSH(&trials, begin_trial(audited_for(audit, rule->entry), rule));
+            PUSH(&checks, begin_check(audited_for(audit, rule->entry), rule));
     FOR_EACH (result, &run->results)
-        if (trials.count > 0 && equal(result->transport, stack->transport))
-            try_result(audit, &trials, run, result);
-    FOR_EACH (trial, &trials) {
-        struct audited *audited = audited_for(audit, trial->rule->entry);
-        note_findings(audited, trial->rule, run, stack);
-        audited->stacks += trial->had_its_chance;
-        audited->stacks_shown += audited->failed > trial->failed_before;
+        if (checks.count > 0 && equal(result->transport, stack->transport))
+            check_result(audit, &checks, run, result);
+    FOR_EACH (check, &checks) {
+        struct audited *audited = audited_for(audit, check->rule->entry);
+        note_findings(audited, check->rule, run, stack);
+        audited->stacks += check->could_show;
+        audited->stacks_shown += audited->failed > check->failed_before;
     }
-    free(trials.items);
+    free(checks.items);
 }
 
 void audit_free(struct audit *audit)

@@ -1,4 +1,4 @@
-/* Holds entries against stored runs: are they as narrow as their bugs? */
+/* Compares entries with stored runs, to find those that are wider than their bugs. */
 #ifndef HARNESS_AUDIT_H
 #define HARNESS_AUDIT_H
 

@@ -1,6 +1,6 @@
 #include "harness/judge/causes.h"
 
-#include "common/traits.h"
+#include "common/vocabulary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +32,7 @@ struct causes {
     VECTOR_OF(struct cause);
 };
 
-struct study {
+struct analysis {
     struct table numbers;
     struct strings words; /* by number */
     struct {
@@ -42,33 +42,37 @@ struct study {
     size_t splits;
 };
 
-static struct sample sample_of(struct study *study, struct result *result, const char *traits)
+/* Two tests may each have an axis "amount", and mean different things by it. So a private word
+ * stands for itself together with the name of its test. */
+static struct sample sample_of(struct analysis *analysis, struct result *result, const char *traits)
 {
-    struct sample sample = {result, .first_word = study->uses.count};
+    struct sample sample = {result, .first_word = analysis->uses.count};
     struct text word = {0};
 
     for (const char *action = traits; action; action = rc_action_next(action)) {
         for (struct rc_trait trait; rc_trait_next(&action, &trait); sample.word_count++) {
             word.count = 0;
+            if (!rc_trait_is_public(&trait))
+                text_add(&word, "test=%s ", test_of(result->id));
             text_add_bytes(&word, trait.key, (size_t)(action - trait.key));
-            size_t *place = table_at(&study->numbers, word.items);
-            if (!*place) {
-                PUSH(&study->words, intern(word.items));
-                *place = study->words.count;
+            size_t *index = table_at(&analysis->numbers, word.items);
+            if (!*index) {
+                PUSH(&analysis->words, intern(word.items));
+                *index = analysis->words.count;
             }
-            PUSH(&study->uses, (uint32_t)(*place - 1));
+            PUSH(&analysis->uses, (uint32_t)(*index - 1));
         }
     }
     text_clear(&word);
     return sample;
 }
 
-static void mark(const struct study *study, struct samples *samples, const uint64_t *bits)
+static void mark(const struct analysis *analysis, struct samples *samples, const uint64_t *bits)
 {
     FOR_EACH (sample, samples) {
         sample->has = 0;
         for (size_t i = 0; i < sample->word_count; i++)
-            sample->has |= bits[study->uses.items[sample->first_word + i]];
+            sample->has |= bits[analysis->uses.items[sample->first_word + i]];
     }
 }
 
@@ -81,28 +85,28 @@ static double count_with(const struct samples *samples, uint64_t set)
     return (double)count;
 }
 
-static double purity(const struct study *study, const struct samples *failures, uint64_t set)
+static double purity(const struct analysis *analysis, const struct samples *failures, uint64_t set)
 {
     return count_with(failures, set) /
-           (count_with(failures, set) + count_with(&study->passes, set));
+           (count_with(failures, set) + count_with(&analysis->passes, set));
 }
 
 /* Adds, one at a time, the candidate that keeps most failures while shedding most passes. One that
  * sheds no pass is never taken: a trait that was not varied explains nothing. */
-static uint64_t telling_set(const struct study *study, const struct samples *failures,
-                            size_t candidates, bool may_split)
+static uint64_t separating_set(const struct analysis *analysis, const struct samples *failures,
+                               size_t candidates, bool may_split)
 {
     uint64_t set = 0;
 
-    for (size_t words = 0; words < MOST_WORDS && purity(study, failures, set) < pure_enough;
+    for (size_t words = 0; words < MOST_WORDS && purity(analysis, failures, set) < pure_enough;
          words++) {
-        const double before = purity(study, failures, set);
+        const double before = purity(analysis, failures, set);
         uint64_t best = set;
         double best_gain = 0;
         for (size_t i = 0; i < candidates; i++) {
             const uint64_t larger = set | UINT64_C(1) << i;
             const double kept = count_with(failures, larger);
-            const double gain = kept * (1 - before / purity(study, failures, larger));
+            const double gain = kept * (1 - before / purity(analysis, failures, larger));
             if (gain > best_gain && (may_split || kept == (double)failures->count)) {
                 best = larger;
                 best_gain = gain;
@@ -113,24 +117,24 @@ static uint64_t telling_set(const struct study *study, const struct samples *fai
     return set;
 }
 
-/* Moves the first failure, and those that share its telling traits, into a cause. */
-static struct cause take_cause(struct study *study, struct samples *failures, bool may_split)
+/* Moves the first failure, and those that share the traits that set it apart, into a cause. */
+static struct cause take_cause(struct analysis *analysis, struct samples *failures, bool may_split)
 {
     const struct sample first = failures->items[0];
     const size_t candidates =
         first.word_count < MOST_CANDIDATES ? first.word_count : MOST_CANDIDATES;
-    uint64_t *bits = allocate(study->words.count, sizeof *bits);
+    uint64_t *bits = allocate(analysis->words.count, sizeof *bits);
     struct cause cause = {0};
     size_t kept = 0;
 
     for (size_t i = 0; i < candidates; i++)
-        bits[study->uses.items[first.first_word + i]] |= UINT64_C(1) << i;
-    mark(study, failures, bits);
-    mark(study, &study->passes, bits);
-    const uint64_t set = telling_set(study, failures, candidates, may_split);
+        bits[analysis->uses.items[first.first_word + i]] |= UINT64_C(1) << i;
+    mark(analysis, failures, bits);
+    mark(analysis, &analysis->passes, bits);
+    const uint64_t set = separating_set(analysis, failures, candidates, may_split);
     for (size_t i = 0; i < candidates; i++)
         if (set >> i & 1)
-            PUSH(&cause.words, study->words.items[study->uses.items[first.first_word + i]]);
+            PUSH(&cause.words, analysis->words.items[analysis->uses.items[first.first_word + i]]);
     SORT(&cause.words, compare_strings);
     FOR_EACH (failure, failures) {
         if ((failure->has & set) == set)
@@ -147,35 +151,48 @@ static struct cause take_cause(struct study *study, struct samples *failures, bo
 static bool absorb(struct cause *cause, struct cause *other)
 {
     size_t differences = 0;
-    size_t place = 0;
+    size_t differing = 0;
 
     for (size_t i = 0; i < cause->words.count && i < other->words.count; i++) {
         if (!equal(cause->words.items[i], other->words.items[i])) {
             differences++;
-            place = i;
+            differing = i;
         }
     }
     if (differences != 1 || cause->words.count != other->words.count)
         return false;
-    const char **word = &cause->words.items[place];
-    const size_t key_length = strcspn(*word, "=") + 1;
-    if (strncmp(*word, other->words.items[place], key_length) != 0)
+    const char **word = &cause->words.items[differing];
+    const size_t key_length = (size_t)(strrchr(*word, '=') - *word) + 1;
+    if (strncmp(*word, other->words.items[differing], key_length) != 0)
         return false;
-    *word = format("%s|%s", *word, other->words.items[place] + key_length);
+    *word = format("%s|%s", *word, other->words.items[differing] + key_length);
     FOR_EACH (member, &other->members)
         PUSH(&cause->members, *member);
     other->words.count = other->members.count = 0;
     return true;
 }
 
+static const char *condition_of(const struct cause *cause)
+{
+    struct strings all = split(join(&cause->words, " "), " ");
+    struct strings distinct = {0};
+
+    FOR_EACH (word, &all)
+        add_once(&distinct, *word);
+    const char *condition = or_else(join(&distinct, " "), NULL);
+    free(all.items);
+    free(distinct.items);
+    return condition;
+}
+
 /* Wrong values all look alike, so only their traits can tell their causes apart. */
-static void name_causes(struct study *study, struct samples *failures)
+static void name_causes(struct analysis *analysis, struct samples *failures)
 {
     const bool alike = failures->items[0].result->outcome == OUTCOME_WRONG;
     struct causes causes = {0};
 
     while (failures->count > 0)
-        PUSH(&causes, take_cause(study, failures, alike && ++study->splits < MOST_SPLITS));
+        PUSH(&causes, take_cause(analysis, failures, alike && ++analysis->splits < MOST_SPLITS));
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < causes.count; i++)
@@ -183,8 +200,9 @@ static void name_causes(struct study *study, struct samples *failures)
                 changed = absorb(&causes.items[i], &causes.items[k]) || changed;
     }
     FOR_EACH (cause, &causes) {
+        const char *condition = condition_of(cause);
         FOR_EACH (member, &cause->members)
-            member->result->diagnosis->cause = or_else(join(&cause->words, " "), NULL);
+            member->result->diagnosis->cause = condition;
         free(cause->words.items);
         free(cause->members.items);
     }
@@ -223,34 +241,35 @@ void find_causes(struct run *run, const char *transport)
     struct {
         VECTOR_OF(struct samples);
     } kinds = {0};
-    struct table places = {0};
-    struct study study = {0};
+    struct table kind_of_key = {0};
+    struct analysis analysis = {0};
 
     FOR_EACH (result, &run->results) {
         if (!needs_a_cause(result, transport))
             continue;
-        size_t *place = table_at(&places, cause_key(result));
-        if (!*place) {
+        size_t *index = table_at(&kind_of_key, cause_key(result));
+        if (!*index) {
             PUSH(&kinds, (struct samples){0});
-            *place = kinds.count;
+            *index = kinds.count;
         }
-        struct samples *kind = AT_PLACE(&kinds, *place);
-        PUSH(kind, sample_of(&study, result, result->diagnosis->traits));
+        struct samples *kind = AT_PLACE(&kinds, *index);
+        PUSH(kind, sample_of(&analysis, result, result->diagnosis->traits));
     }
     FOR_EACH (result, &run->results)
         if (kinds.count > 0 && result->outcome == OUTCOME_PASS &&
             equal(result->transport, transport))
-            PUSH(&study.passes, sample_of(&study, result, run_case(run, result->id)->each.traits));
+            PUSH(&analysis.passes,
+                 sample_of(&analysis, result, run_case(run, result->id)->each.traits));
     FOR_EACH (kind, &kinds) {
-        name_causes(&study, kind);
+        name_causes(&analysis, kind);
         free(kind->items);
     }
     free(kinds.items);
-    free(study.words.items);
-    free(study.uses.items);
-    free(study.passes.items);
-    table_free(&study.numbers);
-    table_free(&places);
+    free(analysis.words.items);
+    free(analysis.uses.items);
+    free(analysis.passes.items);
+    table_free(&analysis.numbers);
+    table_free(&kind_of_key);
 }
 
 const char *common_traits(const char *traits, const char *others)

@@ -1,11 +1,12 @@
-/* One cause, one line: sorts failures into groups that probably share a cause. */
+/* Sorts failures into groups that probably share a cause, so that a report shows each cause once.
+ */
 #ifndef HARNESS_CAUSES_H
 #define HARNESS_CAUSES_H
 
 #include "harness/model/run.h"
 
-/* Gives each new failure of the transport that no entry comes close to the condition that sets it,
- * and those like it, apart from the cases that passed. */
+/* Gives each new failure of the transport a condition that sets it, and those like it, apart from
+ * the cases that passed. A failure that resembles an entry needs none. */
 void find_causes(struct run *run, const char *transport);
 
 /* Equal for results that belong in one group. */

@@ -106,6 +106,10 @@ static void read_trigger(struct entry *entry, const struct block *block)
         if (condition && rc_condition_problem(condition))
             die(STATUS_USAGE, "%s:%u: when %.200s: %s", block->file, field->line,
                 printable(condition), rc_condition_problem(condition));
+        if (condition && regex_first("(^| )crosses!?=", condition) &&
+            !regex_first("^[^+]*(^| )crosses=(yes|always)( |$)", condition))
+            die(STATUS_USAGE, "%s:%u: write crosses=yes or crosses=always, before any +",
+                block->file, field->line);
         if (condition)
             PUSH(&entry->conditions, condition);
     }

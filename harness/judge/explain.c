@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* Writing outside the data is never covered by silence: the entry has to name that check. */
+/* An entry that names no check covers wrong data, but not a write outside the data. */
 static bool check_matches(const struct entry *entry, const struct failure *failure)
 {
     if (entry->checks.count == 0)
@@ -71,14 +71,13 @@ static const char *symptom_of(const struct entry *entry)
 struct ruling explain_failure(const struct rules *rules, const struct test_case *each,
                               const struct observation *seen, const struct failure *failure)
 {
-    const struct trait_bits bits = trait_bits_of(each->traits);
     struct ruling ruling = {.verdict = each->advisory ? VERDICT_ADVISORY : VERDICT_NEW};
     const struct rule *elsewhere = NULL;
     const struct rule *otherwise = NULL;
 
     FOR_EACH (rule, rules) {
         const struct entry *entry = rule->entry;
-        if (!entry->outcomes || !rule_may_cover(rule, &bits) || !rule_covers(rule, each))
+        if (!entry->outcomes || !rule_covers(rule, each))
             continue;
         const bool alike = describes(entry, seen, failure);
         if (alike && rule->this_version)
@@ -113,12 +112,8 @@ bool rule_shows_in(const struct rule *rule, const struct test_case *each, enum p
 const struct rule *rule_that_expects(const struct rules *rules, const struct test_case *each,
                                      enum pass pass)
 {
-    const struct trait_bits bits = trait_bits_of(each->traits);
-
     FOR_EACH (rule, rules) {
-        if (!rule_may_cover(rule, &bits))
-            continue;
-        /* An entry for both passes has been asked in the native one. */
+        /* An entry for both passes is expected to show in the native one. */
         const bool is_its_pass = (rule->entry->passes >> PASS_NATIVE & 1) == (pass == PASS_NATIVE);
         if (is_its_pass && rule->entry->outcomes && rule->this_version && !rule->presumed &&
             !rule->entry->intermittent && rule_covers(rule, each) &&

@@ -40,8 +40,9 @@ static bool meets(const struct use *use, const char *part)
     return rc_condition_holds(intern_part(part, rc_action_length(part)), use->traits);
 }
 
-/* Each further part of a condition needs a call of its own, which may come from the same place. */
-static bool has_company(const struct uses *uses, const struct use *first, const char *part)
+/* Each further part of a condition needs a call of its own, which may come from the same call site.
+ */
+static bool has_other_call(const struct uses *uses, const struct use *first, const char *part)
 {
     const bool repeats = rc_condition_holds("made=2..", first->traits) ||
                          rc_condition_holds("finish=later", first->traits);
@@ -57,7 +58,7 @@ static bool triggers(const struct uses *uses, const struct use *use, const char 
     bool holds = meets(use, condition);
 
     for (const char *part = condition; holds && (part = rc_action_next(part));)
-        holds = has_company(uses, use, part);
+        holds = has_other_call(uses, use, part);
     return holds;
 }
 
@@ -101,7 +102,7 @@ static const char *symptom_of(const struct entry *entry)
     return symptom;
 }
 
-static void tell_of_bug(struct text *text, const struct rule *rule, const struct strings *sites)
+static void describe_bug(struct text *text, const struct rule *rule, const struct strings *sites)
 {
     const struct entry *entry = rule->entry;
 
@@ -117,8 +118,8 @@ static void tell_of_bug(struct text *text, const struct rule *rule, const struct
 }
 
 /* Those that give wrong data come first, since nothing else will tell of them. */
-static struct strings tell_of_bugs(struct text *text, const struct rules *rules,
-                                   const struct program *program)
+static struct strings describe_bugs(struct text *text, const struct rules *rules,
+                                    const struct program *program)
 {
     struct strings names = {0};
 
@@ -129,7 +130,7 @@ static struct strings tell_of_bugs(struct text *text, const struct rules *rules,
             struct strings sites = sites_that_trigger(rule, program);
             if (sites.count > 0 && !contains(&names, rule->entry->name)) {
                 PUSH(&names, rule->entry->name);
-                tell_of_bug(text, rule, &sites);
+                describe_bug(text, rule, &sites);
             }
             free(sites.items);
         }
@@ -150,8 +151,8 @@ static bool asks_for_loaded_binding(const char *condition, const struct uses *us
 }
 
 /* The layer does not see what goes on in a binding, so it cannot rule out these bugs. */
-static bool tell_of_binding_bugs(struct text *text, const struct rules *rules,
-                                 const struct program *program)
+static bool describe_binding_bugs(struct text *text, const struct rules *rules,
+                                  const struct program *program)
 {
     struct strings names = {0};
 
@@ -168,7 +169,8 @@ static bool tell_of_binding_bugs(struct text *text, const struct rules *rules,
     return names.count > 0;
 }
 
-/* The last, so that a large-count call goes by its plain name. "other" is none of the suite's. */
+/* Returns the key's last value, so that a large-count call goes by its plain name. The value
+ * "other" counts as none, because no case of the suite has it. */
 static const char *value_of(const char *traits, const char *key)
 {
     const char *value = NULL;
@@ -207,7 +209,7 @@ static const char *condition_for(const struct uses *uses, const char *family)
     return text_finish(&condition);
 }
 
-static void tell_how_to_test(struct text *text, const struct program *program)
+static void suggest_cases(struct text *text, const struct program *program)
 {
     const struct uses *uses = &program->uses;
     struct strings families = {0};
@@ -263,11 +265,11 @@ void exposure_judge(const struct run *run, struct stack *stack, const struct rul
             "statically, use bindings that go past the C functions, or not use MPI.\n";
     if (!program.seen)
         return;
-    struct strings names = tell_of_bugs(&bugs, rules, &program);
-    const bool has_unchecked = tell_of_binding_bugs(&bugs, rules, &program);
+    struct strings names = describe_bugs(&bugs, rules, &program);
+    const bool has_unchecked = describe_binding_bugs(&bugs, rules, &program);
     text_add(&advice, "  %s\n%s", headline(rules, &program, names.count, has_unchecked),
              text_finish(&bugs));
-    tell_how_to_test(&advice, &program);
+    suggest_cases(&advice, &program);
     stack->touched_bugs = or_else(join(&names, " "), NULL);
     stack->advice = printable(text_finish(&advice));
     free(names.items);

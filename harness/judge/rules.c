@@ -31,7 +31,8 @@ static const char *facts_of(const struct stack *stack, size_t flavour)
                   or_else(stack->carriers[flavour].facts, ""));
 }
 
-/* A flavour of window that the stack cannot make lacks some facts, so any flavour's will do. */
+/* A word is about the stack if the probe found a fact with its key. A flavour of window that the
+ * stack cannot make lacks some facts, so all flavours are asked. */
 static bool is_about_stack(const char *word, const struct stack *stack)
 {
     const char *any_value = format("%.*s=*", (int)strcspn(word, "!="), word);
@@ -57,10 +58,13 @@ static const char *flavour_word(const bool allowed[FLAVOUR_COUNT])
     return text_finish(&word);
 }
 
-/* What carries a window depends on its flavour, so words about the stack become one about that. */
-static void add_trigger(struct rule *rule, const char *written, const struct stack *stack)
+/* A fact such as osc=rdma may hold for one flavour of window and not for another. So the words of
+ * `line` that are about the stack are replaced by one that lists the flavours for which they hold.
+ */
+static void add_trigger(struct rule *rule, const char *written, const char *line,
+                        const struct stack *stack)
 {
-    struct strings words = split(written, " ");
+    struct strings words = split(line, " ");
     struct text traits = {0};
     struct text ranks = {0};
     bool allowed[FLAVOUR_COUNT];
@@ -84,10 +88,35 @@ static void add_trigger(struct rule *rule, const char *written, const struct sta
     free(words.items);
     const char *condition = text_finish(&traits);
     const bool holds = rc_condition_holds(text_view(&ranks), facts_of(stack, FLAVOUR_CREATE));
-    const struct trigger trigger = {written, condition, text_finish(&ranks), holds,
-                                    sieve_for(condition)};
+    const struct trigger trigger = {written, condition, text_finish(&ranks), holds};
     if (any)
         PUSH(&rule->triggers, trigger);
+}
+
+/* Data crosses the transport unless the origin can reach it through memory. These are the ways in
+ * which it cannot, and the first is what "crosses=always" stands for:
+ * - the peer's window is made of the program's own memory, which no other process has mapped;
+ * - the window spans nodes, where even a call to self may use the network, to stay atomic;
+ * - the library has allocated the peer's window, but not in a shared mapping. */
+static const char *const crossings[] = {"target=peer flavour=create|dynamic",
+                                        "nodes=many flavour!=shared",
+                                        "target=peer flavour=allocate memory=private np=2.."};
+
+struct strings expand_crosses(const char *condition)
+{
+    struct strings lines = {0};
+    const char *rest = condition;
+
+    for (struct rc_trait word; rc_trait_next(&rest, &word);) {
+        if (!rc_trait_has_key(&word, "crosses"))
+            continue;
+        for (size_t i = 0; i < (starts_with(word.value, "yes") ? COUNT(crossings) : 1); i++)
+            PUSH(&lines,
+                 format("%.*s%s%s", (int)(word.key - condition), condition, crossings[i], rest));
+        return lines;
+    }
+    PUSH(&lines, condition);
+    return lines;
 }
 
 struct rules rules_for(struct entries entries, const struct stack *stack)
@@ -109,8 +138,12 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
         }
         if (!applies)
             continue;
-        FOR_EACH (condition, &entry->conditions)
-            add_trigger(&rule, *condition, stack);
+        FOR_EACH (condition, &entry->conditions) {
+            struct strings lines = expand_crosses(*condition);
+            FOR_EACH (line, &lines)
+                add_trigger(&rule, *condition, *line, stack);
+            free(lines.items);
+        }
         PUSH(&rules, rule);
     }
     return rules;
@@ -133,15 +166,7 @@ bool trigger_is_met(const struct trigger *trigger, const struct test_case *each)
                        : trigger->at_stack_ranks;
 }
 
-bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits)
-{
-    FOR_EACH (trigger, &rule->triggers)
-        if (sieve_passes(&trigger->sieve, bits))
-            return true;
-    return rule->triggers.count == 0 && rule->entry->conditions.count == 0;
-}
-
-static bool patterns_take(const struct entry *entry, const char *id)
+bool entry_takes_id(const struct entry *entry, const char *id)
 {
     return (entry->cases.count == 0 || any_matches(&entry->cases, id)) &&
            !any_matches(&entry->excepted, id);
@@ -149,7 +174,7 @@ static bool patterns_take(const struct entry *entry, const char *id)
 
 bool rule_covers_id(const struct rule *rule, const struct test_case *each)
 {
-    return rule->flavours[each->flavour] && patterns_take(rule->entry, each->id);
+    return rule->flavours[each->flavour] && entry_takes_id(rule->entry, each->id);
 }
 
 bool rule_covers(const struct rule *rule, const struct test_case *each)
@@ -158,7 +183,7 @@ bool rule_covers(const struct rule *rule, const struct test_case *each)
         return rule_covers_id(rule, each);
     FOR_EACH (trigger, &rule->triggers)
         if (trigger_is_met(trigger, each))
-            return patterns_take(rule->entry, each->id);
+            return entry_takes_id(rule->entry, each->id);
     return false;
 }
 

@@ -1,23 +1,22 @@
-/* The entries that bear on one stack, and which cases they cover there. */
+/* The entries that apply to one stack, and which cases they cover there. */
 #ifndef HARNESS_RULES_H
 #define HARNESS_RULES_H
 
 #include "harness/judge/expected.h"
-#include "harness/judge/sieve.h"
 
-/* A condition that the stack meets, perhaps but for its number of ranks, which a case may raise. */
+/* A "when" line whose words about the stack hold. Those about np are kept apart, because a case may
+ * run on more ranks than the stack has. */
 struct trigger {
     const char *written; /* as the entry has it */
-    const char *traits;  /* with what it says of the stack worked out */
+    const char *traits;  /* what is left for a case to meet */
     const char *ranks;   /* its words about np */
     bool at_stack_ranks;
-    struct sieve sieve;
 };
 
 struct rule {
     const struct entry *entry;
-    bool this_version; /* if not, it only lends its reason to a new failure */
-    bool presumed;     /* to be in this version; so its cases may pass */
+    bool this_version; /* if not, it is only named as a hint beside a new failure */
+    bool presumed;     /* it was seen only on other releases, so its cases may pass */
     bool flavours[FLAVOUR_COUNT];
     struct {
         VECTOR_OF(struct trigger);
@@ -29,20 +28,23 @@ struct rules {
     struct entries entries;
 };
 
+/* The conditions, of which one must hold, that a "when" line comes to without its word "crosses".
+ */
+struct strings expand_crosses(const char *condition);
+
 /* Takes over the entries. */
 struct rules rules_for(struct entries entries, const struct stack *stack);
 void rules_free(struct rules *rules);
 
-/* By its patterns and flavours alone, as if it had no conditions. */
+/* Whether the lines "in" and "except" allow the id. */
+bool entry_takes_id(const struct entry *entry, const char *id);
+
+/* Whether the patterns and flavours of the rule take the case, whatever its conditions say. */
 bool rule_covers_id(const struct rule *rule, const struct test_case *each);
 bool trigger_is_met(const struct trigger *trigger, const struct test_case *each);
 bool rule_covers(const struct rule *rule, const struct test_case *each);
 
-/* Quick, for a caller that asks many rules about one case. False only if the rule does not cover
- * it. */
-bool rule_may_cover(const struct rule *rule, const struct trait_bits *bits);
-
-/* The case as it ran over that transport: a generated program has the traits that it told. */
+/* The case as it ran over that transport: a generated program has the traits that it reported. */
 struct test_case case_as_run(const struct run *run, const char *transport, const char *id);
 
 struct explanation explanation_from(const struct rule *rule, const char *note);

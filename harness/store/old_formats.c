@@ -1,5 +1,6 @@
 #include "harness/store/old_formats.h"
 
+#include "common/traits.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>
@@ -51,6 +52,19 @@ static const char *traits_of(const json_t *record)
     return json_string_value(json_object_get(record, "traits"));
 }
 
+/* Around each limit, c_sizes makes a call that is one element longer. Releases up to 0.2 did not
+ * store the remainder of that call, which today's entries ask for. */
+static void add_remainder(json_t *record)
+{
+    const char *traits = or_else(traits_of(record), "");
+
+    if (rc_condition_holds("test=c_sizes limit=* bytes=4097.. remainder!=*", traits))
+        json_object_set_new_nocheck(
+            record, "traits",
+            json_sprintf("%s remainder=%d", traits,
+                         rc_condition_holds("claim=large", traits) ? 3 : 1));
+}
+
 void old_group_expand(struct old_group *group, const char *kind, json_t *record)
 {
     struct text traits = {0};
@@ -62,8 +76,10 @@ void old_group_expand(struct old_group *group, const char *kind, json_t *record)
     }
     if (group->omits_members && equal(kind, group->last_kind))
         json_object_update_missing(record, group->last_record);
-    if (equal(kind, "case"))
+    if (equal(kind, "case")) {
         text_set(&group->last_traits, "%s", or_else(traits_of(record), ""));
+        add_remainder(record);
+    }
     json_decref(group->last_record);
     group->last_record = json_incref(record);
     group->last_kind = kind;

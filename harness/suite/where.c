@@ -1,67 +1,83 @@
 #include "harness/suite/where.h"
 
-#include "common/traits.h"
+#include "common/pattern.h"
+#include "common/vocabulary.h"
 #include "harness/job/catalog.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* The keys that cases have or, given one, its values. */
-static const char *vocabulary(const struct plan *catalog, const char *key)
+/* The quick level is asked first, because it has nearly every word and is a tenth of the size. */
+bool some_case_meets(const char *condition)
 {
-    enum { MOST_SHOWN = 80 };
-    struct strings words = {0};
-    struct table seen = {0};
-    struct text word = {0};
+    FOR_EACH (each, catalog_of_level(false))
+        if (rc_condition_holds(condition, each->traits))
+            return true;
+    const struct plan cases = catalog_ask(&(struct selection){.full = true, .where = condition});
 
-    FOR_EACH (each, catalog) {
-        for (const char *action = each->traits; action; action = rc_action_next(action)) {
-            for (struct rc_trait trait; rc_trait_next(&action, &trait);) {
-                if (key && !rc_trait_has_key(&trait, key))
-                    continue;
-                word.count = 0;
-                text_add_bytes(&word, key ? trait.value : trait.key,
-                               key ? trait.value_length : trait.key_length);
-                if ((*table_at(&seen, text_view(&word)))++ == 0 &&
-                    (!key || words.count < MOST_SHOWN))
-                    PUSH(&words, intern(text_view(&word)));
-            }
-        }
-    }
-    SORT(&words, compare_strings);
-    const char *list = join(&words, " ");
-    free(words.items);
-    table_free(&seen);
-    text_clear(&word);
+    free(cases.items);
+    return cases.count > 0;
+}
+
+static const char *public_keys(void)
+{
+    struct strings keys = {0};
+
+    for (const struct rc_key *key = rc_vocabulary; key->name; key++)
+        if (key->group != RC_ABOUT_STACK)
+            PUSH(&keys, key->name);
+    SORT(&keys, compare_strings);
+    const char *list = join(&keys, " ");
+    free(keys.items);
     return list;
 }
 
-/* The quick level has nearly every word, and is a tenth of the full one. */
-static bool any_has(const char *condition)
+/* `choice` is a value, a range or a pattern. */
+static bool registry_allows(const struct rc_key *key, const char *choice)
 {
-    for (int full = 0; full <= 1; full++)
-        FOR_EACH (each, catalog_of_level(full))
-            if (rc_condition_holds(condition, each->traits))
-                return true;
-    return false;
+    if (!key || key->group == RC_ABOUT_STACK || key->type == RC_TRAIT_NAME)
+        return false;
+    if (key->type == RC_TRAIT_NUMBER)
+        return strstr(choice, "..") || !choice[strspn(choice, "0123456789*")];
+    struct strings values = split(key->values, " ");
+    bool allows = false;
+
+    FOR_EACH (value, &values)
+        allows = allows || rc_pattern_matches(choice, *value);
+    free(values.items);
+    return allows;
 }
 
-/* A misspelt word would select nothing or, after !=, everything. */
+static _Noreturn void refuse(const struct rc_key *key, const char *name, const char *choice)
+{
+    if (!key && !some_case_meets(format("%s=*", name)))
+        die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
+            printable(name), public_keys());
+    if (key && key->group == RC_ABOUT_STACK)
+        die(STATUS_USAGE, "--where: \"%s\" depends on the stack, so only an entry can ask for it",
+            name);
+    die(STATUS_USAGE, "--where: no case has %s=%s; %s", printable(name), printable(choice),
+        !key || key->type == RC_TRAIT_NAME ? "\"rmacheck list\" prints the ids"
+        : key->values                      ? format("the values are: %s", key->values)
+                                           : "it takes a number, or a range such as 8k..");
+}
+
+/* A misspelt word would select nothing or, after !=, everything. What the registry does not list
+ * may still be the name of a test, or a row of one of its axes. */
 void check_where(const char *where)
 {
     if (rc_condition_problem(where))
         die(STATUS_USAGE, "--where \"%s\": %s", printable(where), rc_condition_problem(where));
     for (const char *part = where; part; part = rc_action_next(part)) {
         for (struct rc_trait word; rc_trait_next(&part, &word);) {
-            const char *key = intern_part(word.key, word.key_length);
-            struct strings values = split(intern_part(word.value, word.value_length), "|");
-            if (!any_has(format("%s=*", key)))
-                die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
-                    printable(key), vocabulary(catalog_of_level(true), NULL));
-            FOR_EACH (value, &values)
-                if (!any_has(format("%s=%s", key, *value)))
-                    die(STATUS_USAGE, "--where: no case has %s=%s; the values are: %s", key,
-                        printable(*value), vocabulary(catalog_of_level(true), key));
-            free(values.items);
+            const struct rc_key *key = rc_key_of(&word);
+            const char *name = intern_part(word.key, word.key_length);
+            struct strings choices = split(intern_part(word.value, word.value_length), "|");
+            FOR_EACH (choice, &choices)
+                if (!registry_allows(key, *choice) &&
+                    !some_case_meets(format("%s=%s", name, *choice)))
+                    refuse(key, name, *choice);
+            free(choices.items);
         }
     }
 }

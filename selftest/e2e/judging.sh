@@ -125,7 +125,7 @@ test_audit_lists_a_bound_that_leaves_room_for_a_second_leak() {
 test_where_selects_by_traits() {
     "$RMACHECK" list --where 'call=put type=int64' c_put c_get >ids
     says '^c_put/create/lock/peer/int64$' ids
-    ! grep -v '^c_put/.*/int64$' ids || fail "those cases have other traits"
+    ! grep -v '^c_put/.*/int64\(/\|$\)' ids || fail "those cases have other traits"
     native 0 --where 'call=put type=int64' 'c_{put,get}/create/lock/peer/{int32,int64}'
     holds '[.results[].id] == ["c_put/create/lock/peer/int64"]'
 }

@@ -1,5 +1,8 @@
 /* Tests the parts of support/ that need no MPI, the reference model against worked examples. */
+#include "common/vocabulary.h"
+#include "support/program/generate.h"
 #include "support/program/outcomes.h"
+#include "support/program/traits.h"
 #include "support/runner/covering.h"
 #include "support/runtime/record.h"
 #include "support/runtime/watchdog.h"
@@ -237,6 +240,49 @@ static void a_crash_names_the_call_of_its_own_thread(void **state)
     assert_non_null(strstr(said, "crash SIGSEGV in MPI_Put\n"));
 }
 
+static void generated_programs_have_only_public_traits(void **state)
+{
+    static struct rc_traits traits;
+
+    (void)state;
+    for (uint64_t number = 0; number < 2000; number++) {
+        const struct fz_program program = fz_generate_context(number, false);
+        fz_describe(&program, &traits);
+        for (const char *action = traits.text; action; action = rc_action_next(action))
+            for (struct rc_trait word; rc_trait_next(&action, &word);)
+                if (!rc_trait_is_public(&word))
+                    fail_msg("the registry lacks %.*s", (int)(action - word.key), word.key);
+    }
+}
+
+/* Describing a case ends the process if its test is at fault, so a child does it. */
+static bool can_be_described(const char *stated, const char *axis)
+{
+    static const struct rc_amount rows[] = {{"few", 3}};
+    const struct rc_claim claim = {.traits = stated, .axes = {RC_AXIS(axis, amount, rows)}};
+    const struct rc_test test = {.name = "c_new", .runner = &rc_in_world};
+    int status = 0;
+
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(!rc_entry_traits(&(struct rc_entry){.test = &test, .claim = &claim}));
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFEXITED(status));
+    return WEXITSTATUS(status) == 0;
+}
+
+static void a_test_cannot_misuse_the_vocabulary(void **state)
+{
+    (void)state;
+    assert_true(can_be_described("call=put contended=yes windows=2", "amount"));
+    assert_false(can_be_described("call=put contested=yes", "amount"));
+    assert_false(can_be_described("call=put windows=two", "amount"));
+    assert_false(can_be_described("call=put", "windows"));
+    assert_true(can_be_described("call=put elements=100000 queued=yes", "amount"));
+    assert_false(can_be_described("call=put elements=100 queued=yes", "amount"));
+}
+
 int main(void)
 {
     const struct CMUnitTest support[] = {
@@ -247,6 +293,8 @@ int main(void)
         cmocka_unit_test(few_legal_points_cover_every_pair_and_meeting),
         cmocka_unit_test(a_covered_grid_gets_no_more_points),
         cmocka_unit_test(a_program_survives_printing),
+        cmocka_unit_test(generated_programs_have_only_public_traits),
+        cmocka_unit_test(a_test_cannot_misuse_the_vocabulary),
         cmocka_unit_test(only_different_origins_may_come_in_either_order),
         cmocka_unit_test(reused_buffers_keep_their_address_and_are_zeroed),
         cmocka_unit_test(a_crash_names_the_call_of_its_own_thread),

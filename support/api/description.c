@@ -1,6 +1,6 @@
 #include "support/api/description.h"
 
-#include "common/traits.h"
+#include "common/vocabulary.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,8 +49,8 @@ static bool action_has(const struct rc_traits *traits, const char *word, size_t 
     return false;
 }
 
-/* The search for the same word took most of the time of --describe. A word whose bit is not set
- * among those of its action is new, and needs none. */
+/* A word is added to an action only once. Searching the action for every word would take most of
+ * the time of --describe, so each word sets a bit, and one whose bit is clear needs no search. */
 void rc_traits_add(struct rc_traits *traits, const char *key, const char *value)
 {
     const size_t key_length = strlen(key);
@@ -102,6 +102,51 @@ void rc_traits_record(const struct rc_traits *traits)
         rc_record("action\t%.*s", (int)rc_action_length(action), action);
 }
 
+/* These axes have the name of a public trait, but rows that mean something else. They keep their
+ * names because users' expected files may ask for them. No axis may be added here. */
+static bool is_older_than_registry(const char *test, const char *axis)
+{
+    static const char *const axes[][2] = {
+        {"c_asserts", "assert"},       {"c_dynamic_windows", "history"},
+        {"c_far_offsets", "unit"},     {"c_flush_targets", "way"},
+        {"c_layouts", "target"},       {"c_libfabric", "provider"},
+        {"c_lock_exclusion", "place"}, {"c_lock_scope", "history"},
+        {"c_lock_scope", "place"},     {"c_long_lives", "life"},
+        {"c_request_orders", "way"},   {"c_sequences", "place"},
+        {"c_sessions", "history"},     {"c_window_overlap", "overlap"},
+        {"c_window_shapes", "owner"},  {"c_window_shapes", "unit"},
+    };
+
+    for (size_t i = 0; i < RC_COUNT(axes); i++)
+        if (strcmp(axes[i][0], test) == 0 && strcmp(axes[i][1], axis) == 0)
+            return true;
+    return false;
+}
+
+/* An axis with the name of a public trait gives that trait. Otherwise an entry for some library's
+ * bug could match a row that only happens to have the same name. */
+static void check_axis(const char *test, const char *axis, const char *row)
+{
+    const struct rc_trait word = {axis, strlen(axis), row, strlen(row), false};
+    const struct rc_key *key = rc_key_of(&word);
+
+    if (key && (key->group == RC_ABOUT_GENERATED || !rc_trait_is_public(&word)) &&
+        !is_older_than_registry(test, axis))
+        rc_die("%s has an axis \"%s\", which is the name of a trait, but its row \"%s\" is not a "
+               "value that a test can give that trait; rename the axis",
+               test, axis, row);
+}
+
+static void check_axes(struct rc_entry entry)
+{
+    for (size_t i = 0; i < RC_MAX_AXES && entry.claim->axes[i].name; i++) {
+        for (size_t row = 0; row < entry.claim->axes[i].count; row++) {
+            entry.rows[i] = (uint8_t)row;
+            check_axis(entry.test->name, entry.claim->axes[i].name, rc_entry_row_name(&entry, i));
+        }
+    }
+}
+
 static void add_axes(struct rc_traits *traits, const struct rc_entry *entry)
 {
     rc_traits_add(traits, "test", entry->test->name);
@@ -112,8 +157,22 @@ static void add_axes(struct rc_traits *traits, const struct rc_entry *entry)
         rc_traits_add(traits, entry->claim->axes[i].name, rc_entry_row_name(entry, i));
 }
 
+/* "call=none" is no trait. It says that the action lacks the call that its case has. */
+static void check_statement(const char *id, const char *action)
+{
+    for (struct rc_trait word; rc_trait_next(&action, &word);) {
+        const int length = (int)(action - word.key);
+        if (!rc_trait_is_public(&word) && (length != sizeof "call=none" - 1 ||
+                                           strncmp(word.key, "call=none", (size_t)length) != 0))
+            rc_die("%s states %.*s, but %s; see \"rmacheck list --vocabulary\"", id, length,
+                   word.key,
+                   rc_key_of(&word) ? "a case cannot have that value" : "there is no such trait");
+    }
+}
+
 const char *rc_entry_traits(const struct rc_entry *entry)
 {
+    static const struct rc_claim *checked_claim;
     static struct rc_traits stated;
     static struct rc_traits traits;
     struct rc_case c = rc_entry_case(entry);
@@ -121,6 +180,9 @@ const char *rc_entry_traits(const struct rc_entry *entry)
 
     rc_entry_id(entry, id);
     c.id = id;
+    if (entry->claim != checked_claim)
+        check_axes(*entry);
+    checked_claim = entry->claim;
     rc_traits_clear(&stated);
     rc_traits_clear(&traits);
     if (entry->claim->traits)
@@ -128,6 +190,7 @@ const char *rc_entry_traits(const struct rc_entry *entry)
     if (entry->claim->describe)
         entry->claim->describe(&c, &stated);
     for (const char *action = stated.text; action; action = rc_action_next(action)) {
+        check_statement(id, action);
         rc_traits_next_action(&traits);
         add_axes(&traits, entry);
         if (entry->test->runner->describe && !stated.complete)

@@ -1,4 +1,4 @@
-/* Builds the traits of a case. common/traits.h has their syntax. */
+/* Builds the traits of a case. common/traits.h has their syntax, and vocabulary.h their keys. */
 #ifndef RC_DESCRIPTION_H
 #define RC_DESCRIPTION_H
 
@@ -25,10 +25,10 @@ void rc_traits_add_flag(struct rc_traits *traits, const char *key, bool flag);
 /* Does nothing while there is no action yet. */
 void rc_traits_next_action(struct rc_traits *traits);
 
-/* For a case that learns what it does only as it runs: tells the harness. */
+/* Sends the traits to the harness. This is for a case that learns what it does only as it runs. */
 void rc_traits_record(const struct rc_traits *traits);
 
-/* The text holds until the next call. */
+/* The text holds until the next call. Ends the program if the test misuses the vocabulary. */
 const char *rc_entry_traits(const struct rc_entry *entry);
 
 #endif

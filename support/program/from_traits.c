@@ -1,4 +1,5 @@
-/* A fixed case is known here only by its traits, so any test that states them can be reproduced. */
+/* Builds programs that do what a fixed case does, as candidates for its reproducer. They are made
+ * from the case's traits alone, so this works for any test that states them. */
 #include "common/traits.h"
 #include "support/program/fields.h"
 
@@ -7,7 +8,7 @@
 
 enum { MOST_ACTIONS = 4, REPEATS = 3 };
 
-/* Its next value in the action at `*rest`, which holds until the next call; or NULL. */
+/* Returns the key's next value in the action at `*rest`, or NULL. It holds until the next call. */
 static const char *next_value(const char **rest, const char *key)
 {
     static char value[RC_MAX_ID];
@@ -175,7 +176,7 @@ static struct fz_program with_history(struct fz_program p, bool keeps_asserts)
     return p;
 }
 
-static struct fz_program with_rival(struct fz_program p, unsigned rank)
+static struct fz_program with_racing_step(struct fz_program p, unsigned rank)
 {
     p.steps[p.step_count] = p.steps[p.step_count - 1];
     p.steps[p.step_count++].rank = rank;
@@ -193,9 +194,9 @@ static void offer_contexts(struct fz_program p, const char *action, fz_visitor *
             offer(other, visit);
     }
     if (p.step_count > 0 && says(action, "ordered", "yes"))
-        offer(with_rival(p, 0), visit);
+        offer(with_racing_step(p, 0), visit);
     if (p.step_count > 0 && says(action, "contended", "yes"))
-        offer(with_rival(p, p.ranks - 1), visit);
+        offer(with_racing_step(p, p.ranks - 1), visit);
     offer(by_every_rank(p), visit);
     offer(with_history(p, false), visit);
     offer(with_history(p, true), visit);

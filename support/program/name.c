@@ -1,4 +1,5 @@
-/* The part of traits.h that names findings. Ids are stable, so they have words of their own. */
+/* Names the fuzzer's findings. Stored ids must not change, so some words of an id differ from the
+ * traits that they stand for. */
 #include "support/program/traits.h"
 
 #include <string.h>
@@ -53,33 +54,33 @@ static void add_word(struct naming naming, const char *word)
     fz_add_id_word(naming.trigger, word);
 }
 
-static void tell(struct naming naming, const char *key, const char *value, bool is_telling)
+static void name_if(struct naming naming, const char *key, const char *value, bool is_named)
 {
     char word[RC_MAX_ID];
 
     snprintf(word, sizeof word, "%s=%s", key, value);
-    if (is_telling)
+    if (is_named)
         add_word(naming, word);
 }
 
 static void name_window(struct naming n, const struct fz_program *p, const struct fz_window *w,
                         bool alone)
 {
-    tell(n, "flavour", rc_flavours[w->flavour].name, w->flavour || alone);
-    tell(n, "comm", fz_comms[fz_comm_of(p, w)].name, fz_comm_of(p, w));
-    tell(n, "unit", fz_units[w->unit].name, w->unit);
-    tell(n, "base", "skewed", w->skewed);
-    tell(n, "hint", fz_hints[w->hint].name, w->hint);
+    name_if(n, "flavour", rc_flavours[w->flavour].name, w->flavour || alone);
+    name_if(n, "comm", fz_comms[fz_comm_of(p, w)].name, fz_comm_of(p, w));
+    name_if(n, "unit", fz_units[w->unit].name, w->unit);
+    name_if(n, "base", "skewed", w->skewed);
+    name_if(n, "hint", fz_hints[w->hint].name, w->hint);
 }
 
 static void name_epoch(struct naming n, const struct fz_program *p, unsigned epoch, bool alone)
 {
     static const char *const asserts[] = {"nocheck", "nostore", "noput", "noprecede", "nosucceed"};
 
-    tell(n, "sync", rc_syncs[p->epochs[epoch].mode].name, p->epochs[epoch].mode || alone);
+    name_if(n, "sync", rc_syncs[p->epochs[epoch].mode].name, p->epochs[epoch].mode || alone);
     for (size_t i = 0; i < RC_COUNT(asserts); i++)
-        tell(n, "assert", asserts[i],
-             (p->epochs[epoch].asserts & fz_true_asserts(p, epoch)) >> i & 1);
+        name_if(n, "assert", asserts[i],
+                (p->epochs[epoch].asserts & fz_true_asserts(p, epoch)) >> i & 1);
 }
 
 static void name_step(struct naming n, const struct fz_program *p, struct fz_item item)
@@ -90,16 +91,16 @@ static void name_step(struct naming n, const struct fz_program *p, struct fz_ite
 
     while (size > 0 && region->count * rc_types[region->type].extent <= sizes[size].count)
         size--;
-    tell(n, "to", "self", fz_is_to_self(p, item));
-    tell(n, "call", rc_calls[step->call].name, step->call);
-    tell(n, "op", fz_op_of(step)->name, step->op);
-    tell(n, "type", rc_types[region->type].name, region->type);
-    tell(n, "over", sizes[size].name, region->count > 1 && step->part == FZ_WHOLE);
-    tell(n, "origin", rc_layouts[step->origin.layout].name, step->origin.layout);
-    tell(n, "target", rc_layouts[region->form.layout].name, region->form.layout);
-    tell(n, "result", rc_layouts[step->result.layout].name, step->result.layout);
-    tell(n, "cells", "nested", region->form.cell || step->origin.cell || step->result.cell);
-    tell(n, "finish", fz_finishes[step->finish].name, step->finish);
+    name_if(n, "to", "self", fz_is_to_self(p, item));
+    name_if(n, "call", rc_calls[step->call].name, step->call);
+    name_if(n, "op", fz_op_of(step)->name, step->op);
+    name_if(n, "type", rc_types[region->type].name, region->type);
+    name_if(n, "over", sizes[size].name, region->count > 1 && step->part == FZ_WHOLE);
+    name_if(n, "origin", rc_layouts[step->origin.layout].name, step->origin.layout);
+    name_if(n, "target", rc_layouts[region->form.layout].name, region->form.layout);
+    name_if(n, "result", rc_layouts[step->result.layout].name, step->result.layout);
+    name_if(n, "cells", "nested", region->form.cell || step->origin.cell || step->result.cell);
+    name_if(n, "finish", fz_finishes[step->finish].name, step->finish);
 }
 
 static void name_choices(struct naming n, const struct fz_program *p, struct fz_item item)

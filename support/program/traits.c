@@ -22,7 +22,7 @@ const struct fz_window *fz_window_of(const struct fz_program *program, struct fz
     return &program->windows[item.index];
 }
 
-/* Of the smaller sibling, if there are two. */
+/* The ranks of the window. Where the job is split in two, it is those of the smaller half. */
 static unsigned window_size(const struct fz_program *p, const struct fz_window *w)
 {
     if (w->comm == FZ_ONE_RANK || p->ranks == 1)
@@ -35,8 +35,8 @@ unsigned fz_comm_of(const struct fz_program *program, const struct fz_window *wi
     return window_size(program, window) == 1 ? FZ_ONE_RANK : window->comm;
 }
 
-/* How many of the window's communicators, of which there may be two sizes, make it a step to self.
- */
+/* Ranks are taken modulo the size of the communicator, and the two halves of a split job may differ
+ * in size. Returns in how many of the two the step goes from a rank to itself. */
 static unsigned times_to_self(const struct fz_program *p, struct fz_item step)
 {
     const struct fz_window *w = fz_window_of(p, step);
@@ -120,7 +120,7 @@ static void describe_window(struct rc_traits *traits, const struct fz_program *p
     add_window_choices(traits, p, (unsigned)(w - p->windows));
 }
 
-/* The larger of two siblings decides. */
+/* Where the job is split in two, the larger half has more ranks that may lack a partner. */
 static bool has_empty_group(const struct fz_program *p, unsigned epoch)
 {
     const struct fz_window *w = &p->windows[p->epochs[epoch].window];
@@ -170,10 +170,10 @@ static void describe_epoch(struct rc_traits *traits, const struct fz_program *p,
     add_if(traits, p->epochs[epoch].locks_all, "target", rc_targets[RC_ALL].name);
 }
 
-/* Ranks that differ in the program may be one in the job, and then both kinds of race are stated.
- */
-static void describe_company(struct rc_traits *traits, const struct fz_program *p,
-                             const struct fz_step *step)
+/* Two ranks of the program may be one rank of a small job. Their calls to one region are then both
+ * `ordered` and `contended`. */
+static void describe_other_calls(struct rc_traits *traits, const struct fz_program *p,
+                                 const struct fz_step *step)
 {
     const unsigned size = window_size(p, &p->windows[p->epochs[step->epoch].window]);
     const struct fz_step *previous = NULL;
@@ -196,10 +196,9 @@ static void describe_company(struct rc_traits *traits, const struct fz_program *
         rc_traits_add(traits, "previous", rc_calls[previous->call].name);
 }
 
-/* Whether its phase moves enough to fill a transport's queue, which may hold only 64 messages. */
+/* Any step of the epochs that are open together may be under way with this one. */
 static bool may_be_queued(const struct fz_program *p, const struct fz_step *step)
 {
-    enum { MANY_MESSAGES = 32, MESSAGE_BYTES = 2048 };
     const unsigned phase = fz_phase_of(p, step->epoch);
     size_t messages = 0;
 
@@ -210,14 +209,14 @@ static bool may_be_queued(const struct fz_program *p, const struct fz_step *step
         const size_t bytes = view.count * rc_types[view.type].extent +
                              (size_t)fz_traffics[s->traffic].ints * sizeof(int);
         if (fz_phase_of(p, s->epoch) == phase)
-            messages += (in_pieces ? view.count : 1) + bytes / MESSAGE_BYTES;
+            messages += rc_messages_for(in_pieces ? view.count : 1, bytes);
     }
-    return messages >= MANY_MESSAGES;
+    return messages >= RC_QUEUE_MESSAGES;
 }
 
-/* Its origin flushes another target while it is under way. */
-static void describe_bystanding(struct rc_traits *traits, const struct fz_program *p,
-                                const struct fz_step *step)
+/* Finds the flushes of other targets that the origin makes while the step is under way. */
+static void describe_other_flushes(struct rc_traits *traits, const struct fz_program *p,
+                                   const struct fz_step *step)
 {
     const unsigned size = window_size(p, &p->windows[p->epochs[step->epoch].window]);
     const struct fz_step *end = fz_finisher(p, step);
@@ -229,17 +228,7 @@ static void describe_bystanding(struct rc_traits *traits, const struct fz_progra
             rc_traits_add(traits, "skipped_by", fz_finishes[s->finish].name);
 }
 
-/* Libraries cut a long call at multiples of 4 KiB, and may treat a short rest as a short call. */
-static void describe_remainder(struct rc_traits *traits, const struct fz_region *region)
-{
-    enum { CUT_BYTES = 4096 };
-    const size_t extent = rc_types[region->type].extent;
-
-    if (region->count * extent > CUT_BYTES)
-        rc_traits_add_number(traits, "remainder", region->count * extent % CUT_BYTES / extent);
-}
-
-/* In the words of the fixed cases. */
+/* What completes the step. Fixed cases do not tell MPI_Test from MPI_Wait, so neither does this. */
 static const char *finish_of(const struct fz_program *p, const struct fz_step *step)
 {
     const struct fz_step *finisher = fz_finisher(p, step);
@@ -253,7 +242,7 @@ struct sized_form {
     unsigned count;
 };
 
-static ptrdiff_t place_in(size_t i, const void *context)
+static ptrdiff_t offset_in(size_t i, const void *context)
 {
     const struct sized_form *sized = context;
     return fz_place(sized->form, sized->count, (unsigned)i);
@@ -261,7 +250,7 @@ static ptrdiff_t place_in(size_t i, const void *context)
 
 static struct rc_outline outline_of(struct fz_form form, unsigned count)
 {
-    return rc_outline_of(&rc_layouts[form.layout], count, place_in,
+    return rc_outline_of(&rc_layouts[form.layout], count, offset_in,
                          &(struct sized_form){form, count});
 }
 
@@ -271,7 +260,7 @@ static void describe_step(struct rc_traits *traits, const struct fz_program *p, 
     const struct fz_region *region = &p->regions[step->region];
     const struct rc_action action = {
         .call = &rc_calls[step->call],
-        .op = fz_op_of(step),
+        .op = fz_op_of(step)->name,
         .type = &rc_types[region->type],
         .lengths = {step->part == FZ_WHOLE ? region->count : 1},
         .length_count = 1,
@@ -290,11 +279,9 @@ static void describe_step(struct rc_traits *traits, const struct fz_program *p, 
     rc_describe_action(traits, &action);
     rc_traits_add(traits, "finish", fz_finishes[step->finish].name);
     add_step_choices(traits, p, step);
-    describe_company(traits, p, step);
-    describe_bystanding(traits, p, step);
+    describe_other_calls(traits, p, step);
+    describe_other_flushes(traits, p, step);
     add_if(traits, may_be_queued(p, step), "queued", "yes");
-    if (step->part == FZ_WHOLE)
-        describe_remainder(traits, region);
 }
 
 void fz_describe(const struct fz_program *program, struct rc_traits *traits)

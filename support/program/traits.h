@@ -17,7 +17,7 @@ unsigned fz_items_at(const struct fz_program *program, enum fz_level level);
 struct fz_item fz_parent_of(const struct fz_program *program, struct fz_item item);
 const struct fz_window *fz_window_of(const struct fz_program *program, struct fz_item item);
 
-/* As the ranks make it: with one rank, any communicator is "one_rank". */
+/* The kind of communicator that the ranks really get: any kind with one rank is "one_rank". */
 unsigned fz_comm_of(const struct fz_program *program, const struct fz_window *window);
 bool fz_is_to_self(const struct fz_program *program, struct fz_item step);
 
@@ -28,8 +28,8 @@ void fz_describe_choices(struct rc_traits *traits, const struct fz_program *prog
 /* An action for each window, then each epoch, then each step, with the traits of what it is in. */
 void fz_describe(const struct fz_program *program, struct rc_traits *traits);
 
-/* name.c. The telling traits of a program are those of its innermost items that differ from the
- * simplest. They make the id of a finding, "c_fuzz/found/step/call=get/...", and its trigger. */
+/* Makes the id of a finding, "c_fuzz/found/step/call=get/...", and a condition that it meets. Both
+ * name only the traits of the program's innermost items that differ from their defaults. */
 void fz_name(const struct fz_program *program, struct rc_traits *id, struct rc_traits *trigger);
 
 /* Adds to a condition what one word of such an id, like "over=8k" or "step", stands for. */

@@ -77,7 +77,7 @@ struct sized_layout {
     size_t count;
 };
 
-static ptrdiff_t place_in(size_t i, const void *context)
+static ptrdiff_t offset_in(size_t i, const void *context)
 {
     const struct sized_layout *sized = context;
     return sized->layout->recipe->place((ptrdiff_t)i, (ptrdiff_t)sized->count);
@@ -98,7 +98,7 @@ static struct rc_outline outline_of(const struct rc_layout *layout, size_t count
     for (size_t i = 0; i < known_count; i++)
         if (known[i].sized.layout == layout && known[i].sized.count == count)
             return known[i].outline;
-    const struct rc_outline outline = rc_outline_of(layout, count, place_in, &sized);
+    const struct rc_outline outline = rc_outline_of(layout, count, offset_in, &sized);
     if (known_count < RC_COUNT(known))
         known[known_count++] = (struct known){sized, outline};
     return outline;
@@ -116,7 +116,7 @@ static void fill_action(struct rc_action *action, const struct rc_transfer *t)
         action->lengths[action->length_count++] = t->count - t->singles;
     const size_t count = action->lengths[action->length_count - 1];
     action->call = t->call;
-    action->op = t->op;
+    action->op = t->op ? t->op->name : NULL;
     action->type = t->type;
     action->sides[RC_ORIGIN_SIDE] = outline_of(t->origin_layout, count);
     action->sides[RC_TARGET_SIDE] = outline_of(t->target_layout, count);
@@ -130,6 +130,24 @@ static void describe_target(struct rc_traits *traits, const struct rc_target *ta
         rc_traits_add(traits, "target", rc_targets[RC_PEER].name);
         rc_traits_add(traits, "target", rc_targets[RC_SELF].name);
     }
+}
+
+/* Only a test knows that its call meets a queue, but it must at least move enough to fill one. */
+static void check_queued(const struct rc_case *c, const struct rc_action *action,
+                         const char *stated)
+{
+    const size_t elements = action->lengths[action->length_count - 1];
+    size_t calls = 1;
+    bool is_queued = false;
+
+    for (struct rc_trait word; rc_trait_next(&stated, &word);) {
+        is_queued = is_queued || (rc_trait_has_key(&word, "queued") && *word.value == 'y');
+        if (rc_trait_has_key(&word, "outstanding"))
+            calls = strtoull(word.value, NULL, 10);
+    }
+    if (is_queued && calls * rc_sizes_of(action, elements).messages < RC_QUEUE_MESSAGES)
+        rc_die("%s states queued=yes, but its calls come to fewer than %d messages", c->id,
+               RC_QUEUE_MESSAGES);
 }
 
 void rc_describe_case(struct rc_traits *traits, const struct rc_claim *claim,
@@ -150,5 +168,6 @@ void rc_describe_case(struct rc_traits *traits, const struct rc_claim *claim,
     const struct rc_transfer transfer = transfer_of(claim, &changed);
     describe_target(traits, changed.target);
     fill_action(&action, &transfer);
+    check_queued(c, &action, stated);
     rc_describe_action(traits, &action);
 }

@@ -1,10 +1,10 @@
-#include "harness/exec/foreign.h"
+#include "harness/exec/user_program.h"
 
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
 #include "harness/detect/transport.h"
-#include "harness/exec/deeds.h"
+#include "harness/exec/call_records.h"
 #include "harness/exec/feed.h"
 #include "harness/memory/triage.h"
 
@@ -88,14 +88,14 @@ static void add_findings(struct job *job, const struct observation *seen, struct
     job_add_findings(job, findings);
 }
 
-static struct user_program user_program_of(const struct story *story, const char *executable,
+static struct user_program user_program_of(const struct trace *trace, const char *executable,
                                            const struct findings *mistakes)
 {
-    struct user_program user = {executable, .objects_counted = story->notebooks.count > 0,
-                                .accesses_checked = makes_rma_calls(story)};
+    struct user_program user = {executable, .objects_counted = trace->files.count > 0,
+                                .accesses_checked = makes_rma_calls(trace)};
 
-    FOR_EACH (notebook, &story->notebooks)
-        *table_at(&user.ranks, format("%d", notebook->book.pid)) = 1;
+    FOR_EACH (file, &trace->files)
+        *table_at(&user.ranks, format("%d", file->header.pid)) = 1;
     FOR_EACH (mistake, mistakes)
         user.accesses_checked = user.accesses_checked && is_leak_kind(mistake->kind);
     return user;
@@ -131,21 +131,21 @@ static const char *read_logs(struct triage *triage, const struct launch *launch)
     return or_else(triage->reader.breakdown, problem);
 }
 
-static void add_valgrind_findings(struct job *job, const struct story *story,
+static void add_valgrind_findings(struct job *job, const struct trace *trace,
                                   struct observation *seen, const char *executable)
 {
-    struct findings mistakes = mistakes_in(story);
-    struct user_program user = user_program_of(story, executable, &mistakes);
+    struct findings mistakes = mistakes_in(trace);
+    struct user_program user = user_program_of(trace, executable, &mistakes);
     const struct triage fresh = {&user, .mpi = job->stack.library ? job->stack.mpi : NULL};
     struct triage triage = fresh;
     struct findings findings = {0};
-    const char *problem = read_logs(&triage, story->launch);
+    const char *problem = read_logs(&triage, trace->launch);
 
     if (user.accesses_checked && has_bad_buffer(&triage.findings)) {
         user.accesses_checked = false;
         triage_free(&triage);
         triage = fresh;
-        read_logs(&triage, story->launch);
+        read_logs(&triage, trace->launch);
     }
     if (!job->stack.library)
         warn_of_hidden_mpi(&triage.findings);
@@ -190,11 +190,11 @@ static struct strings environment_for(const struct job *job, const char *directo
         extend(&env, "LD_LIBRARY_PATH", directory_of(layer));
     extend(&env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer);
     extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    setting_put(&env, format(RC_NOTES_VARIABLE "=%s", directory));
+    setting_put(&env, format(RC_TRACE_VARIABLE "=%s", directory));
     return env;
 }
 
-static void carry_out(struct launch *launch)
+static void run_launch(struct launch *launch)
 {
     struct feed feed = feed_open();
 
@@ -212,26 +212,26 @@ static bool met_unknown_instruction(const struct launch *launch)
 }
 
 static enum outcome observe(struct job *job, const struct strings *program,
-                            const struct story *story, const char *log)
+                            const struct trace *trace, const char *log)
 {
-    const struct launch *launch = story->launch;
+    const struct launch *launch = trace->launch;
     struct observation seen = {id_for(program->items[0]), job->stack.transport,
                                .pass = launch->valgrind ? PASS_VALGRIND : PASS_NATIVE};
 
     *details_for(&seen) =
         (struct details){.again = command_for(job, program, launch->valgrind), .log = log};
     if (job->stack.library) {
-        seen.details->uses = uses_in(story);
+        seen.details->uses = uses_in(trace);
         seen.details->flags = flags_for(job);
     }
     if (met_unknown_instruction(launch))
         seen.details->trouble = valgrind_lacks_instruction;
     else
-        observe_ending(&seen, story);
+        observe_ending(&seen, trace);
     if (launch->valgrind) {
-        add_valgrind_findings(job, story, &seen, program->items[0]);
+        add_valgrind_findings(job, trace, &seen, program->items[0]);
     } else {
-        struct findings mistakes = mistakes_in(story);
+        struct findings mistakes = mistakes_in(trace);
         add_findings(job, &seen, &mistakes);
         free(mistakes.items);
     }
@@ -242,19 +242,19 @@ static enum outcome observe(struct job *job, const struct strings *program,
 static enum outcome conclude(struct job *job, const struct strings *program,
                              const struct launch *launch, const char *log)
 {
-    struct story story = {launch, .notebooks = notebooks_take(launch->directory)};
-    const char *problem = job_problem(&story, &job->stack);
+    struct trace trace = {launch, .files = trace_files_take(launch->directory)};
+    const char *problem = job_problem(&trace, &job->stack);
     enum outcome outcome = OUTCOME_NOT_RUN;
 
-    story.places = places_find(&story.notebooks);
+    trace.symbols = symbols_find(&trace.files);
     if (problem)
         job_give_up(job, problem);
     else if (!interrupted())
-        outcome = observe(job, program, &story, log);
-    else if (story.notebooks.count > 0)
-        notify("interrupted: %s", whereabouts(&story));
-    places_free(&story.places);
-    notebooks_free(&story.notebooks);
+        outcome = observe(job, program, &trace, log);
+    else if (trace.files.count > 0)
+        notify("interrupted: %s", rank_positions(&trace));
+    symbols_free(&trace.symbols);
+    trace_files_free(&trace.files);
     return outcome;
 }
 
@@ -277,14 +277,14 @@ static enum outcome run_once(struct job *job, const struct strings *program, enu
         PUSH(&launch.program, "--sigill-diagnostics=yes");
     }
     add_all(&launch.program, program);
-    carry_out(&launch);
+    run_launch(&launch);
     const enum outcome outcome = conclude(job, program, &launch, log);
     launch_free(&launch);
     free(transport.settings.env.items);
     return outcome;
 }
 
-void foreign_run(struct job *job, const struct strings *program)
+void run_user_program(struct job *job, const struct strings *program)
 {
     job_add_case(job, &(struct test_case){id_for(program->items[0]), .planned = true,
                                           .wants_valgrind = true});

@@ -1,4 +1,4 @@
-#include "layer/notebook.h"
+#include "layer/trace_file.h"
 
 #include "layer/map.h"
 #include "support/runtime/record.h"
@@ -17,13 +17,13 @@
 #include <unistd.h>
 
 /* A multiple of any machine's page size. */
-enum { CHUNK_BYTES = 1 << 16, CHUNK_PAGES = CHUNK_BYTES / RC_NOTE_BYTES };
+enum { CHUNK_BYTES = 1 << 16, CHUNK_PAGES = CHUNK_BYTES / RC_RECORD_BYTES };
 /* The layer's own frames at the top of a stack are no more than this. */
 enum { OWN_FRAMES = 8 };
-/* Enough to see through the Fortran bindings, which make all calls from one place. */
-enum { TELLING_FRAMES = 4 };
+/* Enough to see through the Fortran bindings, which make all calls from one call site. */
+enum { KEY_FRAMES = 4 };
 
-struct rc_notebook *notebook;
+struct rc_trace_header *trace_header;
 
 /* It stays open, since NFS writes mapped pages back when the process closes it by ending. */
 static int descriptor = -1;
@@ -41,13 +41,13 @@ void rc_die(const char *format, ...)
 }
 
 /* The disk space is claimed first, or a full disk would be a SIGBUS in the user's program. */
-static union rc_note_page *next_page(void)
+static union rc_trace_page *next_page(void)
 {
-    static union rc_note_page *chunk;
+    static union rc_trace_page *chunk;
     static size_t used;
 
     if (used % CHUNK_PAGES == 0) {
-        const off_t start = (off_t)used * RC_NOTE_BYTES;
+        const off_t start = (off_t)used * RC_RECORD_BYTES;
         errno = posix_fallocate(descriptor, start, CHUNK_BYTES);
         chunk =
             errno ? MAP_FAILED
@@ -56,26 +56,26 @@ static union rc_note_page *next_page(void)
     return chunk == MAP_FAILED ? NULL : &chunk[used++ % CHUNK_PAGES];
 }
 
-static struct rc_note *next_note(void)
+static struct rc_trace_record *next_record(void)
 {
-    static struct rc_note lost;
-    union rc_note_page *page = next_page();
+    static struct rc_trace_record lost;
+    union rc_trace_page *page = next_page();
 
     if (!page)
-        notebook->events |= RC_EVENT_FULL;
-    return page ? &page->note : &lost;
+        trace_header->events |= RC_EVENT_FULL;
+    return page ? &page->record : &lost;
 }
 
-static void copy_real_path(char copy[RC_NOTE_TEXT], const char *path)
+static void copy_real_path(char copy[RC_RECORD_TEXT], const char *path)
 {
     char real[PATH_MAX];
 
-    snprintf(copy, RC_NOTE_TEXT, "%.*s", RC_NOTE_TEXT - 1, realpath(path, real) ? real : path);
+    snprintf(copy, RC_RECORD_TEXT, "%.*s", RC_RECORD_TEXT - 1, realpath(path, real) ? real : path);
 }
 
-static int note_module(struct dl_phdr_info *module, size_t size, void *context)
+static int record_module(struct dl_phdr_info *module, size_t size, void *context)
 {
-    static struct map noted = MAP_OF(uint64_t[2], bool);
+    static struct map recorded = MAP_OF(uint64_t[2], bool);
     uint64_t span[2] = {UINT64_MAX, 0};
 
     (void)size, (void)context;
@@ -89,14 +89,15 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *context)
         if (start + segment->p_memsz > span[1])
             span[1] = start + segment->p_memsz;
     }
-    bool *is_noted = map_at(&noted, span);
-    if (*is_noted)
+    bool *is_recorded = map_at(&recorded, span);
+    if (*is_recorded)
         return 0;
-    *is_noted = true;
+    *is_recorded = true;
 
-    struct rc_note *note = next_note();
-    *note = (struct rc_note){RC_NOTE_MODULE, .frames = {span[0], span[1], module->dlpi_addr}};
-    copy_real_path(note->text, *module->dlpi_name ? module->dlpi_name : "/proc/self/exe");
+    struct rc_trace_record *record = next_record();
+    *record =
+        (struct rc_trace_record){RC_RECORD_MODULE, .frames = {span[0], span[1], module->dlpi_addr}};
+    copy_real_path(record->text, *module->dlpi_name ? module->dlpi_name : "/proc/self/exe");
     return 0;
 }
 
@@ -119,89 +120,91 @@ static const char *library_of(const void *address)
 /* Handles differ between libraries, so the first use of one would crash. */
 static void check_library(const void *caller)
 {
-    const char *own = library_of(&notebook);
+    const char *own = library_of(&trace_header);
     const char *callers = library_of(caller);
 
     if (own)
-        copy_real_path(notebook->library, callers ? callers : own);
+        copy_real_path(trace_header->library, callers ? callers : own);
     if (own && callers && strcmp(own, callers) != 0) {
-        notebook->events |= RC_EVENT_OTHER_MPI;
+        trace_header->events |= RC_EVENT_OTHER_MPI;
         rc_die("the program uses %s, not %s", callers, own);
     }
 }
 
-static void note_exit(int status, void *context)
+static void record_exit(int status, void *context)
 {
     (void)context;
     /* A child that the program forked shares the file. */
-    if (notebook->pid != getpid() || notebook->events & RC_EVENT_ABORTED)
+    if (trace_header->pid != getpid() || trace_header->events & RC_EVENT_ABORTED)
         return;
-    notebook->status = status & 0xff;
-    notebook->events |= RC_EVENT_EXITED;
+    trace_header->status = status & 0xff;
+    trace_header->events |= RC_EVENT_EXITED;
 }
 
-void notebook_open(const void *caller)
+void trace_open(const void *caller)
 {
-    const char *directory = getenv(RC_NOTES_VARIABLE);
+    const char *directory = getenv(RC_TRACE_VARIABLE);
     char host[HOST_NAME_MAX + 1] = "";
     char path[PATH_MAX];
 
-    if (notebook || !directory)
+    if (trace_header || !directory)
         return;
     gethostname(host, sizeof host - 1);
-    snprintf(path, sizeof path, "%s/%s.%ld" RC_NOTES_SUFFIX, directory, host, (long)getpid());
+    snprintf(path, sizeof path, "%s/%s.%ld" RC_TRACE_SUFFIX, directory, host, (long)getpid());
     descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    union rc_note_page *first = descriptor < 0 ? NULL : next_page();
+    union rc_trace_page *first = descriptor < 0 ? NULL : next_page();
     if (!first)
         rc_die("on %s, cannot write %s: %s; every host must see the run directory", host, path,
                strerror(errno));
-    notebook = &first->book;
-    notebook->pid = getpid();
-    notebook->rank = -1;
+    trace_header = &first->header;
+    trace_header->pid = getpid();
+    trace_header->rank = -1;
     check_library(caller);
-    dl_iterate_phdr(note_module, NULL);
-    on_exit(note_exit, NULL);
+    dl_iterate_phdr(record_module, NULL);
+    on_exit(record_exit, NULL);
 }
 
 /* From the program's own frame outwards. */
-static void take_stack(const struct visit *visit, uint64_t *frames, int wanted)
+static void take_stack(const struct call_site *site, uint64_t *frames, int wanted)
 {
-    void *stack[OWN_FRAMES + RC_NOTE_FRAMES];
+    void *stack[OWN_FRAMES + RC_RECORD_FRAMES];
     const int count = backtrace(stack, OWN_FRAMES + wanted);
     int first = 0;
 
-    while (first < count && stack[first] != visit->caller)
+    while (first < count && stack[first] != site->caller)
         first++;
-    frames[0] = (uintptr_t)visit->caller;
+    frames[0] = (uintptr_t)site->caller;
     for (int i = 1; i < wanted; i++)
         frames[i] = first + i < count ? (uintptr_t)stack[first + i] : 0;
 }
 
-struct rc_note *notebook_add(const struct visit *visit, enum rc_note_kind kind, const char *text)
+struct rc_trace_record *trace_add(const struct call_site *site, enum rc_record_kind kind,
+                                  const char *text)
 {
-    dl_iterate_phdr(note_module, NULL);
+    dl_iterate_phdr(record_module, NULL);
 
-    struct rc_note *note = next_note();
-    memset(note->least, 0xff, sizeof note->least);
-    take_stack(visit, note->frames, RC_NOTE_FRAMES);
-    snprintf(note->call, sizeof note->call, "%s", visit->call);
-    snprintf(note->text, sizeof note->text, "%s", text);
-    note->kind = kind;
-    return note;
+    struct rc_trace_record *record = next_record();
+    memset(record->least, 0xff, sizeof record->least);
+    take_stack(site, record->frames, RC_RECORD_FRAMES);
+    snprintf(record->call, sizeof record->call, "%s", site->call);
+    snprintf(record->text, sizeof record->text, "%s", text);
+    record->kind = kind;
+    return record;
 }
 
-struct rc_note *notebook_find(const struct visit *visit, enum rc_note_kind kind, const char *text)
+struct rc_trace_record *trace_find(const struct call_site *site, enum rc_record_kind kind,
+                                   const char *text)
 {
-    struct place {
-        uint64_t frames[TELLING_FRAMES];
+    struct key {
+        uint64_t frames[KEY_FRAMES];
         uint64_t kind;
         const char *call;
-    } place = {.kind = kind, .call = visit->call};
-    static struct map notes = MAP_OF(struct place, struct rc_note *);
+    } key = {.kind = kind, .call = site->call};
+    static struct map records = MAP_OF(struct key, struct rc_trace_record *);
 
-    take_stack(visit, place.frames, TELLING_FRAMES);
-    struct rc_note **note = map_at(&notes, &place);
-    if (!*note)
-        *note = notebook_add(visit, kind, text);
-    return *note;
+    take_stack(site, key.frames, KEY_FRAMES);
+    struct rc_trace_record **record = map_at(&records, &key);
+    if (!*record)
+        *record = trace_add(site, kind, text);
+    return *record;
 }
