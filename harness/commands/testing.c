@@ -147,6 +147,15 @@ static bool has_same_cases(const struct run *earlier, const struct campaign *cam
            (earlier->format < JOURNAL_FORMAT && same_words);
 }
 
+/* The release that began a run may have had another default. Only variants have more ranks. */
+static int ranks_of_run(const struct run *run)
+{
+    FOR_EACH (stack, &run->stacks)
+        if (!stack_is_variant(stack))
+            return (int)stack->np;
+    return 0;
+}
+
 struct campaign testing_prepare_suite(const struct options *options, const char *command,
                                       const struct strings *patterns, const struct run *earlier)
 {
@@ -155,7 +164,10 @@ struct campaign testing_prepare_suite(const struct options *options, const char 
     campaign.plan = plan_asked_for(options, patterns, campaign.site.library.mpi);
     campaign.run.plan = plan_hash(&campaign.plan);
     campaign.options.whole_level = asks_for_whole_level(options, patterns);
-    campaign.site = site_find(&options->site, &campaign.site.library);
+    struct site_request request = options->site;
+    if (earlier && !request.np)
+        request.np = ranks_of_run(earlier);
+    campaign.site = site_find(&request, &campaign.site.library);
     plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
     omit_from_valgrind(&campaign.plan, &campaign.options);
     if (options->shard)

@@ -83,6 +83,20 @@ static const char *last_case_reached(const struct batch *batch)
                                                : "MPI_Finalize";
 }
 
+/* The list takes half a megabyte, and is kept only for the command that repeats a failure with the
+ * cases before it. So it ends with the last case that failed. */
+static void trim_case_list(const struct batch *batch)
+{
+    size_t needed = batch->reached;
+
+    if (batch->fate == BATCH_CASE_BROKE_IT)
+        needed++;
+    while (batch->fate == BATCH_CLEAN && batch->pass == PASS_NATIVE && needed > 0 &&
+           batch->launch.stream.cases[needed - 1].failures.count == 0)
+        needed--;
+    write_cases(batch, needed);
+}
+
 static void decide_fate(struct batch *batch)
 {
     const struct launch *launch = &batch->launch;
@@ -112,9 +126,7 @@ static void decide_fate(struct batch *batch)
         batch->fate =
             batch->reached < batch->cases.count ? BATCH_CASE_BROKE_IT : BATCH_FAILED_AT_EXIT;
     }
-    /* The rest are listed again by the next launch, a megabyte each time. */
-    if (batch->fate == BATCH_CASE_BROKE_IT)
-        write_cases(batch, batch->reached + 1);
+    trim_case_list(batch);
 }
 
 void batch_run(struct batch *batch)

@@ -44,11 +44,30 @@ static bool has_symptom(const struct entry *entry, const struct failure *failure
     }
 }
 
-/* A call that returns an error has not moved its data, so wrong data is part of that symptom. */
-static bool describes(const struct entry *entry, const struct observation *seen,
-                      const struct failure *failure)
+/* A generated program goes on after the call that meets a bug, and its values are not chosen to
+ * show one. So it may pass, a later call may fetch the wrong data, and a rank that is taken down or
+ * held up may be in any call. Fixed cases, and the fuzzer's shrunk findings, are what hold an entry
+ * to its exact symptom. */
+static bool is_generated(const struct test_case *each)
 {
-    bool follows = false;
+    return starts_with(each->id, "c_fuzz/") && !starts_with(each->id, "c_fuzz/found/");
+}
+
+static bool has_symptom_in_a_later_call(const struct entry *entry, const struct failure *failure)
+{
+    if (entry->conditions.count == 0 || !entry_has_symptom(entry, failure->outcome))
+        return false;
+    if (failure->outcome == OUTCOME_WRONG)
+        return rc_check_kind(failure->check) == CHECK_DATA;
+    return failure->outcome == OUTCOME_HANG ||
+           (failure->outcome == OUTCOME_CRASH && patterns_allow(&entry->signals, failure->signal));
+}
+
+/* A call that returns an error has not moved its data, so wrong data is part of that symptom. */
+static bool describes(const struct entry *entry, const struct test_case *each,
+                      const struct observation *seen, const struct failure *failure)
+{
+    bool follows = is_generated(each) && has_symptom_in_a_later_call(entry, failure);
 
     if (failure->outcome == OUTCOME_WRONG && rc_check_kind(failure->check) == CHECK_DATA)
         FOR_EACH (other, &details_of(seen)->failures)
@@ -79,7 +98,7 @@ struct ruling explain_failure(const struct rules *rules, const struct test_case 
         const struct entry *entry = rule->entry;
         if (!entry->outcomes || !rule_covers(rule, each))
             continue;
-        const bool alike = describes(entry, seen, failure);
+        const bool alike = describes(entry, each, seen, failure);
         if (alike && rule->this_version)
             return (struct ruling){entry->intermittent ? VERDICT_FLAKY : VERDICT_KNOWN,
                                    explanation_from(rule, NULL), rule};
@@ -105,6 +124,8 @@ bool rule_shows_in(const struct rule *rule, const struct test_case *each, enum p
     const struct entry *entry = rule->entry;
 
     if (entry->kind == ENTRY_BUG && entry->outcomes == 1U << OUTCOME_LEAK && !watches_heap(each))
+        return false;
+    if (entry->conditions.count > 0 && is_generated(each))
         return false;
     return entry->outcomes && entry->passes >> pass & 1;
 }

@@ -84,6 +84,7 @@ static void take_failure(struct stream *stream, struct rank_log *rank, char *res
         failure.call = check;
     else
         failure.check = check;
+    failure.section = rank->section;
     failure.class = failure.outcome == OUTCOME_ERROR ? rank->class : NULL;
     failure.bytes = failure.outcome == OUTCOME_LEAK ? rank->growth : 0;
     add_failure(log, rank->rank, &failure);
@@ -123,6 +124,8 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
         log->attempt = rest && *rest ? printable(rest) : NULL;
     } else if (equal(kind, "growth")) {
         parse_number(next_field(&rest), &rank->growth);
+    } else if (equal(kind, "section")) {
+        rank->section = or_else(printable(rest), NULL);
     } else if (equal(kind, "class")) {
         rank->class = printable(rest);
     } else if (equal(kind, "made")) {

@@ -22,6 +22,7 @@ struct rank_log {
     /* For the failure that follows. */
     uint64_t growth;
     const char *class;
+    const char *section;
 
     struct text backtrace;
     struct strings remarks; /* lines that only the probe writes */

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_UNFOLDED_CASES = 150000 };
-
 /* Stored text is printable already, so only markup is left to escape. */
 static void write_text(FILE *file, const char *text)
 {
@@ -76,38 +74,11 @@ static void write_properties(FILE *file, const struct run *run, const struct sta
     fputs("    </properties>\n", file);
 }
 
-/* GitLab reads at most 30 MB from a file, which some 250,000 cases fill. So in a large run, the
- * cases of a test that did not fail become one for each state. */
-static void fold_quiet_cases(struct testcases *cases)
-{
-    static const char *const labels[] = {
-        [CASE_PASSED] = "passed", [CASE_SKIPPED] = "skipped", [CASE_EXPECTED] = "known"};
-    struct table counts = {0};
-    size_t kept = 0;
-
-    FOR_EACH (testcase, cases) {
-        const bool folds = testcase->state < CASE_FAILED;
-        if (folds)
-            testcase->name = format("%s/(%s)", test_of(testcase->name), labels[testcase->state]);
-        if (!folds || (*table_at(&counts, testcase->name))++ == 0)
-            cases->items[kept++] = *testcase;
-    }
-    cases->count = kept;
-    FOR_EACH (testcase, cases)
-        if (testcase->state < CASE_FAILED)
-            testcase->message =
-                format("%s cases, such as: %s", with_commas(table_get(&counts, testcase->name)),
-                       testcase->message);
-    table_free(&counts);
-}
-
 static void write_suite(FILE *file, const struct run *run, const struct stack *stack)
 {
     struct testcases cases = testcases_of(run, stack);
     size_t counts[CASE_STATES] = {0};
 
-    if (run->results.count > MOST_UNFOLDED_CASES)
-        fold_quiet_cases(&cases);
     FOR_EACH (testcase, &cases)
         counts[testcase->state]++;
     fputs("  <testsuite", file);

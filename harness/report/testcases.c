@@ -63,6 +63,33 @@ static void add_stack_cases(struct testcases *cases, const struct run *run,
                                       "not all that was asked for could be tested", ""});
 }
 
+/* A CI server keeps a record of every test in every build, and tens of thousands slow it down. So
+ * in a large run, the cases of a test that did not fail become one for each state. */
+enum { MOST_UNFOLDED_CASES = 10000 };
+
+static void fold_quiet_cases(struct testcases *cases)
+{
+    static const char *const labels[] = {
+        [CASE_PASSED] = "passed", [CASE_SKIPPED] = "skipped", [CASE_EXPECTED] = "known"};
+    struct table counts = {0};
+    size_t kept = 0;
+
+    FOR_EACH (testcase, cases) {
+        const bool folds = testcase->state < CASE_FAILED;
+        if (folds)
+            testcase->name = format("%s/(%s)", test_of(testcase->name), labels[testcase->state]);
+        if (!folds || (*table_at(&counts, testcase->name))++ == 0)
+            cases->items[kept++] = *testcase;
+    }
+    cases->count = kept;
+    FOR_EACH (testcase, cases)
+        if (testcase->state < CASE_FAILED)
+            testcase->message =
+                format("%s cases, such as: %s", with_commas(table_get(&counts, testcase->name)),
+                       testcase->message);
+    table_free(&counts);
+}
+
 struct testcases testcases_of(const struct run *run, const struct stack *stack)
 {
     struct testcases cases = {0};
@@ -82,5 +109,7 @@ struct testcases testcases_of(const struct run *run, const struct stack *stack)
                      format("%s: %s", finding_owner(finding), finding_headline(finding)),
                      long_text_of(finding->backtrace, &finding->why, finding->again)});
     }
+    if (run->results.count > MOST_UNFOLDED_CASES)
+        fold_quiet_cases(&cases);
     return cases;
 }

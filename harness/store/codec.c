@@ -264,6 +264,9 @@ json_t *encode_result(const struct stack *stack, const struct result *result)
     json_object_set_new(object, "path",
                         json_string(path_names[stack->carriers[result->flavour].path]));
     json_object_set_new(object, "message", json_string(""));
+    /* Most results have the first flavour, which is what a reader takes a missing one for. */
+    if (result->flavour == FLAVOUR_CREATE)
+        json_object_del(object, "flavour");
     if (!result->diagnosis)
         return object;
     encode_members(object, failure_members + 1, &diagnosis->worst);

@@ -1,6 +1,7 @@
 #include "harness/suite/progress.h"
 
 #include "harness/base/files.h"
+#include "harness/store/directory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,11 +55,10 @@ static void show_transport(const struct progress *progress, const struct job *jo
 static void add_to_schedule(const struct progress *progress, const struct task *task)
 {
     const struct queue *queue = queue_of(task);
-    const char *logs = path_join(queue->job->run->directory, "logs");
+    const char *path = path_join(queue->job->run->directory, schedule_log);
     const char *separator = "";
 
-    make_directories(logs);
-    FILE *file = fopen(path_join(logs, "schedule.tsv"), "ae");
+    FILE *file = fopen(path, "ae");
     if (!file)
         return;
     fprintf(file, "%.2f\t%.2f\t%s\t%s\t%zu\t", task->started - progress->origin, task->seconds,

@@ -8,23 +8,8 @@
 
 #include <stdlib.h>
 
-/* Each launch takes some tens of megabytes, and a device has contexts for only so many processes.
- */
-enum { MOST_SHARING_CORES = 32 };
-
-/* Races need cores of their own, but these cases mostly wait: for MPI to start, or for the time-out
- * of a hang. Advisory cases provoke the library, which often hangs then. */
-static bool mostly_waits(const struct queue *queue)
-{
-    const struct test_case *first = queue->cases.items[0];
-
-    return first->at_startup || first->advisory || hint_is_hang(queue->expected_fatal);
-}
-
-static bool needs_its_cores(const struct queue *queue)
-{
-    return !mostly_waits(queue);
-}
+/* Ranks that share a core slow each other down, so too many would make a healthy call look hung. */
+enum { MOST_SHARING_CORES = 16 };
 
 static bool starts_mpi_itself(const struct queue *queue)
 {
@@ -36,16 +21,31 @@ static bool shares_a_start(const struct queue *queue)
     return !starts_mpi_itself(queue);
 }
 
-/* A stage begins when the one before it has ended on all transports. Under Valgrind, start-up comes
- * first, so that its blocks are known when they turn up again in the other launches. */
+/* Advisory cases provoke the library, which often hangs then. */
+static bool may_hang(const struct queue *queue)
+{
+    return shares_a_start(queue) &&
+           (hint_is_hang(queue->expected_fatal) || queue->cases.items[0]->advisory);
+}
+
+static bool is_ordinary(const struct queue *queue)
+{
+    return shares_a_start(queue) && !may_hang(queue);
+}
+
+/* A stage begins when the one before it has ended on all transports. Races need cores of their own,
+ * but two kinds of case mostly wait: for MPI to start, or for the time-out. Under Valgrind,
+ * start-up comes first, so that its blocks are known when they turn up again in the other launches.
+ */
 static const struct stage {
     const char *name;
     enum pass pass;
     bool (*takes)(const struct queue *queue);
     bool share_cores;
 } stages[] = {
-    {"natively", PASS_NATIVE, needs_its_cores, false},
-    {"natively on shared cores", PASS_NATIVE, mostly_waits, true},
+    {"natively", PASS_NATIVE, is_ordinary, false},
+    {"of start-up, on shared cores", PASS_NATIVE, starts_mpi_itself, true},
+    {"that may hang, on shared cores", PASS_NATIVE, may_hang, true},
     {"of start-up under Valgrind", PASS_VALGRIND, starts_mpi_itself, false},
     {"under Valgrind", PASS_VALGRIND, shares_a_start, false},
 };

@@ -33,7 +33,7 @@ static int64_t run_race(struct race *race, bool (*step)(void *context))
     race->window = rc_window_zeroed(c, RC_CELLS(1));
     const struct rc_epoch epoch = rc_epoch_of(c, &race->window);
     rc_epoch_open(&epoch);
-    rc_contend(c->comm, step, race);
+    rc_contend(c->comm, rc_rounds(10, 100), step, race);
     rc_epoch_close(&epoch);
     const int64_t cell = rc_cell_own(&race->window, c->sync, 0);
     rc_window_close(&race->window);

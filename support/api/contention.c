@@ -25,11 +25,8 @@ static void let_up_for_stragglers(MPI_Comm comm, double waiting_since)
         rc_yield(comm);
 }
 
-int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context)
+int64_t rc_contend(MPI_Comm comm, int wanted, bool (*step)(void *context), void *context)
 {
-    /* The work is counted in meetings of the ranks and not in steps: in shared memory, one rank can
-     * take thousands of steps before another has taken its first. */
-    const int wanted = rc_rounds(100, 1000);
     MPI_Request all_finished = MPI_REQUEST_NULL;
     int64_t steps = 0;
     int interleavings = 0;

@@ -5,9 +5,10 @@
 #include "support/runtime/case.h"
 
 /* Collective. Every rank repeats `step`, which returns whether another rank's update came between
- * its last one and this one. No rank stops before all have seen that happen a hundred times, or a
- * thousand at the full level. Returns this rank's number of steps. */
-int64_t rc_contend(MPI_Comm comm, bool (*step)(void *context), void *context);
+ * its last one and this one. No rank stops before all have seen that happen `wanted` times. Steps
+ * would be no measure of the work: in shared memory, one rank can take thousands before another has
+ * taken its first. Returns this rank's number of steps. */
+int64_t rc_contend(MPI_Comm comm, int wanted, bool (*step)(void *context), void *context);
 
 /* For races with a winner: a much faster rank that never paused would always win, and never see
  * that the others take part. Keeps MPI progressing; the pause grows until the rank loses. */
