@@ -30,8 +30,8 @@ enum rc_trait_group {
 extern const char *const rc_trait_group_titles[RC_TRAIT_GROUP_COUNT];
 
 struct rc_key {
-    enum rc_trait_group group;
     const char *name;
+    enum rc_trait_group group;
     enum rc_trait_type type;
     const char *values; /* of a flag or a choice, with blanks between them */
     const char *meaning;

@@ -180,7 +180,7 @@ const char *rc_entry_traits(const struct rc_entry *entry)
 
     rc_entry_id(entry, id);
     c.id = id;
-    if (entry->claim != checked_claim)
+    if (!checked_claim || entry->claim != checked_claim)
         check_axes(*entry);
     checked_claim = entry->claim;
     rc_traits_clear(&stated);
