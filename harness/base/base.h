@@ -58,7 +58,7 @@ void *grow(void *items, size_t *capacity, size_t needed, size_t size)
 
 /* A table gives 0 for a key that it lacks, so it stores an item's position in a vector, which is
  * the index plus 1. This is the item at such a position. */
-#define AT_PLACE(vector, position) \
+#define AT_POSITION(vector, position) \
     (assert((vector)->items && (position) <= (vector)->count), &(vector)->items[(position)-1])
 
 #define LAST(vector) (&(vector)->items[(vector)->count - 1])

@@ -38,7 +38,7 @@ static const regex_t *compiled(const char *expression)
         PUSH(&all, regex);
         *position = all.count;
     }
-    return *AT_PLACE(&all, *position);
+    return *AT_POSITION(&all, *position);
 }
 
 static struct strings matches_up_to(size_t most, const char *expression, const char *text)

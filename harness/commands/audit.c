@@ -54,7 +54,7 @@ static bool print_entry(const struct audited *entry)
                  entry->stacks_shown, entry->stacks, with_commas(entry->failed),
                  with_commas(entry->passed));
     if (lines.count > 0)
-        printf("%s (%s)\n%s", or_else(entry->name, "entry"), printable(entry->place),
+        printf("%s (%s)\n%s", or_else(entry->name, "entry"), printable(entry->location),
                text_view(&lines));
     text_clear(&lines);
     return has_fault;

@@ -57,6 +57,6 @@ void check_expected_files(const struct sources *sources, const char *mpi)
                 notify(
                     "%s: cancel %s has no effect: for %s, no shipped entry has that name, and no "
                     "case such an id",
-                    entry->place, printable(*pattern), mpi);
+                    entry->location, printable(*pattern), mpi);
     entries_free(&entries);
 }

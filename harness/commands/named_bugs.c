@@ -224,7 +224,7 @@ static const char *fate_of(const struct audited *bug, const struct stack *stack,
         return "did not show; it is intermittent, so it takes many runs to say that it is gone";
     if (!all_cases)
         return "did not show in the cases that were chosen";
-    return format("gone; for this transport, the entry at %s can go", bug->place);
+    return format("gone; for this transport, the entry at %s can go", bug->location);
 }
 
 void write_fate_of_bugs(const struct run *run, const struct options *options,

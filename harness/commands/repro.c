@@ -264,7 +264,7 @@ static struct launch run_reproducer(struct subject *s, bool valgrind)
 {
     struct launch launch = {&s->site,
                             .directory = format("%s/attempt-%d", s->scratch, s->launches++),
-                            .np = s->reproducer.np, .valgrind = valgrind, .foreign = true};
+                            .np = s->reproducer.np, .valgrind = valgrind, .without_stream = true};
 
     shell_split(format("./repro%s", s->reproducer.arguments), &launch.program);
     launch_run(&launch);

@@ -78,8 +78,8 @@ static void add_candidates(struct candidates *candidates, const struct run *run,
             PUSH(&users, *rule);
     audit_stack(&audit, run, stack, &users);
     FOR_EACH (rule, rules) {
-        const size_t place = table_get(&audit.places, rule->entry->place);
-        const struct audited *audited = place ? AT_PLACE(&audit, place) : NULL;
+        const size_t position = table_get(&audit.places, rule->entry->location);
+        const struct audited *audited = position ? AT_POSITION(&audit, position) : NULL;
         const char *lack =
             rule->entry->conditions.count ? "no case has such traits" : "no case has such an id";
         if (audited && audited->has_outcomes && audited->met.count == 0 && whole_plan)
@@ -98,7 +98,7 @@ static const char *lines_for(const struct stack *stack, const struct candidates 
 
     FOR_EACH (candidate, candidates)
         if (candidate->stack == stack)
-            text_add(&text, "%s: %s\n", candidate->rule->entry->place, candidate->why);
+            text_add(&text, "%s: %s\n", candidate->rule->entry->location, candidate->why);
     return or_else(text_finish(&text), NULL);
 }
 

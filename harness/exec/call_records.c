@@ -52,7 +52,7 @@ static struct table users_of_locations(const struct trace_files *files)
     struct text key = {0};
 
     for (size_t i = 1; i <= files->count; i++) {
-        FOR_EACH (record, &AT_PLACE(files, i)->records) {
+        FOR_EACH (record, &AT_POSITION(files, i)->records) {
             if (!record->location)
                 continue;
             size_t *user = table_at(&users, text_set(&key, "%" PRIx64, record->location));
@@ -90,7 +90,7 @@ static struct call_records merged_records(const struct trace *trace, enum rc_rec
                 PUSH(&calls, (struct call_record){*record, site, 0});
                 *index = calls.count;
             }
-            struct call_record *call = AT_PLACE(&calls, *index);
+            struct call_record *call = AT_POSITION(&calls, *index);
             merge(&call->record, record);
             call->ranks += call->ranks < trace->files.count;
             if (table_get(&users, text_set(&key, "%" PRIx64, record->location)) == SIZE_MAX)

@@ -161,7 +161,7 @@ struct call_site call_site_of(const struct symbols *symbols, const struct trace_
             break;
         if (!index)
             continue;
-        const struct frame *frame = AT_PLACE(&symbols->frames, index);
+        const struct frame *frame = AT_POSITION(&symbols->frames, index);
         if (!caller)
             caller = frame;
         /* The author of a program wants its line, rather than one of a library that it uses. */

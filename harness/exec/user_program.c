@@ -267,7 +267,7 @@ static enum outcome run_once(struct job *job, const struct strings *program, enu
                             .directory = path_join(job->run->directory, log),
                             .np = job->site->np,
                             .valgrind = pass == PASS_VALGRIND,
-                            .foreign = true,
+                            .without_stream = true,
                             .echoes = pass == PASS_NATIVE};
 
     transport.settings.env = environment_for(job, launch.directory);

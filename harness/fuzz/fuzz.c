@@ -81,7 +81,7 @@ static void steer_away_from(struct fuzzing *f, const struct shrunk *shrunk)
     }
 
     const size_t position = (size_t)name_index(f->names.items, f->names.count, shrunk->name) + 1;
-    const char **rule = AT_PLACE(&f->rules, position);
+    const char **rule = AT_POSITION(&f->rules, position);
 
     FOR_EACH (trigger, &shrunk->earlier_triggers)
         *rule = widen_rule(*rule, *trigger);

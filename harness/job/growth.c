@@ -34,15 +34,16 @@ static struct cases choose_cases(const struct batch *batch, const struct finding
         size_t *most = table_at(&largest, finding_site(finding));
         if (table_get(&positions, finding->id) > *position)
             *position = table_get(&positions, finding->id);
-        if (!*most || finding->blocks > AT_PLACE(findings, *most)->blocks)
+        if (!*most || finding->blocks > AT_POSITION(findings, *most)->blocks)
             *most = (size_t)(finding - findings->items) + 1;
     }
     FOR_EACH (finding, findings) {
         if (!is_unclassified(finding))
             continue;
         wanted[table_get(&last, finding_site(finding))] = true;
-        wanted[table_get(
-            &positions, AT_PLACE(findings, table_get(&largest, finding_site(finding)))->id)] = true;
+        wanted[table_get(&positions,
+                         AT_POSITION(findings, table_get(&largest, finding_site(finding)))->id)] =
+            true;
     }
     for (size_t i = 0; i < batch->cases.count * repetitions; i++)
         if (wanted[i / repetitions + 1])

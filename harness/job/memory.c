@@ -126,22 +126,23 @@ static struct findings read_findings(const struct batch *batch, const char **pro
 static void complete_findings(const struct batch *batch, struct findings *findings,
                               bool *has_findings)
 {
-    struct table places = {0};
+    struct table positions = {0};
 
     for (size_t i = 0; findings->count > 0 && i < batch->cases.count; i++)
-        *table_at(&places, batch->cases.items[i]->id) = i + 1;
+        *table_at(&positions, batch->cases.items[i]->id) = i + 1;
     FOR_EACH (finding, findings) {
-        const size_t place = table_get(&places, finding->id);
+        const size_t position = table_get(&positions, finding->id);
         finding->id = intern(finding->id);
         finding->transport = batch->job->stack.transport;
         finding->log = batch->log;
-        if (!place)
+        if (!position)
             continue;
-        finding->again = job_case_command(batch->job, batch->cases.items[place - 1], PASS_VALGRIND);
-        finding->usage = batch->launch.stream.cases[place - 1].usage;
-        has_findings[place - 1] = true;
+        finding->again =
+            job_case_command(batch->job, batch->cases.items[position - 1], PASS_VALGRIND);
+        finding->usage = batch->launch.stream.cases[position - 1].usage;
+        has_findings[position - 1] = true;
     }
-    table_free(&places);
+    table_free(&positions);
 }
 
 static void record_case(const struct batch *batch, size_t index, const char *problem,

@@ -30,7 +30,7 @@ static void add_to_draft(struct drafts *drafts, const char *head, const char *bo
         PUSH(drafts, (struct draft){.head = head, .body = body});
         *position = drafts->count;
     }
-    struct strings *ids = &AT_PLACE(drafts, *position)->ids;
+    struct strings *ids = &AT_POSITION(drafts, *position)->ids;
     if (ids->count == 0 || !equal(*LAST(ids), id))
         PUSH(ids, id);
 }

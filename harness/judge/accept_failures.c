@@ -114,7 +114,7 @@ static void add_result(struct causes *causes, struct acceptance *acceptance, con
         PUSH(causes, (struct cause){.first = result});
         *position = causes->count;
     }
-    struct cause *cause = AT_PLACE(causes, *position);
+    struct cause *cause = AT_POSITION(causes, *position);
     *table_at(&causes->members, result->id) = *position;
     add_member(cause, &run_case(run, result->id)->each);
     cause->intermittent = cause->intermittent || passed_alone(run, result);
@@ -131,7 +131,7 @@ static void add_sampled(struct causes *causes, const struct run *run, const stru
         const char *stand_in = details_of(seen)->stand_in;
         const size_t position = stand_in ? table_get(&causes->members, stand_in) : 0;
         if (position && equal(seen->transport, stack->transport))
-            add_member(AT_PLACE(causes, position), &run_case(run, seen->id)->each);
+            add_member(AT_POSITION(causes, position), &run_case(run, seen->id)->each);
     }
 }
 

@@ -7,17 +7,17 @@
 
 static struct audited *audited_for(struct audit *audit, const struct entry *entry)
 {
-    size_t *index = table_at(&audit->places, entry->place);
+    size_t *index = table_at(&audit->places, entry->location);
 
     if (!*index) {
-        PUSH(audit, (struct audited){entry->place, entry->name, entry->intermittent,
+        PUSH(audit, (struct audited){entry->location, entry->name, entry->intermittent,
                                      entry->outcomes != 0, entry->unit,
                                      .bound = entry->kind == ENTRY_BUG && entry->bytes != UINT64_MAX
                                                   ? entry->bytes
                                                   : 0});
         *index = audit->count;
     }
-    return AT_PLACE(audit, *index);
+    return AT_POSITION(audit, *index);
 }
 
 static void note_conditions(struct audited *audited, const struct rule *rule,
@@ -47,7 +47,7 @@ static bool note_result(struct audited *audited, const struct rule *rule,
     bool shown = false;
 
     FOR_EACH (failure, failures) {
-        if (!equal(failure->entry, audited->place))
+        if (!equal(failure->entry, audited->location))
             continue;
         shown = true;
         note_bytes(audited, failure->bytes);
@@ -67,7 +67,7 @@ static void note_findings(struct audited *audited, const struct rule *rule, cons
     struct table sums = {0};
 
     FOR_EACH (finding, &run->findings) {
-        if (finding->verdict != VERDICT_KNOWN || !equal(finding->why.entry, audited->place) ||
+        if (finding->verdict != VERDICT_KNOWN || !equal(finding->why.entry, audited->location) ||
             !equal(finding->transport, stack->transport))
             continue;
         const struct test_case each = case_as_run(run, finding->transport, finding->id);

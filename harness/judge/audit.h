@@ -5,7 +5,7 @@
 #include "harness/judge/rules.h"
 
 struct audited {
-    const char *place;
+    const char *location;
     const char *name;
     bool intermittent;
     bool has_outcomes;

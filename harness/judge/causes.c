@@ -252,7 +252,7 @@ void find_causes(struct run *run, const char *transport)
             PUSH(&kinds, (struct samples){0});
             *index = kinds.count;
         }
-        struct samples *kind = AT_PLACE(&kinds, *index);
+        struct samples *kind = AT_POSITION(&kinds, *index);
         PUSH(kind, sample_of(&analysis, result, result->diagnosis->traits));
     }
     FOR_EACH (result, &run->results)

@@ -192,7 +192,7 @@ static struct entry read_entry(const struct block *block, bool shipped)
 {
     struct entry entry = {
         .file = block->file,
-        .place = format("%s:%u", block->file, block->head.line),
+        .location = format("%s:%u", block->file, block->head.line),
         .shipped = shipped,
         .calls = lower_patterns(block, "call"),
         .bytes = block_number(block, "bytes", UINT64_MAX),

@@ -26,7 +26,7 @@ extern const char *const whose_names[WHOSE_COUNT];
 struct entry {
     enum entry_kind kind;
     const char *file;
-    const char *place; /* file:line */
+    const char *location; /* file:line */
     const char *name;
     struct strings former_names;
     bool shipped;

@@ -110,9 +110,9 @@ static bool add_within_bounds(struct totals *totals, const struct entry *entry,
 
     for (int adding = 0; adding <= 1; adding++) {
         for (size_t i = 0; i < COUNT(bounds); i++) {
-            size_t *sum = table_at(&totals->sums,
-                                   text_set(&totals->key, "%zu %d %s %s %s", i, finding->cycles > 0,
-                                            entry->place, finding->id, or_else(finding->log, "")));
+            size_t *sum = table_at(&totals->sums, text_set(&totals->key, "%zu %d %s %s %s", i,
+                                                           finding->cycles > 0, entry->location,
+                                                           finding->id, or_else(finding->log, "")));
             if (*sum + shares[i] > bounds[i])
                 return false;
             *sum += adding ? shares[i] : 0;

@@ -59,8 +59,8 @@ static void share_backtraces(struct findings *findings)
         const char *group =
             format("%d %d %s", finding->verdict, finding->growth_class, finding_signature(finding));
         if ((*table_at(&with_backtrace, group))++ == 0 && source && !finding->backtrace) {
-            finding->backtrace = AT_PLACE(findings, source)->backtrace;
-            finding->suppression = AT_PLACE(findings, source)->suppression;
+            finding->backtrace = AT_POSITION(findings, source)->backtrace;
+            finding->suppression = AT_POSITION(findings, source)->suppression;
         }
     }
     table_free(&with_backtrace);
@@ -86,7 +86,8 @@ static void judge_all_findings(struct context *context)
     FOR_EACH (finding, own) {
         size_t *position = table_at(&context->worst_findings, finding->id);
         const bool fills_a_pool = !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME;
-        if (!fills_a_pool && (!*position || finding->verdict > AT_PLACE(own, *position)->verdict))
+        if (!fills_a_pool &&
+            (!*position || finding->verdict > AT_POSITION(own, *position)->verdict))
             *position = (size_t)(finding - own->items) + 1;
     }
 }
@@ -206,7 +207,7 @@ static struct result judge_case(const struct context *context, const struct case
     const struct test_case each =
         case_as_run(context->run, context->stack->transport, file->each.id);
     const size_t position = table_get(&context->worst_findings, each.id);
-    const struct finding *finding = position ? AT_PLACE(&context->findings, position) : NULL;
+    const struct finding *finding = position ? AT_POSITION(&context->findings, position) : NULL;
     struct result result = {each.id,
                             context->stack->transport,
                             .ranks = each.ranks,

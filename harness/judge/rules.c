@@ -204,7 +204,7 @@ struct explanation explanation_from(const struct rule *rule, const char *note)
     return (struct explanation){
         .reason = entry->reason,
         .link = entry->link,
-        .entry = entry->place,
+        .entry = entry->location,
         .name = entry->name,
         .avoid = entry->avoid,
         .whose = entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose],

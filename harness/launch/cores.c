@@ -37,7 +37,7 @@ struct cores cores_among(const cpu_set_t *allowed, const char *topology)
             PUSH(&cores, (cpu_set_t){0});
             *number = cores.count;
         }
-        CPU_SET(cpu, AT_PLACE(&cores, *number));
+        CPU_SET(cpu, AT_POSITION(&cores, *number));
     }
     table_free(&numbers);
     return cores;

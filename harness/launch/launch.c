@@ -55,7 +55,7 @@ static double patience(const struct launch *launch)
     const double least = launch->valgrind ? least_seconds_under_valgrind : least_seconds;
     double seconds = launch->site->timeout * (launch->valgrind ? VALGRIND_FACTOR : 1);
 
-    if (launch->foreign)
+    if (launch->without_stream)
         return launch->site->timeout_given ? seconds : 0;
     if (!stream_is_under_way(stream))
         seconds *= START_FACTOR;
@@ -80,7 +80,7 @@ static enum ending look_at(struct launch *launch)
 
     if (interrupted())
         return ENDED_INTERRUPTED;
-    if (launch->foreign || !stream_poll(&launch->stream)) {
+    if (launch->without_stream || !stream_poll(&launch->stream)) {
         launch->silence += time_to_run(launch, time - launch->last_look);
     } else {
         launch->silence = 0;
@@ -146,10 +146,10 @@ void launch_start(struct launch *launch)
         command_add_valgrind(&launch->command, site, launch->directory);
     /* Each case has stacks of its own, and Valgrind goes through all that it keeps whenever a
      * plug-in is unloaded. Only the blame for a user's mistake needs those of free. */
-    if (launch->valgrind && !launch->foreign)
+    if (launch->valgrind && !launch->without_stream)
         PUSH(&launch->command, "--keep-stacktraces=alloc");
     add_all(&launch->command, &launch->program);
-    if (!launch->foreign) {
+    if (!launch->without_stream) {
         PUSH(&launch->command, "--stream");
         PUSH(&launch->command, launch->directory);
     }

@@ -18,11 +18,11 @@ struct launch {
     int input; /* a descriptor for its standard input; 0 for none */
     bool probing;
     bool valgrind;
-    bool impatient;  /* takes a short stall for a hang: while a failure is shrunk, never for a
-                        verdict */
-    bool fast_start; /* it may leave out parts of MPI's start that other launches go through */
-    bool foreign;    /* not a program of the suite: it has no stream */
-    bool echoes;     /* its output is passed on */
+    bool impatient;      /* takes a short stall for a hang: while a failure is shrunk, never for a
+                            verdict */
+    bool fast_start;     /* it may leave out parts of MPI's start that other launches go through */
+    bool without_stream; /* it is no program of the suite, so it does not tell of its progress */
+    bool echoes;         /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
     bool (*on_progress)(struct launch *launch, void *context);
     void *context;

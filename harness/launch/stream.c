@@ -53,16 +53,16 @@ const char *rank_name(int rank)
 /* Sorted by rank, so that what is told first does not depend on timing. */
 static void add_failure(struct case_log *log, int rank, const struct failure *failure)
 {
-    size_t place = log->failures.count;
+    size_t position = log->failures.count;
 
     PUSH(&log->failures, *failure);
     PUSH(&log->failed_ranks, rank);
-    for (; place > 0 && log->failed_ranks.items[place - 1] > rank; place--) {
-        log->failures.items[place] = log->failures.items[place - 1];
-        log->failed_ranks.items[place] = log->failed_ranks.items[place - 1];
+    for (; position > 0 && log->failed_ranks.items[position - 1] > rank; position--) {
+        log->failures.items[position] = log->failures.items[position - 1];
+        log->failed_ranks.items[position] = log->failed_ranks.items[position - 1];
     }
-    log->failures.items[place] = *failure;
-    log->failed_ranks.items[place] = rank;
+    log->failures.items[position] = *failure;
+    log->failed_ranks.items[position] = rank;
 }
 
 static void take_failure(struct stream *stream, struct rank_log *rank, char *rest)

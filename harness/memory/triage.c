@@ -194,7 +194,7 @@ static void note_indirect_bytes(struct triage *triage, size_t index, const struc
         PUSH(&triage->indirect, amount);
         *position = triage->indirect.count;
     }
-    AT_PLACE(&triage->indirect, *position)->bytes += record->indirect_bytes;
+    AT_POSITION(&triage->indirect, *position)->bytes += record->indirect_bytes;
 }
 
 static void add_unlisted_indirect_bytes(struct triage *triage)

@@ -22,7 +22,7 @@ void run_set_plan(struct run *run, const char *hash)
 struct case_file *run_case(const struct run *run, const char *id)
 {
     const size_t index = table_get(&run->case_indexes, id);
-    return index ? AT_PLACE(&run->cases, index) : NULL;
+    return index ? AT_POSITION(&run->cases, index) : NULL;
 }
 
 struct case_file *run_add_case(struct run *run, const struct test_case *each)
@@ -33,7 +33,7 @@ struct case_file *run_add_case(struct run *run, const struct test_case *each)
         PUSH(&run->cases, (struct case_file){.first = 0});
         *index = run->cases.count;
     }
-    struct case_file *file = AT_PLACE(&run->cases, *index);
+    struct case_file *file = AT_POSITION(&run->cases, *index);
     file->each = *each;
     return file;
 }
@@ -47,7 +47,7 @@ void run_observe(struct run *run, const struct observation *observation)
     PUSH(&run->observations, *observation);
     LAST(&run->observations)->next = 0;
     if (file->last)
-        AT_PLACE(&run->observations, file->last)->next = run->observations.count;
+        AT_POSITION(&run->observations, file->last)->next = run->observations.count;
     else
         file->first = run->observations.count;
     file->last = run->observations.count;
@@ -56,9 +56,9 @@ void run_observe(struct run *run, const struct observation *observation)
 static const struct observation *observation_from(const struct run *run, size_t index,
                                                   const char *transport)
 {
-    while (index && !equal(AT_PLACE(&run->observations, index)->transport, transport))
-        index = AT_PLACE(&run->observations, index)->next;
-    return index ? AT_PLACE(&run->observations, index) : NULL;
+    while (index && !equal(AT_POSITION(&run->observations, index)->transport, transport))
+        index = AT_POSITION(&run->observations, index)->next;
+    return index ? AT_POSITION(&run->observations, index) : NULL;
 }
 
 const struct observation *first_observation(const struct run *run, const struct case_file *file,
@@ -94,8 +94,8 @@ void run_put_result(struct run *run, const struct result *result)
     size_t *index = table_at(&run->result_indexes, key_of(result->transport, result->id).text);
 
     if (*index) {
-        result_free(AT_PLACE(&run->results, *index));
-        *AT_PLACE(&run->results, *index) = *result;
+        result_free(AT_POSITION(&run->results, *index));
+        *AT_POSITION(&run->results, *index) = *result;
     } else {
         PUSH(&run->results, *result);
         *index = run->results.count;

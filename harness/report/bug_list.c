@@ -10,7 +10,7 @@
 
 static const char *name_of(const struct entry *entry)
 {
-    return or_else(entry->name, base_name(entry->place));
+    return or_else(entry->name, base_name(entry->location));
 }
 
 static bool is_silent(const struct entry *entry)

@@ -36,7 +36,7 @@ struct groups groups_of(const struct run *run)
             PUSH(&groups, (struct group){0});
             *index = groups.count;
         }
-        struct group *group = AT_PLACE(&groups, *index);
+        struct group *group = AT_POSITION(&groups, *index);
         PUSH(&group->results, result);
     }
     FOR_EACH (group, &groups) {
@@ -99,7 +99,7 @@ struct finding_groups finding_groups_of(const struct findings *findings)
             PUSH(&groups, (struct finding_group){.first = finding});
             *index = groups.count;
         }
-        struct finding_group *group = AT_PLACE(&groups, *index);
+        struct finding_group *group = AT_POSITION(&groups, *index);
         if (finding->backtrace &&
             (!group->first->backtrace || finding->bytes > group->first->bytes))
             group->first = finding;
@@ -154,7 +154,7 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
                                                .largest = finding});
             *index = totals.count;
         }
-        struct owner_total *total = AT_PLACE(&totals, *index);
+        struct owner_total *total = AT_POSITION(&totals, *index);
         total->bytes += finding->bytes;
         total->blocks += finding->blocks;
         total->sites++;

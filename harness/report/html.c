@@ -119,7 +119,7 @@ static struct table worst_new_findings(const struct run *run, const struct stack
         if (finding->verdict != VERDICT_NEW || !equal(finding->transport, stack->transport))
             continue;
         size_t *index = table_at(&indexes, finding->id);
-        if (!*index || compare_findings(finding, AT_PLACE(&run->findings, *index)) < 0)
+        if (!*index || compare_findings(finding, AT_POSITION(&run->findings, *index)) < 0)
             *index = (size_t)(finding - run->findings.items) + 1;
     }
     return indexes;
@@ -133,7 +133,7 @@ static bool repeats_a_leak(const struct run *run, const struct result *result,
     const size_t index = table_get(worst, result->id);
 
     return index && result->verdict == VERDICT_NEW && rests_on_findings(result) &&
-           (*table_at(owners, finding_owner(AT_PLACE(&run->findings, index))))++ > 0;
+           (*table_at(owners, finding_owner(AT_POSITION(&run->findings, index))))++ > 0;
 }
 
 static json_t *areas_json(const struct run *run, const struct stack *stack)

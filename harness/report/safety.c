@@ -114,7 +114,7 @@ static void write_hazards(const struct run *run, const struct result_list *tried
             PUSH(&groups, (struct group){0});
             *index = groups.count;
         }
-        struct group *group = AT_PLACE(&groups, *index);
+        struct group *group = AT_POSITION(&groups, *index);
         PUSH(&group->results, *result);
     }
     FOR_EACH (group, &groups)

@@ -104,7 +104,7 @@ static bool repeats_known_growth(struct sweep *sweep, const struct test_case *ea
         hint_is_new(&job->rules, job->run, seen))
         return false;
     const struct rule *rule = explain_failure(&job->rules, each, seen, main_failure(seen)).rule;
-    return rule && (*table_at(&sweep->entries_seen, rule->entry->place))++ > 0;
+    return rule && (*table_at(&sweep->entries_seen, rule->entry->location))++ > 0;
 }
 
 /* What a transport leaks at start-up, it leaks at any level of thread support. */

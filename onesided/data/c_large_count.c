@@ -88,8 +88,8 @@ static void describe_huge(const struct rc_case *c, struct rc_traits *traits)
     const bool bytewise = c->call >= &rc_calls[RC_PUT_C];
     const size_t width = bytewise ? 1 : sizeof(uint64_t);
 
-    rc_state(traits, "op=bxor type=%s elements=%zu remainder=%zu", bytewise ? "uint8" : "uint64",
-             RC_CELLS(HUGE_CELLS) / width, RC_CELLS(HUGE_CELLS) % 4096 / width);
+    rc_state(traits, "op=bxor type=%s elements=%zu", bytewise ? "uint8" : "uint64",
+             RC_CELLS(HUGE_CELLS) / width);
 }
 
 RC_TEST(c_large_count,

@@ -77,7 +77,8 @@ static void describe_around(const struct rc_case *c, struct rc_traits *traits)
 {
     const size_t count = c->amount->count / c->type->extent;
 
-    rc_state(traits, "elements=%zu elements=%zu", count - 1, (count + count / 2) | 1);
+    rc_state(traits, "elements=%zu elements=%zu elements=%zu", count - 1, count + 1,
+             (count + count / 2) | 1);
 }
 
 static void describe_large(const struct rc_case *c, struct rc_traits *traits)

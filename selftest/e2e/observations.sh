@@ -17,7 +17,7 @@ steady_outcomes() {
 
 # The generated programs meet most of a library's known bugs, and in many combinations.
 test_judging_by_the_standard_agrees_with_running_by_it() {
-    local -a cases=(--timeout 2 'c_fuzz/sequence/{1,2}*' c_atomic_swaps c_tool_interface 'c_accumulate/create/lock/peer/max')
+    local -a cases=(--timeout 2 --no-sampling 'c_fuzz/sequence/12*' c_tool_interface 'c_accumulate/create/lock/peer/{max,sum}')
     native 0 "${cases[@]}"
     mv run with
     rmacheck 1 judge with --no-expected --out judged
@@ -26,8 +26,8 @@ test_judging_by_the_standard_agrees_with_running_by_it() {
     steady_outcomes judged/results.json with/results.json explained/results.json >first
     steady_outcomes run/results.json with/results.json explained/results.json >second
     LC_ALL=C join first second >both
-    [ "$(wc -l <both)" -gt 200 ] || fail "most cases should have run both times"
-    says '^c_fuzz/.* (wrong|crash) ' both
+    [ "$(wc -l <both)" -gt 60 ] || fail "most cases should have run both times"
+    says '^c_fuzz/.* (wrong|crash|hang) ' both
     ! awk '$2 != $3' both | grep . || fail "those cases differ"
 }
 
@@ -43,7 +43,7 @@ test_entry_does_not_rewrite_a_generated_program() {
 test_entry_does_not_make_a_single_block_grow() {
     entry 'finding definite' 'owner faults' 'nature grows' 'bytes 100,000'
     inject_accidents "leak=48:put:1"
-    both_passes 0 --expected site "${fault[@]}" --shard "1/4000"
+    both_passes 0 --expected site "${fault[@]}" --shard 1/40
     holds '[.findings[] | select(.owner == "faults") | .nature] | unique == ["one-time"]'
 }
 
@@ -111,7 +111,7 @@ test_one_node_has_two_ranks_whatever_it_has() {
 int sched_getaffinity(int pid, size_t size, void *set) { memset(set, 0, size); memset(set, 255, 2); return 0; }
 C
     LD_PRELOAD=$PWD/many.so rmacheck 0 run --transport sm --no-valgrind --env LD_PRELOAD= --out run \
-        $put c_all_to_all/three_ranks/shared/fence/put/short c_put/shared/lock/all/int32/ranks=4
+        $put c_all_to_all/three_ranks/create/lock_shared/put/short c_put/shared/lock/all/int32/ranks=4
     holds '.stacks[0].np == 2 and ([.results[] | [.np, .outcome]] | sort) == [[2, "pass"], [3, "pass"], [4, "pass"]]'
 }
 

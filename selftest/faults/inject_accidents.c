@@ -34,6 +34,7 @@ static const struct {
     {"get", CALL_GET},
     {"accumulate", CALL_ACCUMULATE},
     {"fetch_and_op", CALL_FETCH_AND_OP},
+    {"attach", CALL_ATTACH},
     {"free", CALL_FREE},
     {"finalize", CALL_FINALIZE},
 };

@@ -20,7 +20,7 @@ static struct finding finding_for(const struct user_program *user, const char *l
     fclose(file);
     assert_int_equal(triage.findings.count, 1);
 
-    const struct finding finding = *AT_PLACE(&triage.findings, 1);
+    const struct finding finding = *AT_POSITION(&triage.findings, 1);
 
     triage_free(&triage);
     return finding;
