@@ -5,7 +5,7 @@ ARFLAGS = cr
 
 noinst_LIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected
+EXTRA_DIST = NEWS README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected
 
 include common/common.am
 include support/support.am

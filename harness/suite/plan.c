@@ -83,7 +83,7 @@ static size_t move_picks_to_front(struct plan *plan, struct covering covering)
     size_t picks = 0;
 
     FOR_EACH (each, plan) {
-        if (covering_picks(&covering, each))
+        if (covering_picks(&covering, each) || each->in_depth)
             plan->items[picks++] = *each;
         else
             PUSH(&rest, *each);

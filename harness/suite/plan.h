@@ -12,7 +12,8 @@ struct plan plan_select(const struct selection *selection);
 void plan_fit_ranks(struct plan *plan, uint64_t np, bool np_given);
 
 /* Keeps the smoke level: within each test, enough cases for every trait to meet every call. Those
- * that bring a trait which no case before them has come first. */
+ * that bring a trait which no case before them has come first. A case that was named by its id
+ * stays. */
 void plan_keep_smoke(struct plan *plan);
 
 /* Equal for equal plans. */
