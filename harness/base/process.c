@@ -59,7 +59,7 @@ static struct process start(const struct process_spec *spec, int errors)
 
     make_pipe(ends);
     fflush(NULL);
-    /* Blocked from before the fork, so that the supervisor misses no request to stop. */
+    /* Signals are blocked before the fork, so that the supervisor misses no request to stop. */
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &old);
     const pid_t supervisor = fork();
@@ -77,8 +77,8 @@ struct process process_start(const struct process_spec *spec)
     return start(spec, -1);
 }
 
-/* The supervisor holds the pipe open until it has cleaned up, so the end of the output is the end.
- */
+/* The supervisor holds the pipe open until it has cleaned up. So once the output has ended, the
+ * supervisor is about to exit, and we can wait for it. */
 size_t process_read(struct process *process, char *buffer, size_t size, double seconds)
 {
     struct pollfd waiting = {.fd = process->output, .events = POLLIN};
@@ -107,7 +107,7 @@ void process_stop(const struct process *process)
 /* What a short command has printed. */
 struct answer {
     struct text text;
-    size_t bytes; /* with those that have been handed on */
+    size_t bytes; /* in all, including those no longer in `text` */
     double deadline;
 };
 
@@ -136,7 +136,8 @@ bool process_capture(const struct strings *command, const struct strings *enviro
     return process.status == 0;
 }
 
-/* Reads on past what is kept, or a full pipe would block the command. */
+/* A full pipe would block the command, so this goes on reading even after it has all of the
+ * standard error that it keeps. */
 static void collect_complaint(int errors, struct text *complaint)
 {
     char block[1 << 16];

@@ -37,8 +37,8 @@ bool process_capture(const struct strings *command, const struct strings *enviro
 /* The same for a command whose standard output is data: that alone is added to `answer`, and the
  * start of its standard error becomes `complaint`. */
 bool process_answer(const struct strings *command, struct text *answer, const char **complaint);
-/* The same for a long answer, of which `take` gets some whole lines at a time, to cut up at will.
- */
+/* The same for output that is too long to hold in memory. `take` is called with a number of whole
+ * lines at a time, and may modify them. */
 typedef void line_taker(char *lines, void *context);
 bool process_lines(const struct strings *command, line_taker *take, void *context,
                    const char **complaint);

@@ -51,7 +51,8 @@ static pid_t parent_of(const char *pid)
         return 0;
     const bool got = read(descriptor, line, sizeof line - 1) > 0;
     close(descriptor);
-    /* After the name, which may hold anything, come the state and the parent. */
+    /* The process's name may contain any character, so we look for the last parenthesis. The state
+     * and the parent follow it. */
     const char *after_name = got ? strrchr(line, ')') : NULL;
     return after_name && strlen(after_name) > 4 ? (pid_t)strtol(after_name + 4, NULL, 10) : 0;
 }
@@ -111,8 +112,9 @@ static bool look_at_new_files(struct supervisor *supervisor)
     return shm_in_doubt(&supervisor->shm);
 }
 
-/* A new file must be looked at while its maker lives, so at once. But MPICH makes one for each
- * allocated window, and looking at thousands would take a core from the ranks. */
+/* To learn who made a new file in /dev/shm, we must search /proc while that process lives, so at
+ * once. But MPICH makes a file for each allocated window, and thousands of searches would take a
+ * core from the ranks. So the supervisor limits the CPU time that it spends. */
 static bool has_time_to_look(const struct supervisor *supervisor)
 {
     const double for_start_up = 0.2;
@@ -146,7 +148,7 @@ static int open_signals(void)
     return signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-/* Waits for a signal, or for `descriptor` unless it is -1. Without a signal, all is zero. */
+/* Waits for a signal, or for `descriptor` unless it is -1. Returns zeros if no signal came. */
 static struct signalfd_siginfo await(const struct supervisor *supervisor, int descriptor,
                                      int milliseconds)
 {
@@ -218,7 +220,8 @@ static void end_everything(struct supervisor *supervisor, bool remote)
             look_at_new_files(supervisor);
         }
     }
-    /* Frozen, they can make no file between the last look and their death. */
+    /* A process could make another file in /dev/shm between our last look and its death, so all are
+     * stopped first. */
     if (reap(supervisor)) {
         signal_descendants(SIGSTOP);
         look_at_new_files(supervisor);
@@ -232,7 +235,7 @@ static void end_everything(struct supervisor *supervisor, bool remote)
         remove_tree(supervisor->scratch);
 }
 
-/* Locks and pipes of the harness must not live on in the supervisor. */
+/* Closes the other descriptors, or the supervisor would keep the harness's locks and pipes open. */
 static void keep_only_streams(int input, int output, int errors)
 {
     dup2(output, STDOUT_FILENO);
@@ -256,7 +259,8 @@ void supervisor_run(const struct process_spec *spec, pid_t harness, int output, 
     supervisor.signals = open_signals();
     if (supervisor.signals < 0)
         _exit(COMMAND_NOT_RUN);
-    /* Ending a watch takes the kernel milliseconds, which short commands are spared. */
+    /* Closing an inotify watch takes the kernel milliseconds, so commands that leave no files run
+     * without one. */
     if (spec->scratch_names)
         supervisor.shm = shm_watch_start();
     /* Other hosts would not have the directory. */

@@ -39,8 +39,9 @@ size_t batch_settled(const struct batch *batch)
     return settled;
 }
 
-/* A rank ends a case only after all have agreed on it, so one rank's word is enough, unless another
- * broke down after the agreement. */
+/* A rank reports the end of a case only after all ranks have agreed on its outcome. So if a rank
+ * crashed or gave up, the others' reports are enough to count the earlier cases as finished. If
+ * none did, as in a hang, a case is finished only once every rank has left it. */
 static size_t first_unfinished(const struct batch *batch)
 {
     const struct stream *stream = &batch->launch.stream;
@@ -66,7 +67,8 @@ static const char *start_problem(const struct batch *batch)
     return NULL;
 }
 
-/* A crash that no rank tells of is Valgrind's own, or the kernel's for want of memory. */
+/* A rank that crashes says so in its stream. If a launch ends early without such a line, then
+ * Valgrind itself has died, or the kernel has killed it for lack of memory. */
 static bool valgrind_died(const struct batch *batch)
 {
     const struct launch *launch = &batch->launch;
@@ -83,8 +85,9 @@ static const char *last_case_reached(const struct batch *batch)
                                                : "MPI_Finalize";
 }
 
-/* The list takes half a megabyte, and is kept only for the command that repeats a failure with the
- * cases before it. So it ends with the last case that failed. */
+/* A launch's list of cases takes half a megabyte. It is needed later only for the command that
+ * repeats a failure together with the cases before it, so we cut it after the last case that
+ * failed. */
 static void trim_case_list(const struct batch *batch)
 {
     size_t needed = batch->reached;

@@ -30,17 +30,17 @@ void batch_run(struct batch *batch);
 
 void batch_free(struct batch *batch);
 
-/* The number of leading cases that every rank has left behind. */
+/* The number of cases, from the first on, that every rank has finished. */
 size_t batch_settled(const struct batch *batch);
 
-/* The number of observations that the ended launch has: one more than it reached, if it broke down.
- */
+/* The number of observations that the ended launch gives: one for each case that ran to its end,
+ * and one more if the launch crashed or hung. */
 size_t batch_observed(const struct batch *batch);
 
 /* An index of `cases.count` gives the failure at exit, as an observation of finalize_case. */
 struct observation batch_observation(const struct batch *batch, size_t index);
 
-/* Returns its id. */
+/* Adds the case that stands for failures after the last real one to the job, and returns its id. */
 const char *batch_add_finalize_case(const struct batch *batch);
 
 /* Adds the observations from `recorded` up to `end` to the job, as they are. */

@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-/* Format 1 has no hash of the library, so there its file's time has to do. */
+/* Runs in format 1 did not store a hash of the library. For those, we tell that the library has
+ * changed from the modification time of its file. */
 static bool is_newer_than_run(const struct stack *stack, const struct run *run)
 {
     struct tm started = {0};
@@ -102,7 +103,7 @@ static void probe_all(struct campaign *campaign)
         const struct stack base = find_stack(campaign, transport);
         if (!transport->variants_alone || !stack_is_usable(&base))
             add_job(campaign, transport, &base);
-        /* The jobs point into this list, so it lasts as long as the command. */
+        /* The jobs point into this list, so it is never freed. */
         const struct transports variants = variants_of(&campaign->site.library, transport, &base);
         FOR_EACH (variant, &variants) {
             if (interrupted() || !(variant->requested || has_cases_for(campaign, variant)))
@@ -142,7 +143,8 @@ static void open_journal(struct campaign *campaign)
         else
             PUSH(&campaign->run.stacks, job->stack);
     }
-    /* The cases may take megabytes. Should they not fit, --resume still learns what to run. */
+    /* The list of cases may take megabytes, and the disk may fill up while it is written. The
+     * header is committed first, so that --resume can still learn what to run. */
     journal_commit(&campaign->journal);
     if (any_is_usable)
         journal_plan(campaign);

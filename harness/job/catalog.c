@@ -50,7 +50,8 @@ static void add_case(struct plan *plan, const char *holder, char *line)
         each.program = LAST(plan)->program;
     else
         each.program = format("%s/%s/%s", home()->root, fields[FOLDER], test_of(each.id));
-    /* What the other tests link would add to the leaks of start-up. */
+    /* The program that holds all tests links libraries that would add to the leaks of start-up. So
+     * a case that starts MPI itself runs in its own test's program. */
     if (each.at_startup)
         each.holder = each.program;
     PUSH(plan, each);

@@ -1,4 +1,4 @@
-/* The cases that there are. The test programs describe their own. */
+/* Lists the cases of the suite, by asking the test programs to describe them. */
 #ifndef HARNESS_CATALOG_H
 #define HARNESS_CATALOG_H
 
@@ -17,10 +17,11 @@ void catalog_scan(const struct selection *asked,
 
 struct plan catalog_ask(const struct selection *asked);
 
-/* It lasts until the command exits. */
+/* All cases of that level. The list lasts until the command exits. */
 const struct plan *catalog_of_level(bool full);
 
-/* Stands for what happens to a launch of that runner after its last case. */
+/* A crash, hang or leak after the last case of a launch belongs to no real case. It is recorded
+ * under this one, of which each runner has its own. */
 struct test_case finalize_case(const char *runner);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* The first run fills pools. A block that both of the others add too is growth. */
+/* A case's first run may only fill a pool. So it runs three times, and a call site counts as
+ * growing if both later runs leave blocks from it too. */
 enum { REPETITIONS = 3, ALL_BUT_THE_FIRST = (1 << REPETITIONS) - 2 };
 
 static bool is_unclassified(const struct finding *finding)
@@ -14,8 +15,9 @@ static bool is_unclassified(const struct finding *finding)
            finding->phase == PHASE_CASE && finding->id;
 }
 
-/* For each place that blocks came from: the last case to leave some, by which time pools are full,
- * and the case that left most. */
+/* Repeating every case that left blocks would take too long. For each call site that allocated
+ * some, this picks two cases: the last one to leave any, by which time pools are full, and the one
+ * that left most. */
 static struct cases choose_cases(const struct batch *batch, const struct findings *findings,
                                  size_t repetitions)
 {
@@ -63,7 +65,8 @@ static bool is_among(const struct findings *findings, const struct finding *find
     return false;
 }
 
-/* Findings are labelled with their case's place in the launch, which tells the repetition. */
+/* The launch has each case several times, so an id would not tell the repetitions apart. Findings
+ * are therefore labelled with their case's index in the launch. */
 static const char *read_repetitions(const struct batch *repeat, struct findings *findings,
                                     struct table *growing)
 {
@@ -126,8 +129,9 @@ static bool is_growth_case(const struct case_file *file)
     return file && watches_heap(&file->each);
 }
 
-/* A growth case has repeated its calls already, and is the most expensive of all to run again. What
- * it left at other places than its span did came once. */
+/* A case that measures heap growth has repeated its calls already, and is the most expensive kind
+ * to run again. So its own measurement decides: a call site that left blocks during the measured
+ * cycles grows, and the case's other blocks were allocated only once. */
 static void classify_by_growth_cases(const struct job *job, struct findings *findings)
 {
     struct table growing = {0};
@@ -146,8 +150,9 @@ static void classify_by_growth_cases(const struct job *job, struct findings *fin
     table_free(&growing);
 }
 
-/* Blocks that are still reachable nearly always belong to a cache, which a native launch can show
- * at a tenth of the cost. It records nothing: should a case not pass there, Valgrind repeats it. */
+/* Blocks that are still reachable nearly always belong to a cache. A native launch that repeats the
+ * cases and watches the heap can show that at a tenth of the cost of Valgrind. It records nothing:
+ * if a case does not pass there, it is repeated under Valgrind after all. */
 static bool heap_stays_level(const struct batch *batch, const struct findings *findings)
 {
     FOR_EACH (finding, findings)
@@ -171,7 +176,7 @@ static bool heap_stays_level(const struct batch *batch, const struct findings *f
 const char *find_growth_classes(const struct batch *batch, struct findings *findings)
 {
     classify_by_growth_cases(batch->job, findings);
-    /* At the full level a case is too long to run dozens of times. */
+    /* Watching the heap runs a case dozens of times, which takes too long at the full level. */
     if (batch->job->options.level != LEVEL_FULL && heap_stays_level(batch, findings))
         FOR_EACH (finding, findings)
             if (is_unclassified(finding))

@@ -39,7 +39,7 @@ void job_add_findings(struct job *job, const struct findings *findings)
 
     FOR_EACH (found, findings) {
         struct finding finding = *found;
-        /* One stack speaks for the thousand cases that may share it. */
+        /* A thousand cases may have the same finding, so only the first keeps its backtrace. */
         if ((*table_at(&shown, finding_signature(&finding)))++)
             finding.backtrace = finding.suppression = NULL;
         journal_finding(job->journal, &finding);
@@ -81,8 +81,8 @@ void job_free(struct job *job)
     rules_free(&job->rules);
 }
 
-/* Workers number their launches side by side, so a number belongs to the first that makes its
- * directory. */
+/* Workers that run side by side do not know each other's launch numbers. So each tries the next
+ * number until it succeeds in creating the directory. */
 const char *job_next_log(struct job *job, const char *label)
 {
     const char *shard = job->run->shard ? format("shard%" PRIu64 "-", job->run->shard) : "";

@@ -26,7 +26,7 @@ struct job {
     struct journal *journal;
     struct run *run; /* what has been observed, by an earlier attempt too */
     struct stack stack;
-    struct rules rules; /* for hints only */
+    struct rules rules; /* the known bugs; they guide scheduling, but give no verdict here */
 
     const char *input; /* when fuzzing, the file that c_fuzz is given; or NULL */
     size_t launches;   /* the number of the last launch directory that this process made */
@@ -48,7 +48,7 @@ enum pending job_pending(const struct job *job, const struct test_case *each);
 /* Whether more is to be launched. */
 bool job_goes_on(const struct job *job);
 
-/* The run cannot be trusted; no more is launched. */
+/* Marks the run as untrusted for this reason, and launches nothing more on this transport. */
 void job_give_up(struct job *job, const char *problem);
 
 void job_finish(struct job *job, bool finished);
@@ -59,11 +59,11 @@ const char *job_next_log(struct job *job, const char *label);
 
 int job_ranks(const struct job *job, const struct test_case *each);
 
-/* For people, to run a program of the suite as the job does. */
+/* Commands for a user to paste, which run a test program with the job's launcher and settings. */
 const char *job_command(const struct job *job, const char *program, const char *arguments,
                         enum pass pass);
 const char *job_case_command(const struct job *job, const struct test_case *each, enum pass pass);
-/* For the cases of a file, which are launched as `first` is. */
+/* The command for the cases listed in a file. `first` gives the program and the rank count. */
 const char *job_list_command(const struct job *job, const struct test_case *first, const char *path,
                              enum pass pass);
 

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A growth case's span has a block from a leak in most cycles, or a table that has grown.
- * What was merely in flight when the span ended is a few small blocks, such as those of a
- * communicator whose release a request holds up. */
+/* Not every block that a growth case adds during its measured cycles is a leak. A few small ones
+ * may just be still in use at the end, such as those of a communicator that a pending request keeps
+ * alive. A real leak leaves a block in most cycles, or one large table that has grown. */
 static bool was_in_flight(const struct finding *finding)
 {
     enum { SMALLEST_TABLE = 4096 };
@@ -20,8 +20,9 @@ static bool was_in_flight(const struct finding *finding)
            finding->bytes < SMALLEST_TABLE;
 }
 
-/* A library's own threads allocate outside any case, so only their number tells growth from
- * start-up: a dozen blocks or so are their tables, and a leak would follow the number of cases. */
+/* A library's own threads allocate outside any case, so no case can be repeated to see whether
+ * their blocks grow. We go by the number instead: a dozen or so are the threads' tables, whereas a
+ * leak would leave more blocks the more cases the launch has. */
 static bool is_too_few_to_grow(const struct finding *finding, size_t cases)
 {
     enum { TABLES = 16, CASES_A_BLOCK = 16 };
@@ -29,7 +30,8 @@ static bool is_too_few_to_grow(const struct finding *finding, size_t cases)
     return finding->blocks < TABLES + cases / CASES_A_BLOCK;
 }
 
-/* What start-up and shut-down do is judged once, in the cases that do nothing else. */
+/* A leak in MPI_Init or MPI_Finalize shows in every launch. It is judged only in the cases that do
+ * nothing but start and end MPI, and dropped from the others. */
 static bool is_from_startup(const struct job *job, const struct finding *finding)
 {
     if (finding->growth_class == GROWTH_ONE_TIME || finding->phase == PHASE_INIT ||
@@ -81,7 +83,8 @@ static const char *why_unchecked(const struct batch *batch)
     return format("its launch did not end well: %s", launch_ending(&batch->launch));
 }
 
-/* The ranks' logs are much alike, so once one is kept, others are only as far as all are short. */
+/* Valgrind's logs can be large, and those of the ranks are much alike. We keep the first that is
+ * not too long, and further ones only while their total stays small. */
 void memory_drop_long_logs(const struct batch *batch)
 {
     enum { LONGEST_LOG = 1 << 20, LONGEST_TOGETHER = 1 << 18 };
@@ -122,7 +125,7 @@ static struct findings read_findings(const struct batch *batch, const char **pro
     return findings;
 }
 
-/* Sets `has_findings` for each case that has. */
+/* Adds the transport, log and command to each finding, and sets `has_findings` for its case. */
 static void complete_findings(const struct batch *batch, struct findings *findings,
                               bool *has_findings)
 {
@@ -153,7 +156,8 @@ static void record_case(const struct batch *batch, size_t index, const char *pro
 
     seen.id = intern(seen.id);
     seen.leak_checked = !problem;
-    /* After a case has broken down, the others simply go again. */
+    /* If a case crashed or hung, the cases before it will be run again, so their missing leak check
+     * does not make the run untrusted. */
     if (problem && batch->fate != BATCH_CASE_BROKE_IT && !details_of(&seen)->trouble)
         details_for(&seen)->trouble = problem;
     if (has_findings && traits->count > 0)
@@ -170,7 +174,7 @@ bool memory_record(struct batch *batch, bool all)
     if (!problem)
         problem = find_growth_classes(batch, &findings);
     complete_findings(batch, &findings, has_findings);
-    /* An interrupted launch is left to a resumed run, whole. */
+    /* Nothing of an interrupted launch is recorded, so that --resume runs all of it again. */
     if (!interrupted()) {
         for (; batch->recorded < batch->reached; batch->recorded++)
             if (all || has_findings[batch->recorded])

@@ -4,15 +4,16 @@
 
 #include "harness/job/batch.h"
 
-/* A hang in MPI_Finalize that strikes one launch in ten leaves one in a thousand unchecked. */
+/* A launch that hangs in MPI_Finalize has no leak check, so it is tried again. If one launch in ten
+ * hangs, three attempts leave one in a thousand unchecked. */
 enum { LEAK_CHECK_ATTEMPTS = 3 };
 
 /* Returns whether the leak check happened. Without it, only memory errors are recorded. If not
  * `all`, cases that passed without a finding are left out. */
 bool memory_record(struct batch *batch, bool all);
 
-/* For logs that have been read whole. A known leak fills them with a stack for each case, and the
- * journal has one of each kind. */
+/* Deletes large Valgrind logs once they have been read. A known leak fills them with a backtrace
+ * for each case, and the journal already has one of each kind. */
 void memory_drop_long_logs(const struct batch *batch);
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* "--hosts a", "--hosts=a" and "-N2" */
+/* The option's value if `word` is that option, as in "--hosts a", "--hosts=a" or "-N2"; or NULL. */
 static const char *value_of(const char *option, const char *word, const char *next)
 {
     if (strncmp(word, option, strlen(option)) != 0)
@@ -63,7 +63,7 @@ static struct allocation from_file(const char *source, const char *path)
     return allocation;
 }
 
-/* "a 4 b 4" is two lines of a host file. */
+/* Reads pairs of a host and its slots, like "a 4 b 4", by making each a line of a host file. */
 static struct allocation from_pairs(const char *source, const char *pairs)
 {
     struct strings words = split(pairs, " ");

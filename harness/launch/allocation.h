@@ -1,5 +1,5 @@
-/* Where the ranks are meant to go, as far as a batch system or the launcher's own flags say. Where
- * they do go is for the ranks to tell. */
+/* Finds the hosts that a batch system or the launcher's own flags ask for. The ranks may still end
+ * up elsewhere; placement.h asks them where they are. */
 #ifndef HARNESS_ALLOCATION_H
 #define HARNESS_ALLOCATION_H
 

@@ -14,14 +14,15 @@ static const char *calls_of(const struct stream *stream)
         const struct rank_log *rank = stream_rank(stream, number);
         text_add(&calls, "%s%s", number ? " " : "", or_else(rank ? rank->call : NULL, "-"));
     }
-    /* These have not learnt their numbers, as in a hang at start-up. */
+    /* Ranks that hang in MPI_Init do not know their numbers yet, so the loop above missed them. */
     FOR_EACH (rank, &stream->ranks)
         if (rank->rank < 0 && rank->call)
             text_add(&calls, " %s", rank->call);
     return text_finish(&calls);
 }
 
-/* Ranks that wait in the runner's own collectives are only waiting for the one that is stuck. */
+/* The runner calls MPI_Barrier and MPI_Allreduce between cases, and a rank in one of those is only
+ * waiting for the rank that is stuck. So the hang is named after another call. */
 static struct failure hang_of(const struct launch *launch)
 {
     struct failure hang = {OUTCOME_HANG, .calls = calls_of(&launch->stream)};
@@ -67,7 +68,8 @@ static struct failure crash_of(const struct launch *launch, const struct rank_lo
     };
 }
 
-/* Ranks that do the same die of the same signal, each in whichever call it had reached. */
+/* One bug often kills several ranks with the same signal, each in whichever call it had reached. So
+ * only one crash is recorded for each signal. */
 static void add_crashes(struct observation *seen, const struct launch *launch,
                         const struct rank_log *first)
 {

@@ -1,10 +1,10 @@
-/* Says how a launch broke down. */
+/* Turns a launch that crashed or hung into failures of the case that it was in. */
 #ifndef HARNESS_BREAKDOWN_H
 #define HARNESS_BREAKDOWN_H
 
 #include "harness/launch/launch.h"
 
-/* The trouble of a case that ran natively, and died of SIGILL under Valgrind. */
+/* Why a case has no result if it ran natively, but died of SIGILL under Valgrind. */
 extern const char unknown_instruction[];
 
 /* Adds the crash or hang to what the case that ended the launch had found before. */

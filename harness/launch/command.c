@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A setting is written as a variable; Open MPI's parameters go back among the MCA ones. */
+/* Definitions write every setting as an environment variable. One that names an MCA parameter of
+ * Open MPI is put with the other MCA parameters instead. */
 static void add_variable(struct settings *settings, const char *assignment)
 {
     if (mca_name(assignment))
@@ -29,9 +30,10 @@ static bool is_needless(const struct site *site, const struct settings *settings
     return devices.count > 0;
 }
 
-/* "KEY NAME=VALUE [UNLESS...]": each further word turns it off. It is a variable that is set, a
- * directory that has entries, or ~ and an expression that matches one of the transport's settings
- * or a line of the library's version. */
+/* Adds the settings of the library's lines "KEY NAME=VALUE [UNLESS...]". A setting is left out if
+ * the site has set NAME itself, or if any UNLESS holds. That is the name of a variable that is set,
+ * the path of a directory that has entries, or ~ and a regular expression that matches one of the
+ * transport's settings or a line of the library's version. */
 static void add_where_needed(struct settings *settings, const struct site *site, const char *key)
 {
     FOR_EACH (field, &site->library.family->fields) {
@@ -158,7 +160,8 @@ void command_add_valgrind(struct strings *words, const struct site *site, const 
     static const char *const common[] = {"--command-line-only=yes", "--leak-check=full",
                                          "--show-leak-kinds=all", "--undef-value-errors=no",
                                          "--keep-debuginfo=yes"};
-    /* The first two only spare work in translating code, most of which runs once. */
+    /* The first two only make Valgrind translate code faster, which pays because most code runs
+     * only once. */
     static const char *const for_harness[] = {"--vex-guest-chase=no",
                                               "--expensive-definedness-checks=no",
                                               "--num-callers=64",

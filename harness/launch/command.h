@@ -13,7 +13,8 @@ void command_add_fast_start(struct strings *words, const struct site *site);
 int ranks_for(const struct site *site, const struct transport *transport);
 const char *command_for_people(const struct site *site, const struct transport *transport);
 
-/* With a directory, each process writes XML there; without, the words are for people. */
+/* Adds Valgrind and its options. With a directory, each process writes an XML log there. Without
+ * one, the command is for a user to paste, and Valgrind prints to the terminal. */
 void command_add_valgrind(struct strings *words, const struct site *site, const char *directory);
 
 #endif

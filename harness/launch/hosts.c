@@ -61,7 +61,8 @@ static void add_slots(struct hosts *hosts, const char *name, uint64_t slots)
     PUSH(hosts, (struct host){name, slots});
 }
 
-/* Returns what is wrong with the entry, or NULL. A host with a fit name is added either way. */
+/* Returns what is wrong with the entry, or NULL. If its name is valid, the host is added even
+ * so. */
 static const char *add_host(struct hosts *hosts, const char *entry)
 {
     struct strings words = words_of(entry);

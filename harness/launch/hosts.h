@@ -14,7 +14,7 @@ struct hosts {
     bool has_details; /* such as a port or an interface, which only the launcher can act on */
 };
 
-/* "a,b:2,a". Both reject bad input, a file with its line. */
+/* Reads a list like "a,b:2,a". This and the next function end the command on bad input. */
 struct hosts hosts_from_list(const char *list);
 /* Lines of "name", "name:slots" or "name slots=N", with # comments. */
 struct hosts hosts_from_file(const char *path);

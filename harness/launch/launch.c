@@ -20,7 +20,8 @@ enum {
     SLOW_FACTOR = 30,
 };
 
-/* A crashed rank needs a moment for its backtrace; the wait ends sooner once it is through. */
+/* After a crash, the rank gets at most this long to write its backtrace before we end the
+ * launch. */
 static const double backtrace_seconds = 2;
 static const double poll_seconds = 0.02;
 
@@ -28,13 +29,13 @@ static const double poll_seconds = 0.02;
  * and then the silence of the ranks says nothing about them. */
 static const double suspension_seconds = 2;
 
-/* Just long enough for the ranks to say where they wait, which support/runtime/watchdog.c has them
- * do after a second, or after twenty under Valgrind. No launch gets less, or its hang would have no
- * call. */
+/* A hang is named after the call that the ranks wait in. They report that call after a second
+ * without progress, or after twenty under Valgrind (see support/runtime/watchdog.c), so no time-out
+ * may be shorter than this. */
 static const double least_seconds = 1.3;
 static const double least_seconds_under_valgrind = 22;
 
-/* Keeps the first and the last of it, however much there is. */
+/* A launch may print without end, so only the beginning and the end of its output are kept. */
 static void keep_output(struct text *output, char *bytes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -144,8 +145,9 @@ void launch_start(struct launch *launch)
     make_directories(launch->directory);
     if (launch->valgrind)
         command_add_valgrind(&launch->command, site, launch->directory);
-    /* Each case has stacks of its own, and Valgrind goes through all that it keeps whenever a
-     * plug-in is unloaded. Only the blame for a user's mistake needs those of free. */
+    /* Each case adds backtraces of its own, and Valgrind goes through all of them whenever a
+     * plug-in is unloaded, which gets slow. Those of calls to free are needed only to explain an
+     * error in a user's program, so the suite's launches do not keep them. */
     if (launch->valgrind && !launch->without_stream)
         PUSH(&launch->command, "--keep-stacktraces=alloc");
     add_all(&launch->command, &launch->program);

@@ -18,11 +18,13 @@ struct launch {
     int input; /* a descriptor for its standard input; 0 for none */
     bool probing;
     bool valgrind;
-    bool impatient;      /* takes a short stall for a hang: while a failure is shrunk, never for a
-                            verdict */
-    bool fast_start;     /* it may leave out parts of MPI's start that other launches go through */
-    bool without_stream; /* it is no program of the suite, so it does not tell of its progress */
-    bool echoes;         /* its output is passed on */
+    /* A short stall counts as a hang. This speeds up the fuzzer's search, and is never used for a
+     * verdict. */
+    bool impatient;
+    bool fast_start; /* it may leave out parts of MPI's start that other launches go through */
+    /* The program is a user's, so it writes no case stream and shows no progress. */
+    bool without_stream;
+    bool echoes; /* its output is passed on */
     /* Called as cases end. Returning false ends the launch as if after a failure. */
     bool (*on_progress)(struct launch *launch, void *context);
     void *context;
@@ -35,7 +37,8 @@ struct launch {
 
     struct strings command;
     struct process process;
-    double silence; /* seconds since the last progress in which the ranks could run */
+    /* The seconds since the last progress, counting only the time in which the ranks could run. */
+    double silence;
     double first_failure;
     double last_look;
 };
@@ -47,14 +50,14 @@ bool launch_step(struct launch *launch);
 /* Starts it and follows it to its end. */
 void launch_run(struct launch *launch);
 
-/* Has it ended as if after a failure. Go on stepping. */
+/* Asks the launch to end, as after a failure. Go on calling launch_step until it has. */
 void launch_cut_short(struct launch *launch);
 
 void launch_free(struct launch *launch);
 
-/* How it ended, with the last thing that it printed. */
+/* How it ended, for people, with the line of its output that is most likely to say why. */
 const char *launch_ending(const struct launch *launch);
-/* Whether a rank died of a signal, by its own word or by the launcher's. */
+/* Whether a rank died of a signal, according to its own stream or to the launcher. */
 bool launch_died_of_signal(const struct launch *launch);
 
 /* Says so if the ranks did not form one job of the size asked for; otherwise NULL. */

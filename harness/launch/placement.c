@@ -11,7 +11,7 @@
 
 enum { FEWEST_RANKS = 2, MOST_RANKS = 8 };
 
-/* As long as any launch may take to start. */
+/* The launch that locates the ranks gets as many time-outs as any other gets to start. */
 enum { LOCATING_FACTOR = 3, MOST_OUTPUT_BYTES = 1 << 24 };
 
 const char *own_host(void)
@@ -103,7 +103,8 @@ void placement_plan(struct site *site, const struct site_request *request)
         keep_to_ranks_per_node(site);
     if (meant->hosts > (size_t)site->np)
         meant->hosts = (size_t)site->np;
-    /* A launch of more ranks than the run has keeps to the hosts that were probed. */
+    /* Some cases need more ranks than the run has. They must not spread to hosts that were never
+     * probed, so those are dropped from the list. */
     if (site->hosts.count > meant->hosts)
         site->hosts.count = meant->hosts;
     site->local = !meant->source && !is_remote(site->launcher);
@@ -200,7 +201,8 @@ bool placement_locate(struct site *site)
     struct strings hosts = hosts_of_ranks(site);
     const bool all_here = hosts.count == 1 && equal(hosts.items[0], own_host());
 
-    /* Where the launch fails, the probe's will too, and that one is explained. */
+    /* If this launch failed, we keep what we presumed. The probe will fail in the same way, and
+     * tells the user why. */
     site->local = presumed && (hosts.count == 0 || all_here);
     /* In a batch job of this node alone, mpiexec can start the ranks itself. They then inherit the
      * cores that the harness gives to each launch. */

@@ -1,4 +1,4 @@
-/* Puts ranks on hosts, and asks them where they came to be. */
+/* Chooses the hosts for the ranks, and finds out where the launcher really starts them. */
 #ifndef HARNESS_PLACEMENT_H
 #define HARNESS_PLACEMENT_H
 
@@ -12,7 +12,7 @@ void placement_plan(struct site *site, const struct site_request *request);
  * whether a site that was presumed to be this machine is not. */
 bool placement_locate(struct site *site);
 
-/* The launcher's flags that put `np` ranks in their places. */
+/* Adds the launcher's flags that distribute `np` ranks over the hosts. */
 void placement_add_flags(struct strings *words, const struct site *site, int np);
 
 /* Whether `np` ranks would have to share cores. */

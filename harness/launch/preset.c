@@ -88,7 +88,8 @@ static void add_line(struct strings *words, const struct site *site, const struc
     struct strings subjects = split(unless ? unless + strlen(" unless ") : "", " ");
     bool wanted = flags.count > 0;
 
-    /* "--mca plm isolated" is about plm, and "--bind-to none" about --bind-to. */
+    /* A flag is left out if the site has set the same thing. For "--mca plm isolated" that thing is
+     * plm, and for "--bind-to none" it is --bind-to. */
     if (wanted) {
         const char *subject = flags.items[flags.count > 2 ? 1 : 0];
         PUSH(&subjects, intern_part(subject, strcspn(subject, "=")));

@@ -4,7 +4,7 @@
 
 #include "harness/launch/site.h"
 
-/* The names that the library's files of settings and the launcher's own flags have. */
+/* The names of all that is set in the library's configuration files or by the launcher's flags. */
 struct strings presets_find(const struct library *library, const struct strings *launcher_words);
 
 /* `name` is a variable or an MCA parameter. `given` may be NULL. */

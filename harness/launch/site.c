@@ -62,8 +62,8 @@ static const struct block *identify_launcher(const char *program)
     return found ? found : definition_named("launcher", "generic");
 }
 
-/* "choose FAMILY WORD FLAG": the first line whose word the launcher lists, such as a PMI of srun's.
- */
+/* srun needs to be told which PMI to use, and sites offer different ones. Of the launcher's lines
+ * "choose FAMILY WORD FLAG", this adds the flag of the first whose word the launcher lists. */
 static void choose_flag(struct site *site)
 {
     const char *list_option = block_value(site->launcher, "list-option");

@@ -26,7 +26,8 @@ struct site {
     const char *valgrind;          /* NULL with --no-valgrind */
     const char *valgrind_version;
     double timeout;
-    bool timeout_given; /* a user's program shows no progress, so only then is its time limited */
+    /* A user's program shows no progress, so its time is limited only if --timeout was given. */
+    bool timeout_given;
     int np;
     struct strings presets; /* names of settings that are the site's or the user's own */
 
@@ -36,8 +37,9 @@ struct site {
     int per_node;
     size_t host_count; /* that the ranks reach; 0 if it is not known */
     bool local;        /* every rank is a descendant of the harness */
-    bool shares_cores; /* with other launches, so its ranks should yield when they are idle */
-    bool located;      /* ranks were asked where they are; until then, `local` is presumed */
+    /* Other launches run on the same cores, so the ranks should yield when they are idle. */
+    bool shares_cores;
+    bool located; /* ranks were asked where they are; until then, `local` is presumed */
 };
 
 /* Ends the command, saying what to install or pass, if a tool is missing. */

@@ -12,7 +12,8 @@ enum { MAX_BACKTRACE_BYTES = 1 << 14 };
 
 struct stream stream_open(const char *directory, size_t case_count, int np)
 {
-    /* A harness that was killed leaves those of its probe, whose directory is used again. */
+    /* The probe's directory is used again by each attempt, and may still hold the streams of a
+     * harness that was killed. */
     struct strings stale = list_directory(directory, ".stream");
 
     FOR_EACH (path, &stale)
@@ -50,7 +51,8 @@ const char *rank_name(int rank)
     return rank < 0 ? "a rank" : format("rank %d", rank);
 }
 
-/* Sorted by rank, so that what is told first does not depend on timing. */
+/* Failures are kept in the order of their ranks, so that the one reported first does not depend on
+ * timing. */
 static void add_failure(struct case_log *log, int rank, const struct failure *failure)
 {
     size_t position = log->failures.count;
@@ -143,7 +145,8 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
 
 static void take_frame(struct rank_log *rank, const char *line)
 {
-    /* The frames that spell the case number, and all below them, are the same in every case. */
+    /* The frames of support/runtime/mark.h and their callers say nothing about the crash, so the
+     * backtrace ends there. */
     if (strstr(line, "(rc_mark_") && !strstr(text_view(&rank->backtrace), "...\n"))
         text_add(&rank->backtrace, "...\n");
     const char *frame = base_name(intern_part(line, strcspn(line, "[")));
@@ -205,7 +208,8 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
     }
 }
 
-/* Opened anew each time: that is what makes NFS show what another host has written. */
+/* The file is opened anew each time, because only then does NFS show what another host has
+ * written. */
 static bool read_new_lines(struct stream *stream, struct rank_log *rank)
 {
     const int descriptor = open(rank->path, O_RDONLY | O_CLOEXEC);

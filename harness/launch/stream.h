@@ -17,9 +17,10 @@ struct rank_log {
     const char *signal; /* that it died of; "exit" if the library called exit */
     const char *call;   /* that it crashed or stalled in */
     bool stalled;
-    double share_without_core; /* of its last second, while it is stalled */
+    /* While it is stalled: the share of its last second in which it waited for a core. */
+    double share_without_core;
 
-    /* For the failure that follows. */
+    /* A rank sends these details before the failure that they belong to. */
     uint64_t growth;
     const char *class;
     const char *section;
@@ -36,11 +37,13 @@ struct case_log {
         VECTOR_OF(int);
     } failed_ranks;
     const char *skip;
-    const char *attempt; /* the reason to skip, should the launcher end the job or hang now */
+    /* If the launcher now ends the job or hangs, the case is skipped with this reason; see
+     * rc_attempt. */
+    const char *attempt;
     const char *trouble;
-    struct text traits; /* that it told as it ran */
+    struct text traits; /* those that the case reported while it ran */
     struct usage usage;
-    bool left_halfway; /* after an error, without freeing what it held */
+    bool left_halfway; /* it ended early after an error, so it did not free its memory */
     bool ended;
 };
 
@@ -51,12 +54,13 @@ struct stream {
         VECTOR_OF(struct rank_log);
     } ranks;
     struct case_log *cases;
-    size_t case_count; /* it falls if the ranks leave the last cases to another launch */
-    size_t ended;      /* cases that some rank has ended */
+    /* This gets smaller if the ranks end early and leave the last cases to another launch. */
+    size_t case_count;
+    size_t ended;   /* cases that some rank has ended */
     size_t culprit; /* the first case that broke the launch; case_count if that came after them */
     bool broken;    /* a rank has crashed or given up */
-    bool abandoned; /* and has nothing more to say */
-    const char *trouble; /* the suite's own, outside any case */
+    bool abandoned; /* that rank has finished writing, so the launch can be ended */
+    const char *trouble; /* a problem of the suite itself, outside any case */
 };
 
 struct stream stream_open(const char *directory, size_t case_count, int np);
@@ -73,7 +77,8 @@ const char *rank_name(int rank);
 const struct rank_log *stream_rank(const struct stream *stream, int rank);
 /* The lowest rank that crashed in the earliest case, or NULL. */
 const struct rank_log *stream_crashed_rank(const struct stream *stream);
-/* Whether MPI runs on every rank, and no more than the cases and MPI_Finalize are to come. */
+/* Whether every rank has begun a case and none has finished MPI_Finalize. Before and after that, a
+ * launch gets a longer time-out. */
 bool stream_is_under_way(const struct stream *stream);
 bool stream_is_slow(const struct stream *stream);
 bool stream_all_done(const struct stream *stream);
