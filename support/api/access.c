@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Distinct, so that a gap copied from one buffer to another shows. */
+/* The gaps of each buffer have another value, or copying one buffer's gap to another would go
+ * unseen. */
 enum { ORIGIN_GAP = 0xa1, RESULT_GAP = 0xb2, REUSED = 0x5e };
 
 static struct rc_local new_local(const struct rc_transfer *transfer, enum rc_side_index side,
@@ -82,7 +83,9 @@ static struct rc_side describe_local(struct rc_access *a, const struct rc_local 
     return describe(a, local->image.layout, address, count);
 }
 
-/* A type of another shape is made next, to take the place of one that was freed too soon. */
+/* A library that releases a datatype while a call still uses it may get away with that as long as
+ * the memory is unchanged. So after freeing the type, we make one of another shape to overwrite
+ * it. */
 static void free_if_asked(const struct rc_layout *layout, struct rc_side *side)
 {
     MPI_Datatype other;

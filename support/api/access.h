@@ -24,7 +24,8 @@ struct rc_access {
 
 struct rc_access rc_access_prepare(const struct rc_transfer *transfer, int rank, int target);
 size_t rc_access_call_count(const struct rc_transfer *transfer);
-/* The arguments of the call with this number. `offset` is that of the target's anchor. */
+/* The arguments of the call with this number. `offset` is the byte in the target's window that the
+ * displacement is to name. */
 struct rc_operation rc_access_operation(struct rc_access *access, const struct rc_window *window,
                                         size_t offset, size_t number);
 /* Makes all calls, and leaves one request for each. */

@@ -68,8 +68,9 @@ struct rc_operation rc_plain_operation(const struct rc_window *window, int rank,
 void rc_call_and_wait(const struct rc_call *call, const struct rc_operation *operation);
 
 /* Whether the standard allows the case's call, sync, operator and type together. A call that takes
- * no operator is allowed with the first one only, so that an axis of operators does not repeat it.
- * The catalog asks this for every case; a test need only ask about further calls that it makes. */
+ * no operator counts as legal only with the first one, or an axis of operators would give many
+ * identical cases. The catalog asks this for every case; a test need only ask about further calls
+ * that it makes. */
 bool rc_is_legal(const struct rc_case *c);
 
 /* A precondition. */

@@ -1,5 +1,6 @@
-/* Plain helpers for tests of protocols, such as locks and queues, rather than of data. A window is
- * an array of int64_t cells to them. They check nothing; the test says what it expects. */
+/* Helpers for tests of protocols, such as locks and queues, rather than of data. They treat a
+ * window as an array of int64_t, whose elements are called cells. They check nothing; the test says
+ * what it expects. */
 #ifndef RC_CELLS_H
 #define RC_CELLS_H
 
@@ -40,10 +41,10 @@ struct rc_word {
  * completes nothing but the call's request, if it has one. */
 void rc_word_call(const struct rc_call *call, struct rc_word *word, MPI_Win win, int rank,
                   MPI_Aint displacement);
-/* What that leaves at the target. */
+/* The value that the word has after that call. */
 int32_t rc_word_after(const struct rc_call *call, struct rc_word word);
 
-/* The owner's view, between epochs of the given mode. */
+/* Reads a cell of this rank's own memory, between epochs of the given mode. */
 int64_t rc_cell_own(const struct rc_window *window, const struct rc_sync *sync, int cell);
 
 /* Collective. Adds up in plain C, so that no check rests on the library's reductions. */

@@ -16,7 +16,8 @@ void rc_give_way(MPI_Comm comm)
     next_pause = next_pause < longest_pause ? 2 * next_pause + shortest_pause : next_pause;
 }
 
-/* MPI promises no fairness: ranks that never let up can keep another from its turn for ever. */
+/* MPI promises no fairness, so ranks that keep updating can starve a slower one for ever. A rank
+ * that has long been waiting for the others to finish therefore pauses between its steps. */
 static void let_up_for_stragglers(MPI_Comm comm, double waiting_since)
 {
     if (MPI_Wtime() - waiting_since < longest_pause)

@@ -1,13 +1,13 @@
-/* Makes ranks race, and does not stop until they provably have. */
+/* Makes ranks update the same memory until their updates have been seen to interleave. */
 #ifndef RC_CONTENTION_H
 #define RC_CONTENTION_H
 
 #include "support/runtime/case.h"
 
 /* Collective. Every rank repeats `step`, which returns whether another rank's update came between
- * its last one and this one. No rank stops before all have seen that happen `wanted` times. Steps
- * would be no measure of the work: in shared memory, one rank can take thousands before another has
- * taken its first. Returns this rank's number of steps. */
+ * its last one and this one. No rank stops before all have seen that happen `wanted` times. A fixed
+ * number of steps would not ensure a race: in shared memory, one rank can take thousands before
+ * another has taken its first. Returns this rank's number of steps. */
 int64_t rc_contend(MPI_Comm comm, int wanted, bool (*step)(void *context), void *context);
 
 /* For races with a winner: a much faster rank that never paused would always win, and never see

@@ -8,7 +8,7 @@
 struct rc_traits {
     size_t length;
     size_t action;     /* where the last action starts */
-    bool complete;     /* stated with all that follows from it, so that nothing is to be added */
+    bool complete;     /* the test has stated all traits, so none is to be derived */
     uint64_t added[4]; /* a bit for each word of the last action; see rc_traits_add */
     char text[1 << 16];
 };

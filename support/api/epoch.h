@@ -71,7 +71,7 @@ void rc_window_store(const struct rc_window *window, const struct rc_sync *sync,
 void rc_window_load(const struct rc_window *window, const struct rc_sync *sync, size_t offset,
                     void *data, size_t bytes);
 
-/* One turn of a waiting loop: lets MPI progress and other ranks have the core. */
+/* Call this in each iteration of a waiting loop. It lets MPI progress, and yields the core. */
 void rc_yield(MPI_Comm comm);
 /* Yields for a while, in which other ranks can get past a call that should hold them back. A
  * correct library passes however long this takes. */

@@ -13,7 +13,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Pools and caches fill for hundreds of cycles and then stop. A leak outlasts all the spans. */
+/* Pools and caches grow for hundreds of cycles and then stop, whereas a leak goes on. So growth
+ * counts only if it shows in each of this many spans, which are series of cycles that double in
+ * length. */
 enum { SPANS = 4 };
 
 struct heap {
@@ -57,8 +59,10 @@ size_t rc_count_entries(const char *directory)
 
 enum { HEAP, MAPPINGS, DESCRIPTORS, THREADS, GAUGES };
 
-/* The allocator's smallest block takes 32 bytes, and the heap drifts by up to half of that a cycle.
- * Over a short span it drifts by more, so a slow leak gets further spans until it is evident. */
+/* A gauge is one quantity that may grow. A leaked block takes at least 32 bytes, while a healthy
+ * heap drifts by up to 16 bytes a cycle, and by more over a short span. So growth above
+ * `smallest_leak` is only suspicious, and further spans are run until it stops or reaches
+ * `evident`. */
 static const struct gauge {
     const char *check;
     const char *unit;
@@ -71,8 +75,8 @@ static const struct gauge {
     [THREADS] = {"threads", "threads", 0.03, 6},
 };
 
-/* The allocator walks all its free blocks to answer, which takes longer than a span of epochs. So
- * it is asked once. */
+/* To report its statistics, the allocator walks all its free blocks, which takes longer than a span
+ * of epochs. So it is asked once for all gauges. */
 static void read_gauges(size_t values[GAUGES])
 {
     const struct heap heap = heap_now();
@@ -111,8 +115,9 @@ __attribute__((noinline)) void rc_growth_span(int cycles, void (*cycle)(void *co
         cycle(context);
 }
 
-/* The harness comes back under Valgrind to a case that grew, to learn whose blocks they are. The
- * first check prints no block, and the second only what the span has added. */
+/* The harness runs a case that grew again under Valgrind, to learn who allocated the blocks. The
+ * first leak check here prints no block and only sets the baseline, so that the second prints just
+ * what the span has added. */
 static void show_growth_to_valgrind(int cycles, void (*cycle)(void *context), void *context)
 {
     VALGRIND_DO_QUICK_LEAK_CHECK;
@@ -175,8 +180,9 @@ void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(
 
     /* Guard bytes would count as growth. */
     rc_heap_guards_stop();
-    /* UCX caches a registration for each address that it sees. That can take the place of the
-     * buffer just freed, so that a fresh one would be at a new address in every cycle. */
+    /* UCX caches a registration for each address that it sees, and may allocate that record where
+     * our last buffer was freed. Each cycle's buffer would then be at a new address and add a
+     * registration, which looks like a leak. So the cycles reuse their buffers. */
     rc_buffers_reuse(true);
     for (int i = 0; i < cycles; i++)
         cycle(context);

@@ -9,7 +9,8 @@
 
 enum { LONGEST_PERIOD = 251 };
 
-/* Even elements match. Odd ones differ in one bit, which moves from the top byte down. */
+/* The comparand of an even element equals the old value. That of an odd one differs in a single
+ * bit, which moves down from the top byte from one element to the next. */
 static struct rc_value comparand(const struct rc_type *type, struct rc_value old, size_t index)
 {
     const struct rc_field field = type->fields[0];
@@ -176,7 +177,7 @@ static bool is_nan(const struct rc_type *type, const void *element)
            (type->group != RC_GROUP_COMPLEX || isnan(value.fields[1].real));
 }
 
-/* For two elements whose bytes differ. */
+/* Whether two elements have the same value, although their bytes differ. */
 static bool count_as_equal(const struct rc_image *image, const void *a, const void *b)
 {
     const struct rc_transfer *t = image->transfer;

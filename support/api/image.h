@@ -5,7 +5,8 @@
 
 #include "support/api/transfer.h"
 
-/* Packed elements. Long transfers repeat them with a prime period, which no fragment size hits. */
+/* The values of the elements, without gaps. A long transfer repeats them with a period that is a
+ * prime, so that a fragment which lands at the wrong offset does not find the same values there. */
 struct rc_data {
     size_t period;
     unsigned char *old;     /* at the target before, and so the fetched value */
@@ -19,7 +20,8 @@ void rc_data_free(struct rc_data *data);
 /* For messages. Chosen values are shown as bits, since two NaNs would look alike. */
 struct rc_text rc_data_text(const struct rc_transfer *transfer, const void *element);
 
-/* The bytes that a layout's elements span; the address that MPI is given lies `anchor` in. */
+/* The bytes from a layout's lowest element to its highest. The address that MPI is given is
+ * `anchor` bytes after the first of them. */
 struct rc_image {
     const struct rc_transfer *transfer;
     enum rc_side_index side;

@@ -5,7 +5,8 @@
 #include "config.h"
 #include "support/runtime/case.h"
 
-/* To follow MPI_Init: makes errors return, and tells the runner this process's place. */
+/* Call after MPI_Init. It makes MPI calls return their errors, and tells the runner this process's
+ * rank and the job's size. */
 void rc_join_world(void);
 
 /* Some launchers answer a request that they cannot meet, such as to spawn, by ending the job or by

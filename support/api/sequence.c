@@ -63,7 +63,8 @@ static unsigned char *shadow_of(const struct rc_sequence *sequence, const struct
     return sequence->shadow + (size_t)step->target * sequence->slot_bytes + at;
 }
 
-/* Positive, and small enough for thousands of sums to be exact. A 64-bit one fills both halves. */
+/* Values are positive, and small enough for thousands of sums to be exact. A 64-bit value has bits
+ * set in both halves, so that a call which moves only one half is caught. */
 static void generate(struct rc_sequence *sequence, const struct rc_type *type, void *element)
 {
     const uint64_t bits = rc_mix(sequence->seed, sequence->generated++);

@@ -10,7 +10,7 @@
 #include "support/api/epoch.h"
 #include "support/model/model.h"
 
-/* Where a call's local buffers lie, seen from those of the call before it. */
+/* Where a call's local buffers lie, relative to those of the call before it. */
 enum rc_source { RC_ADJACENT, RC_APART, RC_SAME_ORIGIN };
 
 struct rc_step {
@@ -74,7 +74,8 @@ void rc_sequence_issue(struct rc_sequence *sequence, struct rc_step step);
  * gives a call the offset that another had in the round before. */
 enum { RC_MIX_BYTES = 96 };
 void rc_sequence_mix(struct rc_sequence *sequence, int target, uint64_t round);
-/* The actions of a mix, each with these words. Another action can follow after " + ". */
+/* States the traits of the calls of a mix, adding these words to each. Another action can follow
+ * after " + ". */
 void rc_state_mix(struct rc_traits *traits, const char *words);
 
 /* For calls that are locally complete: checks what they fetched, and overwrites their origins. The

@@ -116,8 +116,9 @@ static unsigned char *across_mappings(struct rc_storage *s, size_t bytes)
     return start + page() - 16;
 }
 
-/* Addresses in it carry into bit 32. The hint is far from where systems put anything, and one that
- * does not take it gives ordinary memory. */
+/* Memory that crosses a multiple of 4 GiB, to catch address arithmetic in 32 bits. The address that
+ * we ask for is far from where systems map anything. If the kernel picks another all the same, the
+ * case runs on ordinary memory. */
 static unsigned char *across_4g(struct rc_storage *s, size_t bytes)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -126,7 +127,8 @@ static unsigned char *across_4g(struct rc_storage *s, size_t bytes)
     return map(s, hint, page() + bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1) + page() - 16;
 }
 
-/* Pages without access, and not holes, which the library's next mapping would fill. */
+/* Memory between two pages that cannot be accessed. They are protected rather than unmapped,
+ * because the library's next mapping would fill a hole. */
 static unsigned char *after_hole(struct rc_storage *s, size_t bytes)
 {
     unsigned char *start = map_private(s, bytes + 2 * page());

@@ -212,7 +212,8 @@ void rc_transfer_check(const struct rc_transfer *transfer, const struct rc_windo
     free_run(run);
 }
 
-/* The buffers are filled first. They may lie in the window, and filling that publishes them too. */
+/* The local buffers may lie in the window, where stores need a synchronisation before RMA calls may
+ * use them. Filling the window does that synchronisation, so the buffers are filled first. */
 struct rc_transfer_run *rc_transfer_begin(const struct rc_transfer *transfer,
                                           const struct rc_window *window)
 {

@@ -45,10 +45,12 @@ struct rc_transfer {
     const struct rc_completion *completion;
     uint64_t seed;
     size_t count;
-    size_t singles; /* leading elements that get a call each, and boundary values; plain only */
-    size_t offset;  /* where in the window the transfer's memory starts */
-    size_t skew;    /* bytes by which the origin and result buffers miss alignment */
-    bool tight;     /* no margin inside the window: the data touches both of its ends */
+    /* This many leading elements get a call each, and the transfer uses boundary values. It needs
+     * the plain layout. */
+    size_t singles;
+    size_t offset; /* where in the window the transfer's memory starts */
+    size_t skew;   /* bytes by which the origin and result buffers miss alignment */
+    bool tight;    /* no margin inside the window: the data touches both of its ends */
 
     /* In place of generated values. Each row fills the `repeats` elements of one call. They are
      * compared bit for bit, except that a sum or product that is a NaN may be any NaN. */
@@ -125,8 +127,8 @@ struct rc_transfer rc_values_transfer_of(const struct rc_case *c);
 enum { RC_LONG_CALL = 67 };
 
 /* Collective, in a passive mode. Makes the case's call once for each row of `values`, on as many
- * equal elements as the case's amount says. A library's short cut for a buffer of zeros, or of the
- * operator's identity, is then taken. */
+ * equal elements as the case's amount says. Equal elements reach any short cut that a library has
+ * for a buffer of zeros, or of the operator's identity. */
 void rc_check_chosen_values(const struct rc_case *c, const struct rc_bits *values, size_t count);
 /* Amounts for that: one element, and more than libraries apply one at a time. */
 extern const struct rc_amount rc_runs[2];

@@ -69,7 +69,8 @@ struct rc_transfer rc_placed_transfer_of(const struct rc_case *c)
     transfer.origin_layout = on->origin ? layout : NULL;
     transfer.target_layout = on->target && !layout->absolute ? layout : NULL;
     transfer.result_layout = on->result ? layout : NULL;
-    /* MPI calls the buffer that a get fills its origin. */
+    /* MPI_Get calls the buffer that it fills the origin, but in a transfer that buffer is the
+     * result. */
     if (c->call->effect == RC_READS)
         transfer.result_layout = transfer.origin_layout;
     return transfer;

@@ -128,7 +128,8 @@ static void add_indices(size_t kind, uint64_t seed, struct rc_value *old, struct
 void rc_value_pair(const struct rc_op *op, const struct rc_type *type, uint64_t seed, size_t index,
                    struct rc_value *old, struct rc_value *operand)
 {
-    /* Twice through the boundaries: once for one-element calls, once inside a longer one. */
+    /* The boundary values come twice: once for the calls of one element, and once inside a longer
+     * call. */
     const size_t kind =
         index < 2 * (size_t)RC_BOUNDARY_PAIRS ? index % RC_BOUNDARY_PAIRS : RC_BOUNDARY_PAIRS - 1;
 

@@ -26,8 +26,9 @@ void rc_register(const struct rc_test *test)
     tests[index] = test;
 }
 
-/* A case that starts MPI itself would cost a launch, and a generated program has ranks of its own.
- */
+/* Whether the case also runs on RC_MORE_RANKS ranks; see entry.h. One that starts MPI itself does
+ * not, since each copy would cost a launch. Nor does a generated program, which has its own rank
+ * count. */
 static bool has_copy_on_more_ranks(const struct rc_entry *entry)
 {
     return entry->test->runner != &rc_on_its_own && !entry->claim->numbered &&
@@ -68,7 +69,8 @@ static struct rc_axis_set axis_set_of(const struct rc_claim *claim, const char *
     return axis_set;
 }
 
-/* The marks of a claim's grid are tiers. */
+/* A claim's grid has a mark for each case. We store the case's tier there, and rc_cover reads and
+ * writes the same marks, so the two enums must agree. */
 _Static_assert((int)RC_TIER_QUICK_NATIVE == RC_POINT_PICKED && (int)RC_TIER_FULL == RC_POINT_SPARE,
                "covering moves cases from the full level to the native quick one");
 
@@ -89,7 +91,8 @@ static void mark_products(const struct rc_grid *grid, const struct rc_claim *cla
     }
 }
 
-/* Only the axes that have moved are set again, since there are half a million points. */
+/* Setting every axis for each of half a million points would be slow, so only the axes that differ
+ * from the point before are set. */
 static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *claim)
 {
     struct rc_case c = rc_entry_case(&(struct rc_entry){.claim = claim});
@@ -108,7 +111,8 @@ static void mark_illegal(const struct rc_grid *grid, const struct rc_claim *clai
     } while (rc_grid_next(grid, rows));
 }
 
-/* Tests with the same axes get different picks, and so cover more between them. */
+/* The seed comes from the test's name, so that tests with the same axes pick different cases and
+ * cover more between them. */
 static void mark_covering(const struct rc_grid *grid, const struct rc_entry *entry)
 {
     struct rc_axis_set axis_sets[RC_MAX_PRODUCTS];
@@ -140,7 +144,8 @@ static struct rc_grid tiers_of(const struct rc_entry *entry)
         mark_illegal(&grid, claim);
     mark_products(&grid, claim, claim->quick_native, RC_TIER_QUICK_NATIVE);
     mark_products(&grid, claim, claim->quick, RC_TIER_QUICK);
-    /* A case that starts MPI itself costs a launch, which a pair of rows is not worth. */
+    /* A case that starts MPI itself needs a launch of its own, which is too expensive just to cover
+     * one more pair of rows. */
     if (thinned && entry->test->runner != &rc_on_its_own)
         mark_covering(&grid, entry);
     return grid;

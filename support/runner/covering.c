@@ -9,13 +9,15 @@
 enum { CANDIDATES = 8, STRIDE = 1000003 };
 enum { MAX_GOALS = RC_MAX_AXES * (RC_MAX_AXES - 1) / 2 + RC_MAX_PRODUCTS };
 
-/* A axis_set, and which of its combinations are covered. */
+/* A set of axes, and which combinations of their rows are covered so far. */
 struct goal {
     size_t count;
     size_t axes[RC_MAX_AXES];
     size_t rows[RC_MAX_AXES];
     size_t size;
-    bool *covered; /* one more, always true, stands for all points outside the axis_set's rows */
+    /* It has one extra element, which is always true, for the points whose rows take no part in the
+     * set. */
+    bool *covered;
 };
 
 struct search {
@@ -62,7 +64,8 @@ static bool *combination_of(const struct goal *goal, const struct point *point)
     return &goal->covered[place];
 }
 
-/* Largest first: the points that those need cover the small ones on the way. */
+/* Goals are kept with the largest first, because the points picked for those cover most of the
+ * small ones too. */
 static void add_goal(struct search *search, const struct rc_axis_set *axis_set)
 {
     struct goal goal = {.size = 1};
@@ -133,7 +136,8 @@ static struct goal other_axes(const struct rc_grid *grid, const struct goal *goa
     return others;
 }
 
-/* Where the points that share a combination lie in the marks, counted from the first of them. */
+/* Points that share one combination differ only on the other axes. Returns the distance of each
+ * such point from the first of them, in the array of marks. */
 static size_t *distances_along(const struct rc_grid *grid, const struct goal *others)
 {
     size_t *distances = rc_alloc(others->size, sizeof *distances);

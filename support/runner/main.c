@@ -94,7 +94,8 @@ static void select_from_file(struct rc_plan *plan, const char *path)
     fclose(file);
 }
 
-/* The patterns of --case. Those of another program's cases are no mistake in a description. */
+/* Whether a --case pattern selects the id, or there is none. The harness gives the same patterns to
+ * several programs to describe, so one that matches nothing is no error here. */
 static bool is_asked_for(const char *id, char *const *arguments)
 {
     bool any = false;

@@ -74,7 +74,8 @@ static void run_watched(void *context)
     rc_window_drop_borrowed();
 }
 
-/* The allocator counts up to seven freed blocks of a size as in use, so a span must be longer. */
+/* glibc caches up to seven freed blocks of each size and counts them as in use, which looks like
+ * growth. So even the first span has more cycles than that. */
 static void watch_heap(const struct rc_claim *claim, const struct rc_case *c)
 {
     enum { FIRST_SPAN = 16 };
@@ -148,7 +149,8 @@ static bool next_can_share_window(const struct world *world)
     if (world->current + 1 == world->plan->count || world->bloated ||
         entry[1].claim != entry->claim)
         return false;
-    /* The harness repeats a case to see whether its leak repeats, the window's included. */
+    /* The harness repeats a case to see whether it leaks each time. The leak may be the window's,
+     * so each repetition gets a new window. */
     if (memcmp(entry[1].rows, entry->rows, sizeof entry->rows) == 0)
         return false;
     const struct rc_case now = rc_entry_case(entry);

@@ -83,7 +83,8 @@ static ptrdiff_t offset_in(size_t i, const void *context)
     return sized->layout->recipe->place((ptrdiff_t)i, (ptrdiff_t)sized->count);
 }
 
-/* Thousands of cases share a few hundred outlines, some of 20,000 elements. */
+/* An outline can take 20,000 elements to compute, and thousands of cases share a few hundred of
+ * them, so they are cached. */
 static struct rc_outline outline_of(const struct rc_layout *layout, size_t count)
 {
     static struct known {
@@ -132,7 +133,8 @@ static void describe_target(struct rc_traits *traits, const struct rc_target *ta
     }
 }
 
-/* Only a test knows that its call meets a queue, but it must at least move enough to fill one. */
+/* We cannot derive whether a test's calls fill a transport's queue, so the test states queued=yes
+ * itself. This catches a test that says so but sends too few messages to fill one. */
 static void check_queued(const struct rc_case *c, const struct rc_action *action,
                          const char *stated)
 {

@@ -27,7 +27,8 @@ void rc_bloat_watch(void)
     }
 }
 
-/* Valgrind's own memory grows with each case, and its launches are dear. */
+/* Under Valgrind a launch never ends early: Valgrind's own memory grows with each case, and another
+ * launch would be expensive. */
 bool rc_is_bloated(void)
 {
     static struct timespec last_look;

@@ -6,11 +6,11 @@
 
 #include <stdbool.h>
 
-/* Before the first case. Should one case alone use up the memory, the kernel then ends a rank, and
- * not the node's other work. */
+/* Call before the first case. If a single case then uses up the node's memory, the kernel kills a
+ * rank, and not some other process. */
 void rc_bloat_watch(void);
 
-/* Between cases. */
+/* Call between cases. Returns whether this rank has grown so much that the launch should end. */
 bool rc_is_bloated(void);
 
 #endif

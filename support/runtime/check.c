@@ -40,7 +40,8 @@ struct rc_tally rc_tally(void)
     return tally;
 }
 
-/* A check that fails for a thousand elements is told once. Returns whether this is that time. */
+/* A check may fail for a thousand elements, but is reported only once. Returns whether to report
+ * this failure. */
 static bool note_failure(const char *check, const char *message)
 {
     size_t index = 0;
@@ -72,7 +73,8 @@ static void fail(const char *file, int line, const char *outcome, const char *ch
         rc_record("section\t%s", cited_section ? cited_section : "");
         rc_record("fail\t%s\t%s\t%s", outcome, check, message);
     }
-    /* Whatever this process did next might fail for that reason. */
+    /* An overrun has damaged memory, so later cases in this process could fail through no fault of
+     * their own. The launch ends here. */
     if (rc_check_kind(check) == CHECK_OVERRUN && rc_under_harness())
         rc_abandon();
 }

@@ -34,8 +34,9 @@ static double seconds_waited_for_a_core(void)
     return (double)rc_proc_number("/proc/self/schedstat", 1) * 1e-9;
 }
 
-/* With dozens of ranks on a core, short naps would leave it no time for anything but waking. A rank
- * that waits for the share s of the time has its core in common with 1 / (1 - s) in all. */
+/* With dozens of ranks on a core, short naps would keep the core busy just waking threads, so the
+ * nap grows with their number. If a rank waits for its core for the share s of the time, about 1 /
+ * (1 - s) ranks are using that core. */
 static useconds_t nap_for(double share)
 {
     const double ranks_a_core = share < 0.99 ? 1 / (1 - share) : 100;

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A block whose slot is taken by a newer one is checked then, and not again. */
+/* Only this many blocks are tracked at a time. When a new block takes the slot of an older one, the
+ * older one's guard is checked then, and not again. */
 enum { SLOTS = 251 };
 
 static const unsigned char guard[16] = {0xd1, 0x9e, 0x4b, 0xe7, 0x35, 0xa8, 0x6c, 0xf2,
@@ -106,7 +107,8 @@ static void look_up(void *function, const char *name)
     memcpy(function, &address, sizeof address);
 }
 
-/* Returns false to the calls that dlsym itself makes, which it takes as a lack of memory. */
+/* dlsym itself allocates, and so calls our malloc before we know the real one. Such a call gets
+ * false, and fails as if memory had run out, which dlsym tolerates. */
 static bool find_next(void)
 {
     static volatile bool started;
@@ -148,7 +150,8 @@ __attribute__((weak)) void *realloc(void *start, size_t bytes)
     return find_next() ? guarded(next.realloc(start, room), bytes, room) : NULL;
 }
 
-/* Whoever asks may use all of the block. */
+/* A caller that asks for the usable size may write to all of it, guard included, so the block is no
+ * longer tracked. */
 __attribute__((weak)) size_t malloc_usable_size(void *start)
 {
     release(start);

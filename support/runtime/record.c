@@ -49,7 +49,8 @@ int rc_record_descriptor(void)
     return rc_under_harness() ? stream : STDOUT_FILENO;
 }
 
-/* One write a line and no stdio: nothing is lost in a crash, and no buffer shows as a leak. */
+/* Each line takes one write, without stdio. A stdio buffer would lose lines in a crash, and would
+ * show as a leak. */
 static bool write_line(int descriptor, const char *format, va_list arguments)
 {
     char line[4 * RC_MAX_MESSAGE];

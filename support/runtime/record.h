@@ -17,7 +17,7 @@ bool rc_under_harness(void);
 int rc_record_descriptor(void);
 /* Appends one line, whose fields the format separates with tabs. Does nothing when alone. */
 void rc_record(const char *format, ...) RC_PRINTF(1);
-/* Hands what has been written to a file system that would hold it back. Async-signal-safe. */
+/* Makes the lines written so far visible to other hosts, as NFS needs. Async-signal-safe. */
 void rc_record_flush(void);
 
 /* The program's arguments, for cases that hand them to MPI_Init. */

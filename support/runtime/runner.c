@@ -11,7 +11,8 @@ const char *rc_skip_reason;
 bool rc_full_level;
 bool rc_watching_heap;
 
-/* Repetition is for races, which Valgrind would not show. */
+/* The full level repeats more in order to find races. Those hardly show under Valgrind, so there it
+ * keeps to the quick number. */
 int rc_rounds(int quick, int full)
 {
     return rc_full_level && !RUNNING_ON_VALGRIND ? full : quick;

@@ -26,7 +26,8 @@ static int kind_of(const char *call)
 
 void rc_usage_count(const char *call)
 {
-    /* The texts are literals, so their addresses stand for them. */
+    /* Comparing names at every MPI call would be slow. `call` is always a string literal, so the
+     * answer is cached by its address. */
     static _Thread_local struct {
         const char *call;
         int kind;
