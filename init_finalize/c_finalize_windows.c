@@ -19,7 +19,8 @@ static int clean_up(MPI_Comm comm, int key, void *value, void *extra)
     }
     rc_window_close(&s->window);
     s->cleaned = true;
-    rc_watchdog_call("MPI_Finalize"); /* which the calls in here have made it forget */
+    /* The calls above made the watchdog forget that we are still inside MPI_Finalize. */
+    rc_watchdog_call("MPI_Finalize");
     return MPI_SUCCESS;
 }
 
@@ -58,27 +59,27 @@ static void finalize_returns(const struct rc_case *c)
 
 #define FLAVOURS RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_SHARED)
 
-RC_LIFECYCLE_TEST(
-    c_finalize_windows,
-    {
-        .name = "callback",
-        .section = "11.2.4",
-        .run = windows_work_in_callbacks,
-        .traits = RC_EACH_EFFECT("finalizing=yes"),
-        .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
-        .axes = {FLAVOURS},
-        .native_only = true,
-        .quick = {""},
-    },
-    {
-        /* Many programs leave a window to MPI_Finalize, which need not put up with it. */
-        .name = "unfreed",
-        .section = "11.2.2",
-        .run = finalize_returns,
-        .traits = "unfreed=window call=put",
-        .fixed.call = &rc_calls[RC_PUT],
-        .axes = {FLAVOURS},
-        .advisory = true,
-        .native_only = true,
-        .quick = {""},
-    });
+RC_LIFECYCLE_TEST(c_finalize_windows,
+                  {
+                      .name = "callback",
+                      .section = "11.2.4",
+                      .run = windows_work_in_callbacks,
+                      .traits = RC_EACH_EFFECT("finalizing=yes"),
+                      .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+                      .axes = {FLAVOURS},
+                      .native_only = true,
+                      .quick = {""},
+                  },
+                  {
+                      /* Many programs never free a window. The standard does not require
+                       * MPI_Finalize to cope with that. */
+                      .name = "unfreed",
+                      .section = "11.2.2",
+                      .run = finalize_returns,
+                      .traits = "unfreed=window call=put",
+                      .fixed.call = &rc_calls[RC_PUT],
+                      .axes = {FLAVOURS},
+                      .advisory = true,
+                      .native_only = true,
+                      .quick = {""},
+                  });

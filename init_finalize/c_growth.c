@@ -2,7 +2,7 @@
  * flushes and calls are repeated. */
 #include "support/test.h"
 
-/* A window costs a hundred times what an epoch does. */
+/* Making a window takes a hundred times as long as an epoch, so windows get fewer cycles. */
 enum { WINDOW_SPAN = 25, SPAN = 128 };
 
 struct loop {
@@ -64,7 +64,8 @@ static void epochs_leave_nothing(const struct rc_case *c)
     repeat_on_one_window(c, run_an_epoch);
 }
 
-/* So many pieces fill a library's queues, and what it then sets aside must be freed too. */
+/* A call with many pieces fills a library's queues. The memory in which it then holds the waiting
+ * pieces must be freed too. */
 static void long_calls_leave_nothing(const struct rc_case *c)
 {
     enum { LONG_SPAN = 8 };
@@ -117,7 +118,8 @@ static void call_and_flush(void *context)
     rc_sequence_check_pending(&loop->sequence);
 }
 
-/* Many programs never end their epoch, so what only its end frees is a leak to them. */
+/* Many programs keep one epoch open for their whole run. To them, memory that is freed only at the
+ * end of the epoch is a leak. */
 static void flushed_calls_leave_nothing(const struct rc_case *c)
 {
     struct long_epoch loop = {c->call, rc_sequence_of(c, RC_SLOT_GRANULE)};

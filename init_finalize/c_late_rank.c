@@ -3,8 +3,9 @@
 
 #include <unistd.h>
 
-/* Rank 1 answers the others for long enough that they get as far as they can, which may be where
- * they answer nobody. No result depends on how long that is. */
+/* Delays rank 1, which keeps MPI progressing meanwhile. The other ranks can so get as far into
+ * their shut-down as the library lets them, perhaps to where they no longer answer rank 1. A
+ * correct library passes however long the delay is. */
 static void dawdle(MPI_Comm comm, int rank)
 {
     for (int naps = 0; rank == 1 && naps < 200; naps++) {
@@ -36,8 +37,7 @@ static void session_end_waits(const struct rc_case *c)
     rc_session_close(&session);
 }
 
-/* A rank that hangs here mostly sleeps, and so takes the whole time-out: too dear for the quick
- * level. */
+/* A hang in these cases takes the whole time-out, which is too expensive for the quick level. */
 RC_LIFECYCLE_TEST(c_late_rank,
                   {
                       .name = "finalize",

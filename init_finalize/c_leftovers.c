@@ -28,8 +28,8 @@ static int list_shared_files(char paths[MAX_FILES][MAX_PATH])
     return count;
 }
 
-/* The rank that removes a file may finalize later than this one, so all files together get a
- * second. */
+/* Another rank may be the one to remove a file, and may finalize later than this one. So we wait,
+ * for at most a second for all files together. */
 static bool disappears(const char *path)
 {
     static int attempts;

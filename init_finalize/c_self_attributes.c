@@ -14,7 +14,8 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *extra)
     RC_MPI(MPI_Finalized(&finalized));
     if (RC_CHECK("state", !finalized, "MPI counts as finalized inside the callback"))
         rc_check_ring(MPI_COMM_WORLD);
-    rc_watchdog_call("MPI_Finalize"); /* which the calls in here have made it forget */
+    /* The calls above made the watchdog forget that we are still inside MPI_Finalize. */
+    rc_watchdog_call("MPI_Finalize");
     return MPI_SUCCESS;
 }
 

@@ -81,7 +81,8 @@ static void tokens_are_conserved(const struct rc_case *c)
     RC_CHECK_EQUAL("atomicity", final, rc_total(c->comm, race.balance));
 }
 
-/* Bids differ in size, so that a stale store lowers the maximum. */
+/* Each rank offers a little more than the maximum that it last saw. The amounts vary, so that an
+ * update which is not atomic can overwrite a greater value, and the maximum is seen to fall. */
 static bool outbid(void *context)
 {
     struct race *race = context;

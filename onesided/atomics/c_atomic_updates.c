@@ -19,7 +19,8 @@ static const struct counter {
     {"bxor_uint32", RC_BXOR, "uint32"}, {"prod_uint64", RC_PROD, "uint64"},
 };
 
-/* Ranks and steps take turns through the calls. Long calls overlap the short ones at element 0. */
+/* The calls that a case uses. If there are several, the choice rotates with the rank and the step.
+ * Long calls overlap the short ones at element 0. */
 static const struct mix {
     const char *name;
     size_t count;
@@ -46,7 +47,7 @@ struct race {
     unsigned char *result;
     /* All of this rank's operands, combined: for element 0, and for each of the others. */
     struct rc_value applied[2];
-    struct rc_value alone; /* what the place holds if no other rank has come between */
+    struct rc_value alone; /* what the target holds if no other rank has updated it since */
     size_t steps;
     int64_t fetched_counts;
 };
@@ -65,7 +66,8 @@ static bool counts_up(const struct race *race)
 static struct rc_value next_operand(const struct race *race)
 {
     const uint64_t odd = rc_mix(race->c->seed + (uint64_t)race->c->rank, race->steps) | 1;
-    /* With one odd step among even ones the sum is never 0, as it is if all updates are lost. */
+    /* Random steps up and down could add up to 0, which is also the result if all updates are lost.
+     * So one step is odd and all others are even. */
     const bool is_first = race->steps == 0 && race->c->rank == 0;
     const int64_t addend = counts_up(race) || is_first ? 1 : odd & 2 ? 2 : -2;
 

@@ -33,7 +33,7 @@ static void operators_take_specials(const struct rc_case *c)
     rc_check_chosen_values(c, values, count);
 }
 
-/* The comparand is by turns the old value, the new one, and another. */
+/* The comparand cycles through the old value, the new one, and a third. */
 static void swaps_take_specials(const struct rc_case *c)
 {
     const struct rc_field field = c->type->fields[0];

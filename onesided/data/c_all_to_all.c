@@ -4,7 +4,8 @@
 
 static const struct rc_amount lengths[] = {{"short", 4}, {"long", 2100}};
 
-/* Windows differ in size and unit. The targets take turns, first upwards and then downwards. */
+/* The ranks' windows differ in size and unit. Each rank calls all targets in rising order, and then
+ * in falling order. */
 static void each_target_gets_its_own(const struct rc_case *c)
 {
     const size_t bytes = c->amount->count * sizeof(int32_t);
@@ -49,7 +50,8 @@ RC_TEST(c_all_to_all,
         {ALL_TO_ALL, .name = "four_ranks", .min_ranks = 4, .fixed.amount = lengths,
          .axes = {RC_FLAVOURS, RC_SHARING_SYNCS, RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
          .quick = {"sync"}},
-        /* Past what a mask of 64 bits holds, and a table of 32 posts. */
+        /* Some libraries keep ranks in a mask of 64 bits, or posts in a table of 32. This has more
+         * ranks than either holds. */
         {ALL_TO_ALL, .name = "many_ranks", .min_ranks = 66, .fixed.amount = lengths,
          .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC), RC_SHARING_SYNCS,
                   RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)},

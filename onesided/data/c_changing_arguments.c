@@ -30,7 +30,7 @@ static const struct change {
     {"type_in_vector", .types = {"int32", "float", "int64"}, .strides = {2, 2, 2}},
 };
 
-/* What lies between two calls. */
+/* The synchronisation between two calls. */
 static const struct pause {
     const char *name;
     bool flushes;

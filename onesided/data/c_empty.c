@@ -46,8 +46,9 @@ static bool is_possible(const struct rc_case *c)
     return !c->call->one_element || nothing->kind == NO_TARGET;
 }
 
-/* As `malloc(0)` gives them, and as a loop leaves the displacement after the last element. A
- * dynamic window has no end, only addresses that are not attached. */
+/* A call of no elements may have null buffers, as malloc(0) can return, and a displacement just
+ * past the end of the window, as a loop leaves it. A dynamic window has no such end, only addresses
+ * that are not attached, so there the offset is 0. */
 static void no_elements_need_no_buffers(const struct rc_case *c)
 {
     const size_t end = c->flavour == &rc_flavours[RC_DYNAMIC] ? 0 : RC_CELLS(2);

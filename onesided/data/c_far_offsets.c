@@ -146,7 +146,8 @@ RC_TEST(c_far_offsets,
             .native_only = true,
         },
         {
-            /* The library may back all of such a window. */
+            /* A library that allocates such a window may use real memory for all of its
+             * gigabytes. */
             .name = "allocated",
             .section = "12.3.1",
             .run = data_lands_far_away,

@@ -29,7 +29,8 @@ static bool suits_the_call(const struct rc_case *c)
     return (copies || !kind->odd) && (!c->call->one_element || c->amount == rc_amounts);
 }
 
-/* A library may keep locks to memory that it allocated or that was attached. */
+/* The standard lets a library support locks only on memory that MPI allocated or that was
+ * attached. */
 static bool can_be_window(const struct rc_case *c)
 {
     const struct rc_storage_kind *kind = RC_PARAM(c, storage);
@@ -59,7 +60,8 @@ static void memory_serves_as_buffer(const struct rc_case *c)
         [ORIGIN] = &transfer.origin, [RESULT] = &transfer.result, [COMPARE] = &transfer.compare};
     struct rc_storage storage;
 
-    /* A stack that makes no such window ends the case here, before the storage is open. */
+    /* If the library cannot make the window, the case ends inside this call. So it comes before the
+     * storage is opened, which would otherwise leak. */
     const struct rc_window *window = rc_window_borrow(c, RC_INTS(transfer.count));
     rc_storage_open(&storage, RC_PARAM(c, storage), RC_INTS(transfer.count));
     *buffers[role - roles] = storage.memory;

@@ -8,7 +8,7 @@ struct parameters {
     const struct sizes *sizes;
 };
 
-/* How the place and the local buffers of a call lie to those of the call before it. */
+/* Where a call's target memory and local buffers lie, relative to those of the call before it. */
 static const struct place {
     const char *name;
     size_t gap; /* bytes between the places */
@@ -81,7 +81,8 @@ static void calls_stay_apart(const struct rc_case *c)
     rc_sequence_close(&sequence);
 }
 
-/* One place takes several reads, or several accumulates or swaps, which are ordered. */
+/* Two calls of an epoch may reach the same target memory only if both read, both accumulate or both
+ * swap. */
 static bool is_legal(const struct rc_case *c)
 {
     const struct rc_step first = step_of(c, 0);

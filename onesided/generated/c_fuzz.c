@@ -35,15 +35,16 @@ static const char *needs_a_program(const struct rc_case *c)
     return program.window_count ? NULL : "all of the program is known to fail";
 }
 
-/* A listed program is suspected of failing, perhaps by a race, and gets a second chance to. */
+/* A program that is listed in the input file has probably failed before. The cause may be a race,
+ * so it runs twice. */
 static void program_is_right(const struct rc_case *c)
 {
     for (int round = 0; round < (is_listed ? 2 : 1); round++)
         fz_execute(&program, c->comm);
 }
 
-/* These are the traits on the ranks that the case declares. Since it may be given more, it tells
- * the harness its traits again when it runs. */
+/* A program's traits depend on the number of ranks. These are for the number that the case
+ * declares. It may run on more, so it reports its traits to the harness again when it runs. */
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const unsigned ranks = strstr(c->id, "/ranks/") ? 3 : 2;

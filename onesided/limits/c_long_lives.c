@@ -9,7 +9,8 @@ struct parameters {
 
 enum { PAST_8_BITS = 530, PAST_16_BITS = 66000, BATCH = 100 };
 
-/* What is counted, and so what ends a round. */
+/* What the case repeats until a counter in the library could overflow. That decides how each round
+ * ends. */
 static const struct counter {
     const char *name;
     const char *finish;

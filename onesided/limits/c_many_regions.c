@@ -82,7 +82,8 @@ static void accepted_regions_are_reached(const struct rc_case *c)
     close_regions(&r);
 }
 
-/* After a refusal the trial window is only freed, with its regions still attached. */
+/* Tries on a window of its own whether the library attaches enough regions. After a refusal, that
+ * window is only freed, with its regions still attached. */
 static const char *needs_room(const struct rc_case *c)
 {
     struct regions r;
@@ -93,7 +94,9 @@ static const char *needs_room(const struct rc_case *c)
     return count == c->amount->count ? NULL : "the library does not attach so many regions";
 }
 
-/* A peer that tells by a counter whether its copy of the table is current could miss these. */
+/* A peer may cache the table of attached regions, and use a counter of changes to tell whether its
+ * copy is current. After some of these numbers of moves, a narrow counter has its old value
+ * again. */
 static const struct rc_amount moves[] = {{"1", 1}, {"128", 128}, {"256", 256}, {"65536", 65536}};
 
 /* The region comes back at the same address with a greater size, and then at another. */

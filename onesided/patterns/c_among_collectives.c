@@ -38,7 +38,8 @@ static void collectives_span_a_window(const struct rc_case *c)
     int32_t word = share(c->rank, 1);
     MPI_Request requests[3];
 
-    /* A stack that makes no such window must end the case here, while nothing is pending. */
+    /* If the library cannot make such a window, the case ends inside this call. That must happen
+     * before any collective is pending. */
     rc_window_borrow(c, RC_INTS(1));
     for (int i = 0; i < LENGTH; i++)
         maxima[i] = share(c->rank, i);

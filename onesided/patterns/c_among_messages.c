@@ -29,7 +29,8 @@ static void use_a_window(const struct rc_case *c, void (*look)(const struct rc_c
     rc_window_close(&window);
 }
 
-/* A stack that makes no such window must end the case before a message is left pending. */
+/* If the library cannot make such a window, the case ends at once. This finds that out before any
+ * message is pending, which would disturb the next case. */
 static void require_window(const struct rc_case *c)
 {
     rc_window_borrow(c, RC_INTS(1));

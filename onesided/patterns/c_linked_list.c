@@ -3,7 +3,7 @@
 #include "support/test.h"
 
 struct link {
-    int64_t rank; /* plus one; 0 ends the list */
+    int64_t rank; /* the owner's rank plus one; 0 ends the list */
     int64_t address;
 };
 

@@ -104,7 +104,7 @@ static void complete_all(const struct way *way, struct rc_sequence *sequence)
     }
 }
 
-/* Long and short calls take turns, so that they tend to finish out of order. */
+/* Long and short calls alternate, so that they tend to finish out of order. */
 static void each_request_is_its_own(const struct rc_case *c)
 {
     const ptrdiff_t moment = RC_PARAM(c, moment) - moments;

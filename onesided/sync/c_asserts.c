@@ -54,7 +54,7 @@ static const struct closing {
     {"all", NOSUCCEED | NOSTORE | NOPUT},
 };
 
-/* Twice, so that what the first epoch leaves behind shows. */
+/* There are two epochs, so that the second shows any wrong state that the first leaves behind. */
 static void asserts_change_no_result(const struct rc_case *c)
 {
     const struct closing *closing = RC_PARAM(c, closing);

@@ -41,7 +41,8 @@ static void run_epoch(const struct rc_case *c, struct rc_sequence *sequence, cha
         rc_sequence_issue(sequence, (struct rc_step){c->call, .at = 8 * round, .count = 3});
     rc_epoch_close(&sequence->epoch);
     rc_sequence_check_pending(sequence);
-    /* After a passive epoch the owner would take a lock, which would come between the two kinds. */
+    /* To check its window after a passive epoch, the owner would take a lock. That would put a
+     * third epoch between the two under test, so the check is left for later. */
     if (!rc_sync_is_passive(sequence->epoch.sync))
         rc_sequence_check_windows(sequence);
 }

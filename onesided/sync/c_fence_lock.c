@@ -5,8 +5,8 @@ struct parameters {
     const struct rc_sync *fence;
 };
 
-/* A fence opens an epoch only if RMA calls and then another fence follow it. So the last fence can
- * do without the assert, and those before it cannot. */
+/* A fence opens an epoch only if RMA calls and then another fence follow it. So the last fence of
+ * the case does not need MPI_MODE_NOSUCCEED, but earlier ones that a passive epoch follows do. */
 static const struct rc_sync fences[] = {
     {.name = "plain", .mode = RC_FENCE},
     {.name = "nosucceed", .mode = RC_FENCE, .closing_assert = MPI_MODE_NOSUCCEED},

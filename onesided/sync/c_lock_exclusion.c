@@ -40,9 +40,9 @@ static void unlock(enum rc_mode mode, int rank, MPI_Win win)
         RC_MPI(MPI_Win_unlock(rank, win));
 }
 
-/* A lock may be lazy; the completed operation shows that it is held. The holder lingers only once
- * the contender says that its next call is the lock, and leaves a mark that the contender must
- * find. */
+/* MPI_Win_lock may return before the lock is held, so the holder first completes an operation. When
+ * the contender says that it is about to lock, the holder waits a while, and then writes a mark. A
+ * contender that does not find the mark got the lock too early. */
 static void hold(const struct rc_window *window, enum rc_mode mode, int owner)
 {
     lock(mode, owner, window->win);

@@ -125,8 +125,9 @@ static void groups_can_change(const struct rc_case *c)
     RC_MPI(MPI_Comm_free(&renumbered.comm));
 }
 
-/* Rank 0 starts on rank 1 and then on `early`, whose post it has long had. Rank 1 stores its word
- * only just before it posts. */
+/* Rank `early` posts long before rank 1 does. Rank 0 starts on rank 1 first, and must not take the
+ * early post for rank 1's. Rank 1 stores its word only just before it posts, so an access that
+ * comes too soon shows. */
 static void early_post_opens_nothing_else(const struct rc_case *c, int early)
 {
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));

@@ -1,5 +1,5 @@
-/* Races that other tests meet only by chance. Each case sets up the traffic that opens one. Ranks
- * work in pairs, and an odd one out only takes part in the collective calls. */
+/* Races that other tests meet only by chance. Each case sets up the traffic that makes one likely.
+ * Ranks work in pairs, and an odd one out only takes part in the collective calls. */
 #include "support/test.h"
 
 #include <sched.h>
@@ -43,7 +43,8 @@ static const struct ending {
     {"complete", RC_PSCW, NULL},
 };
 
-/* Some libraries look at one-sided traffic only in one of a hundred calls. */
+/* Makes the library handle incoming one-sided traffic. Some do that only in one of a hundred MPI
+ * calls, so this makes several hundred. */
 static void take_in_requests(MPI_Comm comm)
 {
     int arrived = 0;
@@ -98,7 +99,8 @@ static void describe_queued_put(const struct rc_case *c, struct rc_traits *trait
              rc_syncs[ending->mode].name, ending->flush ? ending->name : "at_end");
 }
 
-/* The put is done at once, while the get still waits for its target. */
+/* The put completes locally at once, while the get still waits for its target. The local flush must
+ * wait for both. */
 static void local_flush_awaits_get(const struct rc_case *c)
 {
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
@@ -124,7 +126,8 @@ static void local_flush_awaits_get(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-/* The partner's post for the next epoch is sent before the start on an empty group. */
+/* The partner's post arrives before this rank starts an epoch on an empty group. The library must
+ * keep that post for the next start, which names the partner. */
 static void early_post_is_kept(const struct rc_case *c)
 {
     struct rc_window window = rc_window_zeroed(c, RC_CELLS(1));

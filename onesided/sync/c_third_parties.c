@@ -11,8 +11,8 @@ static const struct ending {
     const char *name;
 } endings[] = {{"at_end"}, {"flush"}, {"flush_all"}};
 
-/* Ranks 0 and 1 take turns at a word of rank 2, which only waits. Each finds what the other left,
- * having been told by a message that the call is complete. */
+/* Ranks 0 and 1 alternately access a word of rank 2, which only waits. Each tells the other by a
+ * message that its call is complete, and the other must then find the new value. */
 static void completed_call_is_seen_by_all(const struct rc_case *c)
 {
     const ptrdiff_t ending = RC_PARAM(c, ending) - endings;

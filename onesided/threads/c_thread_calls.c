@@ -132,7 +132,8 @@ static void *use_own_window(void *argument)
 
 static void threads_make_a_window_each(const struct rc_case *c)
 {
-    /* If no window can be made, this ends the case, which a worker could not. */
+    /* If the library cannot make such a window, the case has to end, and only the main thread can
+     * end it. So that thread tries first. */
     struct rc_window trial = rc_window_zeroed(c, RC_CELLS(2));
     struct worker workers[THREADS];
 

@@ -48,7 +48,8 @@ static struct segment query(const struct rc_window *window, int rank)
     return segment;
 }
 
-/* Memory is of "at least" the size asked for, which only contiguous segments pin down. */
+/* The standard promises only "at least" the size asked for. The size must be exact only where the
+ * segments are contiguous. */
 static void check_size(const struct rc_case *c, const struct segment *segment, int rank)
 {
     const struct arrangement *arrangement = RC_PARAM(c, arrangement);

@@ -50,7 +50,8 @@ static void work_together(const struct rc_case *c, MPI_Comm *between, bool is_ch
     struct rc_tally tallies[1 + CHILDREN] = {{0}};
     MPI_Comm merged;
 
-    /* Up to the first messages, an error is to end the attempt, and not to be recorded. */
+    /* Until the first messages have arrived, an error means that spawning does not work here. Up to
+     * there errors are fatal, since the harness then skips the case; see rc_attempt. */
     RC_MPI(MPI_Comm_set_errhandler(*between, MPI_ERRORS_ARE_FATAL));
     RC_MPI(MPI_Intercomm_merge(*between, is_child, &merged));
     rc_check_ring(merged);

@@ -13,7 +13,8 @@ static const struct arrangement {
 
 static const struct rc_amount sizes[] = {{"1", 1}, {"12", 12}, {"24", 24}, {"4100", 4100}};
 
-/* Also with the hint, which a library may ignore. */
+/* Whether this rank's segment starts where the one before it ends. That can be so even with
+ * alloc_shared_noncontig, since a library may ignore the hint. */
 static bool follows_directly(const struct rc_case *c, const struct rc_window *window)
 {
     MPI_Aint bytes = 0;

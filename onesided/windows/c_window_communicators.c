@@ -46,7 +46,8 @@ static void window_outlives_communicator(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-/* Neither order is its own inverse, as any of two ranks is. */
+/* A library may translate ranks in the wrong direction. That goes unseen if the permutation is its
+ * own inverse, as every permutation of two ranks is. These two are not. */
 static const struct order {
     const char *name;
     bool leaves_first_out;

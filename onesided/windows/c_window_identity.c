@@ -43,7 +43,8 @@ static void names_are_private_copies(const struct rc_case *c)
     rc_window_close(&windows[1]);
 }
 
-/* The values are pointers, which must not lead to one place for all windows. */
+/* MPI_Win_get_attr returns pointers to the size and the unit. A library must not keep those in one
+ * variable for all windows. */
 static void predefined_values_are_each_windows(const struct rc_case *c)
 {
     struct rc_window windows[] = {small_window(c, 2), small_window(c, 4)};

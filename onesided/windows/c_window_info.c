@@ -148,7 +148,7 @@ RC_TEST(c_window_info,
             .axes = {RC_FLAVOURS},
         },
         {
-            /* It is only a hint. */
+            /* The alignment is only a hint, which a library may ignore. */
             .name = "alignment",
             .section = "12.2.2",
             .run = alignment_is_honoured,

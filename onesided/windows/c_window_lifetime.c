@@ -58,7 +58,8 @@ static void free_waits_for_origins(const struct rc_case *c)
         rc_cell_put(&window, last, i, i);
         RC_MPI(MPI_Win_unlock(last, window.win));
     }
-    /* Not rc_window_close, which has a barrier: what is still attached is detached by this. */
+    /* rc_window_close has a barrier, which would hide an MPI_Win_free that returns too early.
+     * Memory that is still attached is detached by this call. */
     RC_MPI(MPI_Win_free(&window.win));
     for (int i = 30; c->rank == last && i-- > 0;)
         RC_CHECK_EQUAL("target", memory[i], i);

@@ -34,7 +34,7 @@ static const struct overlap {
 } overlaps[] = {
     {"same", 0, 1}, {"same_first_stays", 0, 0}, {"half", 208, 1}, {"half_first_stays", 208, 0}};
 
-/* The two are never used at once, which the standard leaves undefined. */
+/* The two windows are never accessed at the same time, since the standard leaves that undefined. */
 static void windows_share_memory(const struct rc_case *c)
 {
     const struct overlap *overlap = RC_PARAM(c, overlap);
