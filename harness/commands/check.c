@@ -73,7 +73,7 @@ static void conclude_all(struct transport_run *runs, size_t count)
 enum status command_check(struct options *options)
 {
     const size_t count = options->transports.count;
-    bool sm_runs = options->among_all;
+    bool sm_runs = false;
 
     if (count == 0 || !options->out)
         die(STATUS_USAGE, "check needs --out DIR and a --transport");
@@ -88,8 +88,8 @@ enum status command_check(struct options *options)
         campaigns[i] = run_prepare(&runs[i].options);
         testing_open(&campaigns[i], &runs[i].options);
         FOR_EACH (job, &campaigns[i].jobs)
-            if (equal(job->stack.transport, "sm") && !stack_is_usable(&job->stack))
-                sm_runs = false;
+            if (equal(job->stack.transport, "sm") && stack_is_usable(&job->stack))
+                sm_runs = options->among_all;
     }
     testing_run_plans(campaigns, count, runs->options.jobs);
     conclude_all(runs, count);

@@ -56,13 +56,10 @@ static size_t first_unfinished(const struct batch *batch)
 static const char *start_problem(const struct batch *batch)
 {
     const struct launch *launch = &batch->launch;
-    bool begun = false;
 
-    FOR_EACH (rank, &launch->stream.ranks)
-        begun = begun || rank->begun > 0;
     if (launch->stream.trouble)
         return launch->stream.trouble;
-    if (!begun || launch->stream.ranks.count < (size_t)launch->np)
+    if (!stream_has_begun(&launch->stream) || launch->stream.ranks.count < (size_t)launch->np)
         return format("not all ranks started: %s", launch_ending(launch));
     return NULL;
 }

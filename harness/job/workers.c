@@ -69,20 +69,17 @@ static void start(const struct workers *workers, struct task *task)
     _exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-/* A child that died has said why, unless a signal killed it. The others follow their parent. */
 static bool has_ended(struct task *task)
 {
     int status = 0;
 
     if (!task->worker || waitpid(task->worker, &status, WNOHANG) != task->worker)
         return false;
-    if (!WIFEXITED(status))
-        die(STATUS_UNTRUSTED, "a worker process was killed by signal %d", WTERMSIG(status));
-    if (WEXITSTATUS(status) > EXIT_FAILURE)
-        exit(WEXITSTATUS(status));
+    if (WIFSIGNALED(status))
+        notify("a worker process was killed by signal %d", WTERMSIG(status));
     task->worker = 0;
     task->seconds = now() - task->started;
-    task->succeeded = WEXITSTATUS(status) == EXIT_SUCCESS;
+    task->succeeded = status == 0;
     return true;
 }
 

@@ -34,8 +34,8 @@ struct workers {
     void *context;
 };
 
-/* Starts the tasks in their order, each as soon as enough cores are free, and waits for them. If a
- * child ends with a fatal error, so does this process. */
+/* Starts the tasks in their order, each as soon as enough cores are free, and waits for them. One
+ * whose child dies has not succeeded. */
 void workers_run(const struct workers *workers, const struct tasks *tasks);
 
 #endif

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static cpu_set_t affinity(void)
 {
@@ -67,8 +68,12 @@ struct cores cores_given(size_t granted)
     const cpu_set_t allowed = affinity();
     struct cores cores = cores_among(&allowed, "/sys/devices/system/cpu");
 
-    if (cores.count == 0)
+    /* Without a mask, as on a machine with more CPUs than it holds, all of them count as one core.
+     */
+    if (cores.count == 0) {
         PUSH(&cores, allowed);
+        memset(cores.items, 0xff, sizeof allowed);
+    }
     merge_down_to(&cores, granted);
     merge_down_to(&cores, cgroup_quota());
     return cores;

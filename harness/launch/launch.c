@@ -16,6 +16,9 @@ enum {
     /* Loading a library from a cold shared file system and wiring up a job give no sign of life,
      * and neither do the launcher's clean-up and Valgrind's leak check. */
     START_FACTOR = 3,
+    /* Until its first case no rank tells how long it waits for a core, and on shared cores a dozen
+     * other launches may be starting too. */
+    SHARED_START_FACTOR = 8,
     /* For cases that say so: one call that moves 2 GiB over TCP on a busy node takes minutes. */
     SLOW_FACTOR = 30,
 };
@@ -62,6 +65,8 @@ static double patience(const struct launch *launch)
         seconds *= START_FACTOR;
     else if (launch->impatient)
         return least;
+    if (launch->site->shares_cores && !stream_has_begun(stream))
+        seconds *= SHARED_START_FACTOR;
     if (stream_is_slow(stream))
         seconds *= SLOW_FACTOR;
     return seconds > least ? seconds : least;

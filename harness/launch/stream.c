@@ -329,6 +329,14 @@ double stream_share_without_core(const struct stream *stream)
     return most;
 }
 
+bool stream_has_begun(const struct stream *stream)
+{
+    FOR_EACH (log, &stream->ranks)
+        if (log->begun > 0)
+            return true;
+    return false;
+}
+
 bool stream_is_slow(const struct stream *stream)
 {
     FOR_EACH (log, &stream->ranks)

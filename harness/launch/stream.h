@@ -80,6 +80,8 @@ const struct rank_log *stream_crashed_rank(const struct stream *stream);
 /* Whether every rank has begun a case and none has finished MPI_Finalize. Before and after that, a
  * launch gets a longer time-out. */
 bool stream_is_under_way(const struct stream *stream);
+/* Whether any rank has begun a case. */
+bool stream_has_begun(const struct stream *stream);
 bool stream_is_slow(const struct stream *stream);
 bool stream_all_done(const struct stream *stream);
 

@@ -35,7 +35,7 @@ static bool ignores_transport(struct sweep *sweep, const struct test_case *each)
 
 static bool is_expected_to_hang_in_smoke(struct sweep *sweep, const struct test_case *each)
 {
-    return sweep->options->level == LEVEL_SMOKE &&
+    return sweep->options->level == LEVEL_SMOKE && sweep->options->whole_level &&
            hint_is_hang(hint_expected_fatal(&sweep->job->rules, each, PASS_NATIVE));
 }
 
@@ -133,7 +133,7 @@ static const struct omission {
      "it would bypass this transport; it runs over sm", "all transports of one node are run",
      "everywhere but on `sm`, the cases that do not use the transport"},
     {BEFORE_NATIVE_PASS, OUTCOME_NOT_RUN, true, is_expected_to_hang_in_smoke,
-     "an entry expects it to hang, for which the smoke level has no time", "the smoke level",
+     "an entry expects it to hang, for which the smoke level has no time", "the whole smoke level",
      "the cases that an entry expects to hang"},
     {BEFORE_NATIVE_PASS, OUTCOME_NOT_RUN, true, repeats_many_pieces,
      "it moves a thousand pieces or more, and others that do have its traits",

@@ -123,7 +123,7 @@ static void keep_unfinished(struct queue *queue, const struct batch *batch, bool
 void queue_run(struct queue *queue)
 {
     struct job *job = queue->job;
-    struct tallies tallies = tallies_so_far(job);
+    struct tallies tallies = tallies_so_far(job, queue->pass);
     size_t missed_checks = 0;
     size_t unknown_instructions = 0;
 

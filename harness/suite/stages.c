@@ -7,6 +7,8 @@
 #include "harness/suite/progress.h"
 
 #include <stdlib.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 /* Ranks that share a core slow each other down, so too many would make a healthy call look hung. */
 enum { MOST_SHARING_CORES = 16 };
@@ -121,6 +123,32 @@ static void run_tasks(struct schedule *schedule, const char *name, const struct 
     free(tasks->items);
 }
 
+static size_t busy_threads(const struct queue *queue)
+{
+    const struct test_case *first = queue->cases.items[0];
+
+    return (size_t)job_ranks(queue->job, first) * (equal(first->runner, "threads") ? 2 : 1);
+}
+
+/* A run must not fail for lack of memory only because it has many cores. A launch of the full level
+ * moves gigabytes, one of the quick level may grow by one for each rank, and one on shared cores
+ * has few cases. All of them put some megabytes into /dev/shm, of which a container may have
+ * just 64. */
+static size_t launches_that_fit(const struct stage *stage, enum level level)
+{
+    const uint64_t mebibyte = 1 << 20;
+    const uint64_t each =
+        mebibyte * (level == LEVEL_FULL ? 16384 : 2048) / (stage->share_cores ? 8 : 1);
+    uint64_t count = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / each;
+    struct statvfs shm;
+
+    if (statvfs("/dev/shm", &shm) == 0 && shm.f_bavail * shm.f_frsize / (32 * mebibyte) < count)
+        count = shm.f_bavail * shm.f_frsize / (32 * mebibyte);
+    if (stage->share_cores && count > MOST_SHARING_CORES)
+        count = MOST_SHARING_CORES;
+    return count > 0 ? (size_t)count : 1;
+}
+
 static void run_stage(struct schedule schedule, const struct stage *stage,
                       const struct queues *queues)
 {
@@ -129,11 +157,13 @@ static void run_stage(struct schedule schedule, const struct stage *stage,
 
     FOR_EACH (queue, queues)
         if (stage->takes(queue) && job_goes_on(queue->job))
-            PUSH(&tasks, (struct task){
-                             queue, .ranks = (size_t)job_ranks(queue->job, queue->cases.items[0])});
+            PUSH(&tasks, (struct task){queue, .ranks = busy_threads(queue)});
+    if (tasks.count == 0)
+        return;
+    const size_t fit = launches_that_fit(stage, queues->items->job->options.level);
+    if (fit < workers->most_at_once)
+        workers->most_at_once = fit;
     workers->share_cores = stage->share_cores && workers->most_at_once > 1;
-    if (workers->share_cores && workers->most_at_once > MOST_SHARING_CORES)
-        workers->most_at_once = MOST_SHARING_CORES;
     workers->run = workers->share_cores ? run_queue_on_shared_cores : run_queue;
     workers->context = &schedule;
     run_tasks(&schedule, stage->name, &tasks);

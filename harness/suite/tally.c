@@ -1,6 +1,7 @@
 #include "harness/suite/tally.h"
 
 #include "harness/judge/causes.h"
+#include "harness/judge/hints.h"
 
 static struct tally *tally_for(struct tallies *tallies, const struct rule *rule,
                                const struct test_case *each, enum outcome outcome)
@@ -30,12 +31,13 @@ void tallies_count(struct tallies *tallies, const struct job *job, const struct 
     tally->count++;
 }
 
-struct tallies tallies_so_far(const struct job *job)
+struct tallies tallies_so_far(const struct job *job, enum pass pass)
 {
     struct tallies tallies = {0};
 
     FOR_EACH (seen, &job->run->observations)
-        if (seen->ended_launch && equal(seen->transport, job->stack.transport))
+        if (seen->ended_launch && equal(seen->transport, job->stack.transport) &&
+            (seen->pass == pass || !hint_is_new(&job->rules, job->run, seen)))
             tallies_count(&tallies, job, seen);
     return tallies;
 }

@@ -18,8 +18,9 @@ struct tallies {
     VECTOR_OF(struct tally);
 };
 
-/* Of the job's earlier stages, and of the earlier attempts of a resumed run. */
-struct tallies tallies_so_far(const struct job *job);
+/* Of the job's earlier stages, and of the earlier attempts of a resumed run. The trigger of a new
+ * failure is only a guess, so it leaves out nothing in another pass. */
+struct tallies tallies_so_far(const struct job *job, enum pass pass);
 
 /* Takes any observation, and counts it if it ended its launch. */
 void tallies_count(struct tallies *tallies, const struct job *job, const struct observation *seen);

@@ -45,12 +45,21 @@ start_slurm() {
 nodes_are_idle() { [ "$(sinfo -h -o '%T %D' 2>/dev/null)" = 'idle 2' ]; }
 queue_is_empty() { [ -z "$(squeue -h)" ]; }
 
+one_node_job_runs_side_by_side() {
+    exits 0 sbatch --wait -N 1 -n 1 -c 16 --wrap "'$RMACHECK' run --transport sm --no-valgrind --out '$PWD/cores' c_init_thread"
+    holds '.stacks[0].np == 2' cores/results.json
+    awk 'NR == 1 { end = $1 + $2 } $1 >= end { late = 1 } END { exit late || NR < 2 }' cores/logs/schedule.tsv ||
+        fail "the launches should have run side by side"
+}
+
 inside_an_allocation() {
     local launcher
     start_slurm
     for launcher in srun "$(setting mpiexec)"; do
         exits 0 salloc -N 1 -n 2 "$RMACHECK" run --mpiexec "$launcher" --transport sm --no-valgrind --out run 'c_put/create/*'
         holds '.stacks[0].np == 2 and (.environment | contains("SLURM_JOB_ID"))'
+        # mpiexec starts the ranks of a one-node job itself, so that they can be given cores.
+        [ "$launcher" = srun ] || one_node_job_runs_side_by_side
         [ "$launcher" != srun ] || holds '.stacks[0].command | contains("--mpi=pmi")'
 
         # Either node has room for all ranks.
