@@ -82,21 +82,6 @@ static const char *last_case_reached(const struct batch *batch)
                                                : "MPI_Finalize";
 }
 
-/* A launch's list of cases takes half a megabyte. It is needed later only for the command that
- * repeats a failure together with the cases before it, so we cut it after the last case that
- * failed. */
-static void trim_case_list(const struct batch *batch)
-{
-    size_t needed = batch->reached;
-
-    if (batch->fate == BATCH_CASE_BROKE_IT)
-        needed++;
-    while (batch->fate == BATCH_CLEAN && batch->pass == PASS_NATIVE && needed > 0 &&
-           batch->launch.stream.cases[needed - 1].failures.count == 0)
-        needed--;
-    write_cases(batch, needed);
-}
-
 static void decide_fate(struct batch *batch)
 {
     const struct launch *launch = &batch->launch;
@@ -126,7 +111,9 @@ static void decide_fate(struct batch *batch)
         batch->fate =
             batch->reached < batch->cases.count ? BATCH_CASE_BROKE_IT : BATCH_FAILED_AT_EXIT;
     }
-    trim_case_list(batch);
+    /* The next launch lists the rest again. */
+    if (batch->fate == BATCH_CASE_BROKE_IT)
+        write_cases(batch, batch->reached + 1);
 }
 
 void batch_run(struct batch *batch)
@@ -160,6 +147,11 @@ void batch_run(struct batch *batch)
     }
     launch_run(&batch->launch);
     decide_fate(batch);
+}
+
+void batch_drop_case_list(const struct batch *batch)
+{
+    remove(cases_path(batch));
 }
 
 void batch_free(struct batch *batch)

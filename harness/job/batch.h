@@ -28,6 +28,8 @@ struct batch {
 /* Launches the cases, follows the launch to its end, and sets `reached` and `fate`. */
 void batch_run(struct batch *batch);
 
+/* Removes the file of ids from the launch's directory. */
+void batch_drop_case_list(const struct batch *batch);
 void batch_free(struct batch *batch);
 
 /* The number of cases, from the first on, that every rank has finished. */

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEPT_OUTPUT_BYTES = 1 << 19 };
+/* How much is kept of the beginning and of the end of what a launch prints. The output of cases is
+ * not their result, and a library may print one warning for each of thousands. */
+enum { KEPT_OUTPUT_BYTES = 1 << 19, KEPT_OUTPUT_BYTES_OF_CASES = 1 << 15 };
 
 /* What the time-out is multiplied by. */
 enum {
@@ -39,18 +41,18 @@ static const double least_seconds = 1.3;
 static const double least_seconds_under_valgrind = 22;
 
 /* A launch may print without end, so only the beginning and the end of its output are kept. */
-static void keep_output(struct text *output, char *bytes, size_t count)
+static void keep_output(struct text *output, char *bytes, size_t count, size_t kept)
 {
     for (size_t i = 0; i < count; i++)
         if (!bytes[i])
             bytes[i] = ' ';
     text_add_bytes(output, bytes, count);
-    if (output->count <= 3 * (size_t)KEPT_OUTPUT_BYTES)
+    if (output->count <= 3 * kept)
         return;
     static const char gap[] = "\n[output left out]\n";
-    char *place = mempcpy(output->items + KEPT_OUTPUT_BYTES, gap, strlen(gap));
-    memmove(place, output->items + output->count - KEPT_OUTPUT_BYTES, KEPT_OUTPUT_BYTES + 1);
-    output->count = (size_t)(place - output->items) + KEPT_OUTPUT_BYTES;
+    char *place = mempcpy(output->items + kept, gap, strlen(gap));
+    memmove(place, output->items + output->count - kept, kept + 1);
+    output->count = (size_t)(place - output->items) + kept;
 }
 
 static double patience(const struct launch *launch)
@@ -124,7 +126,8 @@ bool launch_step(struct launch *launch)
 
     if (launch->echoes)
         fwrite(block, 1, count, stdout);
-    keep_output(&launch->output, block, count);
+    keep_output(&launch->output, block, count,
+                launch->case_count ? KEPT_OUTPUT_BYTES_OF_CASES : KEPT_OUTPUT_BYTES);
     if (launch->process.ended) {
         finish(launch);
         return false;

@@ -120,6 +120,21 @@ static void keep_unfinished(struct queue *queue, const struct batch *batch, bool
     queue->cases.count = kept;
 }
 
+/* The list of a native launch takes half a megabyte. It is needed only to repeat a new failure with
+ * the cases before it, or a failure at exit. */
+static bool needs_case_list(const struct batch *batch)
+{
+    const struct job *job = batch->job;
+    const struct observation *end = job->run->observations.items + job->run->observations.count;
+
+    if (batch->pass == PASS_VALGRIND || batch->fate == BATCH_FAILED_AT_EXIT || batch->recorded == 0)
+        return true;
+    for (const struct observation *seen = end - batch->recorded; seen < end; seen++)
+        if (hint_is_new(&job->rules, job->run, seen))
+            return true;
+    return false;
+}
+
 void queue_run(struct queue *queue)
 {
     struct job *job = queue->job;
@@ -146,6 +161,8 @@ void queue_run(struct queue *queue)
                 ++unknown_instructions > MOST_UNKNOWN_INSTRUCTIONS)
                 job_give_up(job, unknown_instruction);
         }
+        if (!needs_case_list(&batch))
+            batch_drop_case_list(&batch);
         keep_unfinished(queue, &batch, missed_checks < LEAK_CHECK_ATTEMPTS);
         missed_checks %= LEAK_CHECK_ATTEMPTS;
         batch_free(&batch);
