@@ -28,7 +28,7 @@ static void read_log(struct triage *triage, const char *path)
     if (triage->reader.processes == processes_before)
         die(STATUS_USAGE,
             "%s: no Valgrind output: no line has a ==PID== prefix, and there is no "
-            "<valgrindoutput>",
+            "<valgrindoutput>. Nor has a sanitizer or a debug build of MPICH reported anything",
             name);
     if (!is_standard_input)
         fclose(file);
@@ -52,6 +52,8 @@ static void print_json(const struct triage *triage)
            reader->processes, reader->unlisted_bytes, reader->unread_errors);
     if (reader->breakdown)
         printf(" \"breakdown\": \"%s\",\n", reader->breakdown);
+    printf(" \"warnings\": %" PRIu64 ", \"mixed\": %s,\n", reader->warnings,
+           reader->has_mixed_reports ? "true" : "false");
     fputs(" \"findings\": [", stdout);
     FOR_EACH (finding, &triage->findings) {
         struct text line = {0};
@@ -91,12 +93,21 @@ static void print_one_time(const struct findings *findings)
 static void print_gaps(const struct log_reader *reader)
 {
     if (reader->unlisted_bytes)
-        printf("\n%s bytes are lost with no stack in the log; run Valgrind with "
-               "--leak-check=full\n",
-               with_commas(reader->unlisted_bytes));
+        printf(
+            "\n%s bytes are lost with no stack in the log; it is cut off, or Valgrind ran without "
+            "--leak-check=full\n",
+            with_commas(reader->unlisted_bytes));
     if (reader->unread_errors)
-        printf("\nValgrind reported %s more error%s than this log shows in full.\n",
+        printf("\nIts summaries count %s more error%s than this log shows in full.\n",
                with_commas(reader->unread_errors), plural(reader->unread_errors));
+    if (reader->has_mixed_reports)
+        puts("\nSeveral processes printed at once, so their sizes may be added up and their stacks "
+             "mixed. Set ASAN_OPTIONS=log_path=FILE, or have the launcher tag the output.");
+    if (reader->warnings)
+        printf("\nValgrind gave %s warning%s with a stack, which it does not count as errors. The "
+               "first:\n  %s\n",
+               with_commas(reader->warnings), plural(reader->warnings),
+               printable(reader->first_warning));
     if (reader->breakdown)
         printf("\nNOT CHECKED TO THE END: %s.\n", reader->breakdown);
     else if (reader->unfinished)
@@ -137,7 +148,7 @@ enum status command_leaks(struct options *options)
     bool serious = false;
 
     if (options->operands.count == 0)
-        die(STATUS_USAGE, "leaks needs a Valgrind log; - is standard input");
+        die(STATUS_USAGE, "leaks needs a log of Valgrind or a sanitizer; - is standard input");
     options_load_definitions(options);
     FOR_EACH (path, &options->operands)
         read_log(&triage, *path);

@@ -181,6 +181,14 @@ void command_add_valgrind(struct strings *words, const struct site *site, const 
         PUSH(words, "RMACHECK_HOST=$(uname -n) exec \"$@\"");
         PUSH(words, "sh");
     }
+    /* With this variable, which Fedora sets, Valgrind asks a server about each object that it
+     * loads. Only its newer releases have an option against that. Another host may set it by
+     * itself. */
+    if (names_host || (directory && getenv("DEBUGINFOD_URLS"))) {
+        PUSH(words, "env");
+        PUSH(words, "-u");
+        PUSH(words, "DEBUGINFOD_URLS");
+    }
     PUSH(words, site->valgrind);
     for (size_t i = 0; i < COUNT(common); i++)
         PUSH(words, common[i]);

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Valgrind puts the executable below this address, and shared objects above. */
-static const uint64_t first_library_address = 0x4000000;
-
 struct rule {
     const char *name;
     const char *part;
@@ -47,8 +44,9 @@ static bool object_matches(const struct rule *rule, const struct frame *frame)
 
 static unsigned roles_of(const struct frame *frame)
 {
-    static const char *const names[] = {"wrapper", "load",  "init",  "finalize", "once",
-                                        "thread",  "setup", "maker", "lender",   "relay"};
+    static const char *const names[] = {"wrapper", "load",   "init",      "finalize",
+                                        "once",    "thread", "setup",     "maker",
+                                        "lender",  "relay",  "allocator", "dispatch"};
     static struct rules rules;
     unsigned roles = 0;
 
@@ -68,6 +66,15 @@ static const char *library_name(const char *object)
     return object ? regex_first("^(.*[^-0-9.][0-9]*)(-[0-9.]+)?\\.so(\\.[0-9a-z.]*)?$",
                                 base_name(object))
                   : NULL;
+}
+
+/* Valgrind loads the executable below all shared objects. In a sanitizer's log the addresses are
+ * the kernel's, which puts a position-independent executable at two thirds of the address space, of
+ * 47 bits on x86-64 and 48 on aarch64, and shared objects near its top. */
+static bool is_executable_address(uint64_t address)
+{
+    return address < 0x4000000 || (address >= 0x555555554000 && address < 0x660000000000) ||
+           (address >= 0xaaaaaaaa0000 && address < 0xab0000000000);
 }
 
 /* A frame may lack its object, and one library may be linked into another, so function and source
@@ -91,9 +98,10 @@ static struct frame_class find_owner(const struct frame *frame)
         return (struct frame_class){.owner = library_name(frame->object)};
     const struct rule *rule = by_name && (!by_object || by_name < by_object) ? by_name : by_object;
     if (rule)
-        return (struct frame_class){.owner = rule->name, .part = rule->part};
+        return (struct frame_class){
+            .owner = rule->name, .part = rule->part, .by_name = by_name != NULL};
     const bool in_executable = frame->object || equal(frame->function, "main") ||
-                               (frame->function && frame->address < first_library_address);
+                               (frame->function && is_executable_address(frame->address));
     return (struct frame_class){.owner = in_executable ? "program" : NULL};
 }
 
@@ -108,7 +116,7 @@ struct frame_class classify_frame(const struct frame *frame)
     /* The names are interned, so their addresses stand for them. */
     snprintf(key, sizeof key, "%p %p %p %d", (const void *)frame->function,
              (const void *)frame->object, (const void *)frame->source,
-             frame->address < first_library_address);
+             is_executable_address(frame->address));
     size_t *position = table_at(&positions, key);
     if (!*position) {
         struct frame_class class = find_owner(frame);

@@ -1,4 +1,4 @@
-/* The sentences that Valgrind's text and XML have in common. */
+/* What the readers of the different logs have in common. */
 #include "harness/memory/record.h"
 
 #include <ctype.h>
@@ -79,6 +79,31 @@ bool read_amount(const char **text, uint64_t *number)
     if (take(text, "(+") || take(text, "(-"))
         *text += strcspn(*text, ")") + (strchr(*text, ')') != NULL);
     return true;
+}
+
+uint64_t amount_after(const char *text, const char *words)
+{
+    const char *start = strstr(text, words);
+    uint64_t number = 0;
+
+    if (start && (start += strlen(words)))
+        read_amount(&start, &number);
+    return number;
+}
+
+const char *launcher_tag(const char *line, const char *end)
+{
+    for (const char *word = line; word < end; word += strcspn(word, " ") + 1) {
+        const bool has_bracket = *word == '[';
+        const size_t length = has_bracket + strspn(word + has_bracket, "0123456789,");
+        const char *stream = memmem(word, strcspn(word, " "), "]<std", strlen("]<std"));
+        if (stream)
+            return intern_part(word, (size_t)(stream - word));
+        if (has_bracket ? word[length] == ']' && length < 9
+                        : starts_with(word + length, ": ") && length < 7)
+            return intern_part(word, length);
+    }
+    return "";
 }
 
 const char *read_loss(struct record *record, const char *sentence)

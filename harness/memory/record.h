@@ -1,4 +1,4 @@
-/* One error or loss record of Valgrind's, from either form of its log. */
+/* One error or loss record from a log of Valgrind, a sanitizer or a debug build of MPICH. */
 #ifndef HARNESS_RECORD_H
 #define HARNESS_RECORD_H
 
@@ -44,14 +44,17 @@ struct log_reader {
     uint64_t unfinished;     /* processes whose log has no end, so that leaks may be missing */
     uint64_t unlisted_bytes; /* lost, according to summaries, but in no record */
     uint64_t unread_errors;  /* counted by summaries, but in no record */
-    const char *breakdown;   /* why Valgrind itself could not go on */
+    const char *breakdown;   /* why the checker itself could not go on */
+    uint64_t warnings;       /* of Valgrind's, with a stack; it does not count them as errors */
+    const char *first_warning;
     const char *problem;
+    bool has_mixed_reports; /* of a sanitizer, from processes that no tag tells apart */
 };
 
-/* Reads XML or text, whichever the stream holds. */
-void read_valgrind_log(struct log_reader *reader, FILE *file);
+/* Reads XML or text, whichever the stream holds, and any mix of checkers. */
+void read_checker_log(struct log_reader *reader, FILE *file);
 
-/* The parts of read_valgrind_log. read_valgrind_xml starts at `start`, in the line that was read
+/* The parts of read_checker_log. read_valgrind_xml starts at `start`, in the line that was read
  * last, and stops at the end of the document. */
 struct line_source {
     FILE *file;
@@ -71,6 +74,12 @@ extern const char valgrind_lacks_instruction[];
 const char *read_loss(struct record *record, const char *sentence);
 /* Reads a number with any thousands separator, such as "1,024" or "1 024", and moves past it. */
 bool read_amount(const char **text, uint64_t *number);
+/* The number that follows the first occurrence of `words`, or 0. */
+uint64_t amount_after(const char *text, const char *words);
+
+/* The rank's tag that a launcher has put between `line` and `end`, such as "[1,0]<stderr>:", "[3]"
+ * or "3:". A CI server's time stamp may come before it. Returns "" if there is none. */
+const char *launcher_tag(const char *line, const char *end);
 
 /* An error's first line, without the arguments that differ from one time to the next. */
 const char *error_headline(const char *text);

@@ -44,6 +44,8 @@ static const char *nearest_names(const struct record *record, const struct stack
             break;
         if (!only_forwards(record, i) && frame->function && *plain_name(frame->function))
             PUSH(&names, plain_name(frame->function));
+        else if (!frame->function && frame->source)
+            PUSH(&names, frame->source);
     }
     const char *joined = join(&names, " ");
     free(names.items);
@@ -232,9 +234,11 @@ static void take_record(const struct record *record, void *context)
         return;
     const char *message = message_and_blame(triage->user, record, &view);
     struct finding finding = describe(triage, record, &view);
-    size_t *position = table_at(&triage->positions,
-                                text_set(&triage->key, "%s\t%d\t%s", finding_signature(&finding),
-                                         finding.growth_class, or_else(finding.id, "")));
+    /* Only their messages tell errors without a stack apart. */
+    size_t *position = table_at(
+        &triage->positions,
+        text_set(&triage->key, "%s\t%d\t%s\t%s", finding_signature(&finding), finding.growth_class,
+                 or_else(finding.id, ""), record->frame_count ? "" : or_else(message, "")));
     if (!*position) {
         finding.backtrace = backtrace_of(record, &view);
         finding.suppression = suppression_of(record, &view);
@@ -253,7 +257,7 @@ void triage_read(struct triage *triage, FILE *file)
 {
     triage->reader.take = take_record;
     triage->reader.context = triage;
-    read_valgrind_log(&triage->reader, file);
+    read_checker_log(&triage->reader, file);
     add_unlisted_indirect_bytes(triage);
 }
 

@@ -1,7 +1,8 @@
 /* Reads Valgrind's text logs. The logs that people paste have ranks interleaved, launcher prefixes,
  * time stamps, surrounding prose and no indentation, so a line is recognised by its "==PID=="
- * marker alone. */
-#include "harness/memory/record.h"
+ * marker alone. Lines of other checkers are passed on to their readers. */
+#include "harness/memory/mpich_debug.h"
+#include "harness/memory/sanitizer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -114,16 +115,12 @@ static char *after_marker(char *line, char **pid)
     return NULL;
 }
 
-/* Process ids repeat across hosts, so a launcher's tag, like "[1,0]<stderr>:" or "3: ", counts too.
- */
+/* Process ids repeat across hosts, so a launcher's tag counts too. */
 static struct process_log *process_for(struct text_log *log, const char *line, const char *pid)
 {
-    const size_t tag = strspn(line + (*line == '['), "0123456789,") + (*line == '[');
-    const bool tagged =
-        *line == '[' ? line[tag] == ']' && tag < 9 : starts_with(line + tag, ": ") && tag < 7;
-    char key[64];
+    char key[128];
 
-    snprintf(key, sizeof key, "%.*s %.20s", tagged ? (int)tag : 0, line, pid);
+    snprintf(key, sizeof key, "%.100s %.20s", launcher_tag(line, pid), pid);
     size_t *position = table_at(&log->positions, key);
     if (!*position) {
         PUSH(&log->processes, (struct process_log){.number = ++log->reader->processes});
@@ -264,15 +261,14 @@ static bool begin_known(struct text_log *log, struct process_log *process, const
     return kind || begin_leak(log, process, text) || begin_fatal_signal(log, process, text);
 }
 
-/* Whether a line that has a stack below it is a warning or a part of another error, and so starts
+/* Whether a line that has a stack below it is a part of another error, and so starts
  * no error of its own. */
 static bool is_supplementary(const char *headline)
 {
     static const char *const marks[] = {
         " was created",  " was first observed", "This conflicts with",
         "Other segment", "Required order",      "followed by a later",
-        "Address 0x",    "Block was alloc'd",   "Unrecognised instruction",
-        "Warning: "};
+        "Address 0x",    "Block was alloc'd",   "Unrecognised instruction"};
 
     for (size_t i = 0; i < COUNT(marks); i++)
         if (strstr(headline, marks[i]))
@@ -299,6 +295,9 @@ static void begin_by_stack(struct text_log *log, struct process_log *process)
 
     if (!*headline) {
         process->tally.stray_stacks += !begin_unmarked(log, process) && !log->reader->breakdown;
+    } else if (strstr(headline, "Warning: ")) {
+        if (log->reader->warnings++ == 0)
+            log->reader->first_warning = intern(headline);
     } else if (!is_supplementary(headline)) {
         const bool is_about_file = strstr(headline, "ile descriptor") || strstr(headline, "socket");
         begin_error(log, process, is_about_file ? "file-descriptor" : "error", headline);
@@ -318,16 +317,6 @@ static void take_frame(struct text_log *log, struct process_log *process, char *
     else if (process->stacks == process->block_stack &&
              record->block_frame_count < MAX_BLOCK_FRAMES)
         parse_frame(&record->block_frames[record->block_frame_count++], text);
-}
-
-static uint64_t amount_after(const char *text, const char *words)
-{
-    const char *start = strstr(text, words);
-    uint64_t number = 0;
-
-    if (start && (start += strlen(words)))
-        read_amount(&start, &number);
-    return number;
 }
 
 static uint64_t excess(uint64_t counted, uint64_t read)
@@ -439,10 +428,12 @@ static void look_for_breakdown(struct log_reader *reader, const char *line)
         reader->breakdown = valgrind_lacks_instruction;
 }
 
-void read_valgrind_log(struct log_reader *reader, FILE *file)
+void read_checker_log(struct log_reader *reader, FILE *file)
 {
     struct line_source source = {file, allocate(MAX_LINE, 1), 0};
     struct text_log log = {.reader = reader};
+    struct sanitizer_log sanitizer = {.reader = reader};
+    struct mpich_log mpich = {.reader = reader};
 
     while (!reader->problem && next_line(&source)) {
         const char *xml = strstr(source.line, "<valgrindoutput>");
@@ -452,6 +443,8 @@ void read_valgrind_log(struct log_reader *reader, FILE *file)
             continue;
         }
         normalise(source.line);
+        if (sanitizer_take_line(&sanitizer, source.line) || mpich_take_line(&mpich, source.line))
+            continue;
         look_for_breakdown(reader, source.line);
         char *text = after_marker(source.line, &pid);
         if (text)
@@ -464,6 +457,8 @@ void read_valgrind_log(struct log_reader *reader, FILE *file)
     }
     FOR_EACH (process, &log.processes)
         end_process(&log, process);
+    sanitizer_finish(&sanitizer);
+    mpich_finish(&mpich);
     free(log.processes.items);
     table_free(&log.positions);
     free(source.line);

@@ -79,6 +79,54 @@ static struct frame_class guess_owner(const struct record *record, size_t owner_
                                 .part = "by its function's name"};
 }
 
+static struct frame_class owner_at(const struct record *record, size_t index)
+{
+    const struct frame_class class = classify_frame(&record->frames[index]);
+
+    return class.owner ? class : guess_owner(record, index);
+}
+
+/* One library may get its memory through another's function, such as ucm_malloc, and the block is
+ * then the caller's. Within one library such a function stays in the stack. */
+static bool allocates_for_another(const struct record *record, size_t index)
+{
+    size_t caller = index;
+
+    if (!is_leak_kind(record->kind) ||
+        !(classify_frame(&record->frames[index]).roles & ROLE_ALLOCATOR))
+        return false;
+    while (caller < record->frame_count &&
+           classify_frame(&record->frames[caller]).roles & (ROLE_ALLOCATOR | ROLE_WRAPPER))
+        caller++;
+    if (caller == record->frame_count)
+        return false;
+    const char *own = owner_at(record, index).owner;
+    const char *other = classify_frame(&record->frames[caller]).owner;
+    return other && !equal(own, other) && !(is_mpi_owner(own) && is_mpi_owner(other));
+}
+
+/* A provider of libfabric that is linked into MPI or the program has their object, and no list has
+ * the names of all its functions. But it runs below a call such as fi_close, in the same object. */
+static struct frame_class owner_with_static_parts(const struct record *record, size_t index)
+{
+    const char *object = record->frames[index].object;
+    const struct frame_class own = owner_at(record, index);
+    const bool may_be_host = !object || is_mpi_owner(own.owner) || equal(own.owner, "program");
+
+    for (size_t i = index; may_be_host && record->frames[index].function && i < record->frame_count;
+         i++) {
+        const struct frame *frame = &record->frames[i];
+        const struct frame_class class = classify_frame(frame);
+        if (object && frame->object && !equal(object, frame->object))
+            break;
+        if (class.roles & ROLE_DISPATCH && class.by_name)
+            return class;
+        if (class.by_name)
+            break;
+    }
+    return own;
+}
+
 /* An error in a system call belongs to whoever called libc. Where libc has debug symbols, a text
  * log does not name its object, so its frames are recognised by having the source file of the
  * innermost frame. */
@@ -116,9 +164,9 @@ struct stack_view view_stack(const struct record *record)
         if (only_forwards(record, i))
             continue;
         if (view.owner_frame == record->frame_count && !(class.roles & ROLE_WRAPPER) &&
-            !is_system_call(record, i)) {
+            !is_system_call(record, i) && !allocates_for_another(record, i)) {
             view.owner_frame = i;
-            view.owner = class.owner ? class : guess_owner(record, i);
+            view.owner = owner_with_static_parts(record, i);
         }
         view.roles |= class.roles;
         view.in_growth_span = view.in_growth_span || equal(function, "rc_growth_span");
@@ -160,7 +208,7 @@ void view_from_caller(struct stack_view *view, const struct record *record)
         /* The frames of the Fortran bindings lie between the C call and its real caller. */
         if (is_mpi_owner(class.owner))
             continue;
-        view->owner = class.owner ? class : guess_owner(record, i);
+        view->owner = owner_at(record, i);
         view->owner_frame = i;
         view->first_shown = view->call_frame;
         return;

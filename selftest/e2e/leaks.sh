@@ -164,6 +164,81 @@ test_log_of_an_mpi_program_tells_its_mistakes_from_start_up() {
     holds 'all(.findings[] | select(.backtrace | test("opal_init|orte_init|hwloc_topology_load")); .nature == "one-time")' output
 }
 
+test_sanitizers_give_the_owners_that_valgrind_gives() {
+    local sanitizer form
+    build_inference_report
+    log_of "$(setting valgrind)" --show-leak-kinds=definite ./classify >valgrind
+    for sanitizer in address leak; do
+        cc -g -fsanitize=$sanitizer -o classify "$programs/classify.c" ./libinference.so || skip "needs lib${sanitizer:0:1}san"
+        LSAN_OPTIONS=use_stacks=0:use_registers=0 ./classify >clean 2>&1 || true
+        sed 's/^/2026-01-02T03:04:05.6789012Z /; s/$/\r/' clean >stamped
+        paste -d '\n' <(sed 's/^/[03:04:05] [1,0]<stderr>:/' clean) <(sed 's/^/[03:04:05] [1,1]<stderr>:/' clean) >interleaved
+        for form in clean stamped interleaved; do
+            rmacheck 1 leaks --json $form
+            holds '.complete and .unlisted_bytes == 0' output
+            [ "$(summary_of $form | jq -c '.[0]')" = "$(summary_of valgrind | jq -c '.[0]')" ] || fail "$form reads as $(summary_of $form)"
+        done
+        holds '.processes == 2 and .findings[0].ranks == 2 and (.mixed | not)' output
+        paste -d '\n' clean clean >untagged
+        rmacheck 1 leaks untagged
+        says 'printed at once'
+        sed '/Direct leak/,$d' clean >start
+        rmacheck 99 leaks start
+        grep SUMMARY clean >summary_alone
+        rmacheck 1 leaks summary_alone
+    done
+}
+
+test_address_sanitizers_errors_are_read() {
+    cc -g -pthread -fsanitize=address -o blunders "$programs/blunders.c" || skip "needs libasan"
+    ./blunders overrun >log 2>&1 || true
+    rmacheck 1 leaks log
+    says '^program: Invalid write of size 1 \(heap-buffer-overflow\), 0 bytes after a block of size 8 alloc'
+    says 'overrun \(blunders.c:[0-9]+\)'
+    never_says 'cut off'
+    ASAN_OPTIONS=handle_abort=1 ./blunders die >log 2>&1 || true
+    rmacheck 1 leaks log
+    says 'The process died of SIGABRT'
+}
+
+# These lines are from two ranks of MPICH 5.1.0a1 with --enable-g=dbg,handle,handlealloc,mem.
+test_reports_of_a_debug_build_of_mpich_are_read() {
+    cat >log <<-'EOF'
+	leaked context IDs detected: mask=0x7f2e1f82f600 mask[0]=0x7fffffff
+	In indirect memory block 0 for handle type DATATYPE, 3 handles are still allocated
+	In direct memory block for handle type GROUP, 1 handles are still allocated
+	In indirect memory block 0 for handle type DATATYPE, 3 handles are still allocated
+	[0] 512 at [0x55ddbe2088f0], ../mpich/src/mpid/ch4/src/ch4_init.c[920]
+	[0] 64 at [0x55ddbe2ab260], ../mpich/src/mpid/ch4/src/ch4_init.c[920]
+	[1] 80 at [0x556e307e0d60], ../mpich/src/include/mpir_datatype.h[658]
+	[WARNING] yaksa: 3 leaked handle pool objects
+	EOF
+    sed 's/^/2026-01-02T03:04:05.6789012Z /' log >stamped
+    rmacheck 1 leaks --json stamped
+    holds '.complete and .processes == 2' output
+    holds '[.findings[] | select(.kind == "definite") | [.owner, .bytes, .blocks]] == [["mpich", 576, 2], ["mpich", 80, 1]]' output
+    holds '[.findings[] | select(.kind == "unfreed-handle") | .ranks] | sort == [1, 1, 1, 2]' output
+    rmacheck 1 leaks log
+    says 'DATATYPE, 3 handles are still allocated'
+    says 'ch4_init.c:920'
+}
+
+test_warning_with_a_stack_is_told() {
+    echo 'int close(int); int main(void) { return !close(-5); }' | cc -g -x c -o closer -
+    "$(setting valgrind)" -v ./closer >log 2>&1
+    grep -A1 'Warning: invalid file' log | grep -q ' at 0x' || skip "this Valgrind gives no such warning"
+    rmacheck 0 leaks log
+    says 'Warning: invalid file descriptor'
+}
+
+test_valgrind_is_not_told_of_debuginfod_servers() {
+    # shellcheck disable=SC2016 # the script expands them
+    printf '#!/bin/sh\n[ "$1" = --version ] || echo "${DEBUGINFOD_URLS-unset}" >>"%s/seen"\nexec "%s" "$@"\n' "$PWD" "$(setting valgrind)" >valgrind
+    chmod +x valgrind
+    DEBUGINFOD_URLS=file://$PWD/nothing rmacheck 0 exec --valgrind "$PWD/valgrind" --out run true
+    [ "$(sort -u seen)" = unset ] || fail "Valgrind saw $(cat seen)"
+}
+
 test_suppressions_hide_only_the_one_time_blocks() {
     build_inference_report
     log_of "$(setting valgrind)" ./classify >log

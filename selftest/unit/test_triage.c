@@ -146,6 +146,59 @@ static void later_leak_check_does_not_add_to_an_earlier_one(void **state)
         1024);
 }
 
+static void open_mpis_inner_library_is_open_mpis(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        finding_of(LOST MALLOC "==7== by 0x5000000: ??? (in /l/libopen_mpi.so.0.0.0)\n").owner,
+        "openmpi");
+}
+
+#define UNLISTED "==7== by 0x5000000: udpx_ep_close (in /l/libmpi.so.12)\n"
+#define FINALIZE "==7== by 0x5000200: MPID_Finalize (in /l/libmpi.so.12)\n"
+
+static void provider_that_is_linked_into_mpi_is_libfabrics(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        finding_of(LOST MALLOC UNLISTED "==7== by 0x5000100: fi_close (fabric.h:632)\n" FINALIZE)
+            .owner,
+        "libfabric");
+    assert_string_equal(finding_of(LOST MALLOC UNLISTED FINALIZE).owner, "mpi");
+}
+
+#define UCM_MALLOC "==7== by 0x5000000: ucm_malloc_impl (in /l/libucm.so.0)\n"
+
+static void block_from_another_librarys_allocator_is_the_callers(void **state)
+{
+    const struct finding own =
+        finding_of(LOST MALLOC UCM_MALLOC "==7== by 0x6000000: ucp_init (in /l/libucp.so.0)\n");
+
+    (void)state;
+    assert_string_equal(
+        finding_of(LOST MALLOC UCM_MALLOC "==7== by 0x6000000: PMIx_Get (in /l/libpmix.so.2)\n")
+            .owner,
+        "pmix");
+    assert_string_equal(own.frames, "ucm_malloc_impl ucp_init");
+}
+
+static void sanitizers_frames_of_cxx_and_of_clang_are_read(void **state)
+{
+    const struct finding finding = finding_of(
+        "Direct leak of 8 byte(s) in 1 object(s) allocated from:\n"
+        " #0 0x7f0000001000 in operator new(unsigned long) ../asan/asan_new_delete.cpp:95\n"
+        " #1 0x7f1000001000 in ns::grow(int, char) (/my libs/libtable.so+0x12) (BuildId: ab)\n"
+        " #2 0x7f2000001000  (<unknown module>)\n"
+        " #3 0x560000001000 in main /my sources/a.cc:9:3\n"
+        " #4 0x7f3000001000 in __libc_start_main ../csu/libc-start.c:360\n");
+
+    (void)state;
+    assert_string_equal(finding.owner, "libtable");
+    assert_string_equal(finding.backtrace,
+                        "operator new(unsigned long) (asan_new_delete.cpp:95)\n"
+                        "ns::grow(int, char) (in libtable.so)\n???\nmain (a.cc:9)\n");
+}
+
 #define GROWTH_CHECK                                                              \
     "<clientmsg><text>rmacheck: growth over 9 cycles</text></clientmsg>"          \
     "<error><kind>Leak_DefinitelyLost</kind><xwhat><leakedbytes>72</leakedbytes>" \
@@ -171,6 +224,10 @@ int run_triage_tests(void)
         cmocka_unit_test(librarys_own_start_up_tells_only_in_a_cut_stack),
         cmocka_unit_test(error_of_a_kind_yet_to_come_is_read),
         cmocka_unit_test(later_leak_check_does_not_add_to_an_earlier_one),
+        cmocka_unit_test(open_mpis_inner_library_is_open_mpis),
+        cmocka_unit_test(provider_that_is_linked_into_mpi_is_libfabrics),
+        cmocka_unit_test(block_from_another_librarys_allocator_is_the_callers),
+        cmocka_unit_test(sanitizers_frames_of_cxx_and_of_clang_are_read),
         cmocka_unit_test(span_counts_once_though_later_checks_list_it_again),
     };
 
