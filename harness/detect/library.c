@@ -71,12 +71,12 @@ const char *library_hash(const struct strings *objects, const char *library_path
 {
     /* Other objects, such as an accelerator's driver, can differ between the nodes on which one run
      * is started and resumed, so only these are hashed. */
-    static const char parts[] = "{libmpi,libopen-,libmca_,mca_,libfabric,libuc,libpmix}*";
-    uint64_t sum = 0;
+    static const char parts[] = "{libmpi,libopen-,libopen_,libmca_,mca_,libfabric,libuc,libpmix}*";
+    uint64_t sum = library_path ? hash_file(library_path) : 0;
 
     FOR_EACH (path, objects)
-        if (rc_pattern_matches(parts, base_name(*path)) ||
-            equal(absolute_path(*path), library_path))
+        if (rc_pattern_matches(parts, base_name(*path)) &&
+            !equal(absolute_path(*path), library_path))
             sum += hash_file(*path);
-    return format("%016" PRIx64, sum);
+    return sum ? format("%016" PRIx64, sum) : NULL;
 }

@@ -10,7 +10,8 @@ struct library library_identify(const char *version_text);
 struct library library_detect(const struct strings *environment);
 
 /* A library can be rebuilt and installed at the same path without a change to its version text.
- * This hash of the contents of the library and its network layers does change then. */
+ * This hash of the contents of the library and its network layers does change then. It is NULL
+ * if none of them can be read. */
 const char *library_hash(const struct strings *objects, const char *library_path);
 
 #endif

@@ -168,7 +168,9 @@ static void record_carriers(struct stack *stack, const struct site *site,
     for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
         struct strings facts = {0};
         add_window_facts(&facts, family, &launch->stream, flavour_names[i]);
-        add_device_facts(&facts, stack, &launch->stream, flavour_names[i]);
+        /* A device's counters are the whole node's, and move with the traffic of other jobs. */
+        if (!transport->shared_memory)
+            add_device_facts(&facts, stack, &launch->stream, flavour_names[i]);
         add_all(&facts, &common);
         facts_prefer(&facts, family);
         if (strchr(transport->name, '+'))
@@ -312,6 +314,33 @@ static void follow_probe(struct launch *launch)
     }
 }
 
+/* The probe turns on the library's debug output, in which many lines speak of harmless failures. So
+ * a line that reports a fatal error is looked for first. */
+static const char *death_of(const struct launch *launch)
+{
+    const char *cause = regex_first(
+        "^(.*(UCX +(ERROR|FATAL)|[Aa]ssertion|Fatal error|MPI_ERR_|(free|alloc)\\(\\): ).*)",
+        text_view(&launch->output));
+    struct launch shortened = *launch;
+
+    if (!cause)
+        return launch_ending(launch);
+    shortened.output = (struct text){0};
+    text_add(&shortened.output, "%s", without_log_prefix(cause));
+    const char *ending = launch_ending(&shortened);
+    text_clear(&shortened.output);
+    return ending;
+}
+
+/* The cases still run after the probe has died, since they can show which calls are at fault. */
+static void note_death(struct stack *stack, const struct launch *launch)
+{
+    const bool was_cut_short = !launch->site->located && has_rank_elsewhere(launch);
+
+    if (!stream_all_done(&launch->stream) && !was_cut_short && !interrupted())
+        stack->probe_death = death_of(launch);
+}
+
 static void read_probe(struct stack *stack, const struct launch *launch)
 {
     const struct rank_log *first = stream_rank(&launch->stream, 0);
@@ -323,6 +352,7 @@ static void read_probe(struct stack *stack, const struct launch *launch)
         remark_of(first, "library") ? absolute_path(remark_of(first, "library")) : NULL;
     stack->library_hash = library_hash(&objects, stack->library_path);
     free(objects.items);
+    note_death(stack, launch);
     record_placement(stack, &launch->stream);
     record_carriers(stack, launch->site, launch->transport, launch);
     judge_transport(stack, launch->site, launch->transport);

@@ -82,6 +82,8 @@ struct stack {
     const char *command; /* up to the program */
     const char *options; /* the MCA parameters and variables that were set */
     const char *ignored; /* says which of them the library did not take */
+    const char
+        *probe_death; /* how the probe ended, if that was after MPI_Init and before its end */
     struct carrier carriers[FLAVOUR_COUNT];
     uint64_t np;
     uint64_t nodes;

@@ -25,7 +25,7 @@ const char *stack_headline(const struct stack *stack, enum flavour flavour)
                   describe_facts(stack->carriers[flavour].facts));
 }
 
-static const char *carrier_fate(const struct carrier *carrier)
+static const char *carrier_fate(const struct stack *stack, const struct carrier *carrier)
 {
     if (carrier->problem)
         return format("fail with %s", carrier->problem);
@@ -33,7 +33,9 @@ static const char *carrier_fate(const struct carrier *carrier)
         return format("bypassed (%s)", strstr(or_else(carrier->facts, ""), "memory=shared")
                                            ? "shared memory"
                                            : describe_facts(carrier->facts));
-    return carrier->path == PATH_PROVED ? "proved" : "unproved (the library gives no evidence)";
+    if (carrier->path == PATH_PROVED)
+        return "proved";
+    return stack->probe_death ? "unproved" : "unproved (the library gives no evidence)";
 }
 
 static const char *window_fates(const struct stack *stack)
@@ -42,11 +44,11 @@ static const char *window_fates(const struct stack *stack)
     struct text text = {0};
 
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
-        add_once(&fates, carrier_fate(&stack->carriers[i]));
+        add_once(&fates, carrier_fate(stack, &stack->carriers[i]));
     FOR_EACH (fate, &fates) {
         const char *separator = text.count ? "; " : "";
         for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
-            if (equal(carrier_fate(&stack->carriers[i]), *fate)) {
+            if (equal(carrier_fate(stack, &stack->carriers[i]), *fate)) {
                 text_add(&text, "%s%s", separator, flavour_names[i]);
                 separator = ", ";
             }
@@ -72,6 +74,9 @@ void summary_write_stack(const struct stack *stack, FILE *file)
             stack->nodes > 1 ? format(" on %s", stack->placement) : "");
     if (stack->carriers[0].probed)
         fprintf(file, "  windows: %s\n", window_fates(stack));
+    if (stack->probe_death)
+        fprintf(file, "  THE PROBE DIED after MPI_Init, so known bugs may show as new: %s\n",
+                stack->probe_death);
     if (stack->problem)
         fprintf(file, "  NOT TRUSTED: %s\n", stack->problem);
 }

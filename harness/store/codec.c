@@ -30,7 +30,7 @@ static const struct member stack_members[] = {
     MEMBER(stack, nodes, NUMBER),           MEMBER(stack, planned, NUMBER),
     MEMBER(stack, valgrind_checked, NUMBER), MEMBER(stack, requested, FLAG),
     MEMBER(stack, finished, FLAG),          MEMBER(stack, condition, TEXT),
-    MEMBER(stack, ignored, TEXT),
+    MEMBER(stack, ignored, TEXT),           MEMBER(stack, probe_death, TEXT),
     {0},
 };
 

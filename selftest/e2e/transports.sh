@@ -126,7 +126,14 @@ with_a_stand_in_device() {
     says 'create.* proved'
     says 'busy0'
     never_says idle0
-    rm -r devices/busy0
+    # This counter moves at every reading, as with the traffic of another job.
+    mkdir -p devices/other0/ports/1/counters
+    while :; do echo "${EPOCHREALTIME/[.,]/}00" >count && mv count devices/other0/ports/1/counters/port_rcv_data; sleep 0.005; done &
+    "$RMACHECK" transports --transport sm >output || true
+    kill $!
+    says 'create.* proved'
+    never_says other0
+    rm -r devices/{busy0,other0}
     rmacheck 0 transports --definitions site.conf --transport fabric
     says 'create.* unproved'
 }
@@ -134,6 +141,28 @@ with_a_stand_in_device() {
 test_counters_of_a_device_prove_it() {
     needs_root
     in_namespaces with_a_stand_in_device
+}
+
+test_probe_that_dies_is_said_to_have_died() {
+    cat >dying.c <<-'EOF'
+	#include <stdio.h>
+	#include <stdlib.h>
+	int PMPI_Win_create_dynamic(void)
+	{
+	    puts("a harmless query failed");
+	    puts("[1.5] [node:7 :0] ib_md.c:293 UCX ERROR ibv_reg_mr: Bad address");
+	    fflush(stdout);
+	    abort();
+	}
+	EOF
+    cc -shared -fPIC -o dying.so dying.c
+    native 0 --env "LD_PRELOAD=$PWD/dying.so" $one
+    says 'PROBE DIED after MPI_Init.*SIGABRT.*printed: UCX ERROR ibv_reg_mr: Bad address'
+    holds '[.. | .library_hash? // empty] | . != [] and all(test("[1-9a-f]"))'
+    rmacheck 0 judge run
+    says 'PROBE DIED'
+    native 0 $one
+    never_says 'PROBE DIED'
 }
 
 # variant_with SETTING: defines the variant "mine" of sm.

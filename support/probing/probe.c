@@ -84,7 +84,8 @@ static int open_window(int flavour, MPI_Comm comm, void **base, MPI_Win *win)
 
 static void send_around_ring(MPI_Comm comm, MPI_Win win, MPI_Aint own_start)
 {
-    static const char payload[PAYLOAD];
+    /* Not const, because UCX cannot register read-only memory with an RDMA device. */
+    static char payload[PAYLOAD];
     MPI_Aint start = 0;
     int rank = 0;
     int size = 0;
