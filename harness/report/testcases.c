@@ -19,6 +19,22 @@ static const char *long_text_of(const char *backtrace, const struct explanation 
     return text_finish(&text);
 }
 
+/* Every start of MPI leaves some blocks once, such as the loader's. The summary does not count them
+ * as bugs, so a start-up case that has no other findings has passed. */
+static bool has_only_start_up_blocks(const struct run *run, const struct result *result)
+{
+    if (!result->at_startup || !rests_on_findings(result))
+        return false;
+    FOR_EACH (finding, &run->findings) {
+        const bool is_harmless = is_leak_kind(finding->kind) ? finding->growth_class != GROWTH_GROWS
+                                                             : equal(finding->owner, "loader");
+        if (!is_harmless && equal(finding->id, result->id) &&
+            equal(finding->transport, result->transport))
+            return false;
+    }
+    return true;
+}
+
 static struct testcase from_result(const struct run *run, const struct result *result)
 {
     const struct diagnosis *diagnosis = diagnosis_of(result);
@@ -27,6 +43,8 @@ static struct testcase from_result(const struct run *run, const struct result *r
 
     if (result->verdict == VERDICT_NEW || (result->verdict == VERDICT_FIXED && run->strict))
         testcase.state = CASE_FAILED;
+    else if (has_only_start_up_blocks(run, result))
+        testcase.state = CASE_PASSED;
     else if (rc_is_failure(result->outcome))
         testcase.state = CASE_EXPECTED;
     else if (result->outcome != OUTCOME_PASS)

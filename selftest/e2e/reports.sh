@@ -33,6 +33,14 @@ test_junit_and_tap() {
     never_says hunter2 monday/results.json
 }
 
+test_start_up_case_with_known_blocks_has_passed() {
+    needs xmllint
+    both_passes 0 c_init_finalize/empty
+    holds '.results[0].outcome | . == "leak" or . == "memory"'
+    [ "$(xmllint --xpath 'count(//testcase[not(skipped)])' run/junit.xml)" = 1 ] || fail "the case should have passed"
+    never_says TODO run/results.tap
+}
+
 test_diff_tells_what_broke_was_fixed_and_stopped() {
     two_nights
     rmacheck 0 diff monday monday
