@@ -139,16 +139,20 @@ static void add_block(struct text *text, const char *title, const char *body)
     free(lines.items);
 }
 
-/* Leaves out the lines with paths, which tell only where the library was built. */
+/* A maintainer needs the library's configure options and compiler flags. The paths in them tell
+ * only where it was built, and even their last parts may name a user, so each becomes "...". */
 static const char *library_lines(const struct stack *stack)
 {
-    struct strings lines = split(or_else(stack->library, ""), "\n");
+    const char *library = or_else(stack->library, "");
     struct text text = {0};
 
-    FOR_EACH (line, &lines)
-        if (line == lines.items || !regex_first("(^|[[:space:]=IL])/[^/ ]", *line))
-            text_add(&text, "%s\n", *line);
-    free(lines.items);
+    for (const char *at = library; *at;) {
+        const bool follows_flag = at - library >= 2 && at[-2] == '-' && strchr("BIL", at[-1]);
+        const bool is_path = starts_path(library, at) || (*at == '/' && follows_flag);
+        text_add_bytes(&text, is_path ? "..." : at, is_path ? strlen("...") : 1);
+        at += is_path ? strcspn(at, " \t\n'\"") : 1;
+    }
+    text_add(&text, "\n");
     return text_finish(&text);
 }
 

@@ -79,6 +79,7 @@ test_fixed_case_becomes_one_file() {
     reproduces c_fetch_and_op/shared/lock/peer/bxor/int64
     says 'MPI_Fetch_and_op.*MPI_INT64_T.*MPI_BXOR' folder/repro.c
     says ': expected .*, found ' folder/README.txt
+    is_openmpi || says 'MPICH configure:.*--prefix=\.\.\. ' folder/report.md
     says 'MPI 4.1, section 12' folder/report.md
     rmacheck 2 repro run c_put/create/lock/peer/int32
 }
