@@ -107,15 +107,27 @@ const struct rc_type rc_types[] = {
     TWIN("f_2double_precision", MPI_2DOUBLE_PRECISION, PAIR, RC_REAL, double),
 };
 
+static bool has_its_size(const struct rc_type *type)
+{
+    int size = 0;
+
+    return type->mpi != MPI_DATATYPE_NULL && MPI_Type_size(type->mpi, &size) == MPI_SUCCESS &&
+           (size_t)size == type->extent;
+}
+
+/* A library that was built without Fortran may still give MPI_2REAL a size, though no operator
+ * works on it. So a pair counts as available only if the type that it is made of does. */
 bool rc_type_is_available(const struct rc_type *type)
 {
     const bool optional = !strncmp(type->name, "f_", 2) || !strncmp(type->name, "cxx_", 4);
-    int size = 0;
+    char element[32];
 
     if (!optional)
         return true;
-    return type->mpi != MPI_DATATYPE_NULL && MPI_Type_size(type->mpi, &size) == MPI_SUCCESS &&
-           (size_t)size == type->extent;
+    if (type->group != RC_GROUP_PAIR)
+        return has_its_size(type);
+    snprintf(element, sizeof element, "f_%s", type->name + strlen("f_2"));
+    return has_its_size(type) && has_its_size(rc_type_named(element));
 }
 
 uint64_t rc_field_extend(struct rc_field field, uint64_t bits)
