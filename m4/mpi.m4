@@ -55,8 +55,12 @@ AS_IF([test $rc_links = no], [AC_MSG_ERROR([$MPICC cannot link an MPI-3 program;
 dnl Without a run path, a program would load another libmpi, or none.
 MPI_LDFLAGS=
 MPI_CPPFLAGS=
-for rc_word in `$CC -show 2>/dev/null`; do
+dnl Given flags but no file, Open MPI's wrapper shows none of its own flags.
+rc_shown=`$CC -show conftest.c 2>/dev/null`
+rc_code_flags=
+for rc_word in $rc_shown; do
     case $rc_word in
+    -f* | -m* | --coverage | -shared-libsan | -static-lib*san) rc_code_flags="$rc_code_flags $rc_word" ;;
     -L/usr/lib | -L/usr/lib64 | -L/usr/lib/*-linux-gnu*) ;;
     -L/*) MPI_LDFLAGS="$MPI_LDFLAGS -Wl,-rpath,${rc_word#-L}" ;;
     -I/usr/include) ;;
@@ -70,8 +74,15 @@ AC_LINK_IFELSE([RC_MPI_PROGRAM], [
     rc_mpi_version=`./conftest$EXEEXT 2>&AS_MESSAGE_LOG_FD | RC_MPI_HEADLINE`
     rc_mpi_library=`ldd ./conftest$EXEEXT 2>/dev/null | sed -n 's/^.*libmpi[[a-z_0-9]]*\.so[[.0-9]]* => \(\/.*\) (0x.*/\1/p' | sed 1q`])
 AC_DEFINE_UNQUOTED([RC_MPI_LIBRARY], ["$rc_mpi_library"], [The shared MPI library, or an empty string.])
-CC=$rc_plain_cc
+
+dnl One program is linked without MPI. Its objects come from the wrapper, so they may need the
+dnl run-time library of the wrapper's compiler, or that of a sanitizer.
 LDFLAGS=$rc_plain_ldflags
+rc_shown=${rc_shown%% conftest.c*}
+CC="${rc_shown%% -*}$rc_code_flags"
+AC_LINK_IFELSE([AC_LANG_PROGRAM], [CC_WITHOUT_MPI=$CC], [CC_WITHOUT_MPI=$rc_plain_cc])
+CC=$rc_plain_cc
+AC_SUBST([CC_WITHOUT_MPI])
 AC_SUBST([MPICC_ENV])
 AC_SUBST([MPI_CPPFLAGS])
 AC_SUBST([MPI_LDFLAGS])

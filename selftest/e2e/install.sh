@@ -27,3 +27,25 @@ test_moved_read_only_prefix_serves_a_user_without_root() {
     make -s -C "$build" install DESTDIR="$PWD/stage"
     in_namespaces as_a_user_without_the_trees
 }
+
+test_quickstart_names_the_packages_of_rpm_distributions() {
+    local manager
+    for manager in dnf zypper; do
+        mkdir $manager
+        ln -s "$(command -v cat)" "$(command -v dirname)" "$(command -v id)" $manager/
+        ln -s "$(type -P false)" $manager/$manager
+        exits 99 env PATH="$PWD/$manager" "$BASH" "$source_dir/quickstart"
+        says "$manager install gcc glibc-devel .*expat-devel .*jansson-devel zlib-devel .*openmpi4?-devel"
+        never_says '-dev( |$)'
+    done
+}
+
+test_sanitizing_wrapper_links_the_program_that_has_no_mpi() {
+    is_slow
+    echo 'int main(void) { return 0; }' | mpi_compile -fsanitize=address -x c - || skip "needs libasan"
+    "$source_dir/configure" --quiet MPICC="$(setting mpicc | sed 's/^env\( [^ ]*=[^ ]*\)* //') -fsanitize=address" MPIFC=no CFLAGS=-O0
+    make -s -j2 init_finalize/c_dlopen
+    ldd init_finalize/c_dlopen >libraries
+    says libasan libraries
+    never_says libmpi libraries
+}
