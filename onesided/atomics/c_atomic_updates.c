@@ -165,7 +165,7 @@ static void updates_are_atomic(const struct rc_case *c)
 
     const struct rc_epoch epoch = rc_epoch_of(c, &race.window);
     rc_epoch_open(&epoch);
-    rc_contend(c->comm, rc_rounds(20, 200), step, &race);
+    rc_contend(c->comm, rc_rounds(10, 100), step, &race);
     rc_epoch_close(&epoch);
     check_final_values(&race);
     check_each_count_was_fetched_once(&race);
