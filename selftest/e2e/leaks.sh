@@ -167,7 +167,7 @@ test_log_of_an_mpi_program_tells_its_mistakes_from_start_up() {
 test_sanitizers_give_the_owners_that_valgrind_gives() {
     local sanitizer form
     build_inference_report
-    log_of "$(setting valgrind)" --show-leak-kinds=definite ./classify >valgrind
+    log_of "$(setting valgrind)" --show-leak-kinds=definite ./classify >reference
     for sanitizer in address leak; do
         cc -g -fsanitize=$sanitizer -o classify "$programs/classify.c" ./libinference.so || skip "needs lib${sanitizer:0:1}san"
         LSAN_OPTIONS=use_stacks=0:use_registers=0 ./classify >clean 2>&1 || true
@@ -176,7 +176,7 @@ test_sanitizers_give_the_owners_that_valgrind_gives() {
         for form in clean stamped interleaved; do
             rmacheck 1 leaks --json $form
             holds '.complete and .unlisted_bytes == 0' output
-            [ "$(summary_of $form | jq -c '.[0]')" = "$(summary_of valgrind | jq -c '.[0]')" ] || fail "$form reads as $(summary_of $form)"
+            [ "$(summary_of $form | jq -c '.[0]')" = "$(summary_of reference | jq -c '.[0]')" ] || fail "$form reads as $(summary_of $form)"
         done
         holds '.processes == 2 and .findings[0].ranks == 2 and (.mixed | not)' output
         paste -d '\n' clean clean >untagged

@@ -108,3 +108,17 @@ test_warning_at_load_is_not_taken_for_a_case_or_a_program() {
     says '^NEW crash +c_fuzz/found/step/to=self/call=accumulate '
     holds 'all(.results[]; .id + (.program // "") | contains("libwarn") | not)'
 }
+
+test_fortran_pair_skips_where_its_element_is_missing() {
+    cat >no_real.c <<-'EOF'
+	#include <mpi.h>
+	int MPI_Type_size(MPI_Datatype type, int *size)
+	{
+	    *size = 0;
+	    return type == MPI_REAL ? MPI_SUCCESS : PMPI_Type_size(type, size);
+	}
+	EOF
+    mpi_compile -shared -fPIC -o no_real.so no_real.c
+    native 0 --env "LD_PRELOAD=$PWD/no_real.so" 'c_accumulate/create/lock/peer/maxloc/f_2{real,integer}'
+    holds '[.results | sort_by(.id)[] | .outcome] == ["pass", "skip"]'
+}
