@@ -18,7 +18,7 @@ enum status outward_status(enum status status)
                                                                                 : status;
 }
 
-static void complain(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
 {
     fflush(stdout);
     fputs("rmacheck: ", stderr);

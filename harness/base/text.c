@@ -17,7 +17,8 @@ void text_add_bytes(struct text *text, const char *bytes, size_t count)
     text->items[text->count] = '\0';
 }
 
-static void add_formatted(struct text *text, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void
+add_formatted(struct text *text, const char *format, va_list arguments)
 {
     char *piece = NULL;
     const int length = vasprintf(&piece, format, arguments);

@@ -58,8 +58,9 @@ static bool note_failure(const char *check, const char *message)
     return is_first;
 }
 
-static void fail(const char *file, int line, const char *outcome, const char *check,
-                 const char *format, va_list arguments)
+__attribute__((format(printf, 5, 0))) static void fail(const char *file, int line,
+                                                       const char *outcome, const char *check,
+                                                       const char *format, va_list arguments)
 {
     enum { SECTION_BYTES = 24, LOCATION_BYTES = 80 };
     const char *slash = strrchr(file, '/');

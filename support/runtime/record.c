@@ -51,7 +51,8 @@ int rc_record_descriptor(void)
 
 /* Each line takes one write, without stdio. A stdio buffer would lose lines in a crash, and would
  * show as a leak. */
-static bool write_line(int descriptor, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static bool write_line(int descriptor, const char *format,
+                                                             va_list arguments)
 {
     char line[4 * RC_MAX_MESSAGE];
 

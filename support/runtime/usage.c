@@ -13,8 +13,8 @@ static atomic_ulong counts[KINDS];
 static int kind_of(const char *call)
 {
     static const char *const patterns[] = {
-        [CALLS] = "MPI_{Put,Get,Accumulate,Get_accumulate,Rput,Rget,Raccumulate,Rget_accumulate,"
-                  "Fetch_and_op,Compare_and_swap}{,_c}(*",
+        [CALLS] = ("MPI_{Put,Get,Accumulate,Get_accumulate,Rput,Rget,Raccumulate,Rget_accumulate,"
+                   "Fetch_and_op,Compare_and_swap}{,_c}(*"),
         [WINDOWS] = "MPI_Win_{create,create_dynamic,allocate,allocate_shared}{,_c}(*",
         [ATTACHMENTS] = "MPI_Win_attach(*"};
     int kind = CALLS;
