@@ -62,6 +62,7 @@ enum status command_accept(struct options *options)
             directory);
     struct sources sources = sources_from(options);
     sources_add_stored(&sources, &run);
+    acceptance.baseline = sources.baseline;
     run_drop_results(&run);
 
     /* Held until exit, so that a second accept starts from what this one has written. */
@@ -86,6 +87,9 @@ enum status command_accept(struct options *options)
         printf("added to %s\n", path);
     }
     printf("%zu new %s\n", acceptance.entries, acceptance.entries == 1 ? "entry" : "entries");
+    if (acceptance.fixed > 0)
+        printf("Presumed bugs that did not show, and are new if they come back: %zu\n",
+               acceptance.fixed);
     if (acceptance.secondary > 0)
         printf("%zu crashes or hangs were left out: they follow another failure, and pass alone.\n",
                acceptance.secondary);

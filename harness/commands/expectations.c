@@ -3,12 +3,13 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/commands/stale.h"
+#include "harness/commands/stored.h"
 
 #include <stdlib.h>
 
 struct sources sources_from(const struct options *options)
 {
-    struct sources sources = {0};
+    struct sources sources = {.baseline = stored_baseline(options->baseline)};
 
     FOR_EACH (directory, &options->expected)
         if (!is_directory(*directory))

@@ -5,6 +5,8 @@
 #include "harness/commands/options.h"
 #include "harness/judge/sources.h"
 
+/* The baseline is read at once, so that a run may replace it, and a bad one shows before any
+ * launch. */
 struct sources sources_from(const struct options *options);
 
 void note_how_judged(struct run *run, const struct options *options, const struct sources *sources);

@@ -58,6 +58,8 @@ static const struct option {
     {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT | FOR_LIST,
      AT(expected), "a site's expected files and *.conf definitions; repeatable"},
     {"--no-expected", NULL, FLAG, JUDGING, AT(no_expected), "judge by the standard alone"},
+    {"--baseline", "RUN_DIR", TEXT, FOR_RUN | FOR_JUDGE | FOR_ACCEPT, AT(baseline),
+     "also judge against that earlier run: only what got worse is new"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
     {"--out", "DIR", TEXT, JUDGING | FOR_REPORT | FOR_REPRO | FOR_CHECK, AT(out),
@@ -209,7 +211,7 @@ static size_t take_option(struct options *options, enum command_bit command, siz
     const char *value = word[length] ? word + length + !joined_jobs : NULL;
     const struct option *option = find_option(command, name);
 
-    if (!rc_pattern_matches("--{out,shard,resume,strict,expected,no-expected}", name))
+    if (!rc_pattern_matches("--{out,shard,resume,strict,expected,no-expected,baseline}", name))
         options->describes_run = true;
     if (option->type == FLAG) {
         if (value)
@@ -236,6 +238,9 @@ static void check_choices(const struct options *options)
         die(STATUS_USAGE, "--only takes leaks, not \"%s\"", printable(options->only));
     if (options->site.hosts && options->site.hostfile)
         die(STATUS_USAGE, "give --host or --hostfile, not both");
+    if (options->baseline && options->fail_fast)
+        die(STATUS_USAGE,
+            "--fail-fast would stop at a failure that the baseline has too; give one of them");
     if (options->reason && !options->reason[strspn(options->reason, " \t\r\n")])
         die(STATUS_USAGE, "--reason needs TEXT, and it is blank");
 }

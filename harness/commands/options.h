@@ -34,6 +34,7 @@ struct options {
     struct strings bugs;
     struct strings expected;
     struct strings definitions;
+    const char *baseline;
     const char *level;
     const char *where;
     const char *out;

@@ -23,6 +23,7 @@ static void resume_options(struct options *options, const struct run *earlier)
 
     stored.out = options->out;
     stored.strict = stored.strict || options->strict;
+    stored.baseline = or_else(options->baseline, stored.baseline);
     if (options->expected.count > 0 || options->no_expected)
         stored.no_expected = options->no_expected;
     if (options->expected.count > 0)

@@ -74,6 +74,17 @@ struct run stored_results(const char *path)
     return run;
 }
 
+const struct run *stored_baseline(const char *path)
+{
+    if (!path)
+        return NULL;
+    if (!path_exists(path))
+        die(STATUS_USAGE, "--baseline %s: no such run directory", path);
+    struct run *baseline = allocate(1, sizeof *baseline);
+    *baseline = stored_results(path);
+    return baseline;
+}
+
 const char *stored_write_reports(const struct run *run, const char *out)
 {
     const char *directory = or_else(out, run->directory);

@@ -11,6 +11,10 @@ struct run stored_observations(const char *path);
  * with. */
 struct run stored_results(const char *path);
 
+/* The results of the run that --baseline names, or NULL if `path` is. They last until the command
+ * exits. */
+const struct run *stored_baseline(const char *path);
+
 /* Writes results.json and the reports of a stored run, into its own directory if `out` is NULL.
  * Returns the directory. */
 const char *stored_write_reports(const struct run *run, const char *out);

@@ -127,9 +127,10 @@ enum status testing_conclude(struct campaign *campaign, const struct options *op
     const enum status status = run_status(&run);
     if (status == STATUS_NEW_FAILURE && !is_exec && !options->no_expected)
         printf("For a bug report: rmacheck repro %s CASE\n"
-               "If a failure is the library's, record it: rmacheck accept %s --expected DIR "
+               "If a failure is the library's, record it: rmacheck accept %s%s --expected DIR "
                "--reason TEXT\n",
-               shell_quote(directory), shell_quote(directory));
+               shell_quote(directory), shell_quote(directory),
+               run.baseline ? format(" --baseline %s", shell_quote(run.baseline)) : "");
     write_answers(&run, options);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "harness/judge/accept.h"
 
 #include "harness/judge/accept_failures.h"
+#include "harness/judge/baseline.h"
 #include "harness/judge/compress.h"
 #include "harness/judge/findings.h"
 #include "harness/judge/judge.h"
@@ -36,7 +37,7 @@ static void add_to_draft(struct drafts *drafts, const char *head, const char *bo
 }
 
 static const char *finding_body(const struct finding *finding, const struct stack *stack,
-                                const char *reason)
+                                const char *versions, const char *reason)
 {
     const uint64_t cycles = finding->cycles ? finding->cycles : 1;
     const bool grows = finding->growth_class == GROWTH_GROWS;
@@ -51,7 +52,7 @@ static const char *finding_body(const struct finding *finding, const struct stac
         add_line(&body, "bytes", size_bound(finding->bytes / cycles));
     if (is_leak_kind(finding->kind) && !grows)
         add_line(&body, "blocks", format("%" PRIu64, finding->blocks));
-    add_stack_lines(&body, stack, finding->at_startup);
+    add_stack_lines(&body, stack, versions, finding->at_startup);
     add_line(&body, "reason", reason);
     return text_finish(&body);
 }
@@ -62,7 +63,7 @@ static void draft_baseline(struct drafts *drafts, const struct run *run, const s
 {
     struct text body = {0};
 
-    add_stack_lines(&body, stack, true);
+    add_stack_lines(&body, stack, NULL, true);
     const char *conditions = text_finish(&body);
     FOR_EACH (file, &run->cases) {
         const struct entry *baseline =
@@ -84,8 +85,32 @@ static void draft_finding(struct drafts *drafts, struct acceptance *acceptance,
     if (!acceptance->reason && !is_leak)
         acceptance->needing_reason++;
     else
-        add_to_draft(drafts, format("finding %s", as_word(finding->kind)),
-                     finding_body(finding, stack, one_line(reason)), as_word(finding->id));
+        add_to_draft(
+            drafts, format("finding %s", as_word(finding->kind)),
+            finding_body(finding, stack, accepted_versions(acceptance, stack), one_line(reason)),
+            as_word(finding->id));
+}
+
+/* A fix is meant to stay, so it holds on this release and all later ones. A run that was cut short
+ * may not have reached the cases that show a bug. */
+static void draft_fixes(struct drafts *drafts, struct acceptance *acceptance, const struct run *run,
+                        const struct stack *stack)
+{
+    if (acceptance->only_leaks || !run->complete || stack->problem)
+        return;
+    struct strings names = split(or_else(stack->presumed_not_shown, ""), " ");
+    const char *release = regex_first("^([0-9]+(\\.[0-9]+)*)", stack->version);
+    struct text body = {0};
+
+    add_stack_lines(&body, stack, release ? format("%s..", release) : NULL, true);
+    add_line(&body, "reason",
+             one_line(format("It did not show on %s %s.", or_else(stack->title, stack->mpi),
+                             stack->version)));
+    const char *lines = text_finish(&body);
+    FOR_EACH (name, &names)
+        PUSH(drafts, (struct draft){format("gone %s", *name), .body = lines});
+    acceptance->fixed += names.count;
+    free(names.items);
 }
 
 static const char *render(struct drafts *drafts, struct acceptance *acceptance)
@@ -125,9 +150,12 @@ const char *accept_stack(struct acceptance *acceptance, struct run *run, struct 
     rules = rules_for(existing, stack);
     judge_stack(run, stack, &rules);
     rules_free(&rules);
+    if (acceptance->baseline)
+        baseline_judge_stack(run, stack, acceptance->baseline);
     const char *failures = accept_failures(acceptance, run, stack);
     FOR_EACH (finding, &run->findings)
         if (equal(finding->transport, stack->transport))
             draft_finding(&drafts, acceptance, finding, stack);
+    draft_fixes(&drafts, acceptance, run, stack);
     return format("%s%s%s", baseline, failures, render(&drafts, acceptance));
 }

@@ -166,7 +166,7 @@ static void add_trigger(struct text *text, const struct cause *cause, const stru
 
 /* A failure that resembles a bug of another release keeps that bug's name and words. */
 static void add_entry(struct text *text, const struct cause *cause, const struct run *run,
-                      const char *reason)
+                      const char *versions, const char *reason)
 {
     const struct explanation *like = &cause->first->diagnosis->why;
     const uint64_t hash = hash_text(hash_text(0, cause_key(cause->first)), cause->first->id);
@@ -184,7 +184,7 @@ static void add_entry(struct text *text, const struct cause *cause, const struct
     if (contains(&cause->outcomes, rc_outcome_names[OUTCOME_LEAK]))
         add_line(text, "bytes", size_bound(cause->bytes + cause->bytes / 4));
     add_line(text, "pass", cause->native ? NULL : "valgrind");
-    add_stack_lines(text, run_stack(run, cause->first->transport), false);
+    add_stack_lines(text, run_stack(run, cause->first->transport), versions, false);
     add_line(text, "intermittent", cause->intermittent ? "yes" : NULL);
     add_line(text, "reason", like->reason);
     add_line(text, "reason", one_line(reason));
@@ -205,7 +205,8 @@ const char *accept_failures(struct acceptance *acceptance, const struct run *run
     FOR_EACH (cause, &causes) {
         struct strings *const lists[] = {&cause->ids,    &cause->traits,  &cause->outcomes,
                                          &cause->checks, &cause->signals, &cause->calls};
-        add_entry(&text, cause, run, or_else(acceptance->reason, "Accepted growth."));
+        add_entry(&text, cause, run, accepted_versions(acceptance, stack),
+                  or_else(acceptance->reason, "Accepted growth."));
         for (size_t i = 0; i < COUNT(lists); i++)
             free(lists[i]->items);
     }

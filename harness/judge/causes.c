@@ -217,15 +217,18 @@ const char *cause_key(const struct result *result)
     if (diagnosis->why.entry)
         return format("%s %d %s %s", result->transport, result->verdict, diagnosis->why.entry,
                       or_else(diagnosis->why.note, ""));
+    if (result->outcome == OUTCOME_SKIP)
+        return format("%s skip %s", result->transport, or_else(failure->message, ""));
     /* Shrinking has told these apart already. */
     if (diagnosis->program)
         return format("%s %s", result->transport, result->id);
     if (result->verdict == VERDICT_ADVISORY)
         return format("%s advisory %s", result->transport, test_of(result->id));
-    return format(
-        "%s %d %s %s %s %s", result->transport, result->outcome,
-        rc_check_kind(failure->check) == CHECK_DATA ? "data" : or_else(failure->check, ""),
-        or_else(failure->signal, ""), or_else(failure->call, ""), or_else(diagnosis->cause, ""));
+    return format("%s %d %s %s %s %s%s", result->transport, result->outcome,
+                  rc_check_kind(failure->check) == CHECK_DATA ? "data"
+                                                              : or_else(failure->check, ""),
+                  or_else(failure->signal, ""), or_else(failure->call, ""),
+                  or_else(diagnosis->cause, ""), diagnosis->why.old ? " old" : "");
 }
 
 static bool needs_a_cause(const struct result *result, const char *transport)

@@ -25,6 +25,7 @@ static const struct block_kind block_kinds[] = {
                        "owner phase call in except reason " STACKS, PROSE},
     [ENTRY_BASELINE] = {"baseline", "name build", "in reason " STACKS, PROSE},
     [ENTRY_CANCEL] = {"cancel", "", "reason", PROSE},
+    [ENTRY_GONE] = {"gone", "build", "reason versions transports arch np nodes", PROSE},
     {0},
 };
 
@@ -101,6 +102,8 @@ static void read_trigger(struct entry *entry, const struct block *block)
         add_head_patterns(&entry->cases, block, "a pattern");
     if (entry->kind == ENTRY_CANCEL)
         add_head_patterns(&entry->cases, block, "the name of an entry, or a case pattern");
+    if (entry->kind == ENTRY_GONE)
+        add_head_patterns(&entry->cases, block, "the name of a bug");
     FOR_EACH (field, &block->fields) {
         const char *condition = equal(field->key, "when") ? lower_case(field->value) : NULL;
         if (condition && rc_condition_problem(condition))
@@ -211,7 +214,8 @@ static struct entry read_entry(const struct block *block, bool shipped)
     read_stacks(&entry, block);
     read_case_symptom(&entry, block);
     read_finding_symptom(&entry, block);
-    if (!entry.reason && entry.kind != ENTRY_BASELINE && entry.kind != ENTRY_CANCEL)
+    if (!entry.reason && entry.kind != ENTRY_BASELINE && entry.kind != ENTRY_CANCEL &&
+        entry.kind != ENTRY_GONE)
         block_reject(block, NULL, "the entry needs a reason");
     return entry;
 }

@@ -5,7 +5,7 @@
 #include "harness/base/blocks.h"
 #include "harness/model/run.h"
 
-enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CANCEL };
+enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CANCEL, ENTRY_GONE };
 
 /* What a leak's bound is for. */
 enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_PAGE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
@@ -86,7 +86,7 @@ bool entry_lists(const struct entry *entry, enum outcome outcome);
  * descriptors or threads has the outcome "wrong", and is described as a leak. */
 bool entry_has_symptom(const struct entry *entry, enum outcome outcome);
 
-/* Whether a pattern of a cancel block is the entry's name, or one that it had. */
+/* Whether a pattern of a "cancel" or "gone" block is the entry's name, or one that it had. */
 bool entry_is_named(const struct entry *entry, const char *pattern);
 bool entry_has_a_name(const struct entry *entry, const struct strings *patterns);
 

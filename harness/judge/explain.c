@@ -1,7 +1,6 @@
 #include "harness/judge/explain.h"
 
 #include "common/traits.h"
-#include "harness/judge/releases.h"
 
 #include <stdlib.h>
 
@@ -48,11 +47,6 @@ static bool has_symptom(const struct entry *entry, const struct failure *failure
  * show one. So it may pass, a later call may fetch the wrong data, and a rank that is taken down or
  * held up may be in any call. Fixed cases, and the fuzzer's shrunk findings, are what hold an entry
  * to its exact symptom. */
-static bool is_generated(const struct test_case *each)
-{
-    return starts_with(each->id, "c_fuzz/") && !starts_with(each->id, "c_fuzz/found/");
-}
-
 static bool has_symptom_in_a_later_call(const struct entry *entry, const struct failure *failure)
 {
     if (entry->conditions.count == 0 || !entry_has_symptom(entry, failure->outcome))
@@ -67,7 +61,7 @@ static bool has_symptom_in_a_later_call(const struct entry *entry, const struct 
 static bool describes(const struct entry *entry, const struct test_case *each,
                       const struct observation *seen, const struct failure *failure)
 {
-    bool follows = is_generated(each) && has_symptom_in_a_later_call(entry, failure);
+    bool follows = is_generated(each->id) && has_symptom_in_a_later_call(entry, failure);
 
     if (failure->outcome == OUTCOME_WRONG && rc_check_kind(failure->check) == CHECK_DATA)
         FOR_EACH (other, &details_of(seen)->failures)
@@ -104,16 +98,17 @@ struct ruling explain_failure(const struct rules *rules, const struct test_case 
                                    explanation_from(rule, NULL), rule};
         if (alike && !elsewhere)
             elsewhere = rule;
-        if (rule->this_version && !rule->presumed && !otherwise &&
-            rule_shows_in(rule, each, seen->pass))
+        if (rule->this_version && rule_shows_in(rule, each, seen->pass) &&
+            (!otherwise || (otherwise->presumed && !rule->presumed)))
             otherwise = rule;
     }
-    if (otherwise) {
-        ruling.why = explanation_from(otherwise, format("known to fail, but not in this way (%s)",
+    if (otherwise && !(otherwise->presumed && elsewhere)) {
+        ruling.why = explanation_from(otherwise, format("%s to fail, but not in this way (%s)",
+                                                        otherwise->presumed ? "presumed" : "known",
                                                         symptom_of(otherwise->entry)));
     } else if (elsewhere) {
         ruling.rule = elsewhere;
-        ruling.why = explanation_from(elsewhere, entry_releases(elsewhere->entry));
+        ruling.why = explanation_from(elsewhere, why_not_here(elsewhere));
     }
     return ruling;
 }
@@ -125,7 +120,7 @@ bool rule_shows_in(const struct rule *rule, const struct test_case *each, enum p
 
     if (entry->kind == ENTRY_BUG && entry->outcomes == 1U << OUTCOME_LEAK && !watches_heap(each))
         return false;
-    if (entry->conditions.count > 0 && is_generated(each))
+    if (entry->conditions.count > 0 && is_generated(each->id))
         return false;
     return entry->outcomes && entry->passes >> pass & 1;
 }

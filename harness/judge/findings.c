@@ -2,7 +2,6 @@
 
 #include "common/pattern.h"
 #include "common/traits.h"
-#include "harness/judge/releases.h"
 
 #include <stdlib.h>
 
@@ -160,7 +159,7 @@ static void judge_finding(const struct rules *rules, const struct test_case *eac
             continue;
         if (!rule->this_version) {
             if (!finding->why.note)
-                finding->why = explanation_from(rule, entry_releases(entry));
+                finding->why = explanation_from(rule, why_not_here(rule));
         } else if (finding->growth_class == GROWTH_GROWS && !entry->grows) {
             finding->why = explanation_from(rule, "known as a one-time leak, but it grows");
         } else if (!add_within_bounds(totals, entry, finding, each)) {

@@ -1,9 +1,11 @@
 #include "harness/judge/judge.h"
 
+#include "harness/judge/baseline.h"
 #include "harness/judge/causes.h"
 #include "harness/judge/exposure.h"
 #include "harness/judge/findings.h"
 #include "harness/judge/pending.h"
+#include "harness/judge/presumed.h"
 
 #include <stdlib.h>
 
@@ -15,8 +17,7 @@ struct context {
     struct table worst_findings; /* the position of each case's worst finding, by case id */
 };
 
-/* A library fills a pool in whichever case happens to need it first, so one-time blocks say nothing
- * about their case. Those with the same signature in one launch are merged into one finding. */
+/* Blocks that fill a pool, and have the same signature in one launch, become one finding. */
 static void merge_one_time(struct findings *findings)
 {
     struct table positions = {0};
@@ -24,8 +25,7 @@ static void merge_one_time(struct findings *findings)
     size_t kept = 0;
 
     FOR_EACH (finding, findings) {
-        const bool merges =
-            !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME && finding->log;
+        const bool merges = fills_a_pool(finding) && finding->log;
         size_t *position = merges ? table_at(&positions, text_set(&key, "%s %s", finding->log,
                                                                   finding_signature(finding)))
                                   : NULL;
@@ -85,16 +85,10 @@ static void judge_all_findings(struct context *context)
     share_backtraces(own);
     FOR_EACH (finding, own) {
         size_t *position = table_at(&context->worst_findings, finding->id);
-        const bool fills_a_pool = !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME;
-        if (!fills_a_pool &&
+        if (!fills_a_pool(finding) &&
             (!*position || finding->verdict > AT_POSITION(own, *position)->verdict))
             *position = (size_t)(finding - own->items) + 1;
     }
-}
-
-static int severity_of(const struct failure *failure)
-{
-    return 10 * (int)failure->verdict + failure_weight(failure);
 }
 
 static void add_failure_once(struct failures *failures, const struct failure *failure)
@@ -119,9 +113,11 @@ static void take_failures(const struct context *context, const struct test_case 
         failure.pass = seen->pass;
         failure.verdict = ruling.verdict;
         failure.entry = ruling.why.note ? NULL : ruling.why.entry;
+        failure.by_site = failure.entry && ruling.why.by_site;
+        failure.old = false;
         add_failure_once(&diagnosis->failures, &failure);
         if (rc_is_failure(result->outcome) &&
-            severity_of(&failure) <= severity_of(&diagnosis->worst))
+            failure_severity(&failure) <= failure_severity(&diagnosis->worst))
             continue;
         *diagnosis = (struct diagnosis){
             failure,        diagnosis->failures, each->traits,     NULL,
@@ -165,6 +161,7 @@ static void take_best_observation(const struct context *context, const struct ca
     const char *message = or_else(details_of(best)->trouble, details_of(best)->message);
     result->outcome = best->outcome;
     result->pass = best->pass;
+    result->omitted = best->omitted;
     if (message)
         diagnosis_for(result)->worst.message = message;
     if (best->outcome == OUTCOME_NOT_RUN) {
@@ -184,22 +181,6 @@ static void note_fixed(const struct context *context, const struct test_case *ea
         result->verdict = VERDICT_FIXED;
         diagnosis_for(result)->why = explanation_from(rule, NULL);
     }
-}
-
-static void take_finding(const struct finding *finding, struct result *result)
-{
-    struct diagnosis *diagnosis = diagnosis_for(result);
-
-    result->outcome = is_leak_kind(finding->kind) ? OUTCOME_LEAK : OUTCOME_MEMORY;
-    result->verdict = finding->verdict;
-    result->pass = PASS_VALGRIND;
-    *diagnosis = (struct diagnosis){
-        .worst.message = format("%s: %s", finding_owner(finding), finding_headline(finding)),
-        .failures = diagnosis->failures,
-        .again = finding->again,
-        .log = finding->log,
-        .why = finding->why,
-    };
 }
 
 static struct result judge_case(const struct context *context, const struct case_file *file)
@@ -227,7 +208,7 @@ static struct result judge_case(const struct context *context, const struct case
         note_fixed(context, &each, &result);
     if (finding && (result.outcome == OUTCOME_PASS ||
                     (finding->verdict == VERDICT_NEW && result.verdict != VERDICT_NEW)))
-        take_finding(finding, &result);
+        result_take_finding(&result, finding);
     return result;
 }
 
@@ -272,6 +253,7 @@ void judge_stack(struct run *run, struct stack *stack, const struct rules *rules
     struct context context = {run, stack, .rules = rules};
 
     judge_all_findings(&context);
+    run->baseline = stack->baseline = NULL;
     stack->valgrind_checked = 0;
     FOR_EACH (file, &run->cases) {
         if (!first_observation(run, file, stack->transport))
@@ -286,6 +268,7 @@ void judge_stack(struct run *run, struct stack *stack, const struct rules *rules
     exposure_judge(run, stack, rules);
     FOR_EACH (finding, &context.findings)
         PUSH(&run->findings, *finding);
+    stack->presumed_not_shown = presumed_not_shown(run, stack, rules);
     free(context.findings.items);
     table_free(&context.worst_findings);
 }
@@ -299,4 +282,6 @@ void judge_run(struct run *run, const struct sources *sources)
         judge_stack(run, stack, &rules);
         rules_free(&rules);
     }
+    if (sources->baseline)
+        baseline_judge(run, sources->baseline);
 }

@@ -10,7 +10,8 @@
  * still lack a run or a leak check, that becomes its problem. */
 void judge_stack(struct run *run, struct stack *stack, const struct rules *rules);
 
-/* Likewise, for each stack, in place of any earlier results. */
+/* Likewise, for each stack, in place of any earlier results; and then against the baseline, if
+ * there is one. */
 void judge_run(struct run *run, const struct sources *sources);
 
 #endif

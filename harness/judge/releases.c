@@ -4,19 +4,21 @@
 
 #include <string.h>
 
-/* "5.0.11rc1" and "6.0.0a1". */
-static bool is_prerelease(const char *version)
+/* "rc1" of "5.0.11rc1", and nothing of a release. */
+static const char *prerelease_of(const char *version)
 {
-    return version[strspn(version, "0123456789.")] != '\0';
+    return version + strspn(version, "0123456789.");
 }
 
-/* A pre-release such as 5.0.11rc1 is taken to have the bugs of 5.0.11 but not yet its fixes. So it
- * counts as having reached that release for a bug (`counts_candidates`), and not for a fix. */
-static bool has_reached(const char *version, const char *release, bool counts_candidates)
+/* A development branch calls itself 5.1.0a1 all the way to 5.1.0, so a pre-release counts as its
+ * release. Only two pre-releases of one release are told apart: a1, b1, rc1, rc2. */
+static bool has_reached(const char *version, const char *release)
 {
     const int order = compare_with_bound(version, release);
 
-    return order > 0 || (order == 0 && (counts_candidates || !is_prerelease(version)));
+    if (order != 0 || !*prerelease_of(version))
+        return order >= 0;
+    return strverscmp(prerelease_of(version), prerelease_of(release)) >= 0;
 }
 
 /* A bug can be fixed in 4.1.6 and still be seen in 5.0.0. So a fix cancels only the sightings on
@@ -24,7 +26,7 @@ static bool has_reached(const char *version, const char *release, bool counts_ca
 static bool is_fixed_since(const struct entry *entry, const char *seen, const char *version)
 {
     FOR_EACH (fix, &entry->fixed)
-        if (compare_with_bound(*fix, seen) >= 0 && has_reached(version, *fix, false))
+        if (compare_with_bound(*fix, seen) >= 0 && has_reached(version, *fix))
             return true;
     return false;
 }
@@ -35,7 +37,7 @@ static enum presence presence_from(const struct entry *entry, const char *seen, 
         return PRESENCE_NONE;
     if (ranges_include(&(struct strings){&seen, 1, 1}, version))
         return PRESENCE_SEEN;
-    return entry->shipped && entry->kind != ENTRY_BASELINE && has_reached(version, seen, true)
+    return entry->shipped && entry->kind != ENTRY_BASELINE && compare_with_bound(version, seen) >= 0
                ? PRESENCE_PRESUMED
                : PRESENCE_NONE;
 }

@@ -119,6 +119,18 @@ struct strings expand_crosses(const char *condition)
     return lines;
 }
 
+/* A variant takes other code paths, so what is fixed on its transport says nothing about it. */
+static const struct entry *fix_of(const struct entry *bug, const struct entries *entries,
+                                  const struct stack *stack)
+{
+    FOR_EACH (fix, entries)
+        if (fix->kind == ENTRY_GONE && entry_has_a_name(bug, &fix->cases) && holds_on(fix, stack) &&
+            ranges_include(&fix->versions, stack->version) &&
+            (!stack_is_variant(stack) || any_matches(&fix->transports, stack->transport)))
+            return fix;
+    return NULL;
+}
+
 struct rules rules_for(struct entries entries, const struct stack *stack)
 {
     const char *built_on = library_identify(or_else(stack->library, "")).built_on;
@@ -127,8 +139,10 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
     FOR_EACH (entry, &entries) {
         const enum presence presence =
             entry_presence(entry, entry->inherited ? built_on : stack->version);
-        struct rule rule = {entry, .this_version = presence != PRESENCE_NONE,
-                            .presumed = presence == PRESENCE_PRESUMED};
+        const struct entry *fix =
+            presence == PRESENCE_PRESUMED ? fix_of(entry, &entries, stack) : NULL;
+        struct rule rule = {entry, .this_version = presence != PRESENCE_NONE && !fix,
+                            .presumed = presence == PRESENCE_PRESUMED && !fix, .fixed_here = fix};
         bool applies = false;
         for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
             rule.flavours[i] =
@@ -136,7 +150,7 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
                 rc_condition_holds(entry->component, or_else(stack->carriers[i].facts, ""));
             applies = applies || rule.flavours[i];
         }
-        if (!applies)
+        if (!applies || entry->kind == ENTRY_GONE)
             continue;
         FOR_EACH (condition, &entry->conditions) {
             struct strings lines = expand_crosses(*condition);
@@ -197,6 +211,13 @@ struct test_case case_as_run(const struct run *run, const char *transport, const
     return each;
 }
 
+const char *why_not_here(const struct rule *rule)
+{
+    return rule->fixed_here
+               ? format("it was fixed here (%s), and is back", rule->fixed_here->location)
+               : entry_releases(rule->entry);
+}
+
 struct explanation explanation_from(const struct rule *rule, const char *note)
 {
     const struct entry *entry = rule->entry;
@@ -210,5 +231,7 @@ struct explanation explanation_from(const struct rule *rule, const char *note)
         .whose = entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose],
         .note = note,
         .presumed = rule->presumed,
+        .intermittent = entry->intermittent,
+        .by_site = !entry->shipped,
     };
 }

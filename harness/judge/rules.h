@@ -15,8 +15,9 @@ struct trigger {
 
 struct rule {
     const struct entry *entry;
-    bool this_version; /* if not, it is only named as a hint beside a new failure */
-    bool presumed;     /* it was seen only on other releases, so its cases may pass */
+    bool this_version;              /* if not, it is only named as a hint beside a new failure */
+    bool presumed;                  /* it was seen only on other releases, so its cases may pass */
+    const struct entry *fixed_here; /* the block by which it is no longer presumed, or NULL */
     bool flavours[FLAVOUR_COUNT];
     struct {
         VECTOR_OF(struct trigger);
@@ -46,6 +47,9 @@ bool rule_covers(const struct rule *rule, const struct test_case *each);
 
 /* The case as it ran over that transport: a generated program has the traits that it reported. */
 struct test_case case_as_run(const struct run *run, const char *transport, const char *id);
+
+/* For a rule that is not for this version: "known on 4.1.4, fixed in 4.1.6". */
+const char *why_not_here(const struct rule *rule);
 
 struct explanation explanation_from(const struct rule *rule, const char *note);
 

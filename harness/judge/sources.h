@@ -4,10 +4,11 @@
 
 #include "harness/judge/expected.h"
 
-/* With neither, a run is judged by the standard alone. */
+/* What a run is judged by. With none of them, that is the standard alone. */
 struct sources {
-    const char *shipped;  /* a directory, or NULL */
-    struct strings users; /* directories */
+    const char *shipped;        /* a directory, or NULL */
+    struct strings users;       /* directories */
+    const struct run *baseline; /* or NULL */
 };
 
 /* The entries for one transport, with cancels applied. Those of later directories come first. */

@@ -1,5 +1,7 @@
 #include "harness/judge/writing.h"
 
+#include "harness/model/finding.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,9 +32,10 @@ const char *one_line(const char *text)
     return line;
 }
 
-void add_stack_lines(struct text *text, const struct stack *stack, bool by_ranks)
+void add_stack_lines(struct text *text, const struct stack *stack, const char *versions,
+                     bool by_ranks)
 {
-    add_line(text, "versions", stack->version);
+    add_line(text, "versions", versions);
     add_line(text, "arch", stack->arch);
     if (by_ranks)
         add_line(text, "np", format("%" PRIu64, stack->np));
@@ -41,9 +44,7 @@ void add_stack_lines(struct text *text, const struct stack *stack, bool by_ranks
         add_line(text, "transports", as_word(stack->transport));
 }
 
-/* Sizes that hold a process id or a host name differ a little from run to run. The number of blocks
- * does not, and is kept exact. */
 const char *size_bound(uint64_t bytes)
 {
-    return format("%" PRIu64, bytes + bytes / 16 + 8);
+    return format("%" PRIu64, bytes_with_margin(bytes));
 }

@@ -12,9 +12,10 @@ void add_line(struct text *text, const char *key, const char *value);
 const char *as_word(const char *text);
 const char *one_line(const char *text);
 
-/* Adds the lines that limit an entry to this stack. What start-up allocates depends on the number
- * of ranks, so `by_ranks` adds that too. */
-void add_stack_lines(struct text *text, const struct stack *stack, bool by_ranks);
+/* Adds the lines that limit an entry to this stack, and to those versions unless they are NULL.
+ * What start-up allocates depends on the number of ranks, so `by_ranks` adds that too. */
+void add_stack_lines(struct text *text, const struct stack *stack, const char *versions,
+                     bool by_ranks);
 
 const char *size_bound(uint64_t bytes);
 

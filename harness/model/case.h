@@ -33,6 +33,9 @@ struct plan {
 /* "c_flush" from "c_flush/create/...". */
 const char *test_of(const char *id);
 
+/* Whether it is a program that c_fuzz draws at random, rather than one that was shrunk. */
+bool is_generated(const char *id);
+
 /* Whether it repeats its calls to see the heap grow. */
 bool watches_heap(const struct test_case *each);
 

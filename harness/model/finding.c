@@ -15,6 +15,16 @@ bool is_leak_kind(const char *kind)
     return is_lost_kind(kind) || equal(kind, "possible") || equal(kind, "reachable");
 }
 
+bool fills_a_pool(const struct finding *finding)
+{
+    return !finding->at_startup && finding->growth_class == GROWTH_ONE_TIME;
+}
+
+uint64_t bytes_with_margin(uint64_t bytes)
+{
+    return bytes + bytes / 16 + 8;
+}
+
 const char *finding_signature(const struct finding *finding)
 {
     return format("%s\t%s\t%s\t%s\t%s", finding->kind, finding->owner, phase_names[finding->phase],

@@ -62,6 +62,14 @@ struct findings {
 bool is_leak_kind(const char *kind);
 bool is_lost_kind(const char *kind);
 
+/* A library fills a pool in whichever case happens to need it first, so such one-time blocks say
+ * nothing about their case. */
+bool fills_a_pool(const struct finding *finding);
+
+/* Sizes that hold a process id or a host name differ a little from run to run. This is the most
+ * that still counts as the same size. */
+uint64_t bytes_with_margin(uint64_t bytes);
+
 /* Equal for findings that mean the same, whatever their case and size. */
 const char *finding_signature(const struct finding *finding);
 

@@ -26,6 +26,8 @@ struct failure {
     enum pass pass;
     enum verdict verdict;
     const char *entry; /* that explains it */
+    bool by_site;      /* these two are as in an explanation */
+    bool old;
 };
 
 struct failures {
@@ -58,8 +60,9 @@ struct observation {
     enum pass pass;
     bool leak_checked; /* Valgrind's leak check happened, on every rank */
     bool ended_launch;
-    bool rerun;  /* made only to learn more about another observation */
-    size_t next; /* the index, from 1, of the case's next observation in the run; or 0 */
+    bool omitted; /* rmacheck left the case out, and did not ask the library */
+    bool rerun;   /* made only to learn more about another observation */
+    size_t next;  /* the index, from 1, of the case's next observation in the run; or 0 */
 };
 
 /* Never NULL. */

@@ -3,6 +3,7 @@
 #define HARNESS_RESULT_H
 
 #include "harness/model/case.h"
+#include "harness/model/finding.h"
 #include "harness/model/observation.h"
 
 struct diagnosis {
@@ -29,6 +30,7 @@ struct result {
     bool valgrind_checked;
     bool advisory;
     bool at_startup;
+    bool omitted; /* as in its observation */
 };
 
 struct results {
@@ -41,6 +43,12 @@ bool rests_on_findings(const struct result *result);
 /* Never NULL. */
 const struct diagnosis *diagnosis_of(const struct result *result);
 struct diagnosis *diagnosis_for(struct result *result);
+
+/* Makes the result rest on the finding. */
+void result_take_finding(struct result *result, const struct finding *finding);
+
+/* Of a case's judged failures, the one for which this is highest gives the result. */
+int failure_severity(const struct failure *failure);
 
 void result_free(struct result *result);
 

@@ -141,7 +141,8 @@ static bool has_new_failure(const struct run *run)
         if (finding->verdict == VERDICT_NEW)
             return true;
     FOR_EACH (stack, &run->stacks)
-        if (run->strict && (is_unproved(stack) || stack->touched_bugs || stack->calls_unseen))
+        if (stack_is_lost(stack) ||
+            (run->strict && (is_unproved(stack) || stack->touched_bugs || stack->calls_unseen)))
             return true;
     return false;
 }

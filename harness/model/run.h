@@ -23,6 +23,7 @@ struct run {
     const char *command;
     const char *environment; /* the variables that concern MPI, one a line */
     const char *expected;    /* the user's directories of expected files, one a line */
+    const char *baseline;    /* the run that it was judged against, if any */
     const char *level;
     const char *plan; /* a hash of the case ids, over all shards */
     const char *seed;

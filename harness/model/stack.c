@@ -62,6 +62,11 @@ bool stack_is_usable(const struct stack *stack)
     return stack->state == STACK_USABLE;
 }
 
+bool stack_is_lost(const struct stack *stack)
+{
+    return stack->state == STACK_ABSENT && stack->baseline;
+}
+
 const char *base_transport(const char *name)
 {
     return intern_part(name, strcspn(name, "+"));

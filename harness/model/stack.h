@@ -92,14 +92,19 @@ struct stack {
     bool finished;
 
     /* From judging. */
-    const char *stale;        /* entries that matched nothing, one a line */
-    const char *touched_bugs; /* the names of those that a user's program can trigger */
-    const char *advice;       /* to the author of that program */
-    bool calls_unseen;        /* so it may trigger any */
+    const char *baseline; /* the library and date of the baseline, if it ran this transport */
+    const char *presumed_not_shown; /* the names of such bugs, with blanks between them */
+    const char *stale;              /* entries that matched nothing, one a line */
+    const char *touched_bugs;       /* the names of those that a user's program can trigger */
+    const char *advice;             /* to the author of that program */
+    bool calls_unseen;              /* so it may trigger any */
     uint64_t valgrind_checked;
 };
 
 bool stack_is_usable(const struct stack *stack);
+
+/* Whether it is absent, although the baseline ran over it. That is a new failure. */
+bool stack_is_lost(const struct stack *stack);
 
 /* "tcp" from "tcp+on-demand", and from "tcp". Its expected files hold for its variants. */
 const char *base_transport(const char *name);

@@ -1,13 +1,10 @@
-/* What changed between two runs, short enough to mail. */
+/* What changed between two runs, short enough to mail. What is a regression has been decided by
+ * judge/baseline.c, as for --baseline. */
 #include "harness/report/reports.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_LINES = 8 };
-
-enum change { UNCHANGED, BROKE, STOPPED, FIXED, CHANGES };
 
 static bool has_run(const struct result *result)
 {
@@ -22,60 +19,20 @@ static bool was_sampled(const struct result *result)
            (diagnosis_of(result)->sampled || diagnosis_of(result)->why.entry);
 }
 
-/* Intermittent and advisory failures would be reported as changes night after night, so they do not
- * count. Leaks are compared separately, as findings. */
-static bool counts_as_failed(const struct result *result)
+/* A skip is not counted here, because it is new. A failure at exit is a case only if it happens. */
+static bool has_stopped(const struct result *old, const struct result *new)
 {
-    return result && rc_is_failure(result->outcome) && !rests_on_findings(result) &&
-           (result->verdict == VERDICT_NEW || result->verdict == VERDICT_KNOWN);
+    return has_run(old) && !has_run(new) && !was_sampled(new) &&
+           !(new &&new->verdict == VERDICT_NEW) && !starts_with(old->id, "finalize/");
 }
 
-/* The call of a crash or hang varies from run to run, so it is not compared. */
-static bool is_alike(const struct failure *a, const struct failure *b)
+/* Intermittent and advisory failures would be reported as fixed every other night. */
+static bool is_fixed(const struct result *old, const struct result *new)
 {
-    return a->outcome == b->outcome && equal(a->check, b->check) && equal(a->signal, b->signal) &&
-           (a->outcome != OUTCOME_ERROR || equal(a->call, b->call));
-}
-
-static bool had_symptom(const struct result *old, const struct failure *failure)
-{
-    FOR_EACH (other, &diagnosis_of(old)->failures)
-        if (is_alike(other, failure))
-            return true;
-    return is_alike(&diagnosis_of(old)->worst, failure);
-}
-
-/* A run of format 1 kept only one failure of each case. Against such a run, a further failure
- * counts as a change only if it makes the verdict new. */
-static bool fails_in_a_new_way(const struct result *old, const struct result *new)
-{
-    const struct diagnosis *diagnosis = diagnosis_of(new);
-    const bool comparable = diagnosis_of(old)->failures.count > 0 || old->verdict != VERDICT_NEW;
-
-    FOR_EACH (failure, &diagnosis->failures)
-        if (comparable && failure->verdict == VERDICT_NEW && !had_symptom(old, failure))
-            return true;
-    return new->verdict == VERDICT_NEW && !had_symptom(old, &diagnosis->worst);
-}
-
-static enum change change_of(const struct result *old, const struct result *new)
-{
-    if (!has_run(new)) {
-        return has_run(old) && !was_sampled(new) && !starts_with(old->id, "finalize/") ? STOPPED
-                                                                                       : UNCHANGED;
-    }
-    if (!counts_as_failed(new))
-        return counts_as_failed(old) && new->verdict != VERDICT_FLAKY ? FIXED : UNCHANGED;
-    if (!has_run(old))
-        return new->verdict == VERDICT_NEW && !(was_sampled(old) && new->outcome >= OUTCOME_HANG)
-                   ? BROKE
-                   : UNCHANGED;
-    const bool grew = diagnosis_of(new)->worst.bytes >
-                      diagnosis_of(old)->worst.bytes + diagnosis_of(old)->worst.bytes / 4 + 8;
-    return !rc_is_failure(old->outcome) || rests_on_findings(old) || old->outcome < new->outcome ||
-                   grew || fails_in_a_new_way(old, new)
-               ? BROKE
-               : UNCHANGED;
+    return rc_is_failure(old->outcome) &&
+           (old->verdict == VERDICT_NEW || old->verdict == VERDICT_KNOWN) && new &&
+           (new->outcome == OUTCOME_PASS ||
+            (rests_on_findings(new) && diagnosis_of(new)->failures.count == 0));
 }
 
 static void write_section(FILE *file, const char *title, const struct strings *lines, size_t most)
@@ -98,32 +55,42 @@ static const char *cases_line(const struct group *group)
                   group_extent(group));
 }
 
-/* Regroups the changed cases of `run` as the summary would. */
-static struct strings describe_groups(const struct run *run, const struct run *old,
-                                      const struct run *new, enum change change)
+static struct strings describe_broken(const struct run *new)
 {
-    struct groups groups = groups_of(run);
+    struct groups groups = groups_of(new);
+    struct strings lines = {0};
+
+    FOR_EACH (stack, &new->stacks)
+        if (stack_is_lost(stack))
+            PUSH(&lines, format("%s: absent: %s", stack->transport, or_else(stack->problem, "")));
+    FOR_EACH (group, &groups) {
+        const struct result *first = group->results.items[0];
+        const struct diagnosis *diagnosis = diagnosis_of(first);
+        if (first->verdict == VERDICT_NEW)
+            PUSH(&lines,
+                 format("%s\n    %s%s: %s%s", cases_line(group), rc_outcome_names[first->outcome],
+                        group->results.count > 1 ? format(" in %s", first->id) : "",
+                        or_else(diagnosis->worst.message, ""),
+                        diagnosis->again ? format("\n    again: %s", diagnosis->again) : ""));
+    }
+    groups_free(&groups);
+    return lines;
+}
+
+static struct strings describe_fixed(const struct run *old, const struct run *new)
+{
+    struct groups groups = groups_of(old);
     struct strings lines = {0};
 
     FOR_EACH (group, &groups) {
         size_t kept = 0;
         FOR_EACH (result, &group->results)
-            if (change_of(run_result(old, (*result)->transport, (*result)->id),
-                          run_result(new, (*result)->transport, (*result)->id)) == change)
+            if (is_fixed(*result, run_result(new, (*result)->transport, (*result)->id)))
                 group->results.items[kept++] = *result;
         group->results.count = kept;
-        if (kept == 0 || !rc_is_failure(group->results.items[0]->outcome))
-            continue;
-        const struct result *first = group->results.items[0];
-        if (change == BROKE)
-            PUSH(&lines, format("%s\n    %s%s: %s\n    again: %s", cases_line(group),
-                                rc_outcome_names[first->outcome],
-                                kept > 1 ? format(" in %s", first->id) : "",
-                                or_else(diagnosis_of(first)->worst.message, ""),
-                                or_else(diagnosis_of(first)->again, "?")));
-        else
-            PUSH(&lines,
-                 format("%s (was %s)", cases_line(group), rc_outcome_names[first->outcome]));
+        if (kept > 0)
+            PUSH(&lines, format("%s (was %s)", cases_line(group),
+                                rc_outcome_names[group->results.items[0]->outcome]));
     }
     groups_free(&groups);
     return lines;
@@ -138,7 +105,7 @@ static struct strings describe_stopped(const struct run *old, const struct run *
         size_t unchecked = 0;
         FOR_EACH (result, &old->results) {
             const struct result *now = run_result(new, result->transport, result->id);
-            if (equal(result->transport, stack->transport) && change_of(result, now) == STOPPED)
+            if (equal(result->transport, stack->transport) && has_stopped(result, now))
                 PUSH(&stopped.results, result);
             unchecked += equal(result->transport, stack->transport) && result->valgrind_checked &&
                          result->outcome != OUTCOME_LEAK && now && now->outcome == OUTCOME_PASS &&
@@ -156,56 +123,21 @@ static struct strings describe_stopped(const struct run *old, const struct run *
     return lines;
 }
 
-/* The same block may be lost in one run and reachable in the next, and it is chance which case
- * first fills a pool. So the key leaves out the kind of a leak, and the case of a one-time one. */
-static const char *leak_key(const struct finding *finding)
+static struct strings describe_leaks(const struct run *new)
 {
-    const bool by_case = finding->at_startup || finding->growth_class != GROWTH_ONE_TIME;
-    return format("%s\t%s\t%s\t%s\t%s", finding->transport,
-                  is_leak_kind(finding->kind) ? "leak" : finding->kind, finding->owner,
-                  finding->frames, by_case ? finding->id : "");
-}
-
-static struct table leak_sizes(const struct run *run)
-{
-    struct table sizes = {0};
-
-    FOR_EACH (finding, &run->findings)
-        *table_at(&sizes, leak_key(finding)) += finding->bytes ? finding->bytes : 1;
-    return sizes;
-}
-
-static struct strings describe_leaks(const struct run *old, const struct run *new)
-{
-    struct table before = leak_sizes(old);
-    struct table after = leak_sizes(new);
-    struct table told = {0};
+    struct finding_groups groups = finding_groups_of(&new->findings);
     struct strings lines = {0};
 
-    FOR_EACH (finding, &new->findings) {
-        const struct result *earlier = run_result(old, finding->transport, finding->id);
-        const uint64_t was = table_get(&before, leak_key(finding));
-        const uint64_t is = table_get(&after, leak_key(finding));
-        /* The size of a one-time leak varies with the environment, so it is not compared. */
-        const bool comparable =
-            earlier && earlier->valgrind_checked &&
-            (finding->growth_class == GROWTH_GROWS || !is_leak_kind(finding->kind));
-        const bool grew = was == 0 || is > was + was / 16 + 8;
-        /* A case that used to fail was not run under Valgrind, so its leak may be old. */
-        const bool was_hidden =
-            earlier && !earlier->valgrind_checked && earlier->outcome != OUTCOME_PASS;
-        if (!grew || was_hidden || (!comparable && finding->verdict != VERDICT_NEW) ||
-            (*table_at(&told, format("%s %s", finding->transport, finding_signature(finding))))++)
-            continue;
-        PUSH(&lines,
-             format("%s: %s, %s in %s: %s (%s)", finding->transport, finding_owner(finding),
-                    or_else(finding->frames, phase_names[finding->phase]), finding->id,
-                    finding_headline(finding),
-                    was ? format("%s bytes before", with_commas(was)) : "not there before"));
+    FOR_EACH (group, &groups) {
+        const struct finding *finding = group->first;
+        if (finding->verdict == VERDICT_NEW)
+            PUSH(&lines,
+                 format("%s: %s, %s in %s: %s (%s)", finding->transport, finding_owner(finding),
+                        or_else(finding->frames, phase_names[finding->phase]), finding->id,
+                        finding_headline(finding),
+                        or_else(finding->why.note, "not there in the baseline")));
     }
-    table_free(&before);
-    table_free(&after);
-    table_free(&told);
+    finding_groups_free(&groups);
     return lines;
 }
 
@@ -289,13 +221,15 @@ static struct strings describe_stacks(const struct run *old, const struct run *n
 
 bool diff_write(const struct run *old, const struct run *new, FILE *file)
 {
-    const struct strings broke = describe_groups(new, old, new, BROKE);
-    const struct strings leaks = describe_leaks(old, new);
-    const struct strings fixed = describe_groups(old, old, new, FIXED);
+    const struct strings broke = describe_broken(new);
+    const struct strings leaks = describe_leaks(new);
+    const struct strings fixed = describe_fixed(old, new);
     const struct strings stacks = describe_stacks(old, new);
     struct strings stopped = describe_stopped(old, new);
-    const size_t causes = count_new_causes(new, NULL);
+    size_t lasting = 0;
 
+    FOR_EACH (result, &new->results)
+        lasting += diagnosis_of(result)->why.old;
     if (run_incompleteness(new))
         PUSH(&stopped, run_incompleteness(new));
     const bool regressed = broke.count + leaks.count + stopped.count > 0;
@@ -309,8 +243,8 @@ bool diff_write(const struct run *old, const struct run *new, FILE *file)
     write_section(file, "Stopped running", &stopped, MOST_LINES);
     write_section(file, "Fixed", &fixed, MOST_LINES);
     write_section(file, "Changed in the stack", &stacks, SIZE_MAX);
-    if (causes > 0)
-        fprintf(file, "\nThe newer run has %zu new failure%s, counted by cause.\n", causes,
-                plural(causes));
+    if (lasting > 0)
+        fprintf(file, "\nOld: %s case%s with no entry failed in the same way before.\n",
+                with_commas(lasting), plural(lasting));
     return regressed;
 }

@@ -92,9 +92,10 @@ struct finding_groups finding_groups_of(const struct findings *findings)
     struct table indexes = {0};
 
     FOR_EACH (finding, findings) {
-        size_t *index = table_at(&indexes, format("%s %d %d %s", or_else(finding->transport, ""),
-                                                  finding->verdict, finding->growth_class,
-                                                  finding_signature(finding)));
+        size_t *index =
+            table_at(&indexes, format("%s %s %d %s", or_else(finding->transport, ""),
+                                      verdict_label(finding->verdict, &finding->why),
+                                      finding->growth_class, finding_signature(finding)));
         if (!*index) {
             PUSH(&groups, (struct finding_group){.first = finding});
             *index = groups.count;
@@ -119,7 +120,7 @@ void finding_groups_free(struct finding_groups *groups)
 
 bool is_minor_finding(const struct finding *finding)
 {
-    return is_leak_kind(finding->kind) && finding->verdict != VERDICT_NEW &&
+    return is_leak_kind(finding->kind) && finding->verdict != VERDICT_NEW && !finding->why.old &&
            finding->growth_class != GROWTH_GROWS;
 }
 
@@ -184,6 +185,9 @@ size_t count_new_causes(const struct run *run, const char *transport)
     FOR_EACH (finding, &run->findings)
         if (finding->verdict == VERDICT_NEW && (!transport || equal(finding->transport, transport)))
             table_at(&causes, finding_cause(finding));
+    FOR_EACH (stack, &run->stacks)
+        if (stack_is_lost(stack) && (!transport || equal(stack->transport, transport)))
+            table_at(&causes, stack->transport);
     const size_t count = causes.count;
     table_free(&causes);
     return count;

@@ -62,7 +62,7 @@ struct owner_totals {
     VECTOR_OF(struct owner_total);
 };
 
-/* A leak that is not new and does not grow. */
+/* A leak that is neither new nor old, and does not grow. */
 bool is_minor_finding(const struct finding *finding);
 struct owner_totals owner_totals_of(const struct finding_groups *groups);
 

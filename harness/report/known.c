@@ -9,7 +9,8 @@ enum { MOST_NAMES = 6 };
 
 static void note(struct known_bugs *bugs, struct known_bug shown)
 {
-    if ((shown.verdict != VERDICT_KNOWN && shown.verdict != VERDICT_FLAKY) || !shown.why.entry)
+    if ((shown.verdict != VERDICT_KNOWN && shown.verdict != VERDICT_FLAKY) || !shown.why.entry ||
+        shown.why.old)
         return;
     FOR_EACH (bug, bugs) {
         if (!equal(known_bug_name(bug), known_bug_name(&shown)))

@@ -22,7 +22,7 @@ void junit_write(const struct run *run, FILE *file);
 void tap_write(const struct run *run, FILE *file);
 /* Oldest first. */
 void html_write(const struct run *runs, size_t count, FILE *file);
-/* Returns whether there is a regression. */
+/* `new` has been judged with `old` as its baseline. Returns whether there is a regression. */
 bool diff_write(const struct run *old, const struct run *new, FILE *file);
 /* For plain Valgrind: one suppression for each finding that is neither new nor a memory error. */
 size_t suppressions_write(const struct findings *findings, FILE *file);

@@ -95,8 +95,8 @@ static void write_lines(FILE *file, const char *indent, const char *text, size_t
 static void write_explanation(FILE *file, const struct explanation *why)
 {
     if (why->note)
-        fprintf(file, "  %s: %s%s%s\n", why->note, or_else(why->reason, ""), why->link ? " " : "",
-                or_else(why->link, ""));
+        fprintf(file, "  %s%s%s%s%s\n", why->note, why->reason ? ": " : "",
+                or_else(why->reason, ""), why->link ? " " : "", or_else(why->link, ""));
 }
 
 static void write_other_failures(const struct diagnosis *diagnosis, FILE *file)
@@ -105,7 +105,10 @@ static void write_other_failures(const struct diagnosis *diagnosis, FILE *file)
 
     FOR_EACH (failure, &diagnosis->failures)
         if (!same_symptom(failure, &diagnosis->worst))
-            add_once(&others, format("%s%s", failure->verdict == VERDICT_NEW ? "" : "known ",
+            add_once(&others, format("%s%s",
+                                     failure->verdict == VERDICT_NEW ? ""
+                                     : failure->old                  ? "old "
+                                                                     : "known ",
                                      symptom_name(failure)));
     if (others.count > 0)
         fprintf(file, "  also: %s\n", join(&others, "; "));
@@ -212,13 +215,14 @@ static const char *other_line(const struct group *group)
 {
     const struct result *first = group->results.items[0];
     const struct diagnosis *diagnosis = diagnosis_of(first);
-    const char *what = diagnosis->why.reason ? brief(diagnosis->why.reason)
-                                             : format("%s: %s", first->id,
-                                                      brief(or_else(diagnosis->worst.message, "")));
+    const char *what =
+        diagnosis->why.reason && !diagnosis->why.old
+            ? brief(diagnosis->why.reason)
+            : format("%s: %s", first->id, brief(or_else(diagnosis->worst.message, "")));
 
     if (first->verdict == VERDICT_FIXED)
         what = format("%s, which %s expects to fail", first->id, diagnosis->why.entry);
-    return format("  %-8s %5s %-5s  %s", verdict_names[first->verdict],
+    return format("  %-8s %5s %-5s  %s", verdict_label(first->verdict, &diagnosis->why),
                   with_commas(group->results.count), rc_outcome_names[first->outcome], what);
 }
 
@@ -228,6 +232,37 @@ static const char *known_line(const struct known_bug *bug)
                   bug->why.presumed ? "presumed" : verdict_names[bug->verdict],
                   bug->cases ? with_commas(bug->cases) : "", rc_outcome_names[bug->outcome],
                   brief(bug->why.reason));
+}
+
+static void add_old_lines(struct strings *lines, const struct stack *stack,
+                          const struct groups *groups, const struct finding_groups *findings)
+{
+    struct table causes = {0};
+
+    FOR_EACH (group, groups)
+        if (diagnosis_of(group->results.items[0])->why.old &&
+            equal(group->results.items[0]->transport, stack->transport))
+            PUSH(lines, other_line(group));
+    FOR_EACH (group, findings) {
+        const struct finding *finding = group->first;
+        if (finding->why.old && equal(finding->transport, stack->transport) &&
+            (*table_at(&causes, finding_cause(finding)))++ == 0)
+            PUSH(lines, format("  %-8s %5s %-5s  %s: %s: %s", "old", "",
+                               is_leak_kind(finding->kind) ? "leak" : "memory", finding->id,
+                               finding_owner(finding), finding_headline(finding)));
+    }
+    table_free(&causes);
+}
+
+static void write_baseline(const struct run *run, const struct stack *stack, FILE *file)
+{
+    if (stack_is_lost(stack))
+        fprintf(file, "NEW absent %s, which the baseline ran over\n", stack->transport);
+    if (stack->baseline)
+        fprintf(file, "  baseline: %s (%s)\n", run->baseline, stack->baseline);
+    else if (run->baseline && stack_is_usable(stack))
+        fprintf(file, "  baseline: NONE, as %s did not run over %s\n", run->baseline,
+                stack->transport);
 }
 
 static void write_others(const struct run *run, const struct stack *stack,
@@ -243,6 +278,7 @@ static void write_others(const struct run *run, const struct stack *stack,
         if (group->results.items[0]->verdict == VERDICT_FIXED &&
             equal(group->results.items[0]->transport, stack->transport))
             PUSH(&lines, other_line(group));
+    add_old_lines(&lines, stack, groups, findings);
     FOR_EACH (bug, &bugs)
         PUSH(&lines, known_line(bug));
     free(bugs.items);
@@ -310,15 +346,21 @@ static void write_totals(const struct run *run, FILE *file)
     size_t outcomes[OUTCOME_COUNT] = {0};
     size_t verdicts[VERDICT_COUNT] = {0};
     size_t new_findings = 0;
+    size_t old = 0;
 
     FOR_EACH (result, &run->results) {
-        outcomes[result->outcome]++;
-        verdicts[result->verdict]++;
+        outcomes[result->outcome] += result->verdict != VERDICT_NEW;
+        if (diagnosis_of(result)->why.old)
+            old++;
+        else
+            verdicts[result->verdict]++;
     }
     FOR_EACH (finding, &run->findings)
         new_findings += finding->verdict == VERDICT_NEW;
     fprintf(file, "\n%s case%s: %s new", with_commas(run->results.count),
             plural(run->results.count), with_commas(verdicts[VERDICT_NEW]));
+    if (old)
+        fprintf(file, ", %s old", with_commas(old));
     for (size_t verdict = VERDICT_NEW - 1; verdict > VERDICT_OK; verdict--)
         if (verdicts[verdict])
             fprintf(file, ", %s %s", with_commas(verdicts[verdict]), verdict_names[verdict]);
@@ -344,7 +386,13 @@ void summary_write(const struct run *run, FILE *file)
     fputc('\n', file);
     FOR_EACH (stack, &run->stacks) {
         summary_write_stack(stack, file);
+        write_baseline(run, stack, file);
         write_others(run, stack, &groups, &findings, file);
+        if (stack->presumed_not_shown)
+            fprintf(
+                file,
+                "  presumed, but did not show (\"rmacheck accept\" records them as fixed): %s\n",
+                stack->presumed_not_shown);
         write_owners(stack, &totals, file);
         fputs(or_else(stack->advice, ""), file);
         write_lines(file, "  stale entry ", stack->stale, MOST_STALE);

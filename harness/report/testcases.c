@@ -50,8 +50,8 @@ static struct testcase from_result(const struct run *run, const struct result *r
     else if (result->outcome != OUTCOME_PASS)
         testcase.state = CASE_SKIPPED;
     if (testcase.state == CASE_EXPECTED)
-        testcase.message = format("%s %s: %s", verdict_names[result->verdict], testcase.type,
-                                  or_else(diagnosis->why.reason, testcase.message));
+        testcase.message = format("%s %s: %s", verdict_label(result->verdict, &diagnosis->why),
+                                  testcase.type, or_else(diagnosis->why.reason, testcase.message));
     if (result->verdict == VERDICT_FIXED)
         testcase.message = "fixed: it passes, but is expected to fail";
     if (testcase.state == CASE_FAILED)
@@ -66,9 +66,11 @@ static void add_stack_cases(struct testcases *cases, const struct run *run,
     const bool absent = stack->state == STACK_ABSENT;
 
     if (stack->problem || !stack_is_usable(stack))
-        PUSH(cases, (struct testcase){
-                        "transport", absent && !stack->requested ? CASE_SKIPPED : CASE_BROKEN,
-                        stack_state_names[stack->state], or_else(stack->problem, ""), ""});
+        PUSH(cases,
+             (struct testcase){"transport",
+                               absent && !stack->requested && !stack_is_lost(stack) ? CASE_SKIPPED
+                                                                                    : CASE_BROKEN,
+                               stack_state_names[stack->state], or_else(stack->problem, ""), ""});
     for (size_t i = 0; run->strict && stack_is_usable(stack) && i < FLAVOUR_COUNT; i++)
         if (stack->carriers[i].probed && stack->carriers[i].path == PATH_UNPROVED)
             PUSH(cases, (struct testcase){format("transport/%s", flavour_names[i]), CASE_FAILED,

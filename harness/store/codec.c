@@ -13,7 +13,8 @@ static const struct member header_members[] = {
     MEMBER(run, plan, TEXT),                MEMBER(run, seed, TEXT),
     MEMBER(run, shard, OPTIONAL_NUMBER),    MEMBER(run, shards, OPTIONAL_NUMBER),
     MEMBER(run, strict, FLAG),              MEMBER(run, expected, TEXT),
-    MEMBER(run, no_expected, OPTIONAL_FLAG), {0},
+    MEMBER(run, no_expected, OPTIONAL_FLAG), MEMBER(run, baseline, TEXT),
+    {0},
 };
 
 static const struct member stack_members[] = {
@@ -31,6 +32,7 @@ static const struct member stack_members[] = {
     MEMBER(stack, valgrind_checked, NUMBER), MEMBER(stack, requested, FLAG),
     MEMBER(stack, finished, FLAG),          MEMBER(stack, condition, TEXT),
     MEMBER(stack, ignored, TEXT),           MEMBER(stack, probe_death, TEXT),
+    MEMBER(stack, baseline, TEXT),          MEMBER(stack, presumed_not_shown, TEXT),
     {0},
 };
 
@@ -59,7 +61,8 @@ static const struct member failure_members[] = {
 
 static const struct member judged_failure_members[] = {
     ENUM_MEMBER(failure, pass, pass_names), ENUM_MEMBER(failure, verdict, verdict_names),
-    MEMBER(failure, entry, TEXT),           {0},
+    MEMBER(failure, entry, TEXT),           MEMBER(failure, by_site, OPTIONAL_FLAG),
+    MEMBER(failure, old, OPTIONAL_FLAG),    {0},
 };
 
 static const struct member observation_members[] = {
@@ -67,7 +70,8 @@ static const struct member observation_members[] = {
     ENUM_MEMBER(observation, pass, pass_names), ENUM_MEMBER(observation, outcome, rc_outcome_names),
     MEMBER(observation, leak_checked, OPTIONAL_FLAG),
     MEMBER(observation, ended_launch, OPTIONAL_FLAG),
-    MEMBER(observation, rerun, OPTIONAL_FLAG),  {0},
+    MEMBER(observation, rerun, OPTIONAL_FLAG),  MEMBER(observation, omitted, OPTIONAL_FLAG),
+    {0},
 };
 
 static const struct member details_members[] = {
@@ -83,7 +87,8 @@ static const struct member result_members[] = {
     ENUM_MEMBER(result, flavour, flavour_names), MEMBER(result, valgrind_checked, OPTIONAL_FLAG),
     MEMBER(result, advisory, OPTIONAL_FLAG),    MEMBER(result, at_startup, OPTIONAL_FLAG),
     ENUM_MEMBER(result, pass, pass_names),      ENUM_MEMBER(result, outcome, rc_outcome_names),
-    ENUM_MEMBER(result, verdict, verdict_names), {0},
+    ENUM_MEMBER(result, verdict, verdict_names), MEMBER(result, omitted, OPTIONAL_FLAG),
+    {0},
 };
 
 static const struct member diagnosis_members[] = {
@@ -97,6 +102,8 @@ static const struct member explanation_members[] = {
     MEMBER(explanation, entry, TEXT),       MEMBER(explanation, name, TEXT),
     MEMBER(explanation, avoid, TEXT),       MEMBER(explanation, note, TEXT),
     MEMBER(explanation, whose, TEXT),       MEMBER(explanation, presumed, OPTIONAL_FLAG),
+    MEMBER(explanation, intermittent, OPTIONAL_FLAG),
+    MEMBER(explanation, by_site, OPTIONAL_FLAG), MEMBER(explanation, old, OPTIONAL_FLAG),
     {0},
 };
 

@@ -102,6 +102,7 @@ static void observe_pass(struct run *run, const struct result *result, enum pass
 {
     const struct diagnosis *diagnosis = diagnosis_of(result);
     struct observation seen = {result->id, result->transport, .pass = pass,
+                               .omitted = result->omitted,
                                .leak_checked = pass == PASS_VALGRIND && result->valgrind_checked};
 
     FOR_EACH (failure, &diagnosis->failures)

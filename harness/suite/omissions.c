@@ -180,7 +180,7 @@ static void record(const struct sweep *sweep, const struct omission *rule,
                    const struct test_case *each)
 {
     struct observation seen = {each->id, sweep->job->stack.transport, .outcome = rule->outcome,
-                               .pass = sweep->pass};
+                               .pass = sweep->pass, .omitted = true};
     const char *reason =
         sweep->stand_in ? format("%s %s", rule->reason, sweep->stand_in) : rule->reason;
 

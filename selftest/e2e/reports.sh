@@ -70,7 +70,7 @@ test_diff_tells_a_leak_that_grew() {
     inject init-reachable
     both_passes 1 "${fault[@]}" c_init_finalize/empty
     rmacheck 1 diff monday run
-    says 'faults.*still reachable \(not there before\)'
+    says 'faults.*still reachable \(not there in the baseline\)'
 }
 
 test_page_leads_with_new_failures_and_works_by_keyboard() {

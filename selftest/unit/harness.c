@@ -109,6 +109,6 @@ int main(int count, char **words)
     failures += run_journal_tests();
     failures += run_merge_tests();
     failures += run_release_tests() + run_status_tests();
-    failures += run_accept_tests();
+    failures += run_accept_tests() + run_baseline_tests();
     return failures != 0;
 }

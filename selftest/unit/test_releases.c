@@ -26,7 +26,13 @@ static void a_bug_stays_until_it_is_known_to_be_fixed(void **state)
         {one_series, "4.0.1", PRESENCE_SEEN},
         {one_series, "4.0.5", PRESENCE_PRESUMED},
         {one_series, "4.1.5", PRESENCE_PRESUMED},
-        {one_series, "4.1.6rc2", PRESENCE_PRESUMED},
+        {one_series, "4.1.6rc2", PRESENCE_NONE},
+        {"versions 5.0.2\nfixed 5.1.0a1", "5.1.0a1", PRESENCE_NONE},
+        {"versions 5.0.2\nfixed 5.1.0", "5.1.0a1", PRESENCE_NONE},
+        {"versions 5.0.2\nfixed 5.1", "5.1.0a1", PRESENCE_NONE},
+        {"versions 5.0.2\nfixed 5.1.0rc2", "5.1.0a1", PRESENCE_PRESUMED},
+        {"versions 5.0.2\nfixed 5.1.0rc2", "5.1.0", PRESENCE_NONE},
+        {"versions 5.0.2\nfixed 5.1.1", "5.1.0a1", PRESENCE_PRESUMED},
         {one_series, "4.1.6", PRESENCE_NONE},
         {one_series, "5.0.11", PRESENCE_NONE},
         {two_series, "4.1.8", PRESENCE_NONE},
@@ -96,8 +102,9 @@ static void a_presumed_bug_must_match_its_symptom_and_need_not_show(void **state
         observe(&run, "c_t/a", PASS_NATIVE, (struct failure){rows[i].outcome, .check = "target"});
         judge_stack(&run, run.stacks.items, &rules);
         assert_int_equal(run.results.items->verdict, rows[i].verdict);
-        assert_int_equal(diagnosis_of(run.results.items)->why.presumed,
-                         rows[i].verdict == VERDICT_KNOWN);
+        const struct explanation *why = &diagnosis_of(run.results.items)->why;
+        assert_int_equal(why->presumed && equal(why->name, "b"), rows[i].verdict != VERDICT_OK);
+        assert_int_equal(why->note != NULL, rows[i].verdict == VERDICT_NEW);
         rules_free(&rules);
         run_free(&run);
     }
