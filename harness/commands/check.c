@@ -1,8 +1,11 @@
 /* The command behind "make check". Automake's unit is a transport, so each gets what "rmacheck run
  * --transport NAME --out DIR/NAME" would give it, with the summary in DIR/NAME.summary and the exit
- * status in DIR/NAME.status. But all of them are on one schedule, and so can share the cores. */
+ * status in DIR/NAME.status. But all of them are on one schedule, and so can share the cores.
+ * Each is judged against its last green run, which is kept below DIR/last-green. */
 #include "harness/base/files.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/last_green.h"
+#include "harness/commands/stored.h"
 #include "harness/commands/testing.h"
 #include "harness/job/workers.h"
 
@@ -14,6 +17,7 @@ struct transport_run {
     const char *stem; /* DIR/NAME */
     struct options options;
     struct campaign *campaign;
+    struct last_green green;
 };
 
 /* The name "given" stands for the transport that flags or the environment describe. */
@@ -37,14 +41,30 @@ static struct options options_of_run(const struct options *options, const char *
     return parsed;
 }
 
+static void renew_baseline(const struct last_green *green, const char *directory,
+                           enum status status)
+{
+    if (status == STATUS_OK && green->own) {
+        last_green_keep(green, directory);
+        puts("This run is green, and is the baseline of the next one like it.");
+    } else if (status == STATUS_NEW_FAILURE && green->baseline) {
+        printf("The last green run stays the baseline. To do without it: rm -r %s\n",
+               shell_quote(green->baseline));
+    }
+}
+
 static bool conclude(void *subject)
 {
     struct transport_run *run = subject;
     const char *summary = format("%s.summary", run->stem);
+    const char *directory = run->campaign->run.directory;
 
     if (!freopen(summary, "we", stdout))
         die(STATUS_UNTRUSTED, "cannot write %s: %s", summary, strerror(errno));
+    if (run->green.baseline)
+        run->campaign->sources.baseline = stored_baseline(run->green.baseline);
     const enum status status = testing_conclude(run->campaign, &run->options);
+    renew_baseline(&run->green, directory, status);
     struct replacement file = replacement_begin(format("%s.status", run->stem));
 
     fprintf(file.file, "%d\n", status);
@@ -84,9 +104,12 @@ enum status command_check(struct options *options)
         const char *name = options->transports.items[i];
 
         runs[i] = (struct transport_run){path_join(options->out, name),
-                                         options_of_run(options, name, sm_runs), &campaigns[i]};
+                                         options_of_run(options, name, sm_runs),
+                                         .campaign = &campaigns[i]};
         campaigns[i] = run_prepare(&runs[i].options);
         testing_open(&campaigns[i], &runs[i].options);
+        runs[i].green = last_green_find(path_join(options->out, "last-green"), name, &campaigns[i],
+                                        &runs[i].options);
         FOR_EACH (job, &campaigns[i].jobs)
             if (equal(job->stack.transport, "sm") && stack_is_usable(&job->stack))
                 sm_runs = options->among_all;
