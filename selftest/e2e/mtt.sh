@@ -22,12 +22,14 @@ test_real_client_builds_and_runs_the_suite() {
     [ -n "${MTT_HOME-}" ] || skip "set MTT_HOME to a checkout of MTT"
     make -s -C "$build" distdir distdir="$PWD/source"
     for ini in exec "$(family)"; do
-        sed "s/^test_dir.*/&\ntest_list = c_fence_lock c_init_finalize c_errors/" "$source_dir/contrib/mtt/$ini.ini" >suite.ini
+        sed -e "s/^test_dir.*/&\ntest_list = c_fence_lock c_init_finalize c_errors/" \
+            -e "s|\${ENV:HOME}\(.*\)|$PWD\1 c_fence_lock|" "$source_dir/contrib/mtt/$ini.ini" >suite.ini
         RMACHECK_SOURCE=$PWD/source MPICC=$(setting mpicc | grep -o '[^ ]*mpicc[^ ]*') MPIEXEC=$(setting mpiexec) \
             OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent=false \
             exits 0 env -u RMACHECK_HOME /usr/bin/python3 "$MTT_HOME/pyclient/pymtt.py" --scratch-dir "$PWD/scratch-$ini" suite.ini
         cat "scratch-$ini/mtt-report.txt"
         [ "$(grep -Ec 'c_(fence_lock|init_finalize) .*PASSED' "scratch-$ini/mtt-report.txt")" -ge 4 ] || fail "too few passes"
         never_says 'FAILED' "scratch-$ini/mtt-report.txt"
+        holds .complete "rmacheck-history/$ini/last-green/results.json"
     done
 }
