@@ -66,19 +66,39 @@ static void work_together(const struct rc_case *c, MPI_Comm *between, bool is_ch
     RC_MPI(MPI_Comm_disconnect(between));
 }
 
+/* The variables that choose a transport are set for the ranks, and not for the launcher that starts
+ * the children. Without them, a child would try to reach its parent in another way. */
+static bool chooses_transport(const char *variable)
+{
+    static const char *const prefixes[] = {"MPIR_CVAR_", "I_MPI_FABRICS=", "FI_", "UCX_"};
+
+    for (size_t i = 0; i < RC_COUNT(prefixes); i++)
+        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 static bool spawn(const struct rc_case *c, MPI_Comm *between)
 {
+    enum { MOST_VARIABLES = 128 };
     char program[PATH_MAX] = "";
     char option[] = "--case";
     char id[RC_MAX_ID];
+    char *words[MOST_VARIABLES + 4] = {0};
+    size_t count = 0;
 
-    memcpy(id, c->id, strlen(c->id) + 1);
+    for (char **variable = environ; *variable && count < MOST_VARIABLES; variable++)
+        if (chooses_transport(*variable))
+            words[count++] = *variable;
+    words[count++] = program;
+    words[count++] = option;
+    words[count] = memcpy(id, c->id, strlen(c->id) + 1);
     RC_MPI(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
     rc_attempt(cannot_spawn);
     rc_watchdog_call("MPI_Comm_spawn");
     return readlink("/proc/self/exe", program, sizeof program - 1) > 0 &&
-           MPI_Comm_spawn(program, (char *[]){option, id, NULL}, CHILDREN, MPI_INFO_NULL, 0,
-                          MPI_COMM_SELF, between, MPI_ERRCODES_IGNORE) == MPI_SUCCESS;
+           MPI_Comm_spawn("/usr/bin/env", words, CHILDREN, MPI_INFO_NULL, 0, MPI_COMM_SELF, between,
+                          MPI_ERRCODES_IGNORE) == MPI_SUCCESS;
 }
 
 static void window_spans_parent_and_children(const struct rc_case *c)

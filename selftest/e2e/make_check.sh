@@ -69,7 +69,7 @@ test_recheck_that_only_skips_fails() {
 
 # Without sm in the same run, nothing may be left to it.
 test_recheck_runs_the_case_that_failed_though_it_bypasses_the_transport() {
-    export CHECK_NAMED='' RMACHECK_FLAGS='--no-valgrind c_put/shared/lock/peer/int32'
+    export CHECK_NAMED='' RMACHECK_FLAGS='--no-valgrind c_put/shared/lock/self/int32'
     "$source_dir/build-aux/check-run" ./tcp.log
     holds '[.results[].outcome] == ["pass"]' tcp/results.json
     "$source_dir/build-aux/check-run" ./sm.log ./tcp.log

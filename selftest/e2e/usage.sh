@@ -15,7 +15,7 @@ test_unknown_words() {
     refused 'unknown transport "frob".* sm ' run --out run --transport frob
     refused 'no case matches "c_frob"' run --out run c_frob
     refused '\{ without \}' run --out run 'c_{put'
-    refused '--level is quick or full' run --out run --level half
+    refused '--level is smoke, quick or full' run --out run --level half
     refused '-np needs a number' run --out run -np 0
     refused '--seed needs a whole number' fuzz --out run --seed x
     refused '--shard needs I/N' run --out run --shard 3/2

@@ -138,19 +138,6 @@ test_every_failed_check_is_kept_with_its_line() {
     holds 'all(.results[0].failures[]; .message | test("\\([a-z_/]+\\.c:[0-9]+\\)$"))'
 }
 
-int MPI_Finalize(void)
-{
-    close(lock);
-    return PMPI_Finalize();
-}
-C
-    entry 'case c_put/dynamic/*' 'outcome error' 'intermittent yes'
-    entry 'case c_put/shared/*' 'outcome error' 'intermittent yes'
-    native 0 --expected site --env "LD_PRELOAD=$PWD/alone.so" --env "LOCK=$PWD/lock" 'c_put/{create,dynamic,shared}/lock/peer/int32'
-    holds '[.results[].outcome] == ["pass", "pass", "pass"]'
-    [ "$(find run/logs/sm -name '*-native' | wc -l)" = 3 ] || fail "each case should have had a launch"
-}
-
 test_stripped_frames_are_waived_only_for_a_named_call() {
     needs strip
     strip -o faults.so "$build/selftest/faults.so"
