@@ -170,7 +170,7 @@ test_sanitizers_give_the_owners_that_valgrind_gives() {
     log_of "$(setting valgrind)" --show-leak-kinds=definite ./classify >reference
     for sanitizer in address leak; do
         cc -g -fsanitize=$sanitizer -o classify "$programs/classify.c" ./libinference.so || skip "needs lib${sanitizer:0:1}san"
-        LSAN_OPTIONS=use_stacks=0:use_registers=0 ./classify >clean 2>&1 || true
+        ASAN_OPTIONS=detect_leaks=1 LSAN_OPTIONS=use_stacks=0:use_registers=0 ./classify >clean 2>&1 || true
         sed 's/^/2026-01-02T03:04:05.6789012Z /; s/$/\r/' clean >stamped
         paste -d '\n' <(sed 's/^/[03:04:05] [1,0]<stderr>:/' clean) <(sed 's/^/[03:04:05] [1,1]<stderr>:/' clean) >interleaved
         for form in clean stamped interleaved; do
