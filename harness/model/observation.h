@@ -12,6 +12,7 @@ extern const char *const pass_names[PASS_COUNT];
 /* One failed check on one rank, or the crash or hang that ended a launch. */
 struct failure {
     enum outcome outcome;
+    enum pass pass;    /* only in results */
     const char *check; /* which assertion failed */
     const char *call;  /* the MPI call that failed, crashed or hung */
     const char *calls; /* of a crash or hang: the call of each rank in turn, or "-" */
@@ -23,7 +24,6 @@ struct failure {
     uint64_t bytes; /* of growth in a cycle */
 
     /* Only in results. */
-    enum pass pass;
     enum verdict verdict;
     const char *entry; /* that explains it */
     bool by_site;      /* these two are as in an explanation */

@@ -41,15 +41,15 @@ static bool is_ordinary(const struct queue *queue)
  */
 static const struct stage {
     const char *name;
-    enum pass pass;
     bool (*takes)(const struct queue *queue);
+    enum pass pass;
     bool share_cores;
 } stages[] = {
-    {"natively", PASS_NATIVE, is_ordinary, false},
-    {"of start-up, on shared cores", PASS_NATIVE, starts_mpi_itself, true},
-    {"that may hang, on shared cores", PASS_NATIVE, may_hang, true},
-    {"of start-up under Valgrind", PASS_VALGRIND, starts_mpi_itself, false},
-    {"under Valgrind", PASS_VALGRIND, shares_a_start, false},
+    {"natively", is_ordinary, PASS_NATIVE, false},
+    {"of start-up, on shared cores", starts_mpi_itself, PASS_NATIVE, true},
+    {"that may hang, on shared cores", may_hang, PASS_NATIVE, true},
+    {"of start-up under Valgrind", starts_mpi_itself, PASS_VALGRIND, false},
+    {"under Valgrind", shares_a_start, PASS_VALGRIND, false},
 };
 
 struct schedule {
