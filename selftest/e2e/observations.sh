@@ -17,7 +17,7 @@ steady_outcomes() {
 
 # The generated programs meet most of a library's known bugs, and in many combinations.
 test_judging_by_the_standard_agrees_with_running_by_it() {
-    local -a cases=(--timeout 2 --no-sampling 'c_fuzz/sequence/12*' c_fuzz/sequence/5 c_tool_interface 'c_accumulate/create/lock/peer/{max,sum}')
+    local -a cases=(--timeout 2 --no-sampling 'c_fuzz/sequence/12*' c_fuzz/sequence/107 c_tool_interface 'c_accumulate/create/lock/peer/{max,sum}')
     native 0 "${cases[@]}"
     mv run with
     rmacheck 1 judge with --no-expected --out judged
