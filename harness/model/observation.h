@@ -24,9 +24,9 @@ struct failure {
     uint64_t bytes; /* of growth in a cycle */
 
     /* Only in results. */
-    enum verdict verdict;
     const char *entry; /* that explains it */
-    bool by_site;      /* these two are as in an explanation */
+    enum verdict verdict;
+    bool by_site; /* these two are as in an explanation */
     bool old;
 };
 
