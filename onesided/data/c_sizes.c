@@ -28,10 +28,12 @@ static void check_count(const struct rc_case *c, size_t count)
 }
 
 /* Headers take up part of a packet, so the real limits lie a little below the round numbers. */
+enum { HEADER_BYTES = 48 };
+
 static void sizes_around_limit_arrive(const struct rc_case *c)
 {
     const size_t count = c->amount->count / c->type->extent;
-    const size_t header = 48 / c->type->extent;
+    const size_t header = HEADER_BYTES / c->type->extent;
 
     check_count(c, (count + count / 2) | 1);
     check_count(c, count + 1);
@@ -79,6 +81,8 @@ static void describe_around(const struct rc_case *c, struct rc_traits *traits)
 
     rc_state(traits, "elements=%zu elements=%zu elements=%zu", count - 1, count + 1,
              (count + count / 2) | 1);
+    if (count > HEADER_BYTES / c->type->extent)
+        rc_state(traits, "elements=%zu", count - HEADER_BYTES / c->type->extent);
 }
 
 static void describe_large(const struct rc_case *c, struct rc_traits *traits)

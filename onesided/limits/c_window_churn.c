@@ -91,9 +91,11 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
     snprintf(words, sizeof words, "windows=%zu", RC_PARAM(c, churn)->alive + 1);
     rc_state_mix(traits, words);
-    for (int i = 0; RC_PARAM(c, change) == &changes[1] && i < RC_SHARED; i++)
-        rc_state(traits, "+ call=get_accumulate elements=3 windows=2 flavour=%s",
-                 rc_flavours[i].name);
+    for (int i = 0; RC_PARAM(c, change) == &changes[1] && i < RC_SHARED; i++) {
+        snprintf(words, sizeof words, "windows=2 flavour=%s", rc_flavours[i].name);
+        rc_state(traits, "+");
+        rc_state_mix(traits, words);
+    }
 }
 
 RC_TEST(c_window_churn,
