@@ -95,13 +95,6 @@ static const char *calls_of(const struct trace *trace)
     return or_else(text_finish(&calls), NULL);
 }
 
-/* Launchers pass a rank's signal on as 128 plus its number, or only print it. */
-static bool died_of_signal(const struct launch *launch)
-{
-    return (launch->status > 128 && launch->status < 128 + 32) ||
-           regex_first("EXIT STRING: .*signal|exited on signal", text_view(&launch->output));
-}
-
 static bool has_status(const struct trace_file *file)
 {
     return has(file, RC_EVENT_EXITED | RC_EVENT_ABORTED);
@@ -179,7 +172,7 @@ void observe_ending(struct observation *seen, const struct trace *trace)
         seen->outcome = OUTCOME_SKIP;
         details_for(seen)->message = launch_ending(launch);
     } else if (launch->status != 0) {
-        failure.outcome = died_of_signal(launch) ? OUTCOME_CRASH : OUTCOME_ERROR;
+        failure.outcome = launch_died_of_signal(launch) ? OUTCOME_CRASH : OUTCOME_ERROR;
         failure.message = with_positions(trace, launch_ending(launch));
     } else {
         failure.message = unfinished_rank(trace);

@@ -32,8 +32,9 @@ static const char *write_steering(struct job *job, const struct test_case *each,
     return input_write(job, text_finish(&text));
 }
 
-/* Returns the input file that the case was run with. The run directory may have been moved since
- * the rerun command was stored, so only the end of that path is used. */
+/* In runs that release 0.2.0 stored, an input file steered the generated programs, and only the
+ * rerun command names it. The run directory may have been moved, so only the end of that path is
+ * used. */
 static const char *steering_of_run(const struct run *run, const char *again)
 {
     const char *log = regex_first("--input .*/(logs/[^/]*/[^/]*input\\.txt)", or_else(again, ""));

@@ -58,7 +58,7 @@ static struct fz_program generate(const char *name, uint64_t number)
     rc_die("c_fuzz has no program %s", name);
 }
 
-/* Without the lines that are for larger jobs. */
+/* The input of a run that release 0.2.0 stored may end with lines that are for larger jobs. */
 static struct fz_input up_to_ranks(struct fz_input input, unsigned ranks)
 {
     static const char key[] = "from_ranks";
