@@ -28,7 +28,7 @@ dnl Even for /usr, where the compiler behind MPICC may not look if it has a sysr
 AS_IF([test -n "$VALGRIND" && test -f "$rc_valgrind_prefix/include/valgrind/memcheck.h"],
       [CPPFLAGS="$CPPFLAGS -idirafter $rc_valgrind_prefix/include"])
 AC_CHECK_HEADERS([valgrind/memcheck.h])
-AC_CHECK_FUNCS([mallinfo2 mallinfo])
+AC_CHECK_FUNCS([mallinfo2])
 AC_CHECK_MEMBERS([struct tcp_info.tcpi_bytes_received], [], [], [[#include <linux/tcp.h>]])
 
 dnl Substituted here because Automake cannot read a make function in TESTS.

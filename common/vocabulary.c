@@ -37,7 +37,7 @@ const struct rc_key rc_vocabulary[] = {
      "Who starts MPI: `world` and `threads` cases share one `MPI_Init`, and `own` cases call it "
      "themselves."},
     {"carrier", RC_ABOUT_CASE, ONE_OF("none"), "The case does not depend on the transport."},
-    {"repeats", RC_ABOUT_CASE, ONE_OF("window attachment epoch flush"),
+    {"repeats", RC_ABOUT_CASE, ONE_OF("window attachment epoch flush thread session"),
      "What a case that watches the heap does in each cycle."},
 
     {"flavour", RC_ABOUT_WINDOW, ONE_OF("create allocate dynamic shared"),

@@ -1,9 +1,13 @@
 /* The heap, the mappings and the descriptors stay level however often windows, attachments, epochs,
- * flushes and calls are repeated. */
+ * flushes, calls and sessions are repeated. */
 #include "support/test.h"
 
-/* Making a window takes a hundred times as long as an epoch, so windows get fewer cycles. */
-enum { WINDOW_SPAN = 25, SPAN = 128 };
+/* Making a window takes a hundred times as long as an epoch, so those cases have fewer cycles, with
+ * more calls in each. */
+enum { CALLS_A_WINDOW = 8 };
+
+static const struct rc_cycles epoch_cycles = {128, RC_CALLS_TO_FILL_CACHES};
+static const struct rc_cycles window_cycles = {16, RC_CALLS_TO_FILL_CACHES / CALLS_A_WINDOW};
 
 struct loop {
     const struct rc_case *c;
@@ -14,13 +18,17 @@ struct loop {
 static void make_a_window(void *context)
 {
     const struct loop *loop = context;
-    rc_transfer_check_new(&loop->transfer, (struct rc_window_spec){.flavour = loop->c->flavour,
-                                                                   .comm = loop->c->comm});
+    struct rc_window window =
+        rc_window_zeroed(loop->c, rc_transfer_bytes(&loop->transfer, loop->c->size));
+
+    for (int i = 0; i < CALLS_A_WINDOW; i++)
+        rc_transfer_check(&loop->transfer, &window);
+    rc_window_close(&window);
 }
 
 static void windows_leave_nothing(const struct rc_case *c)
 {
-    rc_check_level_heap(c, WINDOW_SPAN, make_a_window,
+    rc_check_level_heap(c, window_cycles, make_a_window,
                         &(struct loop){c, .transfer = rc_transfer_of(c)});
 }
 
@@ -39,10 +47,10 @@ static void run_an_epoch(void *context)
     rc_transfer_check(&loop->transfer, &loop->window);
 }
 
-static void repeat_in_spans(struct loop loop, int first_span, void (*cycle)(void *context))
+static void repeat_in_spans(struct loop loop, struct rc_cycles cycles, void (*cycle)(void *context))
 {
     loop.window = rc_window_zeroed(loop.c, rc_transfer_bytes(&loop.transfer, loop.c->size));
-    rc_check_level_heap(loop.c, first_span, cycle, &loop);
+    rc_check_level_heap(loop.c, cycles, cycle, &loop);
     rc_window_close(&loop.window);
 }
 
@@ -51,7 +59,7 @@ static void repeat_on_one_window(const struct rc_case *c, void (*cycle)(void *co
     struct loop loop = {c, .transfer = rc_placed_transfer_of(c)};
 
     loop.transfer.count = c->call->one_element ? 1 : RC_LAYOUT_GRANULE;
-    repeat_in_spans(loop, SPAN, cycle);
+    repeat_in_spans(loop, epoch_cycles, cycle);
 }
 
 static void attachments_leave_nothing(const struct rc_case *c)
@@ -68,10 +76,10 @@ static void epochs_leave_nothing(const struct rc_case *c)
  * pieces must be freed too. */
 static void long_calls_leave_nothing(const struct rc_case *c)
 {
-    enum { LONG_SPAN = 8 };
+    /* To a library, each piece is a call. */
+    const struct rc_cycles cycles = {.first_span = 8, .to_fill_caches = 64};
 
-    repeat_in_spans((struct loop){c, .transfer = rc_placed_transfer_of(c)}, LONG_SPAN,
-                    run_an_epoch);
+    repeat_in_spans((struct loop){c, .transfer = rc_placed_transfer_of(c)}, cycles, run_an_epoch);
 }
 
 /* What a library sets up for a mode or call only on first use must go with the window too. */
@@ -95,7 +103,8 @@ static void use_a_window_fully(void *context)
 static void used_windows_leave_nothing(const struct rc_case *c)
 {
     struct rc_case copy = *c;
-    rc_check_level_heap(c, WINDOW_SPAN / 2, use_a_window_fully, &copy);
+    rc_check_level_heap(c, (struct rc_cycles){16, RC_CALLS_TO_FILL_CACHES / RC_MODE_COUNT},
+                        use_a_window_fully, &copy);
 }
 
 struct long_epoch {
@@ -125,7 +134,7 @@ static void flushed_calls_leave_nothing(const struct rc_case *c)
     struct long_epoch loop = {c->call, rc_sequence_of(c, RC_SLOT_GRANULE)};
 
     rc_epoch_open(&loop.sequence.epoch);
-    rc_check_level_heap(c, SPAN, call_and_flush, &loop);
+    rc_check_level_heap(c, epoch_cycles, call_and_flush, &loop);
     rc_epoch_close(&loop.sequence.epoch);
     rc_sequence_close(&loop.sequence);
 }
@@ -142,7 +151,27 @@ static void empty_epochs_leave_nothing(const struct rc_case *c)
     struct rc_epoch epoch = {rc_window_borrow(c, 0), &sync, .first = 1, .count = 1};
 
     sync.polls = true;
-    rc_check_level_heap(c, SPAN, enter_and_leave, &epoch);
+    rc_check_level_heap(c, epoch_cycles, enter_and_leave, &epoch);
+}
+
+static void use_a_session(void *context)
+{
+    struct rc_session session = rc_session_open("rmacheck.growth");
+
+    (void)context;
+    rc_check_ring(session.comm);
+    rc_session_close(&session);
+}
+
+static void sessions_leave_nothing(const struct rc_case *c)
+{
+    rc_check_level_heap(c, (struct rc_cycles){.first_span = 8, .to_fill_caches = 128},
+                        use_a_session, NULL);
+}
+
+static const char *has_sessions_and_statistics(const struct rc_case *c)
+{
+    return rc_needs_sessions(c) ? rc_needs_sessions(c) : rc_needs_heap_statistics(c);
 }
 
 static void describe_used(const struct rc_case *c, struct rc_traits *traits)
@@ -231,5 +260,13 @@ RC_TEST(c_growth,
             .traits = "repeats=epoch",
             .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_DYNAMIC), RC_SYNCS},
             .precondition = rc_needs_heap_statistics,
+            .native_only = true,
+        },
+        {
+            .name = "session",
+            .section = "11.3",
+            .run = sessions_leave_nothing,
+            .traits = "repeats=session sessions=yes call=none carrier=none",
+            .precondition = has_sessions_and_statistics,
             .native_only = true,
         });

@@ -21,6 +21,7 @@
 #include "support/runtime/case.h"
 #include "support/runtime/check.h"
 #include "support/runtime/runner.h"
+#include "support/runtime/thread.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

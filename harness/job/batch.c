@@ -137,8 +137,9 @@ void batch_run(struct batch *batch)
     PUSH(&batch->launch.program, first_case(batch)->holder);
     PUSH(&batch->launch.program, "--cases-from");
     PUSH(&batch->launch.program, cases_path(batch));
-    PUSH(&batch->launch.program,
-         job->options.level == LEVEL_FULL ? "--level=full" : "--level=quick");
+    PUSH(&batch->launch.program, job->options.level == LEVEL_FULL && !batch->watches_heap
+                                     ? "--level=full"
+                                     : "--level=quick");
     if (batch->watches_heap)
         PUSH(&batch->launch.program, "--watch-heap");
     if (job->input) {
@@ -215,5 +216,28 @@ void batch_record(struct batch *batch, size_t end, bool rerun)
         seen.id = intern(seen.id);
         seen.rerun = rerun;
         job_observe(batch->job, &seen);
+    }
+}
+
+void batch_record_origins(struct batch *batch)
+{
+    struct job *job = batch->job;
+
+    for (size_t i = 0; i < batch->recorded && i < batch->cases.count; i++) {
+        struct case_log *log = &batch->launch.stream.cases[i];
+        struct observation seen = {batch->cases.items[i]->id, job->stack.transport,
+                                   .details = NULL};
+        const char *before = NULL;
+
+        if (!log->origins_changed)
+            continue;
+        log->origins_changed = false;
+        seen.origins = or_else(join(&log->origins, " "), NULL);
+        FOR_EACH_OBSERVATION (earlier, job->run, run_case(job->run, seen.id), seen.transport)
+            before = earlier->origins;
+        if (equal(before, seen.origins))
+            continue;
+        journal_origins(job->journal, &seen);
+        run_set_origins(job->run, seen.transport, seen.id, seen.origins);
     }
 }

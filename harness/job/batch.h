@@ -9,7 +9,8 @@ struct batch {
     struct cases cases; /* its own list; all have the same holder and runner */
     enum pass pass;
     bool impatient;
-    bool watches_heap; /* its cases are repeated, and fail if the heap grows */
+    bool
+        watches_heap; /* its cases are repeated as at the quick level, and fail if the heap grows */
     bool (*on_progress)(struct launch *launch, void *batch);
     bool seen_enough; /* set by on_progress, before it returns false */
 
@@ -47,5 +48,8 @@ const char *batch_add_finalize_case(const struct batch *batch);
 
 /* Adds the observations from `recorded` up to `end` to the job, as they are. */
 void batch_record(struct batch *batch, size_t end, bool rerun);
+
+/* Adds what has changed in the blocks that the recorded cases hold. */
+void batch_record_origins(struct batch *batch);
 
 #endif

@@ -118,7 +118,7 @@ static const char *try_repeating(const struct batch *batch, struct findings *fin
             finding->growth_class =
                 table_get(&growing, finding_site(finding)) ? GROWTH_GROWS : GROWTH_ONE_TIME;
     if (!problem)
-        memory_drop_long_logs(&repeat);
+        memory_compress_long_logs(&repeat);
     batch_free(&repeat);
     table_free(&growing);
     return problem;
@@ -150,37 +150,72 @@ static void classify_by_growth_cases(const struct job *job, struct findings *fin
     table_free(&growing);
 }
 
-/* Blocks that are still reachable nearly always belong to a cache. A native launch that repeats the
- * cases and watches the heap can show that at a tenth of the cost of Valgrind. It records nothing:
- * if a case does not pass there, it is repeated under Valgrind after all. */
-static bool heap_stays_level(const struct batch *batch, const struct findings *findings)
+/* The findings that a native launch can classify. It sees only whether a case's whole heap grows,
+ * so neither their case nor their call site may have lost a block. */
+static struct findings only_reachable(const struct findings *findings)
 {
+    struct table losing = {0};
+    struct findings reachable = {0};
+
+    FOR_EACH (finding, findings) {
+        if (finding->id && is_leak_kind(finding->kind) && !equal(finding->kind, "reachable")) {
+            *table_at(&losing, finding->id) = 1;
+            *table_at(&losing, finding_site(finding)) = 1;
+        }
+    }
     FOR_EACH (finding, findings)
-        if (is_unclassified(finding) && !equal(finding->kind, "reachable"))
-            return false;
-    struct batch watch = {batch->job, choose_cases(batch, findings, 1), .pass = PASS_NATIVE,
-                          .watches_heap = true};
-    if (watch.cases.count == 0)
-        return true;
-    const size_t chosen = watch.cases.count;
+        if (is_unclassified(finding) && !table_get(&losing, finding->id) &&
+            !table_get(&losing, finding_site(finding)))
+            PUSH(&reachable, *finding);
+    table_free(&losing);
+    return reachable;
+}
+
+/* Returns the ids of the cases whose heap was not seen to stay level. */
+static struct table watch_heap(struct job *job, struct cases cases)
+{
+    struct batch watch = {job, cases, .pass = PASS_NATIVE, .watches_heap = true};
+    struct table not_level = {0};
+
+    FOR_EACH (each, &cases)
+        *table_at(&not_level, (*each)->id) = 1;
+    if (cases.count == 0)
+        return not_level;
     batch_run(&watch);
-    bool level = watch.fate == BATCH_CLEAN && watch.reached == chosen;
-    for (size_t i = 0; i < watch.cases.count; i++) {
+    for (size_t i = 0; i < watch.reached; i++) {
         const struct case_log *log = &watch.launch.stream.cases[i];
-        level = level && log->failures.count == 0 && !log->skip && !log->trouble;
+        *table_at(&not_level, cases.items[i]->id) =
+            log->failures.count || log->skip || log->trouble;
     }
     batch_free(&watch);
-    return level;
+    return not_level;
+}
+
+/* Blocks that are still reachable nearly always belong to a cache, which may take thousands of
+ * calls to fill. Only a native launch can repeat a case that often. It records nothing: a call site
+ * whose case does not pass there is repeated under Valgrind after all. */
+static void classify_by_watching_heap(const struct batch *batch, struct findings *findings)
+{
+    enum { LEVEL = 1, NOT_LEVEL = 2 };
+    struct findings reachable = only_reachable(findings);
+    struct table not_level = watch_heap(batch->job, choose_cases(batch, &reachable, 1));
+    struct table sites = {0};
+
+    FOR_EACH (finding, &reachable)
+        *table_at(&sites, finding_site(finding)) |=
+            table_get(&not_level, finding->id) ? NOT_LEVEL : LEVEL;
+    FOR_EACH (finding, findings)
+        if (is_unclassified(finding) && table_get(&sites, finding_site(finding)) == LEVEL)
+            finding->growth_class = GROWTH_ONE_TIME;
+    table_free(&sites);
+    table_free(&not_level);
+    free(reachable.items);
 }
 
 const char *find_growth_classes(const struct batch *batch, struct findings *findings)
 {
     classify_by_growth_cases(batch->job, findings);
-    /* Watching the heap runs a case dozens of times, which takes too long at the full level. */
-    if (batch->job->options.level != LEVEL_FULL && heap_stays_level(batch, findings))
-        FOR_EACH (finding, findings)
-            if (is_unclassified(finding))
-                finding->growth_class = GROWTH_ONE_TIME;
+    classify_by_watching_heap(batch, findings);
 
     const char *problem = try_repeating(batch, findings);
 

@@ -53,9 +53,10 @@ void job_add_findings(struct job *job, const struct findings *findings)
     table_free(&shown);
 }
 
-enum pending job_pending(const struct job *job, const struct test_case *each)
+bool job_is_pending(const struct job *job, const struct test_case *each, enum pass pass)
 {
-    return case_pending(&job->rules, job->run, &job->stack, run_case(job->run, each->id));
+    return case_pending(&job->rules, job->run, &job->stack, run_case(job->run, each->id)) ==
+           (pass == PASS_NATIVE ? PENDING_NATIVE_RUN : PENDING_LEAK_CHECK);
 }
 
 bool job_goes_on(const struct job *job)

@@ -42,8 +42,8 @@ void job_add_case(struct job *job, const struct test_case *each);
 void job_observe(struct job *job, const struct observation *seen);
 void job_add_findings(struct job *job, const struct findings *findings);
 
-/* What a case of its plan still needs. */
-enum pending job_pending(const struct job *job, const struct test_case *each);
+/* Whether that pass is what a case of its plan needs next. */
+bool job_is_pending(const struct job *job, const struct test_case *each, enum pass pass);
 
 /* Whether more is to be launched. */
 bool job_goes_on(const struct job *job);

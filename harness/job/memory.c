@@ -1,13 +1,13 @@
 #include "harness/job/memory.h"
 
 #include "harness/base/files.h"
+#include "harness/base/gzip.h"
 #include "harness/job/growth.h"
 #include "harness/launch/breakdown.h"
 #include "harness/memory/triage.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* Not every block that a growth case adds during its measured cycles is a leak. A few small ones
  * may just be still in use at the end, such as those of a communicator that a pending request keeps
@@ -83,22 +83,16 @@ static const char *why_unchecked(const struct batch *batch)
     return format("its launch did not end well: %s", launch_ending(&batch->launch));
 }
 
-/* Valgrind's logs can be large, and those of the ranks are much alike. We keep the first that is
- * not too long, and further ones only while their total stays small. */
-void memory_drop_long_logs(const struct batch *batch)
+void memory_compress_long_logs(const struct batch *batch)
 {
-    enum { LONGEST_LOG = 1 << 20, LONGEST_TOGETHER = 1 << 18 };
+    enum { LONGEST_PLAIN_LOG = 1 << 16 };
     struct strings paths = list_directory(batch->launch.directory, ".xml");
-    off_t kept = 0;
 
     FOR_EACH (path, &paths) {
         struct stat info;
-        if (!starts_with(base_name(*path), "valgrind.") || stat(*path, &info) != 0)
-            continue;
-        if (kept + info.st_size > (kept ? LONGEST_TOGETHER : LONGEST_LOG))
-            unlink(*path);
-        else
-            kept += info.st_size;
+        if (starts_with(base_name(*path), "valgrind.") && stat(*path, &info) == 0 &&
+            info.st_size > LONGEST_PLAIN_LOG)
+            gzip_compress(*path);
     }
     free(paths.items);
 }
@@ -119,7 +113,7 @@ static struct findings read_findings(const struct batch *batch, const char **pro
         if ((!*problem || !is_leak_kind(finding->kind)) && attribute(batch, finding))
             PUSH(&findings, *finding);
     if (!*problem)
-        memory_drop_long_logs(batch);
+        memory_compress_long_logs(batch);
     triage_free(&triage);
     free(ids.items);
     return findings;

@@ -12,8 +12,8 @@ enum { LEAK_CHECK_ATTEMPTS = 3 };
  * `all`, cases that passed without a finding are left out. */
 bool memory_record(struct batch *batch, bool all);
 
-/* Deletes large Valgrind logs once they have been read. A known leak fills them with a backtrace
- * for each case, and the journal already has one of each kind. */
-void memory_drop_long_logs(const struct batch *batch);
+/* For Valgrind's logs, once they have been read. A known leak fills them with a backtrace for each
+ * case, which would make them most of the run directory. */
+void memory_compress_long_logs(const struct batch *batch);
 
 #endif

@@ -30,6 +30,16 @@ bool hint_is_hang(const struct rule *rule)
     return rule && entry_lists(rule->entry, OUTCOME_HANG);
 }
 
+uint64_t hint_leak_entries(const struct rules *rules, const struct test_case *each)
+{
+    uint64_t hash = 0;
+
+    FOR_EACH (rule, rules)
+        if (rule->this_version && rule->entry->kinds.count > 0 && rule_covers(rule, each))
+            hash = hash_text(hash, rule->entry->location);
+    return hash;
+}
+
 bool hint_is_new(const struct rules *rules, const struct run *run, const struct observation *seen)
 {
     FOR_EACH (failure, &details_of(seen)->failures) {

@@ -12,6 +12,9 @@ const struct rule *hint_expected_fatal(const struct rules *rules, const struct t
 /* Whether that rule, which may be NULL, lists a hang. */
 bool hint_is_hang(const struct rule *rule);
 
+/* A number that two cases share if the same entries for leaks cover them. */
+uint64_t hint_leak_entries(const struct rules *rules, const struct test_case *each);
+
 /* Whether the judge will find something new in an observation that the run has. */
 bool hint_is_new(const struct rules *rules, const struct run *run, const struct observation *seen);
 

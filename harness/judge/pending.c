@@ -61,9 +61,12 @@ enum pending case_pending(const struct rules *rules, const struct run *run,
             needs_check = needs_check || file->each.planned;
         } else if (settles(rules, run, seen)) {
             ran = true;
-            /* A case that grew comes back, so that Valgrind can say whose blocks they are. */
-            needs_check = needs_check || (seen->outcome == OUTCOME_LEAK && file->each.planned) ||
-                          (seen->outcome == OUTCOME_PASS && file->each.wants_valgrind);
+            /* A case that grew or left blocks comes back, so that Valgrind can say whose blocks
+             * they are. */
+            needs_check =
+                needs_check ||
+                ((seen->outcome == OUTCOME_LEAK || left_blocks(seen)) && file->each.planned) ||
+                (seen->outcome == OUTCOME_PASS && file->each.wants_valgrind);
         }
     }
     if (!ran)

@@ -143,6 +143,27 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
     }
 }
 
+/* These lines can be about any case that the launch has begun. */
+static void take_origin(struct stream *stream, bool holds, char *rest)
+{
+    const int number = number_field(&rest);
+
+    if (number < 0 || (size_t)number >= stream->case_count || !rest)
+        return;
+    struct case_log *log = &stream->cases[number];
+    log->origins_changed = true;
+    if (holds) {
+        PUSH(&log->origins, intern(rest));
+        return;
+    }
+    FOR_EACH (held, &log->origins) {
+        if (equal(*held, rest)) {
+            *held = log->origins.items[--log->origins.count];
+            break;
+        }
+    }
+}
+
 static void take_frame(struct rank_log *rank, const char *line)
 {
     /* The frames of support/runtime/mark.h and their callers say nothing about the crash, so the
@@ -184,6 +205,8 @@ void stream_take_line(struct stream *stream, struct rank_log *rank, char *line)
         stream->culprit = stream->culprit < rank->begun ? stream->culprit : rank->begun;
     } else if (equal(kind, "fail")) {
         take_failure(stream, rank, line);
+    } else if (equal(kind, "holds") || equal(kind, "freed")) {
+        take_origin(stream, equal(kind, "holds"), line);
     } else if (equal(kind, "trouble")) {
         take_trouble(stream, rank, line);
     } else if (equal(kind, "process")) {
@@ -286,6 +309,7 @@ void stream_free(struct stream *stream)
     for (size_t i = 0; i < stream->case_count; i++) {
         free(stream->cases[i].failures.items);
         free(stream->cases[i].failed_ranks.items);
+        free(stream->cases[i].origins.items);
         text_clear(&stream->cases[i].traits);
     }
     free(stream->ranks.items);

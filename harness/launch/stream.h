@@ -43,7 +43,10 @@ struct case_log {
     const char *trouble;
     struct text traits; /* those that the case reported while it ran */
     struct usage usage;
-    bool left_halfway; /* it ended early after an error, so it did not free its memory */
+    /* Of the blocks that it holds; an origin is here once for each rank that has it. */
+    struct strings origins;
+    bool origins_changed; /* the reader of the stream clears this */
+    bool left_halfway;    /* it ended early after an error, so it did not free its memory */
     bool ended;
 };
 

@@ -26,6 +26,12 @@ struct details *details_for(struct observation *observation)
     return observation->details;
 }
 
+bool left_blocks(const struct observation *seen)
+{
+    return seen->origins && !seen->ended_launch &&
+           (seen->outcome == OUTCOME_PASS || seen->outcome == OUTCOME_WRONG);
+}
+
 void observation_add_failure(struct observation *observation, const struct failure *failure)
 {
     struct details *details = details_for(observation);

@@ -56,7 +56,9 @@ struct observation {
     const char *id;
     const char *transport;
     struct details *details; /* its own; NULL for a plain pass */
-    enum outcome outcome;    /* the worst of its failures, if it has any */
+    /* Natively: the origins of the blocks that the case left, with blanks between them; or NULL. */
+    const char *origins;
+    enum outcome outcome; /* the worst of its failures, if it has any */
     enum pass pass;
     bool leak_checked; /* Valgrind's leak check happened, on every rank */
     bool ended_launch;
@@ -71,6 +73,9 @@ struct details *details_for(struct observation *observation);
 
 /* The one that weighs most, or NULL. */
 const struct failure *main_failure(const struct observation *seen);
+
+/* Whether the case ran to its end natively and left blocks, so that Valgrind has to see it. */
+bool left_blocks(const struct observation *seen);
 
 void observation_add_failure(struct observation *observation, const struct failure *failure);
 void observation_free(struct observation *observation);

@@ -72,6 +72,17 @@ const struct observation *next_observation(const struct run *run, const struct o
     return observation_from(run, last->next, last->transport);
 }
 
+bool run_set_origins(struct run *run, const char *transport, const char *id, const char *origins)
+{
+    const struct observation *last = NULL;
+
+    FOR_EACH_OBSERVATION (seen, run, run_case(run, id), transport)
+        last = seen;
+    if (last)
+        run->observations.items[last - run->observations.items].origins = or_else(origins, NULL);
+    return last != NULL;
+}
+
 struct result_key {
     char text[1024];
 };

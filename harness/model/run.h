@@ -64,6 +64,10 @@ struct case_file *run_case(const struct run *run, const char *id);
 /* Takes over the observation's details, and adds its case if the run lacks it. */
 void run_observe(struct run *run, const struct observation *observation);
 
+/* A block may be freed long after its case has been observed, so what a case has left is known only
+ * when the launch ends. This sets it in the last observation; it returns false if there is none. */
+bool run_set_origins(struct run *run, const char *transport, const char *id, const char *origins);
+
 /* The case's observations over one transport, oldest first. */
 const struct observation *first_observation(const struct run *run, const struct case_file *file,
                                             const char *transport);

@@ -74,6 +74,11 @@ static const struct member observation_members[] = {
     {0},
 };
 
+static const struct member origins_members[] = {
+    MEMBER(observation, id, TEXT),              MEMBER(observation, transport, TEXT),
+    MEMBER(observation, origins, TEXT),         {0},
+};
+
 static const struct member details_members[] = {
     MEMBER(details, message, TEXT),         MEMBER(details, trouble, TEXT),
     MEMBER(details, stand_in, TEXT),        MEMBER(details, traits, TEXT),
@@ -261,6 +266,21 @@ const char *decode_observation(struct run *run, const json_t *object)
     return NULL;
 }
 
+json_t *encode_origins(const struct observation *observation)
+{
+    return encode_members(json_object(), origins_members, observation);
+}
+
+const char *decode_origins(struct run *run, const json_t *object)
+{
+    struct observation seen = {0};
+    const char *problem = decode_members(object, origins_members, &seen);
+
+    if (problem || !seen.id || !run_set_origins(run, seen.transport, seen.id, seen.origins))
+        return or_else(problem, "\"holds\" needs the \"id\" and \"transport\" of an observation");
+    return NULL;
+}
+
 json_t *encode_result(const struct stack *stack, const struct result *result)
 {
     const struct diagnosis *diagnosis = diagnosis_of(result);
@@ -279,6 +299,12 @@ json_t *encode_result(const struct stack *stack, const struct result *result)
     encode_members(object, failure_members + 1, &diagnosis->worst);
     encode_members(encode_members(object, diagnosis_members, diagnosis), explanation_members,
                    &diagnosis->why);
+    /* A thousand cases may be left out for one failure, whose own result has these texts. */
+    if (result->omitted) {
+        json_object_del(object, "reason");
+        json_object_del(object, "avoid");
+        json_object_del(object, "link");
+    }
     encode_failures(object, &diagnosis->failures, true);
     return object;
 }

@@ -10,6 +10,9 @@ json_t *encode_header(const struct run *run, int format);
 json_t *encode_stack(const struct stack *stack);
 json_t *encode_case(const struct test_case *each);
 json_t *encode_observation(const struct observation *observation);
+json_t *encode_origins(const struct observation *observation);
+const char *decode_origins(struct run *run, const json_t *object);
+
 json_t *encode_result(const struct stack *stack, const struct result *result);
 json_t *encode_finding(const struct finding *finding);
 json_t *encode_judged_finding(const struct finding *finding);

@@ -1,6 +1,7 @@
 #include "harness/store/journal.h"
 
 #include "harness/base/files.h"
+#include "harness/base/gzip.h"
 #include "harness/store/codec.h"
 #include "harness/store/old_formats.h"
 
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 static const char begin_line[] = "{\"begin\": 4}";
 static const char commit_line[] = "{\"commit\": true}";
@@ -20,18 +20,13 @@ const char *journal_path(const char *directory, uint64_t shard)
     return path_join(directory, shard ? format("shard-%" PRIu64 ".journal", shard) : "run.journal");
 }
 
-static const char *compressed_path(const char *path)
-{
-    return format("%s.gz", path);
-}
-
 /* While a journal is being compressed or unpacked, both files exist, and each is whole. If a kill
  * left both, the plain one is the one that a resumed run has appended to. */
 const char *journal_file(const char *path)
 {
     if (path_exists(path))
         return path;
-    return path_exists(compressed_path(path)) ? compressed_path(path) : NULL;
+    return path_exists(gzip_path(path)) ? gzip_path(path) : NULL;
 }
 
 /* Returns false at the end of the file. zlib reads a plain file as well as a compressed one. */
@@ -58,7 +53,7 @@ static bool starts_like_a_journal(const char *path)
 
 struct strings journal_files(const char *path)
 {
-    const char *const candidates[] = {path, compressed_path(path)};
+    const char *const candidates[] = {path, gzip_path(path)};
     struct strings files = {0};
 
     for (size_t i = 0; i < COUNT(candidates); i++)
@@ -94,46 +89,10 @@ struct strings journal_paths(const char *directory)
     return paths;
 }
 
-/* Ends the command if the file was damaged, or could not be read to its end. */
-static void finish_reading(gzFile file)
-{
-    int error = Z_OK;
-    const char *message = gzerror(file, &error);
-
-    if (error != Z_OK)
-        die(STATUS_USAGE, "%s", message);
-    gzclose(file);
-}
-
-/* Writes the file anew under another name, in one of gzopen's modes. The old file is removed only
- * once the new one is whole and on disk, so that a kill at any moment loses nothing. */
-static void convert(const char *from, const char *to, const char *mode)
-{
-    gzFile source = gzopen(from, "rbe");
-    char block[1 << 16];
-    bool written = true;
-
-    if (!source)
-        die(STATUS_UNTRUSTED, "cannot read %s: %s", from, strerror(errno));
-    struct replacement replacement = replacement_begin(to);
-    gzFile target = gzdopen(dup(fileno(replacement.file)), mode);
-    for (int count; written && (count = gzread(source, block, sizeof block)) > 0;)
-        written = gzwrite(target, block, (unsigned)count) == count;
-    if (gzclose(target) != Z_OK || !written) {
-        const int error = errno;
-        unlink(replacement.temporary);
-        die(STATUS_UNTRUSTED, "cannot write %s: %s; make room, then add --resume", to,
-            strerror(error));
-    }
-    finish_reading(source);
-    replacement_commit(&replacement);
-    unlink(from);
-}
-
 struct journal journal_open(const char *path)
 {
-    if (equal(journal_file(path), compressed_path(path)))
-        convert(compressed_path(path), path, "wT");
+    if (equal(journal_file(path), gzip_path(path)))
+        gzip_unpack(path);
     struct journal journal = {
         .path = path, .descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)};
 
@@ -172,6 +131,11 @@ void journal_observation(struct journal *journal, const struct observation *obse
     add_record(journal, "result", encode_observation(observation));
 }
 
+void journal_origins(struct journal *journal, const struct observation *observation)
+{
+    add_record(journal, "holds", encode_origins(observation));
+}
+
 void journal_finding(struct journal *journal, const struct finding *finding)
 {
     add_record(journal, "finding", encode_finding(finding));
@@ -195,7 +159,7 @@ void journal_close(struct journal *journal)
 {
     journal_commit(journal);
     close(journal->descriptor);
-    convert(journal->path, compressed_path(journal->path), "w");
+    gzip_compress(journal->path);
 }
 
 /* The records since the last begin line. They count only once the commit line follows. */
@@ -213,6 +177,7 @@ static const char *apply_record(struct run *run, const char *line, struct group 
         const char *(*decode)(struct run *run, const json_t *object);
     } decoders[] = {{"result", group->is_old ? decode_old_result : decode_observation},
                     {"case", decode_case},
+                    {"holds", decode_origins},
                     {"finding", decode_finding},
                     {"stack", decode_stack},
                     {"run", decode_header}};
@@ -265,7 +230,7 @@ static off_t read_groups(struct run *run, gzFile file, const char *path)
             text_add_bytes(&group.lines, line.items, line.count);
         }
     }
-    finish_reading(file);
+    gzip_finish_reading(file);
     old_group_free(&group.old);
     text_clear(&group.lines);
     text_clear(&line);

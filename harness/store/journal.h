@@ -37,6 +37,7 @@ void journal_header(struct journal *journal, const struct run *run);
 void journal_stack(struct journal *journal, const struct stack *stack);
 void journal_case(struct journal *journal, const struct test_case *each);
 void journal_observation(struct journal *journal, const struct observation *observation);
+void journal_origins(struct journal *journal, const struct observation *observation);
 void journal_finding(struct journal *journal, const struct finding *finding);
 void journal_commit(struct journal *journal);
 

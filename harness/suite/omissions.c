@@ -3,6 +3,7 @@
 #include "common/traits.h"
 #include "harness/judge/hints.h"
 #include "harness/suite/covering.h"
+#include "harness/suite/leak_screen.h"
 
 /* What the rules look at, as they go through the cases in the order of the plan. */
 struct sweep {
@@ -11,6 +12,7 @@ struct sweep {
     enum pass pass;
     struct covering covering;
     struct table entries_seen;
+    struct table chosen_by_screen;
     const struct tallies *tallies;
     const char *stand_in; /* a rule sets it to the case whose failure stands for this one */
 };
@@ -107,6 +109,17 @@ static bool repeats_known_growth(struct sweep *sweep, const struct test_case *ea
     return rule && (*table_at(&sweep->entries_seen, rule->entry->location))++ > 0;
 }
 
+/* One leak may show in ten thousand cases, and Valgrind would say the same of each. */
+static bool repeats_origins(struct sweep *sweep, const struct test_case *each)
+{
+    const struct job *job = sweep->job;
+
+    FOR_EACH_OBSERVATION (seen, job->run, run_case(job->run, each->id), job->stack.transport)
+        if (left_blocks(seen))
+            return !table_get(&sweep->chosen_by_screen, each->id);
+    return false;
+}
+
 /* What a transport leaks at start-up, it leaks at any level of thread support. */
 static bool repeats_start_with_threads(struct sweep *sweep, const struct test_case *each)
 {
@@ -158,6 +171,10 @@ static const struct omission {
     {BEFORE_VALGRIND_PASS, OUTCOME_NOT_RUN, true, repeats_known_growth,
      "Valgrind looks at another case with the same known growth", "under Valgrind, a whole level",
      "all but one of the cases with the same known growth"},
+    {BEFORE_VALGRIND_PASS, OUTCOME_NOT_RUN, false, repeats_origins,
+     "Valgrind looks at another case that leaves the same blocks", "under Valgrind",
+     "of the cases that come back because they [left blocks](leaks.md#the-leak-screen), all but "
+     "one for each origin"},
     {BEFORE_VALGRIND_PASS, OUTCOME_NOT_RUN, true, repeats_start_with_threads,
      "Valgrind looks at it over sm, and here at plain MPI_Init",
      "under Valgrind, all transports below the full level",
@@ -207,20 +224,22 @@ void omit_from_valgrind(struct plan *plan, const struct job_options *options)
 void omit_before_pass(struct job *job, enum pass pass)
 {
     const enum moment moment = pass == PASS_NATIVE ? BEFORE_NATIVE_PASS : BEFORE_VALGRIND_PASS;
-    const enum pending pending = pass == PASS_NATIVE ? PENDING_NATIVE_RUN : PENDING_LEAK_CHECK;
     struct sweep sweep = {&job->options, job, pass,
                           .covering =
                               covering_open(job->options.level == LEVEL_FULL ? "call" : "")};
 
+    if (pass == PASS_VALGRIND)
+        sweep.chosen_by_screen = leak_screen_choose(job);
     FOR_EACH (each, job->plan) {
         const struct omission *rule =
             stack_bears_on(&job->stack, each) ? omission_of(&sweep, moment, each) : NULL;
 
-        if (rule && job_pending(job, each) == pending)
+        if (rule && job_is_pending(job, each, pass))
             record(&sweep, rule, each);
     }
     covering_free(&sweep.covering);
     table_free(&sweep.entries_seen);
+    table_free(&sweep.chosen_by_screen);
     journal_commit(job->journal);
 }
 

@@ -16,12 +16,6 @@ enum { MOST_CASES_A_LAUNCH = 8000 };
  */
 enum { MOST_UNKNOWN_INSTRUCTIONS = 8 };
 
-static bool is_pending(const struct job *job, const struct test_case *each, enum pass pass)
-{
-    return job_pending(job, each) ==
-           (pass == PASS_NATIVE ? PENDING_NATIVE_RUN : PENDING_LEAK_CHECK);
-}
-
 static bool can_join(const struct queue *queue, const struct queue *wanted,
                      const struct test_case *each)
 {
@@ -53,7 +47,7 @@ static struct cases *cases_for(struct queues *queues, const struct queue *wanted
 void queues_add_pending(struct queues *queues, struct job *job, enum pass pass)
 {
     FOR_EACH (each, job->plan) {
-        if (!is_pending(job, each, pass))
+        if (!job_is_pending(job, each, pass))
             continue;
         const struct rule *fatal = hint_expected_fatal(&job->rules, each, pass);
         const struct queue wanted = {job, .pass = pass,
@@ -78,6 +72,7 @@ static bool record_progress(struct launch *launch, void *context)
     if (batch->pass == PASS_NATIVE && !batch->cases.items[0]->at_startup &&
         !launch_size_problem(launch)) {
         batch_record(batch, batch_settled(batch), false);
+        batch_record_origins(batch);
         journal_commit(batch->job->journal);
     }
     return !batch->job->stopped;
@@ -89,6 +84,7 @@ static bool record_launch(struct batch *batch)
 {
     if (batch->pass == PASS_NATIVE) {
         batch_record(batch, batch_observed(batch), false);
+        batch_record_origins(batch);
         return true;
     }
     return batch->fate == BATCH_CUT_SHORT || memory_record(batch, true) ||
@@ -107,7 +103,7 @@ static bool goes_again(const struct queue *queue, const struct batch *batch, siz
         (broke_it && !batch->cases.items[0]->at_startup))
         return false;
     return queue->pass == PASS_VALGRIND && may_retry &&
-           is_pending(queue->job, queue->cases.items[index], queue->pass);
+           job_is_pending(queue->job, queue->cases.items[index], queue->pass);
 }
 
 static void keep_unfinished(struct queue *queue, const struct batch *batch, bool may_retry)

@@ -2,7 +2,6 @@
  * the same process has used another window. */
 #include "support/test.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -12,12 +11,11 @@ struct parameters {
 
 static atomic_bool entering;
 
-static void *go_through_epoch(void *argument)
+static void go_through_epoch(void *argument)
 {
     entering = true;
     rc_epoch_open(argument);
     rc_epoch_close(argument);
-    return NULL;
 }
 
 /* Only rank 0 enters the epoch early, so it waits there for all the others. */
@@ -26,7 +24,7 @@ static void other_threads_go_on(const struct rc_case *c)
     const struct rc_transfer transfer = rc_transfer_of(c);
     struct rc_window busy = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
     struct rc_case waiter = *c;
-    pthread_t thread;
+    struct rc_thread thread;
 
     waiter.sync = RC_PARAM(c, blocked_in);
     RC_MPI(MPI_Comm_dup(c->comm, &waiter.comm));
@@ -34,13 +32,13 @@ static void other_threads_go_on(const struct rc_case *c)
     struct rc_epoch epoch = rc_epoch_of(&waiter, &idle);
 
     entering = c->rank != 0;
-    if (c->rank == 0 && pthread_create(&thread, NULL, go_through_epoch, &epoch) != 0)
-        rc_die("cannot start a thread");
+    if (c->rank == 0)
+        rc_thread_start(&thread, go_through_epoch, &epoch);
     while (!entering)
         sched_yield();
     rc_transfer_check(&transfer, &busy);
     if (c->rank == 0)
-        pthread_join(thread, NULL);
+        rc_thread_join(&thread);
     else
         go_through_epoch(&epoch);
     rc_window_close(&idle);

@@ -2,24 +2,21 @@
  * epochs of their own on one window, and on windows that they make at the same time. */
 #include "support/test.h"
 
-#include <pthread.h>
-
 enum { THREADS = 3, CALLS = RC_PUT_C, LONGEST = 1212 };
 
 struct worker {
-    pthread_t thread;
+    struct rc_thread thread;
     struct rc_case c;
     struct rc_transfer_run *calls[CALLS];
     size_t count;
 };
 
-static void run_all(void *(*work)(void *), struct worker *workers, size_t count)
+static void run_all(void (*work)(void *), struct worker *workers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
-            rc_die("cannot start a thread");
+        rc_thread_start(&workers[i].thread, work, &workers[i]);
     for (size_t i = 0; i < count; i++)
-        pthread_join(workers[i].thread, NULL);
+        rc_thread_join(&workers[i].thread);
 }
 
 /* Each thread has the calls in another order, with lengths of its own. */
@@ -45,7 +42,7 @@ static void finish(struct worker *w)
         rc_transfer_end(w->calls[i]);
 }
 
-static void *make_calls(void *argument)
+static void make_calls(void *argument)
 {
     const struct worker *w = argument;
 
@@ -57,13 +54,11 @@ static void *make_calls(void *argument)
         RC_MPI(MPI_Win_flush_local(rc_epoch_target(&run->epoch, 0), run->epoch.window->win));
         rc_transfer_check_local(run);
     }
-    return NULL;
 }
 
-static void *close_epoch(void *argument)
+static void close_epoch(void *argument)
 {
     rc_epoch_close(&((const struct worker *)argument)->calls[0]->epoch);
-    return NULL;
 }
 
 static void threads_share_an_epoch(const struct rc_case *c)
@@ -83,7 +78,7 @@ static void threads_share_an_epoch(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-static void *lock_and_call(void *argument)
+static void lock_and_call(void *argument)
 {
     const struct worker *w = argument;
 
@@ -96,7 +91,6 @@ static void *lock_and_call(void *argument)
         RC_MPI(MPI_Win_unlock(target, run->epoch.window->win));
         rc_transfer_check_local(run);
     }
-    return NULL;
 }
 
 /* A process can hold one lock of a target, so one thread takes the peer and one its own rank. */
@@ -116,7 +110,7 @@ static void threads_lock_a_target_each(const struct rc_case *c)
     rc_window_close(&window);
 }
 
-static void *use_own_window(void *argument)
+static void use_own_window(void *argument)
 {
     struct worker *w = argument;
     struct rc_window window = rc_window_zeroed(&w->c, RC_INTS(CALLS * LONGEST));
@@ -127,7 +121,6 @@ static void *use_own_window(void *argument)
     close_epoch(w);
     finish(w);
     rc_window_close(&window);
-    return NULL;
 }
 
 static void threads_make_a_window_each(const struct rc_case *c)

@@ -2,7 +2,6 @@
  * The target mostly sleeps, so that each thread has a core even on a small node. */
 #include "support/test.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ static const struct second_call {
 } second_calls[] = {{"put", false}, {"accumulate", true}};
 
 struct racer {
-    pthread_t thread;
+    struct rc_thread thread;
     const struct rc_window *window;
     atomic_int *ready;
     int64_t value;
@@ -29,7 +28,7 @@ struct racer {
     bool accumulates;
 };
 
-static void *race(void *argument)
+static void race(void *argument)
 {
     const struct racer *racer = argument;
     const struct rc_window *window = racer->window;
@@ -46,7 +45,6 @@ static void *race(void *argument)
             RC_MPI(MPI_Put(&racer->value, 1, MPI_INT64_T, 0, rc_cell(window, 0, cell), 1,
                            MPI_INT64_T, window->win));
     }
-    return NULL;
 }
 
 /* The second thread's head start varies, since a library may be open to the race for mere
@@ -62,10 +60,9 @@ static void race_in_an_epoch(const struct second_call *second_call, const struct
     second.first_cell = CALLS;
     second.accumulates = second_call->accumulates;
     RC_MPI(MPI_Win_lock_all(0, window->win));
-    if (pthread_create(&second.thread, NULL, race, &second) != 0)
-        rc_die("cannot start a thread");
+    rc_thread_start(&second.thread, race, &second);
     race(&first);
-    pthread_join(second.thread, NULL);
+    rc_thread_join(&second.thread);
     RC_MPI(MPI_Win_unlock_all(window->win));
 }
 

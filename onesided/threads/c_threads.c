@@ -1,12 +1,10 @@
 /* Threads can communicate through one window at once, or each through its own. */
 #include "support/test.h"
 
-#include <pthread.h>
-
 enum { THREADS = 3, COUNTER = THREADS };
 
 struct worker {
-    pthread_t thread;
+    struct rc_thread thread;
     const struct rc_window *window;
     int index;
     int target;
@@ -19,7 +17,7 @@ static int rounds(void)
     return rc_rounds(20, 500);
 }
 
-static void *work(void *argument)
+static void work(void *argument)
 {
     struct worker *w = argument;
 
@@ -33,7 +31,6 @@ static void *work(void *argument)
         if (w->locks)
             RC_MPI(MPI_Win_unlock(w->target, w->window->win));
     }
-    return NULL;
 }
 
 /* Returns the sum of all tickets drawn. */
@@ -47,11 +44,10 @@ static int64_t run_workers(const struct rc_case *c, const struct rc_window *wind
                                      .index = i,
                                      .target = (c->rank + 1) % c->size,
                                      .locks = one_each};
-        if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)
-            rc_die("cannot start a thread");
+        rc_thread_start(&workers[i].thread, work, &workers[i]);
     }
     for (int i = 0; i < THREADS; i++) {
-        pthread_join(workers[i].thread, NULL);
+        rc_thread_join(&workers[i].thread);
         tickets += workers[i].tickets;
     }
     return tickets;
@@ -90,13 +86,12 @@ struct errand {
     int64_t fetched;
 };
 
-static void *start_get(void *argument)
+static void start_get(void *argument)
 {
     struct errand *e = argument;
 
     RC_MPI(MPI_Get(&e->fetched, 1, MPI_INT64_T, e->target, rc_cell(e->window, e->target, 0), 1,
                    MPI_INT64_T, e->window->win));
-    return NULL;
 }
 
 /* A flush completes the calls of the whole process. */
@@ -106,15 +101,44 @@ static void flush_completes_other_threads_get(const struct rc_case *c)
     const struct rc_epoch epoch = rc_epoch_of(c, &window);
     const int64_t stored = 100 + c->rank;
     struct errand errand = {&window, .target = rc_epoch_target(&epoch, 0)};
-    pthread_t thread;
+    struct rc_thread thread;
 
     rc_window_store(&window, c->sync, 0, &stored, sizeof stored);
     rc_epoch_open(&epoch);
-    if (pthread_create(&thread, NULL, start_get, &errand) != 0)
-        rc_die("cannot start a thread");
-    pthread_join(thread, NULL);
+    rc_thread_start(&thread, start_get, &errand);
+    rc_thread_join(&thread);
     RC_MPI(MPI_Win_flush(errand.target, window.win));
     RC_CHECK_EQUAL("result", errand.fetched, 100 + errand.target);
+    rc_epoch_close(&epoch);
+    rc_window_close(&window);
+}
+
+static void get_and_flush(void *argument)
+{
+    const struct errand *e = argument;
+
+    RC_CHECK_EQUAL("result", rc_cell_get(e->window, e->target, 0), 0);
+}
+
+static void get_in_a_new_thread(void *context)
+{
+    struct rc_thread thread;
+
+    rc_thread_start(&thread, get_and_flush, context);
+    rc_thread_join(&thread);
+}
+
+/* What a library keeps for a thread, such as a context of its network, must go with the thread or
+ * serve the next one. */
+static void threads_leave_nothing(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+
+    rc_epoch_open(&epoch);
+    rc_check_level_heap(c, (struct rc_cycles){.first_span = 8, .to_fill_caches = 256},
+                        get_in_a_new_thread,
+                        &(struct errand){&window, .target = rc_epoch_target(&epoch, 0)});
     rc_epoch_close(&epoch);
     rc_window_close(&window);
 }
@@ -129,7 +153,6 @@ RC_THREADS_TEST(c_threads,
                                            " threads=one_window",
                     .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS},
                     .quick = {"flavour", "sync"},
-                    .native_only = true,
                 },
                 {
                     .name = "flush_for_another",
@@ -138,7 +161,6 @@ RC_THREADS_TEST(c_threads,
                     .traits = RC_CELL_GETS " threads=one_window",
                     .axes = {RC_FLAVOURS, RC_PASSIVE_SYNCS},
                     .quick = {"flavour", "sync"},
-                    .native_only = true,
                 },
                 {
                     .name = "window_each",
@@ -148,5 +170,13 @@ RC_THREADS_TEST(c_threads,
                                            " threads=window_each + " RC_CELL_FETCHES
                                            " threads=window_each",
                     .axes = {RC_FLAVOURS},
+                },
+                {
+                    .name = "come_and_go",
+                    .section = "11.6",
+                    .run = threads_leave_nothing,
+                    .traits = RC_CELL_GETS " threads=one_window repeats=thread",
+                    .fixed.sync = &rc_syncs[RC_LOCK_ALL],
+                    .precondition = rc_needs_heap_statistics,
                     .native_only = true,
                 });

@@ -185,6 +185,12 @@ static void only_fetch(const struct call *call, size_t amount)
     forward(&fetch);
 }
 
+static void delay(const struct call *call, size_t milliseconds)
+{
+    (void)call;
+    usleep((useconds_t)milliseconds * 1000);
+}
+
 const struct accident accidents[] = {
     {.name = "leak", .happen = leak},
     {.name = "leak-in-open-mpi", .happen = leak_inside_open_mpi},
@@ -199,6 +205,7 @@ const struct accident accidents[] = {
     {.name = "avx512", .happen = avx512},
     {.name = "hang", .happen = hang},
     {.name = "pause", .happen = pause_process},
+    {.name = "delay", .happen = delay},
     {.name = "compute", .happen = compute},
     {.name = "poll", .happen = poll_for},
     {.name = "warn", .happen = warn},

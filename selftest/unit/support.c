@@ -4,6 +4,7 @@
 #include "support/program/outcomes.h"
 #include "support/program/traits.h"
 #include "support/runner/covering.h"
+#include "support/runtime/number_map.h"
 #include "support/runtime/record.h"
 #include "support/runtime/watchdog.h"
 #include "support/test.h"
@@ -283,6 +284,22 @@ static void a_test_cannot_misuse_the_vocabulary(void **state)
     assert_false(can_be_described("call=put elements=100 queued=yes", "amount"));
 }
 
+static void a_number_map_keeps_its_keys_as_it_grows_and_loses_others(void **state)
+{
+    enum { KEYS = 5000 };
+    struct rc_number_map map = {0};
+
+    (void)state;
+    for (uint64_t i = 1; i <= KEYS; i++)
+        *rc_number_map_at(&map, rc_mix(i, 1)) = i;
+    for (uint64_t i = 1; i <= KEYS; i += 2)
+        assert_int_equal(rc_number_map_remove(&map, rc_mix(i, 1)), i);
+    for (uint64_t i = 1; i <= KEYS; i++)
+        assert_int_equal(rc_number_map_remove(&map, rc_mix(i, 1)), i % 2 ? 0 : i);
+    assert_int_equal(map.count, 0);
+    rc_number_map_clear(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest support[] = {
@@ -297,6 +314,7 @@ int main(void)
         cmocka_unit_test(a_test_cannot_misuse_the_vocabulary),
         cmocka_unit_test(only_different_origins_may_come_in_either_order),
         cmocka_unit_test(reused_buffers_keep_their_address_and_are_zeroed),
+        cmocka_unit_test(a_number_map_keeps_its_keys_as_it_grows_and_loses_others),
         cmocka_unit_test(a_crash_names_the_call_of_its_own_thread),
     };
 

@@ -1,49 +1,46 @@
 #include "support/api/growth.h"
 
 #include "support/api/buffer.h"
-#include "support/api/lifecycle.h"
 #include "support/api/window.h"
+#include "support/runtime/allocator.h"
 #include "support/runtime/check.h"
-#include "support/runtime/heap.h"
+#include "support/runtime/heap_guards.h"
+#include "support/runtime/leak_screen.h"
 #include "support/runtime/proc.h"
 #include "support/runtime/valgrind.h"
 
 #include <dirent.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Pools and caches grow for hundreds of cycles and then stop, whereas a leak goes on. So growth
- * counts only if it shows in each of this many spans, which are series of cycles that double in
- * length. */
-enum { SPANS = 4 };
+enum { HEAP, MAPPINGS, DESCRIPTORS, THREADS, GAUGES };
 
-struct heap {
-    size_t in_use;
-    size_t mapped;
+/* A gauge is one quantity that may grow. */
+static const struct gauge {
+    const char *check;
+    const char *unit;
+    double smallest_leak; /* in a cycle; less comes from blocks that are in flight */
+    int64_t largest_pool; /* to go on beyond this would only exhaust the process */
+} gauges[GAUGES] = {
+    [HEAP] = {"growth", "bytes", 6, 1 << 26},
+    [MAPPINGS] = {"mappings", "mapped bytes", 256, 1 << 28},
+    [DESCRIPTORS] = {"descriptors", "file descriptors", 0.03, 256},
+    [THREADS] = {"threads", "threads", 0.03, 256},
 };
 
-static struct heap heap_now(void)
-{
-#if defined(HAVE_MALLINFO2)
-    const struct mallinfo2 info = mallinfo2();
-    return (struct heap){info.uordblks + info.hblkhd, info.arena + info.hblkhd};
-#elif defined(HAVE_MALLINFO)
-    const struct mallinfo info = mallinfo();
-    return (struct heap){(size_t)(unsigned)info.uordblks + (unsigned)info.hblkhd,
-                         (size_t)(unsigned)info.arena + (unsigned)info.hblkhd};
-#else
-    return (struct heap){0};
-#endif
-}
+struct reading {
+    int64_t values[GAUGES];
+};
 
-/* Counted in bytes, because neighbouring mappings merge into one. */
-static size_t mapped_outside(struct heap heap)
-{
-    const size_t pages = (size_t)rc_proc_number("/proc/self/statm", 0);
-
-    return pages ? pages * (size_t)sysconf(_SC_PAGESIZE) - heap.mapped : 0;
-}
+struct trend {
+    MPI_Comm comm;
+    void (*cycle)(void *context);
+    void *context;
+    int cycles; /* made so far */
+    struct reading first;
+    struct reading last;
+    double slowest[GAUGES]; /* the least growth in a cycle that any span had */
+};
 
 size_t rc_count_entries(const char *directory)
 {
@@ -57,55 +54,30 @@ size_t rc_count_entries(const char *directory)
     return count;
 }
 
-enum { HEAP, MAPPINGS, DESCRIPTORS, THREADS, GAUGES };
-
-/* A gauge is one quantity that may grow. A leaked block takes at least 32 bytes, while a healthy
- * heap drifts by up to 16 bytes a cycle, and by more over a short span. So growth above
- * `smallest_leak` is only suspicious, and further spans are run until it stops or reaches
- * `evident`. */
-static const struct gauge {
-    const char *check;
-    const char *unit;
-    double smallest_leak; /* in a cycle */
-    size_t evident;       /* in a span */
-} gauges[GAUGES] = {
-    [HEAP] = {"growth", "bytes", 16, 1 << 15},
-    [MAPPINGS] = {"mappings", "mapped bytes", 256, 1 << 17},
-    [DESCRIPTORS] = {"descriptors", "file descriptors", 0.03, 6},
-    [THREADS] = {"threads", "threads", 0.03, 6},
-};
-
-/* To report its statistics, the allocator walks all its free blocks, which takes longer than a span
- * of epochs. So it is asked once for all gauges. */
-static void read_gauges(size_t values[GAUGES])
+/* Mappings are counted in bytes, because neighbouring ones merge. A heap that grows takes mappings
+ * with it, which are not to be blamed a second time; twice its size allows for any allocator. */
+static struct reading read_gauges(void)
 {
-    const struct heap heap = heap_now();
+    const int64_t heap = rc_heap_bytes_in_use();
+    const int64_t mapped = (int64_t)rc_proc_number("/proc/self/statm", 0) * sysconf(_SC_PAGESIZE);
 
-    values[HEAP] = heap.in_use;
-    values[MAPPINGS] = mapped_outside(heap);
-    values[DESCRIPTORS] = rc_count_entries("/proc/self/fd");
-    values[THREADS] = rc_count_entries("/proc/self/task");
+    return (struct reading){{
+        [HEAP] = heap,
+        [MAPPINGS] = mapped - 2 * heap,
+        [DESCRIPTORS] = (int64_t)rc_count_entries("/proc/self/fd"),
+        [THREADS] = (int64_t)rc_count_entries("/proc/self/task"),
+    }};
 }
-
-/* Of each gauge: its least growth in a cycle over the spans so far, and its growth in the last. */
-struct trend {
-    double slowest[GAUGES];
-    size_t grown[GAUGES];
-};
 
 const char *rc_needs_heap_statistics(const struct rc_case *c)
 {
-    enum { TRIAL_BYTES = 1 << 16 };
-    static bool reports;
+    const int64_t before = rc_heap_bytes_in_use();
+    void *volatile trial = malloc(1 << 16);
+    const bool counted = rc_heap_bytes_in_use() != before;
 
     (void)c;
-    if (reports || RUNNING_ON_VALGRIND)
-        return NULL;
-    const size_t before = heap_now().in_use;
-    void *volatile trial = malloc(TRIAL_BYTES);
-    reports = heap_now().in_use >= before + TRIAL_BYTES / 2;
     free(trial);
-    return reports ? NULL : "the allocator does not report its heap";
+    return counted || RUNNING_ON_VALGRIND ? NULL : "a static link does not let it count the heap";
 }
 
 __attribute__((noinline)) void rc_growth_span(int cycles, void (*cycle)(void *context),
@@ -127,74 +99,115 @@ static void show_growth_to_valgrind(int cycles, void (*cycle)(void *context), vo
     VALGRIND_PRINTF("rmacheck: growth ends\n");
 }
 
-static void measure_span(struct trend *trend, MPI_Comm comm, int cycles,
-                         void (*cycle)(void *context), void *context)
+static void run_cycles(struct trend *trend, int cycles)
 {
-    size_t before[GAUGES];
-    size_t after[GAUGES];
+    rc_growth_span(cycles, trend->cycle, trend->context);
+    RC_MPI(MPI_Barrier(trend->comm));
+    trend->cycles += cycles;
+    trend->last = read_gauges();
+}
 
-    read_gauges(before);
-    rc_growth_span(cycles, cycle, context);
-    RC_MPI(MPI_Barrier(comm));
-    read_gauges(after);
+static bool grows(const struct trend *trend, size_t gauge)
+{
+    return trend->slowest[gauge] >= gauges[gauge].smallest_leak;
+}
+
+static bool exceeds_any_pool(const struct trend *trend, size_t gauge)
+{
+    return grows(trend, gauge) &&
+           trend->last.values[gauge] - trend->first.values[gauge] >= gauges[gauge].largest_pool;
+}
+
+static bool holds_anywhere(const struct trend *trend,
+                           bool (*holds)(const struct trend *trend, size_t gauge))
+{
+    bool here = false;
+
+    for (size_t i = 0; i < GAUGES; i++)
+        here = here || holds(trend, i);
+    return rc_on_any_rank(trend->comm, here);
+}
+
+/* Whether the rest of a span of this length could still show that a gauge has stopped growing. */
+static bool span_is_undecided(const struct trend *trend, const struct reading *start, int length)
+{
+    bool here = false;
+
+    for (size_t i = 0; i < GAUGES; i++)
+        here = here || (grows(trend, i) && (double)(trend->last.values[i] - start->values[i]) <
+                                               gauges[i].smallest_leak * length);
+    return rc_on_any_rank(trend->comm, here);
+}
+
+/* A span is as long as all the cycles before it, so that even a table that doubles when it is full
+ * grows in each. It is run in steps, and ends early once the rest of it could change nothing. */
+static void measure_span(struct trend *trend, int step, bool is_last)
+{
+    const struct reading start = trend->last;
+    const int length = trend->cycles;
+
+    do
+        run_cycles(trend, step);
+    while (trend->cycles < 2 * length && !holds_anywhere(trend, exceeds_any_pool) &&
+           (!is_last || span_is_undecided(trend, &start, length)));
     for (size_t i = 0; i < GAUGES; i++) {
-        trend->grown[i] = after[i] > before[i] ? after[i] - before[i] : 0;
-        const double rate = (double)trend->grown[i] / cycles;
-        trend->slowest[i] = rate < trend->slowest[i] ? rate : trend->slowest[i];
+        const double rate =
+            (double)(trend->last.values[i] - start.values[i]) / (trend->cycles - length);
+
+        if (rate < trend->slowest[i])
+            trend->slowest[i] = rate;
     }
 }
 
-static bool is_open(const struct trend *trend, size_t gauge, int spans)
+static void check_gauges(const struct trend *trend,
+                         bool (*leaks)(const struct trend *trend, size_t gauge))
 {
-    return trend->slowest[gauge] >= gauges[gauge].smallest_leak &&
-           (spans < SPANS || trend->grown[gauge] < gauges[gauge].evident);
-}
-
-static bool is_undecided(const struct trend *trend, int spans)
-{
-    for (size_t i = 0; i < GAUGES; i++)
-        if (is_open(trend, i, spans))
-            return true;
-    return false;
-}
-
-static void check_trend(const struct trend *trend, int cycles)
-{
-    if (trend->slowest[HEAP] >= gauges[HEAP].smallest_leak) {
+    if (leaks(trend, HEAP)) {
         rc_record("growth\t%zu", (size_t)trend->slowest[HEAP]);
         rc_fail("leak", "growth",
                 "the heap grows by %zu bytes a cycle, and still does after %d cycles",
-                (size_t)trend->slowest[HEAP], cycles);
+                (size_t)trend->slowest[HEAP], trend->cycles);
     }
     for (size_t i = HEAP + 1; i < GAUGES; i++)
-        RC_CHECK(gauges[i].check, trend->slowest[i] < gauges[i].smallest_leak,
+        RC_CHECK(gauges[i].check, !leaks(trend, i),
                  "the process gains %.4g %s a cycle, and still does after %d cycles",
-                 trend->slowest[i], gauges[i].unit, cycles);
+                 trend->slowest[i], gauges[i].unit, trend->cycles);
 }
 
-void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
-                         void *context)
+static void measure(struct trend *trend, struct rc_cycles cycles)
 {
-    int cycles = rc_rounds(first_span, 4 * first_span);
-    struct trend trend = {0};
+    bool is_last = false;
 
-    /* Guard bytes would count as growth. */
+    trend->first = trend->last;
+    for (size_t i = 0; i < GAUGES; i++)
+        trend->slowest[i] = (double)INT64_MAX;
+    while (!is_last && holds_anywhere(trend, grows) && !holds_anywhere(trend, exceeds_any_pool)) {
+        is_last = trend->cycles >= cycles.to_fill_caches;
+        measure_span(trend, cycles.first_span, is_last);
+    }
+}
+
+void rc_check_level_heap(const struct rc_case *c, struct rc_cycles cycles,
+                         void (*cycle)(void *context), void *context)
+{
+    struct trend trend = {c->comm, cycle, context, .cycles = 0};
+
+    /* Guard bytes and the screen's tables would count as growth. */
     rc_heap_guards_stop();
+    rc_leak_screen_stop();
     /* UCX caches a registration for each address that it sees, and may allocate that record where
      * our last buffer was freed. Each cycle's buffer would then be at a new address and add a
      * registration, which looks like a leak. So the cycles reuse their buffers. */
     rc_buffers_reuse(true);
-    for (int i = 0; i < cycles; i++)
+    cycles.first_span = rc_rounds(cycles.first_span, 4 * cycles.first_span);
+    for (; trend.cycles < cycles.first_span; trend.cycles++)
         cycle(context);
+    run_cycles(&trend, 0);
     if (RUNNING_ON_VALGRIND)
-        show_growth_to_valgrind(cycles, cycle, context);
+        show_growth_to_valgrind(cycles.first_span, cycle, context);
     else
-        for (size_t i = 0; i < GAUGES; i++)
-            trend.slowest[i] = (double)SIZE_MAX;
-    for (int span = 0; rc_on_any_rank(c->comm, is_undecided(&trend, span)); span++) {
-        measure_span(&trend, c->comm, cycles, cycle, context);
-        cycles *= 2;
-    }
+        measure(&trend, cycles);
     rc_buffers_reuse(false);
-    check_trend(&trend, cycles);
+    /* If one gauge has ended the measurement early, the others may yet have levelled off. */
+    check_gauges(&trend, holds_anywhere(&trend, exceeds_any_pool) ? exceeds_any_pool : grows);
 }

@@ -4,12 +4,21 @@
 
 #include "support/runtime/case.h"
 
-/* Collective. Repeats `cycle` in series, called spans: one to warm up, and then spans that double
- * in length from `first_span` cycles. The case fails if a rank's heap grows in every one of them,
- * or its other mappings, its file descriptors or its threads do. A slight growth gets further
- * spans, until it is plain or has stopped. */
-void rc_check_level_heap(const struct rc_case *c, int first_span, void (*cycle)(void *context),
-                         void *context);
+/* Pools and caches grow for a while and then stop, whereas a leak goes on. We take a cache that
+ * gains an entry with each RMA call to be full after this many. */
+enum { RC_CALLS_TO_FILL_CACHES = 4096 };
+
+struct rc_cycles {
+    int first_span;     /* the number of cycles to warm up with, and then to measure first */
+    int to_fill_caches; /* the number after which whatever still grows is a leak */
+};
+
+/* Collective. Repeats `cycle` in series, called spans, that double in length. The case passes as
+ * soon as each of a rank's heap, other mappings, file descriptors and threads has stayed level in
+ * one span. It fails if one of them still grows in the span that begins once the caches are full,
+ * or has grown by more than any pool would. */
+void rc_check_level_heap(const struct rc_case *c, struct rc_cycles cycles,
+                         void (*cycle)(void *context), void *context);
 
 /* The number of entries in a directory such as /proc/self/fd; 0 if it cannot be read. */
 size_t rc_count_entries(const char *directory);

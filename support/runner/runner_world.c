@@ -3,7 +3,9 @@
 #include "support/api/transfer.h"
 #include "support/runtime/bloat.h"
 #include "support/runtime/crowding.h"
-#include "support/runtime/heap.h"
+#include "support/runtime/heap_guards.h"
+#include "support/runtime/idle.h"
+#include "support/runtime/leak_screen.h"
 #include "support/runtime/mark.h"
 #include "support/runtime/runner.h"
 #include "support/runtime/usage.h"
@@ -74,15 +76,13 @@ static void run_watched(void *context)
     rc_window_drop_borrowed();
 }
 
-/* glibc caches up to seven freed blocks of each size and counts them as in use, which looks like
- * growth. So even the first span has more cycles than that. */
 static void watch_heap(const struct rc_claim *claim, const struct rc_case *c)
 {
-    enum { FIRST_SPAN = 16 };
-
     rc_skip_reason = rc_needs_heap_statistics(c);
     if (!rc_skip_reason)
-        rc_check_level_heap(c, FIRST_SPAN, run_watched, &(struct watched){claim, c});
+        rc_check_level_heap(
+            c, (struct rc_cycles){.first_span = 16, .to_fill_caches = RC_CALLS_TO_FILL_CACHES},
+            run_watched, &(struct watched){claim, c});
 }
 
 static const char *run_unless_skipped(const struct rc_entry *entry, const struct rc_case *c)
@@ -165,11 +165,14 @@ static void run_current_case(void *context)
     struct rc_case c = rc_case_begin(entry, world->current);
 
     complete_case(&c, world);
+    rc_leak_screen_start(world->current);
     rc_heap_guards_start();
     const char *skip = world->skip_all ? world->skip_all : run_unless_skipped(entry, &c);
     rc_heap_guards_stop();
     if (agree_and_report(world, c.id, skip) || !next_can_share_window(world))
         rc_window_drop_borrowed();
+    rc_leak_screen_stop();
+    rc_leak_screen_report();
     rc_usage_record();
     rc_record("end\t%zu", world->current);
 }
@@ -182,6 +185,7 @@ static int run_cases(struct world *world)
     RC_MPI(MPI_Comm_size(MPI_COMM_WORLD, &world->size));
     rc_started(world->rank, world->size);
     rc_bloat_watch();
+    rc_yield_when_stalled();
     RC_MPI(
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));
     RC_MPI(MPI_Comm_set_errhandler(world->node, MPI_ERRORS_RETURN));
@@ -198,6 +202,7 @@ static int run_cases(struct world *world)
     rc_watchdog_case("after the last case");
     RC_MPI(MPI_Comm_free(&world->node));
     RC_MPI(MPI_Finalize());
+    rc_leak_screen_report();
     /* The harness has the outcomes; a failing status would only make the launcher linger. */
     if (rc_under_harness())
         return EXIT_SUCCESS;

@@ -45,9 +45,18 @@ static frame_function *next_frame(struct descent *descent)
     return frames[(descent->number >> (4 * --descent->digits_left)) & 0xf];
 }
 
+static _Atomic size_t last_mark;
+
+size_t rc_last_mark(void)
+{
+    return last_mark;
+}
+
 __attribute__((noinline)) void rc_mark(size_t number, void (*body)(void *context), void *context)
 {
     struct descent descent = {number, DIGITS, body, context};
+
+    last_mark = number;
     next_frame (&descent)(&descent);
     last_digit = -1;
 }

@@ -11,4 +11,7 @@
 /* Calls `body` below rc_mark and four frames rc_mark_0 to rc_mark_f, highest digit outermost. */
 void rc_mark(size_t number, void (*body)(void *context), void *context);
 
+/* The number that rc_mark was last called with. */
+size_t rc_last_mark(void);
+
 #endif

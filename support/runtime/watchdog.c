@@ -40,6 +40,7 @@ static _Atomic(const char *) current_call;
 static _Thread_local const char *volatile own_call;
 static _Atomic time_t last_heartbeat;
 static atomic_bool only_waiting;
+static atomic_bool stalled;
 
 static const struct {
     int number;
@@ -82,10 +83,16 @@ void rc_progress(void)
     if (only_waiting || last_heartbeat == now || atomic_exchange(&last_heartbeat, now) == now)
         return;
     rc_record("alive");
+    stalled = false;
     (void)rc_percent_without_core();
     /* Valgrind makes healthy calls slow enough to be interrupted by the short alarm. */
     const unsigned stall = RUNNING_ON_VALGRIND ? 20 * REPORT_STALL_SECONDS : REPORT_STALL_SECONDS;
     alarm(rc_under_harness() ? stall : GIVE_UP_SECONDS);
+}
+
+bool rc_is_stalled(void)
+{
+    return stalled;
 }
 
 void rc_expect_slow_calls(void)
@@ -151,6 +158,7 @@ static void on_alarm(int number)
     }
     announce("stalled",
              (const char[]){(char)('0' + percent / 10), (char)('0' + percent % 10), '\0'});
+    stalled = true;
     alarm(REPORT_STALL_SECONDS);
     errno = saved_errno;
 }

@@ -17,6 +17,9 @@ void rc_watchdog_call(const char *call);
 /* Says that this rank is getting somewhere. RC_MPI does so; long loops without MPI must. */
 void rc_progress(void);
 
+/* Whether this rank has gone without progress for long enough to tell the harness. */
+bool rc_is_stalled(void);
+
 /* While it is set, this rank only waits for others, however many calls it makes. */
 void rc_set_waiting(bool waiting);
 /* Says that single calls of this case move gigabytes, and may rightly take minutes. */
