@@ -25,7 +25,7 @@ each_drawn_leak_is_new() {
 }
 
 test_leak_in_one_combination_of_a_shard_is_caught() {
-    each_drawn_leak_is_new 5 --shard 2/3
+    each_drawn_leak_is_new 5 --shard 2/3 --timeout 2
 }
 
 test_leak_in_one_combination_of_the_quick_level_is_caught() {
