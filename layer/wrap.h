@@ -58,6 +58,7 @@ extern bool thread_multiple;
 extern bool calls_may_overlap;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and statements. */
+#define FORWARD(function, arguments) function arguments
 #define STAND_IN(symbol, reach, name, parameters, arguments, before, after) \
     __attribute__((visibility("default"))) int symbol parameters            \
     {                                                                       \
@@ -70,7 +71,7 @@ extern bool calls_may_overlap;
         if (!enter(&site, reach))                                           \
             return next arguments;                                          \
         before;                                                             \
-        const int returned = next arguments;                                \
+        const int returned = FORWARD(next, arguments);                      \
         if (returned == MPI_SUCCESS) {                                      \
             after;                                                          \
         }                                                                   \

@@ -1,6 +1,7 @@
 /* How MPI starts and ends. */
 #include "layer/wrap.h"
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 /* MPI_Init counts as one, and so does each session. */
@@ -81,9 +82,28 @@ static void record_session(const struct call_site *site)
     trace_add(site, RC_RECORD_USE, again ? "sessions=yes history=repeated" : "sessions=yes");
 }
 
+WRAP(Session_finalize, (MPI_Session *session), (session), NOTHING, LOCKED(instance_closed()));
+
+/* Valgrind's stacks cannot tell a loss that comes with every session from one that comes once. So
+ * all sessions but the first are opened below this function, which the harness knows by name. The
+ * volatile status keeps its frame from being optimised away. */
+__attribute__((noinline))
+static int rc_later_session(__typeof__(MPI_Session_init) *init, MPI_Info info,
+                            MPI_Errhandler handler, MPI_Session *session)
+{
+    const volatile int status = init(info, handler, session);
+
+    return status;
+}
+
+static atomic_bool had_session;
+
+#undef FORWARD
+#define FORWARD(function, arguments)                                                           \
+    (atomic_exchange(&had_session, true) ? rc_later_session(function, info, handler, session) \
+                                         : function(info, handler, session))
 WRAP_WITH(STARTS_MPI, Session_init,
           (MPI_Info info, MPI_Errhandler handler, MPI_Session *session), (info, handler, session),
           LOCKED(record_session(&site)), LOCKED(instance_opened()));
-WRAP(Session_finalize, (MPI_Session *session), (session), NOTHING, LOCKED(instance_closed()));
 #endif
 /* clang-format on */

@@ -61,7 +61,8 @@ static bool attribute(const struct batch *batch, struct finding *finding)
     if (batch->cases.items[0]->at_startup) {
         finding->id = batch->cases.items[0]->id;
         finding->at_startup = true;
-        finding->growth_class = is_leak ? GROWTH_ONE_TIME : finding->growth_class;
+        if (is_leak && finding->growth_class == GROWTH_UNKNOWN)
+            finding->growth_class = GROWTH_ONE_TIME;
         return true;
     }
     if (finding->id)

@@ -46,7 +46,7 @@ static const char *finding_body(const struct finding *finding, const struct stac
     add_line(&body, "owner", as_word(finding->owner));
     add_line(&body, "phase", phase_names[finding->phase]);
     add_line(&body, "frames", or_else(finding->frames, "none"));
-    add_line(&body, "call", or_else(finding->call, "none"));
+    add_line(&body, "call", fills_a_pool(finding) ? NULL : or_else(finding->call, "none"));
     add_line(&body, "nature", grows ? "grows" : NULL);
     if (is_leak_kind(finding->kind))
         add_line(&body, "bytes", size_bound(finding->bytes / cycles));
@@ -79,6 +79,8 @@ static void draft_finding(struct drafts *drafts, struct acceptance *acceptance,
 {
     const char *reason = or_else(acceptance->reason, "Accepted as this machine's baseline.");
     const bool is_leak = is_leak_kind(finding->kind);
+    /* Which case and call are the first to use something differs from run to run. */
+    const char *id = fills_a_pool(finding) ? "*" : as_word(finding->id);
 
     if (finding->verdict != VERDICT_NEW || (acceptance->only_leaks && !is_leak))
         return;
@@ -88,7 +90,7 @@ static void draft_finding(struct drafts *drafts, struct acceptance *acceptance,
         add_to_draft(
             drafts, format("finding %s", as_word(finding->kind)),
             finding_body(finding, stack, accepted_versions(acceptance, stack), one_line(reason)),
-            as_word(finding->id));
+            id);
 }
 
 /* A fix is meant to stay, so it holds on this release and all later ones. A run that was cut short

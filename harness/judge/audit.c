@@ -124,7 +124,8 @@ void audit_stack(struct audit *audit, const struct run *run, const struct stack 
     struct checks checks = {0};
 
     FOR_EACH (rule, rules)
-        if (rule->this_version && rule->entry->kind != ENTRY_BASELINE)
+        if (rule->this_version && rule->entry->kind != ENTRY_BASELINE &&
+            rule->entry->kind != ENTRY_PLACE && !rule->entry->advisory)
             PUSH(&checks, begin_check(audited_for(audit, rule->entry), rule));
     FOR_EACH (result, &run->results)
         if (checks.count > 0 && equal(result->transport, stack->transport))

@@ -21,9 +21,12 @@ static const struct block_kind block_kinds[] = {
                    PROSE},
     [ENTRY_CASE] = {"case", "name bytes build pass intermittent link",
                     "also except outcome check signal call reason " STACKS, PROSE},
-    [ENTRY_FINDING] = {"finding", "name frames symbols nature bytes blocks build intermittent link",
-                       "owner phase call in except reason " STACKS, PROSE},
-    [ENTRY_BASELINE] = {"baseline", "name build", "in reason " STACKS, PROSE},
+    [ENTRY_FINDING] = {"finding",
+                       "name frames symbols nature bytes blocks build intermittent link driver "
+                       "advisory",
+                       "owner phase call in except was reason " STACKS, PROSE},
+    [ENTRY_PLACE] = {"places", "name build", "at below was reason " STACKS, PROSE},
+    [ENTRY_BASELINE] = {"baseline", "name build stripped", "in reason " STACKS, PROSE},
     [ENTRY_CANCEL] = {"cancel", "", "reason", PROSE},
     [ENTRY_GONE] = {"gone", "build", "reason versions transports arch np nodes", PROSE},
     {0},
@@ -168,13 +171,17 @@ static void read_finding_symptom(struct entry *entry, const struct block *block)
         choice(block, "nature", growth_class_names, GROWTH_COUNT, ~(1U << GROWTH_UNKNOWN),
                entry->unit == PER_CASE ? GROWTH_ONE_TIME : GROWTH_GROWS) == GROWTH_GROWS;
     entry->needs_symbols = block_flag(block, "symbols");
+    entry->stripped = block_flag(block, "stripped");
+    entry->only_drivers = block_flag(block, "driver");
+    entry->advisory = block_flag(block, "advisory");
     struct strings frames = lower_patterns(block, "frames");
     entry->frames = or_else(join(&frames, " "), NULL);
     free(frames.items);
     if (entry->kinds.count > 0 && entry->owners.count == 0)
         block_reject(block, NULL, "the entry needs an owner");
     FOR_EACH (kind, &entry->kinds)
-        if ((is_leak_kind(*kind) || strpbrk(*kind, "*{")) && !block_value(block, "bytes"))
+        if ((is_leak_kind(*kind) || strpbrk(*kind, "*{")) && !block_value(block, "bytes") &&
+            !entry->advisory)
             block_reject(block, NULL, "an entry for a leak needs bytes, a bound on its size");
 }
 
@@ -220,10 +227,34 @@ static struct entry read_entry(const struct block *block, bool shipped)
     return entry;
 }
 
+/* Each line "at FUNCTION BYTES" or "below FUNCTION BYTES" is an entry with a bound of its own. */
+static void add_places(struct entries *entries, const struct block *block, bool shipped)
+{
+    FOR_EACH (field, &block->fields) {
+        if (!equal(field->key, "at") && !equal(field->key, "below"))
+            continue;
+        struct entry entry = read_entry(block, shipped);
+        struct strings words = split(lower_case(field->value), " \t");
+        if (words.count != 2 || !parse_number(words.items[1], &entry.bytes))
+            die(STATUS_USAGE, "%s:%u: write a function and its most bytes, as in \"%s setup 400\"",
+                block->file, field->line, field->key);
+        entry.location = format("%s:%u", block->file, field->line);
+        entry.place = words.items[0];
+        entry.stripped = equal(field->key, "below");
+        add_head_patterns(&entry.owners, block, "an owner");
+        PUSH(entries, entry);
+        free(words.items);
+    }
+}
+
 static void add_entries(struct entries *entries, struct blocks *blocks, bool shipped)
 {
-    FOR_EACH (block, blocks)
-        PUSH(entries, read_entry(block, shipped));
+    FOR_EACH (block, blocks) {
+        if (equal(block->head.key, block_kinds[ENTRY_PLACE].name))
+            add_places(entries, block, shipped);
+        else
+            PUSH(entries, read_entry(block, shipped));
+    }
     blocks_free(blocks);
 }
 

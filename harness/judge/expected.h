@@ -5,7 +5,15 @@
 #include "harness/base/blocks.h"
 #include "harness/model/run.h"
 
-enum entry_kind { ENTRY_BUG, ENTRY_CASE, ENTRY_FINDING, ENTRY_BASELINE, ENTRY_CANCEL, ENTRY_GONE };
+enum entry_kind {
+    ENTRY_BUG,
+    ENTRY_CASE,
+    ENTRY_FINDING,
+    ENTRY_PLACE, /* one line of a "places" block */
+    ENTRY_BASELINE,
+    ENTRY_CANCEL,
+    ENTRY_GONE
+};
 
 /* What a leak's bound is for. */
 enum unit { PER_CASE, PER_CALL, PER_PIECE, PER_PAGE, PER_WINDOW, PER_ATTACHMENT, UNIT_COUNT };
@@ -49,7 +57,11 @@ struct entry {
     struct strings owners;
     unsigned phases;
     const char *frames;
+    const char *place;  /* a function that allocates at start-up */
     bool needs_symbols; /* its frames have no names in a stripped library */
+    bool stripped;      /* the place or baseline was measured on a build without symbols */
+    bool only_drivers;  /* it matches only what is allocated below a driver */
+    bool advisory;      /* what it matches is advisory, rather than known */
     bool grows;
     enum unit unit;
     uint64_t bytes; /* for growth too */

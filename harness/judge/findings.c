@@ -2,6 +2,7 @@
 
 #include "common/pattern.h"
 #include "common/traits.h"
+#include "harness/judge/places.h"
 
 #include <stdlib.h>
 
@@ -22,11 +23,16 @@ static bool may_trigger(const struct rule *rule, const struct test_case *each)
 }
 
 static bool describes(const struct rule *rule, const struct finding *finding,
-                      const struct test_case *each)
+                      const struct test_case *each, const struct place *place)
 {
     const struct entry *entry = rule->entry;
 
-    return entry->kinds.count > 0 && patterns_allow(&entry->kinds, finding->kind) &&
+    if (entry->kind == ENTRY_PLACE)
+        return entry_is_for_place(entry, place) && rule_covers_id(rule, each);
+    if (entry->advisory && finding->growth_class != GROWTH_ONE_TIME)
+        return false;
+    return entry->kinds.count > 0 && (finding->in_driver || !entry->only_drivers) &&
+           patterns_allow(&entry->kinds, finding->kind) &&
            patterns_allow(&entry->owners, finding->owner) &&
            (!entry->phases || entry->phases >> finding->phase & 1) &&
            patterns_allow(&entry->calls, or_else(finding->call, "none")) &&
@@ -99,19 +105,21 @@ struct totals {
 };
 
 /* Adds the finding to the entry's sums, unless that would exceed a bound. A growth case has one
- * leak check after its measured span and another at exit, and the two have separate sums. */
+ * leak check after its measured span and another at exit, and the two have separate sums. So have a
+ * place's definite losses and its other blocks, which must not crowd out the losses. */
 static bool add_within_bounds(struct totals *totals, const struct entry *entry,
                               const struct finding *finding, const struct test_case *each)
 {
     const size_t shares[] = {(size_t)finding_share(entry, finding, each),
                              (size_t)((double)finding->blocks / units_of(entry, finding, each))};
     const uint64_t bounds[] = {entry->bytes, entry->blocks};
+    const bool is_apart = finding->cycles > 0 || (entry->place && equal(finding->kind, "definite"));
 
     for (int adding = 0; adding <= 1; adding++) {
         for (size_t i = 0; i < COUNT(bounds); i++) {
             size_t *sum = table_at(&totals->sums, text_set(&totals->key, "%zu %d %s %s %s", i,
-                                                           finding->cycles > 0, entry->location,
-                                                           finding->id, or_else(finding->log, "")));
+                                                           is_apart, entry->location, finding->id,
+                                                           or_else(finding->log, "")));
             if (*sum + shares[i] > bounds[i])
                 return false;
             *sum += adding ? shares[i] : 0;
@@ -128,34 +136,55 @@ static const char *over_the_bound(const struct entry *entry)
                   entry->unit == PER_CASE ? "" : format(" for each %s", unit_names[entry->unit]));
 }
 
+/* Whether a block that was allocated only once has been lost by the library. An indirect loss is
+ * left to the block that points to it. Two kinds of record are in doubt: a stray number that points
+ * into a lost block makes it "possibly" lost, and unloading the library, as c_dlopen does, loses
+ * all that its variables still pointed to. Healthy libraries have only small blocks of these. */
+static bool is_lost_once(const struct finding *finding)
+{
+    enum { LARGE_BLOCK = 1 << 16 };
+
+    /* Under exec, the program's other libraries and the objects that it keeps are not MPI's. */
+    if (starts_with(finding->id, "exec/") && (!finding->call || finding->message))
+        return false;
+    if (equal(finding->kind, "definite") && !equal(finding->id, "c_dlopen"))
+        return true;
+    return (equal(finding->kind, "definite") || equal(finding->kind, "possible")) &&
+           finding->bytes >= LARGE_BLOCK * finding->blocks;
+}
+
 static enum verdict unexplained_verdict(const struct finding *finding, const struct entry *baseline)
 {
     if (!is_leak_kind(finding->kind) || finding->growth_class == GROWTH_GROWS || baseline)
         return VERDICT_NEW;
-    return finding->growth_class == GROWTH_UNKNOWN && is_lost_kind(finding->kind)
-               ? VERDICT_NEW
-               : VERDICT_ADVISORY;
+    const bool is_lost = finding->growth_class == GROWTH_ONE_TIME ? is_lost_once(finding)
+                                                                  : is_lost_kind(finding->kind);
+    return is_lost ? VERDICT_NEW : VERDICT_ADVISORY;
 }
 
-/* An exact baseline lists every leak of the machine, so a wider shipped entry must not hide a new
- * one. Shipped entries for leaks are then ignored, except those in the baseline's own file. */
+/* An exact baseline lists every one-time leak of the machine, so a wider shipped entry must not
+ * hide a new one. Shipped entries are then ignored for such leaks, except those in the baseline's
+ * own file. */
 static bool is_set_aside(const struct entry *entry, const struct entry *baseline,
                          const struct finding *finding)
 {
-    return baseline && baseline->exact && is_leak_kind(finding->kind) && entry->shipped &&
-           !equal(entry->file, baseline->file);
+    return baseline && baseline->exact && finding->growth_class == GROWTH_ONE_TIME &&
+           entry->shipped && !equal(entry->file, baseline->file);
 }
 
 static void judge_finding(const struct rules *rules, const struct test_case *each,
                           struct finding *finding, struct totals *totals)
 {
     const struct entry *baseline = finding->at_startup ? baseline_for(rules, each) : NULL;
+    const struct place place = known_place_of(rules, finding, baseline);
+    const struct rule *advisory = NULL;
 
+    finding->place = finding->growth_class == GROWTH_ONE_TIME ? place_of(finding) : NULL;
     finding->verdict = unexplained_verdict(finding, baseline);
     finding->why = (struct explanation){0};
     FOR_EACH (rule, rules) {
         const struct entry *entry = rule->entry;
-        if (is_set_aside(entry, baseline, finding) || !describes(rule, finding, each))
+        if (is_set_aside(entry, baseline, finding) || !describes(rule, finding, each, &place))
             continue;
         if (!rule->this_version) {
             if (!finding->why.note)
@@ -164,11 +193,17 @@ static void judge_finding(const struct rules *rules, const struct test_case *eac
             finding->why = explanation_from(rule, "known as a one-time leak, but it grows");
         } else if (!add_within_bounds(totals, entry, finding, each)) {
             finding->why = explanation_from(rule, over_the_bound(entry));
+        } else if (entry->advisory) {
+            advisory = advisory ? advisory : rule;
         } else {
             finding->verdict = VERDICT_KNOWN;
             finding->why = explanation_from(rule, NULL);
             return;
         }
+    }
+    if (advisory) {
+        finding->verdict = VERDICT_ADVISORY;
+        finding->why = explanation_from(advisory, NULL);
     }
 }
 

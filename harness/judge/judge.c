@@ -17,7 +17,8 @@ struct context {
     struct table worst_findings; /* the position of each case's worst finding, by case id */
 };
 
-/* Blocks that fill a pool, and have the same signature in one launch, become one finding. */
+/* Blocks that fill a pool, and have the same signature in one launch, become one finding. Losses
+ * stay with their cases, since the entry of a known leak bounds it by the case's calls. */
 static void merge_one_time(struct findings *findings)
 {
     struct table positions = {0};
@@ -25,7 +26,8 @@ static void merge_one_time(struct findings *findings)
     size_t kept = 0;
 
     FOR_EACH (finding, findings) {
-        const bool merges = fills_a_pool(finding) && finding->log;
+        const bool merges =
+            fills_a_pool(finding) && finding->log && equal(finding->kind, "reachable");
         size_t *position = merges ? table_at(&positions, text_set(&key, "%s %s", finding->log,
                                                                   finding_signature(finding)))
                                   : NULL;

@@ -131,6 +131,13 @@ static const struct entry *fix_of(const struct entry *bug, const struct entries 
     return NULL;
 }
 
+/* A variant may start parts of the library that a shipped baseline has not seen. */
+static bool is_unmeasured_baseline(const struct entry *entry, const struct stack *stack)
+{
+    return entry->kind == ENTRY_BASELINE && entry->shipped && !entry->exact &&
+           stack_is_variant(stack);
+}
+
 struct rules rules_for(struct entries entries, const struct stack *stack)
 {
     const char *built_on = library_identify(or_else(stack->library, "")).built_on;
@@ -150,7 +157,7 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
                 rc_condition_holds(entry->component, or_else(stack->carriers[i].facts, ""));
             applies = applies || rule.flavours[i];
         }
-        if (!applies || entry->kind == ENTRY_GONE)
+        if (!applies || entry->kind == ENTRY_GONE || is_unmeasured_baseline(entry, stack))
             continue;
         FOR_EACH (condition, &entry->conditions) {
             struct strings lines = expand_crosses(*condition);

@@ -91,8 +91,12 @@ static size_t read_matching(struct entries *entries, const struct files *files, 
 static void read_library(struct entries *entries, const struct files *files, const char *mpi,
                          const char *transport, bool shipped)
 {
+    const bool reads_all = equal(transport, "*");
+
+    if (!reads_all)
+        read_matching(entries, files, format("%s/startup.expected", mpi), shipped);
     read_matching(entries, files, format("%s/%s.expected", mpi, transport), shipped);
-    if (!equal(transport, "*"))
+    if (!reads_all)
         read_matching(entries, files, format("%s/common.expected", mpi), shipped);
 }
 
@@ -101,6 +105,8 @@ static void load_directory(struct entries *entries, const char *directory, const
 {
     struct files files = files_in(directory, shipped);
 
+    /* Places come first, so that start-up's own blocks do not use up the bound of a bug. */
+    read_matching(entries, &files, "startup.expected", shipped);
     read_library(entries, &files, mpi, transport, shipped);
     if (read_matching(entries, &files, "common.expected", shipped) == 0 && shipped)
         die(STATUS_UNTRUSTED,
@@ -169,13 +175,14 @@ static const char *why_unread(const struct file *file)
     const char *mpi = regex_first("^([^/]+)/[^/]+\\.expected$", file->name);
     const char *transport = regex_first("/([^/]+)\\.expected$", file->name);
 
-    if (equal(file->name, "common.expected"))
+    if (equal(file->name, "common.expected") || equal(file->name, "startup.expected"))
         return NULL;
     if (!mpi)
         return "its name is not MPI/TRANSPORT.expected";
     if (!is_defined("library", "{unknown,none}", mpi))
         return format("no library is named \"%s\"", mpi);
-    if (!is_defined("transport", "{common,none}", transport) && !starts_with(transport, "custom-"))
+    if (!is_defined("transport", "{common,startup,none}", transport) &&
+        !starts_with(transport, "custom-"))
         return format("no transport is named \"%s\"", transport);
     return NULL;
 }

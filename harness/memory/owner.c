@@ -44,9 +44,9 @@ static bool object_matches(const struct rule *rule, const struct frame *frame)
 
 static unsigned roles_of(const struct frame *frame)
 {
-    static const char *const names[] = {"wrapper", "load",   "init",      "finalize",
-                                        "once",    "thread", "setup",     "maker",
-                                        "lender",  "relay",  "allocator", "dispatch"};
+    static const char *const names[] = {"wrapper",   "load",     "init",   "finalize", "once",
+                                        "thread",    "setup",    "maker",  "lender",   "relay",
+                                        "allocator", "dispatch", "helper", "driver"};
     static struct rules rules;
     unsigned roles = 0;
 

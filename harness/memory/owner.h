@@ -17,6 +17,8 @@ enum role {
     ROLE_RELAY = 1 << 9,      /* the layer of "rmacheck exec" */
     ROLE_ALLOCATOR = 1 << 10, /* a wrapper only when another owner calls it */
     ROLE_DISPATCH = 1 << 11,  /* calls its owner's code, wherever that is linked */
+    ROLE_HELPER = 1 << 12,    /* allocates for all of its library, so it is no place of its own */
+    ROLE_DRIVER = 1 << 13,    /* runs only with some devices, or learns what the machine has */
 };
 
 struct frame_class {

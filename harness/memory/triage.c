@@ -105,12 +105,22 @@ static const char *suppression_of(const struct record *record, const struct stac
 
 static enum growth_class growth_class_of(const struct record *record, const struct stack_view *view)
 {
-    if (record->cycles)
+    /* A program may open any number of sessions, so what a later one loses is lost again. */
+    if (record->cycles || (view->in_later_session && is_lost_kind(record->kind)))
         return GROWTH_GROWS;
     if (is_leak_kind(record->kind) &&
         view->roles & (ROLE_LOAD | ROLE_INIT | ROLE_FINALIZE | ROLE_ONCE))
         return GROWTH_ONE_TIME;
     return GROWTH_UNKNOWN;
+}
+
+static bool has_unnamed_place(const struct record *record, const struct stack_view *view)
+{
+    size_t i = view->owner_frame;
+
+    while (i < view->end && classify_frame(&record->frames[i]).roles & ROLE_HELPER)
+        i++;
+    return i < view->end && !record->frames[i].function;
 }
 
 static struct finding describe(const struct triage *triage, const struct record *record,
@@ -128,6 +138,8 @@ static struct finding describe(const struct triage *triage, const struct record 
         .call = view->call,
         .id = has_id ? triage->ids->items[view->case_number] : NULL,
         .cycles = record->cycles,
+        .unnamed_place = has_unnamed_place(record, view),
+        .in_driver = view->roles & ROLE_DRIVER,
         .stripped =
             view->owner_frame < record->frame_count && !record->frames[view->owner_frame].function,
     };

@@ -161,6 +161,7 @@ struct stack_view view_stack(const struct record *record)
             view.in_layer =
                 view.owner_frame == record->frame_count || equal(view.owner.owner, "loader");
         take_call(&view, record, i);
+        view.in_later_session = view.in_later_session || starts_with(function, "rc_later_session");
         if (only_forwards(record, i))
             continue;
         if (view.owner_frame == record->frame_count && !(class.roles & ROLE_WRAPPER) &&

@@ -17,6 +17,7 @@ struct stack_view {
     size_t case_number;
     bool marked;
     bool in_growth_span;
+    bool in_later_session; /* in the MPI_Session_init of a process's second or later session */
     bool reaches_main;
     bool in_layer; /* the layer of "rmacheck exec" itself made the allocation or access */
 };

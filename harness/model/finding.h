@@ -47,10 +47,13 @@ struct finding {
     uint64_t ranks;
     uint64_t cycles; /* over which a growing leak was measured */
     struct usage usage;
-    bool at_startup; /* from a case that only starts and ends MPI */
-    bool stripped;   /* the function that asked for the memory, or touched it, has no name */
+    bool at_startup;    /* from a case that only starts and ends MPI */
+    bool stripped;      /* the function that asked for the memory, or touched it, has no name */
+    bool unnamed_place; /* nor has the first one that is not a helper, such as opal_asprintf */
+    bool in_driver;     /* a driver or plug-in that depends on the machine is in its stack */
 
     /* From judging. */
+    const char *place; /* of a one-time block: the function that asked for it, past helpers */
     enum verdict verdict;
     struct explanation why;
 };

@@ -123,6 +123,7 @@ static const struct member finding_members[] = {
     MEMBER(finding, cycles, OPTIONAL_NUMBER), MEMBER(finding, at_startup, FLAG),
     MEMBER(finding, stripped, OPTIONAL_FLAG), MEMBER(finding, message, TEXT),
     MEMBER(finding, backtrace, TEXT),       MEMBER(finding, suppression, TEXT),
+    MEMBER(finding, in_driver, OPTIONAL_FLAG), MEMBER(finding, unnamed_place, OPTIONAL_FLAG),
     MEMBER(finding, again, TEXT),           MEMBER(finding, log, TEXT),
     {0},
 };
@@ -132,7 +133,9 @@ static const struct member usage_members[] = {
     MEMBER(usage, attachments, OPTIONAL_NUMBER), {0},
 };
 
-static const struct member verdict_members[] = {ENUM_MEMBER(finding, verdict, verdict_names), {0}};
+static const struct member verdict_members[] = {
+    ENUM_MEMBER(finding, verdict, verdict_names), MEMBER(finding, place, TEXT), {0},
+};
 /* clang-format on */
 
 json_t *encode_header(const struct run *run, int format)

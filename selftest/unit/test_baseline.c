@@ -197,7 +197,7 @@ static void a_leak_is_new_if_it_was_absent_or_smaller(void **state)
         {"", false, {{"f", 80, 2}}, {{"f", 160, 2}}, "new"},
         {"", false, {{"f", 80, 2}}, {{"g", 80, 2}}, "new"},
         {"", true, {{0}}, {{"f", 24, 2}}, "new"},
-        {"", true, {{"f", 24, 2}}, {{"f", 24, 2}}, "advisory"},
+        {"", true, {{"f", 24, 2}}, {{"f", 24, 2}}, "old"},
         {known_leak, true, {{"f", 5000, 2}}, {{"f", 5000, 2}, {"g", 24, 2}}, "new"},
         {known_leak, true, {{"f", 5000, 2}}, {{"f", 6000, 2}}, "known"},
         {known_leak, true, {{"f", 4000, 2}}, {{"f", 4000, 1}, {"g", 4000, 1}}, "known"},

@@ -107,7 +107,7 @@ static void frames_are_waived_only_where_the_library_is_stripped(void **state)
     assert_int_equal(verdict_with_stack(INNER_LEAK "symbols yes", true), VERDICT_NEW);
 }
 
-static void start_up_leaks_are_advisory_without_a_baseline(void **state)
+static void reachable_blocks_are_advisory_without_a_baseline(void **state)
 {
     (void)state;
     assert_int_equal(leak_verdict("", 8, GROWTH_ONE_TIME), VERDICT_ADVISORY);
@@ -123,6 +123,72 @@ static void a_known_leak_that_grows_is_new(void **state)
     assert_int_equal(leak_verdict(LEAK, 8, GROWTH_GROWS), VERDICT_NEW);
 }
 
+#define PLACES "places ucx\n at setup 100\n at outer 1,000\n below api 100\n reason r\n"
+#define DRIVERS "finding definite\n owner *\n driver yes\n advisory yes\n reason r\n"
+
+/* The entries count as shipped ones. Members of `finding` that are left out get the usual values.
+ */
+static enum verdict one_time_verdict(const char *expected, struct finding finding)
+{
+    struct run run = sample_run();
+    struct entries entries = {0};
+
+    finding.kind = or_else(finding.kind, "definite");
+    finding.owner = or_else(finding.owner, "ucx");
+    finding.id = or_else(finding.id, "c_x");
+    finding.frames = or_else(finding.frames, "elsewhere");
+    finding.transport = sample_stack.transport;
+    finding.growth_class = finding.growth_class ? finding.growth_class : GROWTH_ONE_TIME;
+    finding.blocks = 1;
+    finding.at_startup = !starts_with(finding.id, "exec/");
+    PUSH(&run.findings, finding);
+    expected_parse(&entries, "sample", expected, true);
+    struct rules rules = rules_for(entries, &sample_stack);
+    judge_stack(&run, run.stacks.items, &rules);
+    const enum verdict verdict = run.findings.items->verdict;
+
+    rules_free(&rules);
+    run_free(&run);
+    return verdict;
+}
+
+static void one_time_blocks_are_judged_by_place_and_kind(void **state)
+{
+    static const struct {
+        const char *expected;
+        struct finding finding;
+        enum verdict verdict;
+    } rows[] = {
+        {PLACES, {.frames = "setup outer", .bytes = 100}, VERDICT_KNOWN},
+        {PLACES, {.frames = "setup outer", .bytes = 101}, VERDICT_NEW},
+        {PLACES, {.owner = "pmix", .frames = "setup"}, VERDICT_NEW},
+        {PLACES, {.growth_class = GROWTH_GROWS, .frames = "setup"}, VERDICT_NEW},
+        {PLACES "baseline", {.frames = "ucs_malloc setup"}, VERDICT_KNOWN},
+        /* Callers count only where the names can differ from those that were measured. */
+        {PLACES, {.frames = "inlined setup"}, VERDICT_KNOWN},
+        {PLACES "baseline", {.frames = "inlined setup"}, VERDICT_NEW},
+        {PLACES "baseline\n stripped yes", {.frames = "inner api"}, VERDICT_KNOWN},
+        {PLACES, {.frames = "inner api"}, VERDICT_NEW},
+        {PLACES, {.frames = "api", .stripped = true}, VERDICT_KNOWN},
+        {PLACES "baseline", {.kind = "reachable"}, VERDICT_NEW},
+        {PLACES, {.kind = "reachable", .bytes = 1000000}, VERDICT_ADVISORY},
+        {"", {.kind = "possible", .bytes = 300}, VERDICT_ADVISORY},
+        {"", {.kind = "possible", .bytes = 1000000}, VERDICT_NEW},
+        {"", {.id = "c_dlopen", .bytes = 300}, VERDICT_ADVISORY},
+        {"", {.id = "c_dlopen", .bytes = 1000000}, VERDICT_NEW},
+        {"", {.id = "exec/a"}, VERDICT_ADVISORY},
+        {"", {.call = "MPI_Init", .id = "exec/a"}, VERDICT_NEW},
+        {DRIVERS, {.in_driver = false}, VERDICT_NEW},
+        {DRIVERS "baseline", {.in_driver = true}, VERDICT_ADVISORY},
+        {DRIVERS, {.growth_class = GROWTH_GROWS, .in_driver = true}, VERDICT_NEW},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (one_time_verdict(rows[i].expected, rows[i].finding) != rows[i].verdict)
+            fail_msg("row %zu should be %s", i, verdict_names[rows[i].verdict]);
+}
+
 int run_judge_tests(void)
 {
     const struct CMUnitTest judge[] = {
@@ -132,7 +198,8 @@ int run_judge_tests(void)
         cmocka_unit_test(each_condition_limits_an_entry),
         cmocka_unit_test(an_intermittent_entry_is_never_fixed),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
-        cmocka_unit_test(start_up_leaks_are_advisory_without_a_baseline),
+        cmocka_unit_test(reachable_blocks_are_advisory_without_a_baseline),
+        cmocka_unit_test(one_time_blocks_are_judged_by_place_and_kind),
         cmocka_unit_test(a_known_leak_that_grows_is_new),
     };
 

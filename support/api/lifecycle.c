@@ -3,6 +3,8 @@
 #include "support/runtime/check.h"
 #include "support/runtime/runner.h"
 
+#include <stdatomic.h>
+
 void rc_join_world(void)
 {
     int rank = 0;
@@ -41,12 +43,23 @@ const char *rc_needs_sessions(const struct rc_case *c)
     return NULL;
 }
 
+/* Valgrind's stacks cannot tell a loss that comes with every session from one that comes once. So
+ * all sessions but the first are opened below this function, which the harness knows by name. */
+__attribute__((noinline)) static void rc_later_session(MPI_Session *session)
+{
+    RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session));
+}
+
 struct rc_session rc_session_open(const char *tag)
 {
+    static atomic_bool had_session;
     struct rc_session s;
     MPI_Group group;
 
-    RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &s.session));
+    if (atomic_exchange(&had_session, true))
+        rc_later_session(&s.session);
+    else
+        RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &s.session));
     rc_watchdog_install();
     RC_MPI(MPI_Group_from_session_pset(s.session, "mpi://WORLD", &group));
     RC_MPI(MPI_Comm_create_from_group(group, tag, MPI_INFO_NULL, MPI_ERRORS_RETURN, &s.comm));
