@@ -70,6 +70,9 @@ static json_t *group_json(const struct history *history, const struct stack *sta
         }
         json_t *each = encode_result(stack, *result);
         json_object_set_new(each, "since", failing_since(history, stack, (*result)->id, NULL));
+        /* A generated program has kilobytes of traits, which nobody would read on a page. */
+        if (is_generated((*result)->id))
+            json_object_del(each, "traits");
         json_array_append_new(cases, each);
     }
     table_free(&detailed);
