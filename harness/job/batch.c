@@ -229,7 +229,8 @@ void batch_record_origins(struct batch *batch)
                                    .details = NULL};
         const char *before = NULL;
 
-        if (!log->origins_changed)
+        /* What an erroneous call leaves behind is no fault of the library's. */
+        if (!log->origins_changed || batch->cases.items[i]->advisory)
             continue;
         log->origins_changed = false;
         seen.origins = or_else(join(&log->origins, " "), NULL);

@@ -15,8 +15,7 @@ static enum cost cost_of(const struct job *job, const struct test_case *each,
         return GOES_ANYWAY;
     if (each->ranks)
         return NEEDS_OWN_LAUNCH;
-    if (seen->outcome != OUTCOME_PASS || each->advisory ||
-        hint_expected_fatal(&job->rules, each, PASS_VALGRIND))
+    if (seen->outcome != OUTCOME_PASS || hint_expected_fatal(&job->rules, each, PASS_VALGRIND))
         return MAY_FAIL;
     return each->native_only ? SLOW : ORDINARY;
 }
