@@ -2,7 +2,6 @@
 
 #include "config.h"
 
-#include <dirent.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -71,23 +70,25 @@ static bool read_device(const char *root, const char *name, uint64_t *bytes)
     return found;
 }
 
+/* Not scandir: UCX can give the C library another malloc than this program has, so we must not free
+ * what the C library has allocated. */
 static void read_devices(struct rc_counters *counters, const char *root)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(root, &entries, NULL, alphasort);
+    char pattern[PATH_MAX];
+    glob_t devices;
 
-    /* There is a device if there are more entries than "." and "..". */
-    if (count > 2)
+    snprintf(pattern, sizeof pattern, "%s/*", root);
+    const size_t count = glob(pattern, 0, NULL, &devices) == 0 ? devices.gl_pathc : 0;
+    if (count > 0)
         usleep(CACHE_MICROSECONDS);
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = strrchr(devices.gl_pathv[i], '/') + 1;
         const size_t next = counters->device_count;
-        if (*name != '.' && next < RC_MAX_DEVICES && strlen(name) < RC_MAX_DEVICE_NAME &&
+        if (next < RC_MAX_DEVICES && strlen(name) < RC_MAX_DEVICE_NAME &&
             read_device(root, name, &counters->devices[next].bytes))
             memcpy(counters->devices[counters->device_count++].name, name, strlen(name) + 1);
-        free(entries[i]);
     }
-    free(entries);
+    globfree(&devices);
 }
 
 void rc_counters_read(struct rc_counters *counters)

@@ -10,7 +10,6 @@
 struct fz_input fz_input_read(const char *path)
 {
     struct fz_input input = {0};
-    size_t capacity = 0;
 
     if (!path)
         return input;
@@ -20,10 +19,18 @@ struct fz_input fz_input_read(const char *path)
     if (!file)
         rc_die("%s: %s", path, strerror(errno));
 
-    const ssize_t length = getdelim(&input.text, &capacity, '\0', file);
+    /* Not getdelim: UCX can give the C library another malloc than this program has, so we must
+     * not free what the C library has allocated. */
+    for (size_t capacity = BUFSIZ; !feof(file); capacity *= 2) {
+        char *larger = realloc(input.text, capacity + 1);
 
+        if (!larger || ferror(file))
+            rc_die("%s: %s", path, strerror(errno));
+        input.text = larger;
+        input.bytes += fread(input.text + input.bytes, 1, capacity - input.bytes, file);
+        input.text[input.bytes] = '\0';
+    }
     fclose(file);
-    input.bytes = length > 0 ? (size_t)length : 0;
     for (size_t i = 0; i < input.bytes; i++)
         if (input.text[i] == '\n' || input.text[i] == '\r')
             input.text[i] = '\0';
