@@ -21,17 +21,28 @@ rc_sibling() {
 }
 AS_IF([test -z "$MPICC" && test -n "$MPIEXEC"], [MPICC=`rc_sibling "${MPIEXEC%% *}" mpicc`])
 AS_IF([test -z "$MPICC"], [AC_PATH_PROGS([MPICC], [mpicc mpicc.openmpi mpicc.mpich mpiicx mpiicc])])
+dnl On a Cray, the compilers cc and ftn are the wrappers.
+AS_IF([test -z "$MPICC" && test -n "$CRAY_MPICH_DIR"], [MPICC=cc])
 AS_IF([test -z "$MPICC" || ! command -v "${MPICC%% *}" >/dev/null],
       [AC_MSG_ERROR([no MPI compiler${MPICC:+ $MPICC}. Load your MPI module, pass MPICC=/path/to/mpicc, or install one (apt-get install libopenmpi-dev, or micromamba install -c conda-forge mpich).])])
-AS_IF([test -z "$MPIEXEC"],
-      [MPIEXEC=`rc_sibling "${MPICC%% *}" mpiexec || rc_sibling "${MPICC%% *}" mpirun || command -v srun`])
+AS_IF([test -z "$MPIEXEC"], [
+    MPIEXEC=`rc_sibling "${MPICC%% *}" mpiexec || rc_sibling "${MPICC%% *}" mpirun`
+    dnl For a Slurm site, Spack replaces Open MPI's mpiexec with a script that only says to use srun.
+    AS_IF([command -v srun >/dev/null && ! "$MPIEXEC" --version </dev/null >&AS_MESSAGE_LOG_FD 2>&1],
+          [MPIEXEC=`command -v srun`])])
 
+dnl Prints the library's version or, given an argument, the path of the shared library.
 m4_define([RC_MPI_PROGRAM], [AC_LANG_SOURCE([[
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
-int main(void) {
+int main(int argc, char **argv) {
     static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    void *symbol = dlsym(RTLD_NEXT, "PMPI_Get_library_version");
+    Dl_info info;
     int length;
+    if (argc > 1 && *argv[1])
+        return !symbol || !dladdr(symbol, &info) || puts(info.dli_fname) < 0;
     MPI_Get_library_version(version, &length);
     return puts(version) < 0;
 }]])])
@@ -72,7 +83,9 @@ rc_mpi_version=unknown
 rc_mpi_library=
 AC_LINK_IFELSE([RC_MPI_PROGRAM], [
     rc_mpi_version=`./conftest$EXEEXT 2>&AS_MESSAGE_LOG_FD | RC_MPI_HEADLINE`
-    rc_mpi_library=`ldd ./conftest$EXEEXT 2>/dev/null | sed -n 's/^.*libmpi[[a-z_0-9]]*\.so[[.0-9]]* => \(\/.*\) (0x.*/\1/p' | sed 1q`])
+    rc_mpi_library=`./conftest$EXEEXT path 2>&AS_MESSAGE_LOG_FD`])
+dnl A program for the standard ABI runs on whichever library LD_LIBRARY_PATH leads to.
+AS_CASE([$rc_mpi_library], [*/libmpi_abi.*], [rc_mpi_library=`basename "$rc_mpi_library"`])
 AC_DEFINE_UNQUOTED([RC_MPI_LIBRARY], ["$rc_mpi_library"], [The shared MPI library, or an empty string.])
 
 dnl One program is linked without MPI. Its objects come from the wrapper, so they may need the

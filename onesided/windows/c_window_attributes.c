@@ -1,4 +1,5 @@
 /* A window knows how it was made, and keeps its attributes, name, group and error handler. */
+#include "support/runtime/abi.h"
 #include "support/test.h"
 
 static void *attribute(MPI_Win win, int key)

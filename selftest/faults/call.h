@@ -2,7 +2,8 @@
 #ifndef FAULTS_CALL_H
 #define FAULTS_CALL_H
 
-#include <mpi.h>
+#include "../../support/runtime/abi.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 

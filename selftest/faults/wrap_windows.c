@@ -74,7 +74,7 @@ int MPI_Win_get_info(MPI_Win win, MPI_Info *info)
     return dispatch(&call);
 }
 
-/* In MPICH it is a macro, which no layer can reach. */
+/* In MPICH and in the standard ABI it is a macro, which no layer can reach. */
 #ifndef MPI_Win_c2f
 MPI_Fint MPI_Win_c2f(MPI_Win win)
 {

@@ -4,6 +4,7 @@
 
 #include "support/api/transfer.h"
 #include "support/fortran/routines.h"
+#include "support/runtime/abi.h"
 
 /* Names the MPI call in a failure, as RC_MPI does. */
 #define RC_FORTRAN(name, call) (rc_watchdog_call(name), rc_require_success(name, call))

@@ -1,5 +1,6 @@
 #include "support/model/types.h"
 
+#include "support/runtime/abi.h"
 #include "support/runtime/check.h"
 
 #include <inttypes.h>
