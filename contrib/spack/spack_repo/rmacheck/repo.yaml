@@ -1,0 +1,3 @@
+repo:
+  namespace: rmacheck
+  api: v2.0
