@@ -9,11 +9,11 @@
 
 static const struct block_kind kinds[] = {
     {"library", "title like identify built-on", "", "title identify"},
-    {"family", "unnamed-window",
+    {"family", "unnamed-window needs-pmix",
      "evidence prefer absent bypass probe-env scratch-env loopback crowded haste settings-files "
      "control-variables unknown-setting",
-     "evidence absent unknown-setting"},
-    {"transport", "for like provider summary absence untested one-node shared-memory",
+     "evidence absent unknown-setting needs-pmix"},
+    {"transport", "for like provider summary absence untested one-node shared-memory may-equal",
      "versions needs mca env shows", "summary absence"},
     {"variant", "for summary ranks", "versions with when mca env shows", "summary"},
     {"launcher",
@@ -85,7 +85,7 @@ static void check_block(const struct block *block)
     check_values(block);
     FOR_EACH (field, &block->fields) {
         if (equal(field->key, "identify") || equal(field->key, "absent") ||
-            equal(field->key, "unknown-setting"))
+            equal(field->key, "unknown-setting") || equal(field->key, "needs-pmix"))
             check_regex(block, field->key, field->value);
         if (equal(field->key, "evidence"))
             check_regex(block, field->key, strchr(field->value, ' ') + 1);

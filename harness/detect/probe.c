@@ -250,15 +250,29 @@ static void take_name_of_equivalent(struct stack *stack, const struct site *site
     }
 }
 
+/* The named transports that this one is compared with. */
+static struct transports possible_equivalents(const struct library *library,
+                                              const struct transport *transport)
+{
+    struct transports named = {0};
+    struct transport other;
+
+    if (transport->hand_typed)
+        return transports_defined(library);
+    if (transport->absent_if_duplicate && transport_find(library, transport->may_equal, &other))
+        PUSH(&named, other);
+    return named;
+}
+
 static void judge_transport(struct stack *stack, const struct site *site,
                             const struct transport *transport)
 {
-    const struct transports named = transports_defined(&site->library);
+    const struct transports named = possible_equivalents(&site->library, transport);
 
     assign_paths(stack, site, transport);
     refuse_if_unused(stack, transport);
     const struct transport *equivalent =
-        transport->hand_typed && stack_is_usable(stack) && !stack->carriers[0].problem
+        stack_is_usable(stack) && !stack->carriers[0].problem
             ? same_stack(&named, site->library.family, stack->carriers[0].facts)
             : NULL;
     if (equivalent)
@@ -423,12 +437,12 @@ struct stack probe_stack(struct site *site, const struct transport *transport,
     struct stack stack;
 
     if (!site->local)
-        placement_locate(site);
+        placement_locate(site, directory);
     /* If the ranks turn out to be on other hosts, the probe is repeated with the corrected site.
      * That happens at most once, because placement_locate succeeds only once. */
     do
         stack = unprobed_stack(site, transport);
     while (stack_is_usable(&stack) && !launch_probe(&stack, site, transport, directory) &&
-           !interrupted() && placement_locate(site));
+           !interrupted() && placement_locate(site, directory));
     return stack;
 }

@@ -163,6 +163,8 @@ static void add_every(struct transports *transports, const struct library *libra
 {
     struct transports defined = transports_defined(library);
 
+    FOR_EACH (each, &defined)
+        each->absent_if_duplicate = each->may_equal != NULL;
     PUSH(&defined, site_default(library, &request->given, true));
     FOR_EACH (each, &defined)
         request_with_variants(add_named(transports, *each, &request->given), request);
@@ -180,6 +182,8 @@ static void add_one(struct transports *transports, const struct library *library
     else if (!transport_find(library, base_transport(name), &found))
         reject_name(library, name);
     struct transport *transport = add_named(transports, found, &request->given);
+    if (transport->may_equal)
+        transport->absent_if_duplicate = request->among_all;
     transport->requested = true;
     if (variant && !equal(variant, "+default")) {
         variant_check_name(library, variant + 1);

@@ -78,6 +78,7 @@ static bool from_block(struct transport *transport, const struct library *librar
     if (base)
         transport_apply(transport, base, provider);
     transport_apply(transport, block, provider);
+    transport->may_equal = block_value(block, "may-equal");
     free(blocks.items);
     return base || !like;
 }

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char unknown_instruction[] =
-    "this Valgrind does not know an instruction that was used; try a newer one, or --no-valgrind";
-
 static const char *calls_of(const struct stream *stream)
 {
     struct text calls = {0};

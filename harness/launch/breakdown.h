@@ -4,9 +4,6 @@
 
 #include "harness/launch/launch.h"
 
-/* Why a case has no result if it ran natively, but died of SIGILL under Valgrind. */
-extern const char unknown_instruction[];
-
 /* Adds the crash or hang to what the case that ended the launch had found before. */
 void observe_breakdown(struct observation *seen, const struct launch *launch);
 

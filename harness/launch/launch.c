@@ -204,12 +204,26 @@ static const char *telling_line(const struct launch *launch)
     return or_else(line, regex_first("^.{0,200}[A-Za-z].{0,200}", output));
 }
 
+const char unknown_instruction[] =
+    "Valgrind does not know an instruction that was used, such as one of AVX-512 or SVE; use a "
+    "library that is built for an older CPU (as with -march=x86-64-v3), or pass --no-valgrind";
+
+/* A rank that dies while its libraries are loaded cannot say so itself, but its launcher does. */
+static bool met_unknown_instruction(const struct launch *launch, const struct rank_log *crashed)
+{
+    return launch->valgrind &&
+           (crashed ? equal(crashed->signal, "SIGILL")
+                    : strstr(text_view(&launch->output), "Illegal instruction") != NULL);
+}
+
 const char *launch_ending(const struct launch *launch)
 {
     const struct rank_log *crashed = stream_crashed_rank(&launch->stream);
     const char *line = telling_line(launch);
     const char *how = format("the launch ended with status %d", launch->status);
 
+    if (met_unknown_instruction(launch, crashed))
+        return unknown_instruction;
     if (crashed)
         how = format("%s in %s", crashed->signal, or_else(crashed->call, "the program"));
     else if (launch->ending == ENDED_STALLED)
@@ -230,14 +244,25 @@ bool launch_died_of_signal(const struct launch *launch)
             regex_first("EXIT STRING: .*signal|exited on signal", text_view(&launch->output)));
 }
 
+static const char *why_ranks_are_apart(const struct site *site)
+{
+    if (site_needs_pmix(site))
+        return format(
+            "this %s was built for PMIx, which the launcher does not offer. Pass one that "
+            "does with --mpiexec, such as prterun, Open MPI's mpiexec or 'srun --mpi=pmix'",
+            site->library.title);
+    return format(
+        "it is the launcher of another MPI than %s, or lacks the PMI that the library was "
+        "built for. Pass %s with --mpiexec",
+        site->library.title, or_else(site->own_launcher, "another"));
+}
+
 const char *launch_size_problem(const struct launch *launch)
 {
     FOR_EACH (rank, &launch->stream.ranks)
         if (rank->size && rank->size != launch->np)
-            return format("%s started %d ranks as jobs of %d: it is the launcher of another MPI "
-                          "than %s, or lacks "
-                          "the right PMI. Pass the library's own with --mpiexec",
+            return format("%s started %d ranks as jobs of %d: %s",
                           launch->site->launcher_words.items[0], launch->np, rank->size,
-                          launch->site->library.title);
+                          why_ranks_are_apart(launch->site));
     return NULL;
 }

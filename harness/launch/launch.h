@@ -55,6 +55,9 @@ void launch_cut_short(struct launch *launch);
 
 void launch_free(struct launch *launch);
 
+/* Why there is no result from code that runs natively, but dies of SIGILL under Valgrind. */
+extern const char unknown_instruction[];
+
 /* How it ended, for people, with the line of its output that is most likely to say why. */
 const char *launch_ending(const struct launch *launch);
 /* Whether a rank died of a signal, according to its own stream or to the launcher. */

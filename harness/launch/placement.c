@@ -1,8 +1,9 @@
 #include "harness/launch/placement.h"
 
+#include "harness/base/files.h"
 #include "harness/base/home.h"
-#include "harness/base/process.h"
 #include "harness/launch/cores.h"
+#include "harness/launch/launch.h"
 #include "harness/launch/preset.h"
 
 #include <stdlib.h>
@@ -10,9 +11,6 @@
 #include <sys/utsname.h>
 
 enum { FEWEST_RANKS = 2, MOST_RANKS = 8 };
-
-/* The launch that locates the ranks gets as many time-outs as any other gets to start. */
-enum { LOCATING_FACTOR = 3, MOST_OUTPUT_BYTES = 1 << 24 };
 
 const char *own_host(void)
 {
@@ -95,7 +93,10 @@ void placement_plan(struct site *site, const struct site_request *request)
     else
         *meant = allocation_find(site->launcher, &site->launcher_words);
     site->slots = meant->slots > meant->hosts ? meant->slots : meant->hosts;
-    if (site->slots < FEWEST_RANKS && site->hosts.count == 0)
+    /* mpiexec can start more ranks than a job has tasks. srun cannot: after "sbatch -n1 -c16" it
+     * would ask for 16 CPUs for each rank, unless it is told that the ranks share the one slot. */
+    if (site->slots < FEWEST_RANKS && site->hosts.count == 0 &&
+        !(meant->is_batch_job && is_remote(site->launcher)))
         site->slots = (size_t)usable_cpus();
     site->per_node = request->per_node;
     site->np = request->np ? request->np : default_ranks(site);
@@ -142,42 +143,36 @@ void placement_add_flags(struct strings *words, const struct site *site, int np)
     }
     if (!counts)
         add_spreading(words, site, np);
-    if (placement_is_crowded(site, np))
+    if (placement_exceeds_slots(site, np))
         add_launcher_flags(words, site, NULL, "crowded-flags");
 }
 
-bool placement_is_crowded(const struct site *site, int np)
+bool placement_exceeds_slots(const struct site *site, int np)
 {
     return site->shares_cores || (size_t)np > (site->local ? (size_t)usable_cpus() : site->slots);
 }
 
-static struct strings hosts_of_ranks(const struct site *site)
+bool placement_is_crowded(const struct site *site, int np)
 {
-    const int np = site->np < FEWEST_RANKS ? FEWEST_RANKS : site->np;
-    const double deadline = now() + LOCATING_FACTOR * site->timeout;
-    struct strings scratch_names = block_words(site->library.family, "scratch-env");
-    struct strings command = {0};
-    struct text output = {0};
-    char block[1 << 12];
+    return placement_exceeds_slots(site, np) && (site->local || (size_t)np > site->allocation.cpus);
+}
 
-    add_all(&command, &site->launcher_words);
-    placement_add_flags(&command, site, np);
-    PUSH(&command, or_else(block_value(site->launcher, "ranks"), "-n"));
-    PUSH(&command, format("%d", np));
-    PUSH(&command, home_program("support/probe"));
-    PUSH(&command, "--host");
-    struct process process = process_start(&(struct process_spec){
-        .command = &command, .scratch_names = &scratch_names, .remote = true});
-    while (!process.ended) {
-        text_add_bytes(&output, block, process_read(&process, block, sizeof block, 0.1));
-        if (now() > deadline || interrupted() || output.count > MOST_OUTPUT_BYTES)
-            process_stop(&process);
-    }
-    const struct strings hosts =
-        regex_matches("a rank is on ([^[:space:]]+)", process.status ? "" : text_view(&output));
-    text_clear(&output);
-    free(command.items);
-    free(scratch_names.items);
+static struct strings hosts_of_ranks(const struct site *site, const char *directory)
+{
+    struct launch launch = {.site = site,
+                            .transport = &(struct transport){0},
+                            .directory = path_join(directory, "hosts"),
+                            .np = site->np < FEWEST_RANKS ? FEWEST_RANKS : site->np};
+    struct strings hosts = {0};
+
+    PUSH(&launch.program, home_program("support/probe"));
+    PUSH(&launch.program, "--host");
+    launch_run(&launch);
+    FOR_EACH (rank, &launch.stream.ranks)
+        if (launch.status == 0 && rank->host)
+            add_once(&hosts, rank->host);
+    remove_tree(launch.directory);
+    launch_free(&launch);
     return hosts;
 }
 
@@ -189,7 +184,7 @@ static void export_spreading(const struct block *launcher)
                    strchr(field->value, '=') + 1, 0);
 }
 
-bool placement_locate(struct site *site)
+bool placement_locate(struct site *site, const char *directory)
 {
     const bool presumed = site->local;
 
@@ -198,7 +193,7 @@ bool placement_locate(struct site *site)
     site->located = true;
     site->local = false;
     export_spreading(site->launcher);
-    struct strings hosts = hosts_of_ranks(site);
+    struct strings hosts = hosts_of_ranks(site, directory);
     const bool all_here = hosts.count == 1 && equal(hosts.items[0], own_host());
 
     /* If this launch failed, we keep what we presumed. The probe will fail in the same way, and

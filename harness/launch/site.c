@@ -62,6 +62,13 @@ static const struct block *identify_launcher(const char *program)
     return found ? found : definition_named("launcher", "generic");
 }
 
+bool site_needs_pmix(const struct site *site)
+{
+    const char *sign = block_value(site->library.family, "needs-pmix");
+
+    return sign && regex_first(sign, site->library.text);
+}
+
 /* srun needs to be told which PMI to use, and sites offer different ones. Of the launcher's lines
  * "choose FAMILY WORD FLAG", this adds the flag of the first whose word the launcher lists. */
 static void choose_flag(struct site *site)
@@ -79,7 +86,8 @@ static void choose_flag(struct site *site)
         const struct strings words = split(equal(field->key, "choose") ? field->value : "", " ");
         if (words.count == 3 &&
             (equal(words.items[0], site->library.family->head.value) ||
-             equal(words.items[0], site->library.mpi)) &&
+             equal(words.items[0], site->library.mpi) ||
+             (equal(words.items[0], "needs-pmix") && site_needs_pmix(site))) &&
             strstr(offered, words.items[1])) {
             PUSH(&site->launcher_words, words.items[2]);
             return;
@@ -102,6 +110,8 @@ static void find_launcher(struct site *site, const struct site_request *request)
             "(apt-get install openmpi-bin or mpich), or pass --mpiexec COMMAND",
             site->launcher_words.items[0]);
     site->launcher = identify_launcher(site->launcher_words.items[0]);
+    if (!equal(find_program(site->launcher_words.items[0]), find_program(home()->mpiexec)))
+        site->own_launcher = find_program(home()->mpiexec);
 }
 
 struct site site_find(const struct site_request *request, const struct library *library)
@@ -122,7 +132,7 @@ struct site site_find(const struct site_request *request, const struct library *
 
 const char *site_refusal(const struct site *site, int np)
 {
-    if (np <= site->np || site->local || !placement_is_crowded(site, np) ||
+    if (np <= site->np || site->local || !placement_exceeds_slots(site, np) ||
         block_flag(site->launcher, "oversubscribes"))
         return NULL;
     return format("needs %d ranks, and rmacheck does not know how %s starts more than it has slots",

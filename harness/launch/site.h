@@ -22,6 +22,7 @@ struct site {
     struct library library;
     const struct block *launcher;
     struct strings launcher_words; /* the command and its flags; empty to run without a launcher */
+    const char *own_launcher;      /* the one that configure found, if the user chose another */
     struct strings stored_prefix;  /* if not empty, all that goes before the program */
     const char *valgrind;          /* NULL with --no-valgrind */
     const char *valgrind_version;
@@ -46,6 +47,9 @@ struct site {
 struct site site_find(const struct site_request *request, const struct library *library);
 /* For a program that uses no MPI. */
 struct site site_without_mpi(const struct site_request *request, const struct library *none);
+
+/* Whether the library can start only under a launcher that offers PMIx. */
+bool site_needs_pmix(const struct site *site);
 
 /* Why a launch of `np` ranks cannot be had here, or NULL. */
 const char *site_refusal(const struct site *site, int np);

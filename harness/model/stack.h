@@ -37,6 +37,7 @@ struct transport {
     struct strings to_verify; /* the user's settings, or a variant's own; they may be unknown */
     struct strings variants;  /* the names of those to run with it, or "all" */
     const char *absence;      /* why it is absent, if that is clear without a probe */
+    const char *may_equal;    /* the transport that is the same stack with some libraries */
     const char *condition;    /* of a variant, as in its stack */
     int ranks;                /* of a variant: the fewest that it needs */
     bool variants_alone;      /* it is probed, but only its variants are run */

@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/detect/proof.h"
+#include "harness/launch/launch.h"
 #include "harness/report/known.h"
 
 #include <inttypes.h>
@@ -338,6 +339,10 @@ const char *run_incompleteness(const struct run *run)
         return NULL;
     if (run->shards > 1)
         return format("not all %" PRIu64 " shards have finished, on one stack", run->shards);
+    /* --resume would meet the same instruction, and refuses any other library or Valgrind. */
+    FOR_EACH (stack, &run->stacks)
+        if (ends_with(or_else(stack->problem, ""), unknown_instruction))
+            return "the run did not finish";
     return "the run did not finish; \"rmacheck run --resume --out DIR\" goes on with it";
 }
 

@@ -69,6 +69,11 @@ inside_an_allocation() {
         says 'node1: 0 2; node2: 1 3'
     done
 
+    # In Slurm 22.05, srun takes the CPUs of a task from this variable; in others, from the job's -c.
+    SRUN_CPUS_PER_TASK=16 exits 0 salloc -N 1 -n 1 -c 16 "$RMACHECK" run --mpiexec srun --transport sm \
+        --no-valgrind --out run c_put/create/lock/peer/int32
+    holds '.stacks[0].np == 2 and .results[0].outcome == "pass"'
+
     exits 0 sbatch --array=3,7 -N 1 -n 2 "$source_dir/contrib/slurm/rmacheck.sbatch" "$PWD/array" --level quick --transport sm --no-valgrind c_put
     eventually queue_is_empty
     holds ".complete and (.results | length) == $("$RMACHECK" list c_put | wc -l)" array/results.json

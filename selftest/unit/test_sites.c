@@ -3,7 +3,7 @@
 
 #include "harness/base/definitions.h"
 #include "harness/detect/proof.h"
-#include "harness/launch/command.h"
+#include "harness/launch/launch.h"
 #include "harness/launch/placement.h"
 
 #include <stdlib.h>
@@ -85,6 +85,65 @@ static void more_ranks_than_slots_share_them_or_are_refused(void **state)
     free(unknown.launcher_words.items);
 }
 
+static void ranks_under_srun_share_the_cpus_of_one_task(void **state)
+{
+    static const char *const job[][2] = {
+        {"SLURM_JOB_NUM_NODES", "1"}, {"SLURM_NTASKS", "1"}, {"SLURM_CPUS_ON_NODE", "16"}};
+    const struct site_request any = {0};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(job); i++)
+        setenv(job[i][0], job[i][1], 1);
+    assert_string_equal(command_of(site_with("srun", "m", any), 2),
+                        "m --distribution=cyclic --overcommit --cpu-bind=none -n 2");
+    assert_has(command_of(site_with("srun", "m", any), 17), "PROGRESS_THROTTLE=1");
+    for (size_t i = 0; i < COUNT(job); i++)
+        unsetenv(job[i][0]);
+}
+
+/* What is said when two ranks each find themselves in a job of one. */
+static const char *advice_for_lone_ranks(const char *configure_options, const char *own_launcher)
+{
+    const char *version = format("MPICH Version: 4.2.0\nMPICH configure: %s", configure_options);
+    const struct site site = {.library = library_identify(version),
+                              .launcher_words = {(const char *[]){"mpiexec"}, 1, 1},
+                              .own_launcher = own_launcher};
+
+    return launch_size_problem(
+        &(struct launch){&site, .np = 2, .stream.ranks = {&(struct rank_log){.size = 1}, 1, 1}});
+}
+
+static void lone_ranks_are_not_sent_to_the_launcher_that_they_have(void **state)
+{
+    (void)state;
+    assert_has(advice_for_lone_ranks("--with-pmix=/usr/lib/x86_64-linux-gnu/pmix2", NULL),
+               "built for PMIx");
+    assert_has(advice_for_lone_ranks("--with-pmix=no", NULL), "Pass another with");
+    assert_has(advice_for_lone_ranks("", "/opt/mpiexec"), "Pass /opt/mpiexec with");
+}
+
+/* No Cray is at hand. The lines are worded as in published logs of Cray MPICH 8.1. */
+static void cray_mpich_proves_cxi_by_its_settings(void **state)
+{
+    const struct library cray =
+        library_identify("MPI VERSION    : CRAY MPICH version 8.1.28.2 (ANL base 3.4a2)");
+    struct transport cxi;
+
+    (void)state;
+    assert_string_equal(cray.family_version, "3.4");
+    assert_true(transport_find(&cray, "cxi", &cxi));
+    struct strings facts = facts_from_output(cray.family,
+                                             "PE 0: MPICH/OFI environment settings =====\n"
+                                             "PE 0:   MPICH_OFI_USE_PROVIDER       = cxi\n",
+                                             &cxi.settings);
+    const char *shown = join(&facts, " ");
+    assert_int_equal(path_for(cray.family, &cxi, format("%s neighbours=no", shown)), PATH_PROVED);
+    assert_int_equal(path_for(cray.family, &cxi, format("%s neighbours=yes", shown)),
+                     PATH_BYPASSED);
+    transport_free(&cxi);
+    free(facts.items);
+}
+
 static void derivatives_get_the_definitions_of_what_they_are_built_on(void **state)
 {
     const struct library spectrum =
@@ -136,6 +195,9 @@ int run_site_tests(void)
         cmocka_unit_test(host_entries_are_read_as_the_launchers_read_them),
         cmocka_unit_test(each_launcher_spreads_ranks_in_its_own_way),
         cmocka_unit_test(more_ranks_than_slots_share_them_or_are_refused),
+        cmocka_unit_test(ranks_under_srun_share_the_cpus_of_one_task),
+        cmocka_unit_test(lone_ranks_are_not_sent_to_the_launcher_that_they_have),
+        cmocka_unit_test(cray_mpich_proves_cxi_by_its_settings),
         cmocka_unit_test(derivatives_get_the_definitions_of_what_they_are_built_on),
         cmocka_unit_test(the_btl_that_carries_rma_is_named),
         cmocka_unit_test(hardware_is_proved_only_by_its_counters),

@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
-#include <sys/utsname.h>
 
 enum { PAYLOAD = 1 << 16 };
 
@@ -138,14 +137,7 @@ static int print_version(void)
     return puts(version) < 0;
 }
 
-static int print_host(void)
-{
-    struct utsname machine;
-
-    return uname(&machine) != 0 || printf("a rank is on %s\n", machine.nodename) < 0;
-}
-
-/* usage: probe --version | --host | --knows NAME | [CONTROL_VARIABLE...] --stream DIR */
+/* usage: probe --version | --knows NAME | [--host | CONTROL_VARIABLE...] --stream DIR */
 int main(int argc, char **argv)
 {
     const int name_count = argc - 3;
@@ -157,13 +149,14 @@ int main(int argc, char **argv)
 
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return print_version();
-    if (argc == 2 && strcmp(argv[1], "--host") == 0)
-        return print_host();
     if (argc == 3 && strcmp(argv[1], "--knows") == 0)
         return !rc_is_control_variable(argv[2]);
     if (name_count < 0 || strcmp(argv[argc - 2], "--stream") != 0)
-        rc_die("rmacheck runs this program; by hand it takes only --version or --host");
+        rc_die("rmacheck runs this program; by hand it takes only --version");
     rc_record_to(argv[argc - 1]);
+    /* The first line of a stream names the host. */
+    if (strcmp(argv[1], "--host") == 0)
+        return 0;
     record_library();
     rc_watchdog_install();
     RC_MPI(MPI_Init(&argc, &argv));
