@@ -1,6 +1,7 @@
 #include "layer/shape.h"
 
 #include "layer/map.h"
+#include "support/runtime/deprecated.h"
 
 #include <string.h>
 
@@ -19,9 +20,9 @@ static struct shape shape_from_library(MPI_Datatype type, const struct rc_type *
     MPI_Count start = 0;
     MPI_Count span = 0;
 
-    PMPI_Type_size_x(type, &size);
-    PMPI_Type_get_extent_x(type, &lower_bound, &extent);
-    PMPI_Type_get_true_extent_x(type, &start, &span);
+    RC_WITH_COUNTS(PMPI_Type_size)(type, &size);
+    RC_WITH_COUNTS(PMPI_Type_get_extent)(type, &lower_bound, &extent);
+    RC_WITH_COUNTS(PMPI_Type_get_true_extent)(type, &start, &span);
     return (struct shape){element, element || (size == extent && start == 0) ? NULL : "other",
                           extent,
                           runs_of(start, (uint64_t)(element ? extent : size), (uint64_t)span)};
@@ -54,7 +55,7 @@ void shape_keep(MPI_Datatype type, struct shape shape)
     MPI_Count lower_bound = 0;
     MPI_Count extent = 0;
 
-    PMPI_Type_get_extent_x(type, &lower_bound, &extent);
+    RC_WITH_COUNTS(PMPI_Type_get_extent)(type, &lower_bound, &extent);
     shape.extent = extent;
     if (shape.runs.pieces == 1 && shape.runs.low != lower_bound)
         shape.layout = "marked_lb";

@@ -4,6 +4,7 @@
 #include "layer/objects.h"
 #include "layer/wrap.h"
 #include "support/api/action.h"
+#include "support/runtime/deprecated.h"
 #include "support/runtime/valgrind.h"
 
 #include <stdio.h>
@@ -131,7 +132,7 @@ static bool hints_at(MPI_Info info, const char *key)
     int present = 0;
 
     if (info != MPI_INFO_NULL)
-        PMPI_Info_get(info, key, sizeof value - 1, value, &present);
+        rc_info_value(info, key, sizeof value, value, &present);
     return strcmp(value, "true") == 0;
 }
 

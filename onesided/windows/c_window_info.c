@@ -1,5 +1,6 @@
 /* Hints that are true change no result, and a window reports none that it was not given.
  * c_window_hints has the promises that a hint leaves standing. */
+#include "support/runtime/deprecated.h"
 #include "support/test.h"
 
 struct parameters {
@@ -55,7 +56,7 @@ static const char *reported(MPI_Win win, const char *key, char value[MPI_MAX_INF
     int present = 0;
 
     RC_MPI(MPI_Win_get_info(win, &info));
-    RC_MPI(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value, &present));
+    RC_MPI(rc_info_value(info, key, MPI_MAX_INFO_VAL + 1, value, &present));
     /* The object is the caller's own, so this must not reach the window. */
     RC_MPI(MPI_Info_set(info, key, "changed"));
     RC_MPI(MPI_Info_free(&info));

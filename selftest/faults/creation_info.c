@@ -1,4 +1,5 @@
 #include "creation_info.h"
+#include "support/runtime/deprecated.h"
 #include "surroundings.h"
 
 #include <stdatomic.h>
@@ -14,7 +15,7 @@ static bool is_unordered(MPI_Info info)
     int found;
 
     if (info != MPI_INFO_NULL)
-        PMPI_Info_get(info, "accumulate_ordering", sizeof value - 1, value, &found);
+        rc_info_value(info, "accumulate_ordering", sizeof value, value, &found);
     return strcmp(value, "none") == 0;
 }
 

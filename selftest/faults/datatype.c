@@ -1,5 +1,7 @@
 #include "datatype.h"
 
+#include "support/runtime/deprecated.h"
+
 struct type_facts type_facts(MPI_Datatype type)
 {
     struct type_facts facts;
@@ -8,7 +10,7 @@ struct type_facts type_facts(MPI_Datatype type)
     MPI_Aint lb;
 
     PMPI_Type_get_envelope(type, &integers, &addresses, &types, &facts.combiner);
-    PMPI_Type_size_x(type, &size);
+    RC_WITH_COUNTS(PMPI_Type_size)(type, &size);
     PMPI_Type_get_extent(type, &lb, &facts.extent);
     PMPI_Type_get_true_extent(type, &facts.true_lb, &facts.true_extent);
     facts.size = (MPI_Aint)size;
@@ -25,7 +27,7 @@ MPI_Aint shape_bytes(struct shape shape)
     MPI_Count size = 0;
 
     if (shape_is_valid(shape))
-        PMPI_Type_size_x(shape.type, &size);
+        RC_WITH_COUNTS(PMPI_Type_size)(shape.type, &size);
     return (MPI_Aint)size * shape.count;
 }
 
