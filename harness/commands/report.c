@@ -11,6 +11,27 @@ struct runs {
     VECTOR_OF(struct run);
 };
 
+/* A run at the quick level takes 7 MB, and a year has many. So only their outlines are kept, and
+ * each is loaded again when its turn comes. */
+static struct run outline_of(const char *path)
+{
+    struct run run = stored_results(path);
+    struct run outline = {
+        .directory = path, .started = run.started, .shard = run.shard, .shards = run.shards};
+
+    FOR_EACH (stack, &run.stacks)
+        PUSH(&outline.stacks, *stack);
+    run_free(&run);
+    return outline;
+}
+
+static struct run load_run(size_t index, const void *context)
+{
+    const struct runs *outlines = context;
+
+    return stored_results(outlines->items[index].directory);
+}
+
 /* Runs that started in the same second stay in the order given. */
 static void sort_oldest_first(struct runs *runs)
 {
@@ -33,6 +54,26 @@ static bool are_shards(const struct runs *runs)
     return runs->count > 1;
 }
 
+static struct run merged_shards(struct runs *runs, const char *out)
+{
+    if (!out)
+        die(STATUS_USAGE,
+            "these are shards of one run; name a directory for the merged run with --out DIR");
+    for (size_t i = 0; i < runs->count; i++)
+        runs->items[i] = load_run(i, runs);
+    return run_merge_shards(runs->items, runs->count);
+}
+
+static void write_history(const struct run *newest, const struct runs *outlines,
+                          const char *directory)
+{
+    struct replacement page = replacement_begin(path_join(directory, "report.html"));
+
+    html_write_series(
+        newest, &(struct series){outlines->items, outlines->count, load_run, outlines}, page.file);
+    replacement_commit(&page);
+}
+
 static void write_suppressions(const struct run *run, const char *path)
 {
     struct replacement replacement = replacement_begin(path);
@@ -46,26 +87,20 @@ enum status command_report(struct options *options)
 {
     struct runs runs = {0};
 
-    if (options->operands.count == 0)
-        die(STATUS_USAGE, "report needs a run directory");
     FOR_EACH (path, &options->operands)
-        PUSH(&runs, stored_results(*path));
+        PUSH(&runs,
+             options->operands.count > 1 ? outline_of(*path) : (struct run){.directory = *path});
+    if (runs.count == 0)
+        die(STATUS_USAGE, "report needs a run directory");
     sort_oldest_first(&runs);
-    if (are_shards(&runs)) {
-        if (!options->out)
-            die(STATUS_USAGE,
-                "these are shards of one run; name a directory for the merged run with --out DIR");
-        runs.items[0] = run_merge_shards(runs.items, runs.count);
-        runs.count = 1;
-    }
 
-    const struct run *newest = LAST(&runs);
+    const bool merges = are_shards(&runs);
+    const struct run run =
+        merges ? merged_shards(&runs, options->out) : load_run(runs.count - 1, &runs);
+    const struct run *newest = &run;
     const char *directory = stored_write_reports(newest, options->out);
-    if (runs.count > 1) {
-        struct replacement page = replacement_begin(path_join(directory, "report.html"));
-        html_write(runs.items, runs.count, page.file);
-        replacement_commit(&page);
-    }
+    if (runs.count > 1 && !merges)
+        write_history(newest, &runs, directory);
     summary_write(newest, stdout);
     printf("results: %s\n", path_join(directory, "report.html"));
     if (options->suppressions)

@@ -3,6 +3,7 @@
 #include "harness/report/reports.h"
 
 #include "harness/base/embedded.h"
+#include "harness/report/history.h"
 #include "harness/report/known.h"
 #include "harness/store/codec.h"
 
@@ -12,9 +13,12 @@
 /* Further cases of a group are listed by id alone. */
 enum { MOST_DETAILED_CASES = 40 };
 
-struct history {
-    const struct run *runs;
-    size_t index; /* of the run that is being described */
+/* The run that is being described, among the others. */
+struct night {
+    const struct run *run;
+    struct history *history; /* of the earlier ones */
+    const struct run *later; /* these need only their stacks */
+    size_t later_count;
 };
 
 static json_t *text_or_null(const char *text)
@@ -29,33 +33,15 @@ static const struct stack *same_line(const struct run *run, const struct stack *
     return other && equal(other->mpi, stack->mpi) ? other : NULL;
 }
 
-/* The start of the unbroken series of runs in which the case failed. Runs without it do not count.
- */
-static json_t *failing_since(const struct history *history, const struct stack *stack,
-                             const char *id, const char *signature)
+static json_t *failing_since(const struct night *night, const struct stack *stack, const char *id,
+                             const char *signature)
 {
-    const char *since = history->runs[history->index].started;
+    const struct streak streak = history_streak(night->history, night->run, stack, id, signature);
 
-    for (size_t i = history->index; i-- > 0;) {
-        const struct run *run = &history->runs[i];
-        const struct result *result =
-            same_line(run, stack) ? run_result(run, stack->transport, id) : NULL;
-        if (!result || result->outcome == OUTCOME_NOT_RUN ||
-            (signature && !result->valgrind_checked))
-            continue;
-        bool failed = !signature && rc_is_failure(result->outcome) && !rests_on_findings(result);
-        FOR_EACH (finding, &run->findings)
-            failed = failed || (signature && equal(finding->id, id) &&
-                                equal(finding->transport, stack->transport) &&
-                                equal(finding_signature(finding), signature));
-        if (!failed)
-            return json_pack("{sosb}", "run", text_or_null(since), "began", true);
-        since = run->started;
-    }
-    return json_pack("{sosb}", "run", text_or_null(since), "began", false);
+    return json_pack("{sosb}", "run", text_or_null(streak.since), "began", streak.began);
 }
 
-static json_t *group_json(const struct history *history, const struct stack *stack,
+static json_t *group_json(const struct night *night, const struct stack *stack,
                           const struct group *group)
 {
     json_t *cases = json_array();
@@ -69,7 +55,7 @@ static json_t *group_json(const struct history *history, const struct stack *sta
             continue;
         }
         json_t *each = encode_result(stack, *result);
-        json_object_set_new(each, "since", failing_since(history, stack, (*result)->id, NULL));
+        json_object_set_new(each, "since", failing_since(night, stack, (*result)->id, NULL));
         /* A generated program has kilobytes of traits, which nobody would read on a page. */
         if (is_generated((*result)->id))
             json_object_del(each, "traits");
@@ -80,7 +66,7 @@ static json_t *group_json(const struct history *history, const struct stack *sta
                      (json_int_t)group->not_run, "extent", text_or_null(group_extent(group)));
 }
 
-static json_t *finding_json(const struct history *history, const struct stack *stack,
+static json_t *finding_json(const struct night *night, const struct stack *stack,
                             const struct finding_group *group)
 {
     json_t *object = encode_judged_finding(group->first);
@@ -96,7 +82,7 @@ static json_t *finding_json(const struct history *history, const struct stack *s
     if (group->first->verdict == VERDICT_NEW)
         json_object_set_new(
             object, "since",
-            failing_since(history, stack, group->first->id, finding_signature(group->first)));
+            failing_since(night, stack, group->first->id, finding_signature(group->first)));
     free(tests.items);
     return object;
 }
@@ -177,36 +163,34 @@ static json_t *bugs_json(const struct run *run, const struct stack *stack)
 }
 
 /* Only the newest run of each version and transport is shown in full. */
-static bool is_superseded(const struct run *runs, size_t count, size_t index,
-                          const struct stack *stack)
+static bool is_superseded(const struct night *night, const struct stack *stack)
 {
-    for (size_t later = index + 1; later < count; later++) {
-        const struct stack *other = same_line(&runs[later], stack);
+    for (size_t i = 0; i < night->later_count; i++) {
+        const struct stack *other = same_line(&night->later[i], stack);
         if (other && equal(other->version, stack->version))
             return true;
     }
     return false;
 }
 
-static json_t *run_json(const struct run *runs, size_t count, size_t index)
+static json_t *run_json(const struct night *night)
 {
-    const struct history history = {runs, index};
-    const struct run *run = &runs[index];
+    const struct run *run = night->run;
     struct groups groups = groups_of(run);
     struct finding_groups findings = finding_groups_of(&run->findings);
     json_t *stacks = json_array();
 
     FOR_EACH (stack, &run->stacks) {
-        const bool current = !is_superseded(runs, count, index, stack);
+        const bool current = !is_superseded(night, stack);
         json_t *object = encode_stack(stack);
         json_t *failures = json_array();
         json_t *leaks = json_array();
         FOR_EACH (group, &groups)
             if (current && equal(group->results.items[0]->transport, stack->transport))
-                json_array_append_new(failures, group_json(&history, stack, group));
+                json_array_append_new(failures, group_json(night, stack, group));
         FOR_EACH (group, &findings)
             if (current && equal(group->first->transport, stack->transport))
-                json_array_append_new(leaks, finding_json(&history, stack, group));
+                json_array_append_new(leaks, finding_json(night, stack, group));
         json_t *more = json_pack("{sbsosososo}", "current", current, "headline",
                                  text_or_null(stack_headline(stack, FLAVOUR_CREATE)), "areas",
                                  areas_json(run, stack), "groups", failures, "findings", leaks);
@@ -227,21 +211,36 @@ static json_t *run_json(const struct run *runs, size_t count, size_t index)
 }
 
 /* Inside a script element, only "<" can end the data early. */
-static void write_data(const struct run *runs, size_t count, FILE *file)
+static void write_night(const struct night *night, FILE *file)
 {
-    for (size_t i = 0; i < count; i++) {
-        struct text text = {0};
-        add_json(&text, run_json(runs, count, i));
-        fputc(i == 0 ? '[' : ',', file);
-        FOR_EACH (c, &text) {
-            if (*c == '<')
-                fputs("\\u003c", file);
-            else
-                putc_unlocked(*c, file);
-        }
-        text_clear(&text);
+    struct text text = {0};
+
+    add_json(&text, run_json(night));
+    FOR_EACH (c, &text) {
+        if (*c == '<')
+            fputs("\\u003c", file);
+        else
+            putc_unlocked(*c, file);
     }
+    text_clear(&text);
+}
+
+static void write_data(const struct run *newest, const struct series *series, FILE *file)
+{
+    struct history history = {0};
+
+    fputc('[', file);
+    for (size_t i = 0; i + 1 < series->count; i++) {
+        struct run run = series->load(i, series->context);
+        write_night(
+            &(struct night){&run, &history, series->outlines + i + 1, series->count - i - 1}, file);
+        fputc(',', file);
+        history_add(&history, &run);
+        run_free(&run);
+    }
+    write_night(&(struct night){newest, .history = &history}, file);
     fputc(']', file);
+    history_free(&history);
 }
 
 static const char *write_until(const char *page, const char *marker, FILE *file)
@@ -252,14 +251,19 @@ static const char *write_until(const char *page, const char *marker, FILE *file)
     return found + strlen(marker);
 }
 
-void html_write(const struct run *runs, size_t count, FILE *file)
+void html_write_series(const struct run *newest, const struct series *series, FILE *file)
 {
     const char *page = write_until(embedded_page, "@STYLE@", file);
 
     fputs(embedded_page_style, file);
     page = write_until(page, "@DATA@", file);
-    write_data(runs, count, file);
+    write_data(newest, series, file);
     page = write_until(page, "@SCRIPT@", file);
     fputs(embedded_page_script, file);
     fputs(page, file);
+}
+
+void html_write(const struct run *run, FILE *file)
+{
+    html_write_series(run, &(struct series){0}, file);
 }

@@ -4,18 +4,13 @@
 #include "harness/store/directory.h"
 #include "harness/store/results.h"
 
-static void write_page(const struct run *run, FILE *file)
-{
-    html_write(run, 1, file);
-}
-
 void reports_write_all(const struct run *run, const char *directory)
 {
     static void (*const writers[REPORT_FILE_COUNT])(const struct run *run,
                                                     FILE *file) = {[REPORT_RESULTS] = results_write,
                                                                    [REPORT_JUNIT] = junit_write,
                                                                    [REPORT_TAP] = tap_write,
-                                                                   [REPORT_PAGE] = write_page};
+                                                                   [REPORT_PAGE] = html_write};
 
     for (size_t i = 0; i < COUNT(writers); i++) {
         struct replacement replacement =

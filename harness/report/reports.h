@@ -20,8 +20,17 @@ const char *run_incompleteness(const struct run *run);
 
 void junit_write(const struct run *run, FILE *file);
 void tap_write(const struct run *run, FILE *file);
-/* Oldest first. */
-void html_write(const struct run *runs, size_t count, FILE *file);
+void html_write(const struct run *run, FILE *file);
+
+/* Runs, oldest first, of which only one at a time is loaded. */
+struct series {
+    const struct run *outlines; /* with their stacks, and no results */
+    size_t count;
+    struct run (*load)(size_t index, const void *context);
+    const void *context;
+};
+/* `newest` is the last of the series, loaded already. The page shows the others as its history. */
+void html_write_series(const struct run *newest, const struct series *series, FILE *file);
 /* `new` has been judged with `old` as its baseline. Returns whether there is a regression. */
 bool diff_write(const struct run *old, const struct run *new, FILE *file);
 /* For plain Valgrind: one suppression for each finding that is neither new nor a memory error. */

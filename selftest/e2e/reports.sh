@@ -73,6 +73,38 @@ test_diff_tells_a_leak_that_grew() {
     says 'faults.*still reachable \(not there in the baseline\)'
 }
 
+# night NUMBER FROM: a copy of that run's results, as if it had been made on that day.
+night() {
+    mkdir -p "nights/$1"
+    sed "s/\"started\": *\"[^\"]*\"/\"started\": \"2026-01-$1\"/" "$2/results.json" >"nights/$1/results.json"
+}
+
+failing_since() { grep -o '"since": *{[^}]*}' history/report.html | tr -d ' ' | sort -u; }
+
+test_history_tells_when_a_failure_began() {
+    two_nights
+    night 12 run && night 13 run
+    rmacheck 0 report --out history nights/13 nights/12
+    [ "$(failing_since)" = '"since":{"run":"2026-01-12","began":false}' ] || fail "it is $(failing_since)"
+    night 10 run && night 11 monday
+    rmacheck 0 report --out history nights/*
+    [ "$(failing_since)" = '"since":{"run":"2026-01-12","began":true}' ] || fail "it is $(failing_since)"
+}
+
+test_history_of_many_nights_takes_no_more_memory() {
+    local day few many
+    needs /usr/bin/time
+    native 0 c_put/create/lock/peer/int32
+    mkdir large
+    jq '.results = [.results[0] + (range(5000) | {id: "c_put/\(.)"})]' run/results.json >large/results.json
+    for day in {10..29}; do night "$day" large; done
+    # A sanitized harness would hold freed blocks back.
+    export ASAN_OPTIONS=${ASAN_OPTIONS-}:quarantine_size_mb=0
+    few=$(/usr/bin/time -f %M "$RMACHECK" report --out history nights/1[0-3] 2>&1 >/dev/null)
+    many=$(/usr/bin/time -f %M "$RMACHECK" report --out history nights/* 2>&1 >/dev/null)
+    [ $((many - few)) -lt 4000 ] || fail "4 nights take $few KB, and 20 take $many KB"
+}
+
 test_page_leads_with_new_failures_and_works_by_keyboard() {
     needs chromium
     two_nights

@@ -54,7 +54,7 @@ static void write_reports(const struct run *run)
     summary_write(run, stderr);
     junit_write(run, stderr);
     tap_write(run, stderr);
-    html_write(run, 1, stderr);
+    html_write(run, stderr);
     diff_write(run, run, stderr);
 }
 
