@@ -39,7 +39,7 @@ static void print_tables(const struct sources *sources)
         const struct entries entries = sources_survey(sources, libraries[i][0]);
         struct bug_list listed_bugs = {0};
         FOR_EACH (entry, &entries)
-            if (is_a_bug(entry) && entry_presence(entry, "999999") != PRESENCE_NONE &&
+            if (is_a_bug(entry) && entry_outlasts_releases(entry) &&
                 equal(base_name(directory_of(entry->file)), libraries[i][0]))
                 bug_list_add(&listed_bugs, entry, NULL, false);
         bug_list_sort(&listed_bugs);

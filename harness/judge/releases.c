@@ -2,6 +2,7 @@
 
 #include "harness/base/ranges.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* "rc1" of "5.0.11rc1", and nothing of a release. */
@@ -76,4 +77,17 @@ const char *entry_releases(const struct entry *entry)
 {
     return format("known on %s%s%s", entry_seen_on(entry), entry->fixed.count ? ", fixed in " : "",
                   join(&entry->fixed, ", "));
+}
+
+bool entry_outlasts_releases(const struct entry *entry)
+{
+    struct entry released = *entry;
+
+    released.fixed = (struct strings){0};
+    FOR_EACH (fix, &entry->fixed)
+        if (!*prerelease_of(*fix))
+            PUSH(&released.fixed, *fix);
+    const bool outlasts = entry_presence(&released, "999999") != PRESENCE_NONE;
+    free(released.fixed.items);
+    return outlasts;
 }

@@ -17,4 +17,7 @@ const char *entry_seen_on(const struct entry *entry);
 /* "known on 4.1.4, fixed in 4.1.6" */
 const char *entry_releases(const struct entry *entry);
 
+/* Whether no release is known to have fixed it. A development branch or a pre-release may have. */
+bool entry_outlasts_releases(const struct entry *entry);
+
 #endif

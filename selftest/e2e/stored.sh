@@ -217,6 +217,25 @@ relabel() {
     sed "/^{\"stack\"/s/${1#*-}/$2/g" "$releases/$1.journal" >run/run.journal
 }
 
+test_bug_that_does_not_show_on_one_build_is_still_presumed_later() {
+    relabel openmpi-4.1.1 4.1.8
+    rmacheck '0|1' judge run --out later
+    holds '[.results[] | select(.name == "rdma-flush-all") | .verdict] == ["flaky"]' later/results.json
+}
+
+# Each is a run on Open MPI's main branch, in which the fix of that bug was undone.
+test_fix_that_is_undone_on_a_development_branch_is_new() {
+    local journal
+    for journal in "$source_dir"/selftest/stored/undone/*.journal; do
+        rm -rf run && mkdir run
+        cp "$journal" run/run.journal
+        rmacheck 1 judge run
+        says 'known on .*, fixed in 6\.[01]\.0a1'
+        sed '/^{"stack"/s/6\.1\.0a1/5.0.11/g' "$journal" >run/run.journal
+        rmacheck 0 judge run
+    done
+}
+
 test_bug_is_presumed_until_the_release_that_fixed_it() {
     relabel mpich-5.0.0 5.0.1
     rmacheck 0 judge run --out between

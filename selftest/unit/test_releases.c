@@ -56,6 +56,18 @@ static void a_sites_entry_is_never_presumed(void **state)
     assert_int_equal(presence("versions 4.1.4", false, "4.1.5"), PRESENCE_NONE);
 }
 
+static void a_fix_on_a_development_branch_is_in_no_release(void **state)
+{
+    struct entries entries = {0};
+    static const char bug[] = "bug b\nwhen call=put\noutcome wrong\nreason r\nversions 5.0.2\n";
+
+    (void)state;
+    expected_parse(&entries, "test", format("%sfixed 5.1.0a1\n\n%sfixed 5.1.0", bug, bug), true);
+    assert_true(entry_outlasts_releases(&entries.items[0]));
+    assert_false(entry_outlasts_releases(&entries.items[1]));
+    entries_free(&entries);
+}
+
 static bool is_inherited(const char *lines, const char *library)
 {
     struct stack stack = sample_stack;
@@ -115,6 +127,7 @@ int run_release_tests(void)
     const struct CMUnitTest releases[] = {
         cmocka_unit_test(a_bug_stays_until_it_is_known_to_be_fixed),
         cmocka_unit_test(a_sites_entry_is_never_presumed),
+        cmocka_unit_test(a_fix_on_a_development_branch_is_in_no_release),
         cmocka_unit_test(a_derivative_has_all_bugs_but_those_fixed_in_its_base),
         cmocka_unit_test(a_presumed_bug_must_match_its_symptom_and_need_not_show),
     };
