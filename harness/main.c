@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "harness/commands/commands.h"
+#include "harness/launch/sanitizer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -87,6 +88,7 @@ int main(int argc, char **argv)
     open_standard_descriptors();
     signal(SIGCHLD, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
+    sanitizer_skip_leak_checks();
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_USAGE;

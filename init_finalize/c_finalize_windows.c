@@ -54,6 +54,7 @@ static void finalize_returns(const struct rc_case *c)
     start(&s);
     const struct rc_transfer transfer = rc_transfer_of(&s.c);
     rc_transfer_check(&transfer, &s.window);
+    rc_expect_leftovers();
     RC_MPI(MPI_Finalize());
 }
 

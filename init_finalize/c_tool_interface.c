@@ -42,6 +42,9 @@ static void interfaces_nest(const struct rc_case *c)
             rc_join_world();
         } else {
             rc_check_ring(MPI_COMM_WORLD);
+            /* MPI_T keeps its tables until it is ended too. */
+            if (event[1] == ')')
+                rc_expect_leftovers();
             RC_MPI(MPI_Finalize());
         }
     }

@@ -81,6 +81,12 @@ enum status command_exec(struct options *options)
 
     const bool launched = uses_mpi(options, path);
     struct campaign campaign = testing_prepare(options, "exec", launched);
+    /* The layer would bring the sanitizer in too late to see any block. */
+    if (campaign.site.library.sanitizer && file_contains(path, "libmpi") &&
+        !file_contains(path, "san.so") && !file_contains(path, "__sanitizer_") &&
+        !setting_value(&options->site.settings.env, "LD_PRELOAD"))
+        die(STATUS_USAGE, "this rmacheck is built with %s, so %s must be built with it too",
+            campaign.site.library.sanitizer, printable(name));
     options->operands.items[0] = path;
     campaign.site = launched ? site_find(&options->site, &campaign.site.library)
                              : site_without_mpi(&options->site, &campaign.site.library);

@@ -315,7 +315,8 @@ static bool confirm(struct subject *s)
         !failed
             ? format("NOT CONFIRMED: the reproducer did not fail like that in %d runs.", attempts)
         : rests_on_findings(s->result)
-            ? "The reproducer was built and run, and Valgrind finds the same in it."
+            ? format("The reproducer was built and run, and %s finds the same in it.",
+                     or_else(s->site.library.sanitizer, "Valgrind"))
             : "The reproducer was built and run, and fails.";
     unlink("repro");
     return failed;

@@ -157,6 +157,15 @@ static int ranks_of_run(const struct run *run)
     return 0;
 }
 
+/* With a sanitizer there is no leak screen to pick out cases, and it is fast enough for all that
+ * share a start of MPI. */
+static void give_all_to_sanitizer(struct plan *plan)
+{
+    FOR_EACH (each, plan)
+        each->wants_valgrind =
+            each->wants_valgrind || (!each->at_startup && !each->advisory && each->quick);
+}
+
 struct campaign testing_prepare_suite(const struct options *options, const char *command,
                                       const struct strings *patterns, const struct run *earlier)
 {
@@ -170,7 +179,10 @@ struct campaign testing_prepare_suite(const struct options *options, const char 
         request.np = ranks_of_run(earlier);
     campaign.site = site_find(&request, &campaign.site.library);
     plan_fit_ranks(&campaign.plan, (uint64_t)campaign.site.np, options->site.np > 0);
-    omit_from_valgrind(&campaign.plan, &campaign.options);
+    if (campaign.site.library.sanitizer)
+        give_all_to_sanitizer(&campaign.plan);
+    else
+        omit_from_valgrind(&campaign.plan, &campaign.options);
     if (options->shard)
         plan_keep_shard(&campaign.plan, options->shard, options->shards);
     if (earlier && !has_same_cases(earlier, &campaign, options))

@@ -12,9 +12,13 @@
 
 struct library library_identify(const char *version_text)
 {
-    struct library library = {
-        "unknown", "unknown MPI", "0", version_text, definition_named("family", "unknown"), "0",
-        "0"};
+    struct library library = {.mpi = "unknown",
+                              .title = "unknown MPI",
+                              .version = "0",
+                              .text = version_text,
+                              .family = definition_named("family", "unknown"),
+                              .family_version = "0",
+                              .built_on = "0"};
     const struct blocks known = definitions_of("library");
 
     FOR_EACH (block, &known) {
@@ -48,7 +52,11 @@ struct library library_detect(const struct strings *environment)
             "with still there, and on LD_LIBRARY_PATH?\n%s",
             printable(output));
     free(command.items);
-    return library_identify(output);
+    /* The probe names its sanitizer, if it has one, in a line before the library's version. */
+    const char *sanitizer = regex_first("^sanitizer ([A-Za-z]+)$", output);
+    struct library library = library_identify(sanitizer ? strchr(output, '\n') + 1 : output);
+    library.sanitizer = sanitizer;
+    return library;
 }
 
 static uint64_t hash_file(const char *path)

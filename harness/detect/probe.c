@@ -417,6 +417,8 @@ static struct stack unprobed_stack(const struct site *site, const struct transpo
                           .np = (uint64_t)ranks_for(site, transport),
                           .nodes = 1,
                           .valgrind = site->valgrind_version,
+                          .sanitizer = site->library.sanitizer,
+                          .sanitizer_checks_leaks = site->library.sanitizer && site->checks_leaks,
                           .requested = transport->requested};
     struct utsname machine;
 

@@ -6,6 +6,9 @@
 #include "harness/detect/transport.h"
 #include "harness/exec/call_records.h"
 #include "harness/exec/feed.h"
+#include "harness/job/self_reports.h"
+#include "harness/launch/sanitizer.h"
+#include "harness/memory/mpich_debug.h"
 #include "harness/memory/triage.h"
 
 #include <ctype.h>
@@ -127,15 +130,18 @@ static const char *read_logs(struct triage *triage, const struct launch *launch)
 
     if (!problem && triage->reader.unfinished)
         problem =
-            format("a process was ended before Valgrind had checked it; see %s", launch->directory);
+            format("a process was ended before it had been checked; see %s", launch->directory);
     return or_else(triage->reader.breakdown, problem);
 }
 
-static void add_valgrind_findings(struct job *job, const struct trace *trace,
+/* Reads the logs of Valgrind or of the program's sanitizer. */
+static void add_checkers_findings(struct job *job, const struct trace *trace,
                                   struct observation *seen, const char *executable)
 {
     struct findings mistakes = mistakes_in(trace);
     struct user_program user = user_program_of(trace, executable, &mistakes);
+    /* A sanitizer catches a fatal signal, and only it has the stack. */
+    user.reports_signals = !trace->launch->valgrind;
     const struct triage fresh = {&user, .mpi = job->stack.library ? job->stack.mpi : NULL};
     struct triage triage = fresh;
     struct findings findings = {0};
@@ -149,8 +155,10 @@ static void add_valgrind_findings(struct job *job, const struct trace *trace,
     }
     if (!job->stack.library)
         warn_of_hidden_mpi(&triage.findings);
-    seen->details->trouble = or_else(seen->details->trouble, problem);
-    seen->leak_checked = !seen->details->trouble;
+    /* Unlike Valgrind, a sanitizer looks for no leaks in a process that dies. */
+    if (trace->launch->valgrind || (job->site->checks_leaks && seen->outcome == OUTCOME_PASS))
+        seen->details->trouble = or_else(seen->details->trouble, problem);
+    seen->leak_checked = !problem && !seen->details->trouble;
     FOR_EACH (finding, &triage.findings) {
         if (is_setup(finding))
             finding->growth_class = GROWTH_ONE_TIME;
@@ -163,6 +171,25 @@ static void add_valgrind_findings(struct job *job, const struct trace *trace,
     triage_free(&triage);
     table_free(&user.ranks);
     free(mistakes.items);
+    free(findings.items);
+}
+
+/* MPICH's list does not tell its own leaks from what belongs to an object that the program has not
+ * freed. If there is such an object, its finding stands for the list. */
+static void add_native_findings(struct job *job, const struct trace *trace,
+                                const struct observation *seen)
+{
+    struct findings findings = mistakes_in(trace);
+    struct findings listed = mpich_findings(trace->launch);
+    bool left_objects = false;
+
+    FOR_EACH (mistake, &findings)
+        left_objects = left_objects || is_leak_kind(mistake->kind);
+    FOR_EACH (finding, &listed)
+        if (!left_objects)
+            PUSH(&findings, *finding);
+    add_findings(job, seen, &findings);
+    free(listed.items);
     free(findings.items);
 }
 
@@ -228,13 +255,17 @@ static enum outcome observe(struct job *job, const struct strings *program,
         seen.details->trouble = valgrind_lacks_instruction;
     else
         observe_ending(&seen, trace);
-    if (launch->valgrind) {
-        add_valgrind_findings(job, trace, &seen, program->items[0]);
-    } else {
-        struct findings mistakes = mistakes_in(trace);
-        add_findings(job, &seen, &mistakes);
-        free(mistakes.items);
+    if (!launch->valgrind) {
+        add_native_findings(job, trace, &seen);
+        job->stack.sanitizer = or_else(sanitizer_that_ran(launch), job->stack.sanitizer);
     }
+    /* A program that has a sanitizer is checked in its one launch. */
+    if (job->stack.sanitizer) {
+        job->stack.valgrind = NULL;
+        job->stack.sanitizer_checks_leaks = false;
+    }
+    if (launch->valgrind || job->stack.sanitizer)
+        add_checkers_findings(job, trace, &seen, program->items[0]);
     job_observe(job, &seen);
     return seen.outcome;
 }
@@ -267,6 +298,8 @@ static enum outcome run_once(struct job *job, const struct strings *program, enu
                             .directory = path_join(job->run->directory, log),
                             .np = job->site->np,
                             .valgrind = pass == PASS_VALGRIND,
+                            .is_users = true,
+                            .is_report = mpich_is_report,
                             .without_stream = true,
                             .echoes = pass == PASS_NATIVE};
 
@@ -291,7 +324,7 @@ void run_user_program(struct job *job, const struct strings *program)
     const enum outcome native = run_once(job, program, PASS_NATIVE);
 
     /* Valgrind often explains a crash, so unlike a case, a program that crashed goes on to it. */
-    if (job->site->valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG &&
+    if (job->stack.valgrind && native != OUTCOME_SKIP && native != OUTCOME_HANG &&
         native != OUTCOME_NOT_RUN)
         run_once(job, program, PASS_VALGRIND);
     job_finish(job, true);

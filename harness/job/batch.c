@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/job/catalog.h"
 #include "harness/launch/breakdown.h"
+#include "harness/memory/mpich_debug.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -128,6 +129,9 @@ void batch_run(struct batch *batch)
         .case_count = batch->cases.count,
         .np = job_ranks(job, first_case(batch)),
         .valgrind = batch->pass == PASS_VALGRIND,
+        /* The fuzzer looks for programs that fail, and reads no reports in a native launch. */
+        .stops_at_first_error = job->input && batch->pass == PASS_NATIVE,
+        .is_report = mpich_is_report,
         .impatient = batch->impatient,
         .fast_start = batch->pass == PASS_NATIVE,
         .on_progress = batch->on_progress,
@@ -148,6 +152,11 @@ void batch_run(struct batch *batch)
     }
     launch_run(&batch->launch);
     decide_fate(batch);
+}
+
+const char *batch_command(const struct batch *batch)
+{
+    return job_list_command(batch->job, first_case(batch), cases_path(batch), batch->pass);
 }
 
 void batch_drop_case_list(const struct batch *batch)
@@ -186,9 +195,8 @@ struct observation batch_observation(const struct batch *batch, size_t index)
     if (rc_is_failure(seen.outcome)) {
         details_for(&seen)->log = batch->log;
         seen.details->traits = log->traits.count ? printable(text_view(&log->traits)) : NULL;
-        seen.details->again = at_exit ? job_list_command(batch->job, first_case(batch),
-                                                         cases_path(batch), batch->pass)
-                                      : job_case_command(batch->job, &each, batch->pass);
+        seen.details->again =
+            at_exit ? batch_command(batch) : job_case_command(batch->job, &each, batch->pass);
     } else if (details_of(&seen)->trouble) {
         seen.outcome = OUTCOME_NOT_RUN;
         details_for(&seen)->log = batch->log;

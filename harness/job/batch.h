@@ -29,6 +29,9 @@ struct batch {
 /* Launches the cases, follows the launch to its end, and sets `reached` and `fate`. */
 void batch_run(struct batch *batch);
 
+/* A command for the user that repeats the launch. It needs the file of ids. */
+const char *batch_command(const struct batch *batch);
+
 /* Removes the file of ids from the launch's directory. */
 void batch_drop_case_list(const struct batch *batch);
 void batch_free(struct batch *batch);

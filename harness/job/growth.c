@@ -131,7 +131,8 @@ static bool is_growth_case(const struct case_file *file)
 
 /* A case that measures heap growth has repeated its calls already, and is the most expensive kind
  * to run again. So its own measurement decides: a call site that left blocks during the measured
- * cycles grows, and the case's other blocks were allocated only once. */
+ * cycles grows, and the case's other blocks were allocated only once. A sanitizer has no
+ * leak check of those cycles alone. */
 static void classify_by_growth_cases(const struct job *job, struct findings *findings)
 {
     struct table growing = {0};
@@ -144,7 +145,7 @@ static void classify_by_growth_cases(const struct job *job, struct findings *fin
             continue;
         if (table_get(&growing, finding_site(finding)))
             finding->growth_class = GROWTH_GROWS;
-        else if (is_growth_case(run_case(job->run, finding->id)))
+        else if (!job->stack.sanitizer && is_growth_case(run_case(job->run, finding->id)))
             finding->growth_class = GROWTH_ONE_TIME;
     }
     table_free(&growing);

@@ -87,11 +87,13 @@ static const char *why_unchecked(const struct batch *batch)
 void memory_compress_long_logs(const struct batch *batch)
 {
     enum { LONGEST_PLAIN_LOG = 1 << 16 };
-    struct strings paths = list_directory(batch->launch.directory, ".xml");
+    struct strings paths = list_directory(batch->launch.directory, "");
 
     FOR_EACH (path, &paths) {
         struct stat info;
-        if (starts_with(base_name(*path), "valgrind.") && stat(*path, &info) == 0 &&
+        const bool is_valgrinds =
+            starts_with(base_name(*path), "valgrind.") && ends_with(*path, ".xml");
+        if ((is_valgrinds || is_sanitizer_log(*path)) && stat(*path, &info) == 0 &&
             info.st_size > LONGEST_PLAIN_LOG)
             gzip_compress(*path);
     }

@@ -209,7 +209,7 @@ static uint64_t exactly(uint64_t count)
     return count;
 }
 
-/* `checked` says that the baseline's Valgrind looked at the same case, on as many ranks. */
+/* `checked` says that the baseline looked at the same case with the same tool, on as many ranks. */
 static enum past past_of_finding(const struct sums *before, const struct sums *now,
                                  const struct finding *finding, bool checked)
 {
@@ -282,7 +282,8 @@ static void judge_findings_of(struct run *run, const struct stack *stack,
         if (!equal(finding->transport, stack->transport))
             continue;
         const struct result *earlier = earlier_result(run, baseline, stack->transport, finding->id);
-        const bool checked = earlier && earlier->valgrind_checked && was->np == stack->np;
+        const bool checked = earlier && earlier->valgrind_checked && was->np == stack->np &&
+                             equal(was->sanitizer, stack->sanitizer);
         finding->verdict = without_baseline(finding->verdict, finding->why.old);
         judge_finding(finding, past_of_finding(&before, &now, finding, checked),
                       table_get(&before.blocks, site_key(finding)) > 0);

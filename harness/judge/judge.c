@@ -6,6 +6,7 @@
 #include "harness/judge/findings.h"
 #include "harness/judge/pending.h"
 #include "harness/judge/presumed.h"
+#include "harness/judge/sanitized.h"
 
 #include <stdlib.h>
 
@@ -84,6 +85,8 @@ static void judge_all_findings(struct context *context)
     all->count = kept;
     merge_one_time(own);
     judge_findings(context->rules, context->run, own);
+    if (context->stack->sanitizer)
+        explain_sanitizers_errors(context->rules, context->run, own);
     share_backtraces(own);
     FOR_EACH (finding, own) {
         size_t *position = table_at(&context->worst_findings, finding->id);
@@ -109,6 +112,10 @@ static void take_failures(const struct context *context, const struct test_case 
     const struct details *details = details_of(seen);
 
     FOR_EACH (stored, &details->failures) {
+        /* The error at which a sanitizer stopped is a finding, and is judged as one. */
+        if (equal(stored->signal, ended_by_sanitizer) &&
+            table_get(&context->worst_findings, each->id))
+            continue;
         const struct ruling ruling = explain_failure(context->rules, each, seen, stored);
         struct diagnosis *diagnosis = diagnosis_for(result);
         struct failure failure = *stored;
@@ -179,7 +186,7 @@ static void note_fixed(const struct context *context, const struct test_case *ea
 
     if (!rule && result->valgrind_checked)
         rule = rule_that_expects(context->rules, each, PASS_VALGRIND);
-    if (rule) {
+    if (rule && !sanitizer_may_hide(context->stack, rule->entry)) {
         result->verdict = VERDICT_FIXED;
         diagnosis_for(result)->why = explanation_from(rule, NULL);
     }
@@ -208,7 +215,9 @@ static struct result judge_case(const struct context *context, const struct case
         take_best_observation(context, file, &result);
     if (result.outcome == OUTCOME_PASS)
         note_fixed(context, &each, &result);
-    if (finding && (result.outcome == OUTCOME_PASS ||
+    const bool was_stopped =
+        result.outcome == OUTCOME_CRASH && diagnosis_of(&result)->failures.count == 0;
+    if (finding && (result.outcome == OUTCOME_PASS || was_stopped ||
                     (finding->verdict == VERDICT_NEW && result.verdict != VERDICT_NEW)))
         result_take_finding(&result, finding);
     return result;

@@ -72,7 +72,8 @@ enum pending case_pending(const struct rules *rules, const struct run *run,
     if (!ran)
         return PENDING_NATIVE_RUN;
     /* A variant changes what a library does with the data, which the native pass shows. */
-    return stack->valgrind && needs_check && !checked && !stack_is_variant(stack)
+    return (stack->valgrind || stack->sanitizer_checks_leaks) && needs_check && !checked &&
+                   !stack_is_variant(stack)
                ? PENDING_LEAK_CHECK
                : PENDING_NONE;
 }

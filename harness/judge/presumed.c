@@ -1,6 +1,7 @@
 #include "harness/judge/presumed.h"
 
 #include "harness/judge/explain.h"
+#include "harness/judge/sanitized.h"
 
 #include <stdlib.h>
 
@@ -54,7 +55,8 @@ const char *presumed_not_shown(const struct run *run, const struct stack *stack,
     /* A bug may have several entries, and any of them can speak for it. */
     FOR_EACH (rule, rules)
         if (rule->this_version &&
-            (rule->entry->intermittent || table_get(&shown, rule->entry->location)))
+            (rule->entry->intermittent || sanitizer_may_hide(stack, rule->entry) ||
+             table_get(&shown, rule->entry->location)))
             add_key(&may_be_there, rule->entry->name);
     FOR_EACH (rule, rules)
         if (rule->presumed && rule->entry->kind == ENTRY_BUG &&

@@ -1,5 +1,7 @@
 #include "harness/launch/breakdown.h"
 
+#include "harness/launch/sanitizer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,9 +101,14 @@ static bool is_explained(const struct observation *seen, const struct launch *la
 void observe_breakdown(struct observation *seen, const struct launch *launch)
 {
     const struct rank_log *crashed = stream_crashed_rank(&launch->stream);
+    const char *error = launch->site->library.sanitizer ? sanitizer_fatal_error(launch) : NULL;
 
     seen->ended_launch = true;
-    if (crashed && launch->valgrind && equal(crashed->signal, "SIGILL")) {
+    if (error) {
+        observation_add_failure(
+            seen, &(struct failure){OUTCOME_CRASH, .call = crashed ? crashed->call : NULL,
+                                    .signal = ended_by_sanitizer, .message = error});
+    } else if (crashed && launch->valgrind && equal(crashed->signal, "SIGILL")) {
         details_for(seen)->trouble = unknown_instruction;
     } else if (crashed) {
         add_crashes(seen, launch, crashed);

@@ -173,6 +173,9 @@ void command_add_valgrind(struct strings *words, const struct site *site, const 
                                               "--xml=yes"};
     const bool names_host = directory && !site->local;
 
+    /* A program that has a sanitizer checks itself. */
+    if (site->library.sanitizer)
+        return;
     /* Process ids repeat across hosts. Valgrind can put a variable into a file's name, but dies if
      * it is not set, and no launcher's variable is sure to be. */
     if (names_host) {

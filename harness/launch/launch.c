@@ -2,6 +2,7 @@
 
 #include "harness/base/files.h"
 #include "harness/base/process.h"
+#include "harness/launch/sanitizer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,25 @@ static void keep_output(struct text *output, char *bytes, size_t count, size_t k
     char *place = mempcpy(output->items + kept, gap, strlen(gap));
     memmove(place, output->items + output->count - kept, kept + 1);
     output->count = (size_t)(place - output->items) + kept;
+}
+
+/* A report may lie in the part of the output that is not kept. */
+static void keep_reports(struct launch *launch, const char *bytes, size_t count)
+{
+    enum { LONGEST_LINE = 1 << 12, MOST_BYTES = 1 << 28 };
+
+    for (const char *end = bytes + count; bytes < end;) {
+        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+        const char *next = newline ? newline + 1 : end;
+        if (launch->line.count < LONGEST_LINE)
+            text_add_bytes(&launch->line, bytes, (size_t)((newline ? newline : end) - bytes));
+        if (newline && launch->reports.count < MOST_BYTES &&
+            launch->is_report(text_view(&launch->line)))
+            text_add(&launch->reports, "%s\n", text_view(&launch->line));
+        if (newline)
+            text_clear(&launch->line);
+        bytes = next;
+    }
 }
 
 static double patience(const struct launch *launch)
@@ -128,6 +148,8 @@ bool launch_step(struct launch *launch)
         fwrite(block, 1, count, stdout);
     keep_output(&launch->output, block, count,
                 launch->case_count ? KEPT_OUTPUT_BYTES_OF_CASES : KEPT_OUTPUT_BYTES);
+    if (launch->is_report)
+        keep_reports(launch, block, count);
     if (launch->process.ended) {
         finish(launch);
         return false;
@@ -140,23 +162,37 @@ bool launch_step(struct launch *launch)
     return true;
 }
 
+/* A transport's own variables end the prefix, after "env", so these can follow them. */
+static void add_sanitizer_variables(struct launch *launch, const struct strings *variables)
+{
+    if (!launch->transport || launch->transport->settings.env.count == 0)
+        PUSH(&launch->command, "env");
+    add_all(&launch->command, variables);
+    if (!launch->site->local)
+        sanitizer_add_host_to_logs(&launch->command);
+}
+
 void launch_start(struct launch *launch)
 {
     const struct site *site = launch->site;
     struct strings scratch_names = block_words(site->library.family, "scratch-env");
     struct strings prefix = command_prefix(site, launch->transport, launch->np, launch->probing);
+    struct strings variables = sanitizer_variables(launch);
+    const bool has_prefix = prefix.count > 0;
 
     if (launch->fast_start)
         command_add_fast_start(&launch->command, site);
     add_all(&launch->command, &prefix);
     free(prefix.items);
+    if (has_prefix && variables.count > 0)
+        add_sanitizer_variables(launch, &variables);
     make_directories(launch->directory);
     if (launch->valgrind)
         command_add_valgrind(&launch->command, site, launch->directory);
     /* Each case adds backtraces of its own, and Valgrind goes through all of them whenever a
      * plug-in is unloaded, which gets slow. Those of calls to free are needed only to explain an
      * error in a user's program, so the suite's launches do not keep them. */
-    if (launch->valgrind && !launch->without_stream)
+    if (launch->valgrind && site->valgrind && !launch->without_stream)
         PUSH(&launch->command, "--keep-stacktraces=alloc");
     add_all(&launch->command, &launch->program);
     if (!launch->without_stream) {
@@ -164,12 +200,15 @@ void launch_start(struct launch *launch)
         PUSH(&launch->command, launch->directory);
     }
     launch->stream = stream_open(launch->directory, launch->case_count, launch->np);
-    launch->process = process_start(&(struct process_spec){.command = &launch->command,
-                                                           .scratch_names = &scratch_names,
-                                                           .remote = !site->local,
-                                                           .input = launch->input});
+    launch->process =
+        process_start(&(struct process_spec){.command = &launch->command,
+                                             .environment = has_prefix ? NULL : &variables,
+                                             .scratch_names = &scratch_names,
+                                             .remote = !site->local,
+                                             .input = launch->input});
     launch->last_look = now();
     free(scratch_names.items);
+    free(variables.items);
 }
 
 void launch_run(struct launch *launch)
@@ -190,6 +229,8 @@ void launch_free(struct launch *launch)
 {
     stream_free(&launch->stream);
     text_clear(&launch->output);
+    text_clear(&launch->reports);
+    text_clear(&launch->line);
     free(launch->program.items);
     free(launch->command.items);
 }

@@ -17,7 +17,9 @@ struct launch {
     int np;
     int input; /* a descriptor for its standard input; 0 for none */
     bool probing;
-    bool valgrind;
+    bool valgrind; /* or LeakSanitizer, if the test programs have it */
+    bool is_users; /* the program of "rmacheck exec", which may have a sanitizer of its own */
+    bool stops_at_first_error; /* of a sanitizer */
     /* A short stall counts as a hang. This speeds up the fuzzer's search, and is never used for a
      * verdict. */
     bool impatient;
@@ -28,15 +30,19 @@ struct launch {
     /* Called as cases end. Returning false ends the launch as if after a failure. */
     bool (*on_progress)(struct launch *launch, void *context);
     void *context;
+    /* Picks the lines of the output that go into `reports`. May be NULL. */
+    bool (*is_report)(const char *line);
 
     struct stream stream;
     struct text output; /* its beginning and its end */
+    struct text reports;
     enum ending ending;
     double limit; /* seconds without progress that ended it */
     int status;
 
     struct strings command;
     struct process process;
+    struct text line; /* the last one of the output, until it is whole */
     /* The seconds since the last progress, counting only the time in which the ranks could run. */
     double silence;
     double first_failure;

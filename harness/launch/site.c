@@ -31,7 +31,9 @@ static void find_valgrind(struct site *site, const struct site_request *request)
 {
     const char *name = or_else(request->valgrind, home_exists() ? home()->valgrind : "valgrind");
 
-    if (request->no_valgrind)
+    site->checks_leaks = !request->no_valgrind;
+    /* Valgrind cannot run a program that has a sanitizer. */
+    if (request->no_valgrind || site->library.sanitizer)
         return;
     site->valgrind = find_program(name);
     if (!site->valgrind)

@@ -24,11 +24,12 @@ struct site {
     struct strings launcher_words; /* the command and its flags; empty to run without a launcher */
     const char *own_launcher;      /* the one that configure found, if the user chose another */
     struct strings stored_prefix;  /* if not empty, all that goes before the program */
-    const char *valgrind;          /* NULL with --no-valgrind */
+    const char *valgrind;          /* NULL with --no-valgrind, or with a sanitizer */
     const char *valgrind_version;
     double timeout;
     /* A user's program shows no progress, so its time is limited only if --timeout was given. */
     bool timeout_given;
+    bool checks_leaks; /* with Valgrind, or with the sanitizer that a program has */
     int np;
     struct strings presets; /* names of settings that are the site's or the user's own */
 

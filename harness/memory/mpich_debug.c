@@ -1,5 +1,7 @@
 #include "harness/memory/mpich_debug.h"
 
+#include "harness/model/finding.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,9 +19,7 @@ static void take(struct mpich_log *log, struct record *record, uint64_t rank)
 static bool take_block(struct mpich_log *log, const char *line)
 {
     const char *text =
-        strstr(line, " at [")
-            ? regex_first("(\\[-?[0-9]+\\] [0-9]+) at \\[ ?[0-9a-fx]+\\], .*\\[[0-9]+\\]$", line)
-            : NULL;
+        regex_first("(\\[-?[0-9]+\\] [0-9]+) at \\[ ?[0-9a-fx]+\\], .*\\[[0-9]+\\]$", line);
 
     if (!text)
         return false;
@@ -39,19 +39,20 @@ static bool take_handles(struct mpich_log *log, const char *line)
     static const struct {
         const char *report;
         const char *count;
+        const char *subject;
     } forms[] = {
-        {"In (in)?direct memory block .*handles are still allocated", " ([0-9]+) handles"},
-        {"yaksa: [0-9]+ leaked [a-z]+ pool objects", "([0-9]+) leaked"},
-        {"leaked context IDs detected", NULL},
+        {"In (in)?direct memory block .*handles are still allocated", " ([0-9]+) handles",
+         "handle type ([A-Za-z_]+)"},
+        {"yaksa: [0-9]+ leaked [a-z]+ pool objects", "([0-9]+) leaked", "yaksa"},
+        {"leaked context IDs detected", NULL, "context"},
     };
 
-    if (!strstr(line, "handles are still") && !strstr(line, "leaked "))
-        return false;
     for (size_t i = 0; i < COUNT(forms); i++) {
-        struct record record = {.kind = "unfreed-handle",
+        struct record record = {.kind = unfreed_handle_kind,
                                 .what = regex_first(format("(%s)", forms[i].report), line)};
         if (!record.what)
             continue;
+        record.subject = regex_first(forms[i].subject, record.what);
         if (forms[i].count)
             parse_number(regex_first(forms[i].count, record.what), &record.blocks);
         /* There is a line for each word of the mask of context ids. */
@@ -62,9 +63,14 @@ static bool take_handles(struct mpich_log *log, const char *line)
     return false;
 }
 
+bool mpich_is_report(const char *line)
+{
+    return strstr(line, " at [") || strstr(line, "handles are still") || strstr(line, "leaked ");
+}
+
 bool mpich_take_line(struct mpich_log *log, const char *line)
 {
-    return take_block(log, line) || take_handles(log, line);
+    return mpich_is_report(line) && (take_block(log, line) || take_handles(log, line));
 }
 
 void mpich_finish(struct mpich_log *log)

@@ -11,6 +11,9 @@ struct mpich_log {
     struct table repetitions; /* of each line that names no rank */
 };
 
+/* A quick look, which is true of every report and of few other lines. */
+bool mpich_is_report(const char *line);
+
 /* Returns false if the line is no such report. */
 bool mpich_take_line(struct mpich_log *log, const char *line);
 void mpich_finish(struct mpich_log *log);

@@ -19,9 +19,10 @@ struct frame {
 
 struct record {
     const char *kind;
-    const char *what;   /* for errors: "Invalid read of size 4" */
-    const char *detail; /* "0 bytes after a block of size 16 alloc'd" */
-    uint64_t bytes;     /* the blocks' own, without those that they point to */
+    const char *what;    /* for errors: "Invalid read of size 4" */
+    const char *detail;  /* "0 bytes after a block of size 16 alloc'd" */
+    const char *subject; /* of a record that has no stack: the type of its handles */
+    uint64_t bytes;      /* the blocks' own, without those that they point to */
     uint64_t indirect_bytes;
     uint64_t blocks;
     bool is_repeat;         /* -v lists every error again at the end */
@@ -44,8 +45,9 @@ struct log_reader {
     uint64_t unfinished;     /* processes whose log has no end, so that leaks may be missing */
     uint64_t unlisted_bytes; /* lost, according to summaries, but in no record */
     uint64_t unread_errors;  /* counted by summaries, but in no record */
-    const char *breakdown;   /* why the checker itself could not go on */
-    uint64_t warnings;       /* of Valgrind's, with a stack; it does not count them as errors */
+    uint64_t sanitizer_leak_checks; /* of the logs that read_sanitizer_log has read */
+    const char *breakdown;          /* why the checker itself could not go on */
+    uint64_t warnings; /* of Valgrind's, with a stack; it does not count them as errors */
     const char *first_warning;
     const char *problem;
     bool has_mixed_reports; /* of a sanitizer, from processes that no tag tells apart */
@@ -53,6 +55,9 @@ struct log_reader {
 
 /* Reads XML or text, whichever the stream holds, and any mix of checkers. */
 void read_checker_log(struct log_reader *reader, FILE *file);
+
+/* Reads the file of one process, in which a sanitizer alone has written. */
+void read_sanitizer_log(struct log_reader *reader, FILE *file);
 
 /* The parts of read_checker_log. read_valgrind_xml starts at `start`, in the line that was read
  * last, and stops at the end of the document. */

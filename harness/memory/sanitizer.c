@@ -129,8 +129,15 @@ static void take_summary(struct sanitizer_log *log, struct sanitizer_output *out
     output->open_reports -= was_read;
 }
 
-/* Cuts "(/lib/x.so+0x1b2)", "(<unknown module>)" or "/src/x.c:5:3" off the end of `text`. */
-static void cut_location(struct frame *frame, char *text)
+static void cut_at(const char *text, char *end)
+{
+    while (end > text && end[-1] == ' ')
+        end--;
+    *end = '\0';
+}
+
+/* Cuts "(/lib/x.so+0x1b2)" or "(<unknown module>)" off the end of `text`. */
+static void cut_object(struct frame *frame, char *text)
 {
     char *build_id = strstr(text, " (BuildId: ");
 
@@ -143,27 +150,34 @@ static void cut_location(struct frame *frame, char *text)
         start = strstr(text, " (/") ? strstr(text, " (/") : strrchr(text, '(');
         if (start)
             frame->object = intern(start + strspn(start, " ("));
-    } else if (!start) {
-        start = strstr(text, " /") ? strstr(text, " /") : strrchr(text, ' ');
-        const char *name = start ? base_name(start + 1) : "";
-        const size_t length = strcspn(name, ":");
-        if (!memchr(name, '.', length) || strpbrk(name, "()"))
-            return;
-        frame->source = intern_part(name, length);
-        frame->line = name[length] ? (unsigned)strtoul(name + length + 1, NULL, 10) : 0;
     }
-    while (start && start > text && start[-1] == ' ')
-        start--;
     if (start)
-        *start = '\0';
+        cut_at(text, start);
 }
 
-/* "0x7f12 in name(int, char) /src/x.c:5", or "0x7f12 (/lib/x.so+0x1b2)" */
+/* Cuts "/src/x.c:5:3" off the end of `text`. The word after "in" is a function, though it may have
+ * a dot too. */
+static void cut_source(struct frame *frame, char *text)
+{
+    char *start = strstr(text, " /") ? strstr(text, " /") : strrchr(text, ' ');
+    const char *name = start ? base_name(start + 1) : "";
+    const size_t length = strcspn(name, ":");
+
+    if (!start || !memchr(name, '.', length) || strpbrk(name, "()") ||
+        (starts_with(text, " in ") && start == text + strlen(" in")))
+        return;
+    frame->source = intern_part(name, length);
+    frame->line = name[length] ? (unsigned)strtoul(name + length + 1, NULL, 10) : 0;
+    cut_at(text, start);
+}
+
+/* "0x7f12 in name(int, char) /src/x.c:5", "0x7f12 (/lib/x.so+0x1b2)", or both locations */
 static struct frame parse_frame(char *text)
 {
     struct frame frame = {.address = strtoull(text, &text, 16)};
 
-    cut_location(&frame, text);
+    cut_object(&frame, text);
+    cut_source(&frame, text);
     if (starts_with(text, " in ")) {
         const char *intercepted = strstr(text, "__interceptor_");
         frame.function =

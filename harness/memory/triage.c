@@ -78,7 +78,7 @@ static const char *suppression_of(const struct record *record, const struct stac
     struct text text = {0};
     size_t named = 0;
 
-    if (!is_leak_kind(record->kind))
+    if (!is_leak_kind(record->kind) || !record->frames[0].address)
         return NULL;
     text_add(&text, "Memcheck:Leak\nmatch-leak-kinds: %s\n", record->kind);
     for (size_t i = 0; i < view->end && named < NAMED_FRAMES; i++) {
@@ -134,7 +134,7 @@ static struct finding describe(const struct triage *triage, const struct record 
         .part = view->owner.part,
         .phase = phase_of(view),
         .growth_class = growth_class_of(record, view),
-        .frames = nearest_names(record, view),
+        .frames = or_else(record->subject, nearest_names(record, view)),
         .call = view->call,
         .id = has_id ? triage->ids->items[view->case_number] : NULL,
         .cycles = record->cycles,
@@ -247,10 +247,11 @@ static void take_record(const struct record *record, void *context)
     const char *message = message_and_blame(triage->user, record, &view);
     struct finding finding = describe(triage, record, &view);
     /* Only their messages tell errors without a stack apart. */
-    size_t *position = table_at(
-        &triage->positions,
-        text_set(&triage->key, "%s\t%d\t%s\t%s", finding_signature(&finding), finding.growth_class,
-                 or_else(finding.id, ""), record->frame_count ? "" : or_else(message, "")));
+    size_t *position =
+        table_at(&triage->positions,
+                 text_set(&triage->key, "%s\t%d\t%s\t%s", finding_signature(&finding),
+                          finding.growth_class, or_else(finding.id, ""),
+                          record->frame_count || record->subject ? "" : or_else(message, "")));
     if (!*position) {
         finding.backtrace = backtrace_of(record, &view);
         finding.suppression = suppression_of(record, &view);
@@ -265,26 +266,45 @@ static void take_record(const struct record *record, void *context)
         note_indirect_bytes(triage, index, record);
 }
 
-void triage_read(struct triage *triage, FILE *file)
+static void read_with(struct triage *triage, FILE *file,
+                      void (*read_log)(struct log_reader *reader, FILE *file))
 {
     triage->reader.take = take_record;
     triage->reader.context = triage;
-    read_checker_log(&triage->reader, file);
+    read_log(&triage->reader, file);
     add_unlisted_indirect_bytes(triage);
+}
+
+void triage_read(struct triage *triage, FILE *file)
+{
+    read_with(triage, file, read_checker_log);
+}
+
+static const char *sanitizers_problem(const struct log_reader *reader, const char *directory,
+                                      int np)
+{
+    if (reader->sanitizer_leak_checks >= (uint64_t)np && !reader->unfinished)
+        return reader->breakdown;
+    return format("LeakSanitizer finished its check for fewer than %d ranks in %s", np, directory);
 }
 
 const char *triage_read_launch(struct triage *triage, const char *directory, int np)
 {
-    struct strings paths = list_directory(directory, ".xml");
+    struct strings paths = list_directory(directory, "");
+    bool has_sanitizer = false;
 
     FOR_EACH (path, &paths) {
-        FILE *file = fopen(*path, "re");
+        const bool is_sanitizers = is_sanitizer_log(*path);
+        FILE *file = is_sanitizers || ends_with(*path, ".xml") ? fopen(*path, "re") : NULL;
         if (file) {
-            triage_read(triage, file);
+            read_with(triage, file, is_sanitizers ? read_sanitizer_log : read_checker_log);
             fclose(file);
         }
+        has_sanitizer = has_sanitizer || is_sanitizers;
     }
     free(paths.items);
+    if (has_sanitizer)
+        return sanitizers_problem(&triage->reader, directory, np);
     const uint64_t whole = triage->reader.processes - triage->reader.unfinished;
     if (whole < (uint64_t)np)
         return format("Valgrind left whole logs for only %" PRIu64 " of %d ranks in %s", whole, np,

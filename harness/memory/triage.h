@@ -30,7 +30,8 @@ struct triage {
 };
 
 void triage_read(struct triage *triage, FILE *file);
-/* Reads valgrind.*.xml. Returns what is wrong unless there are `np` whole logs. */
+/* Reads the logs of Valgrind, or of a sanitizer. Returns what is wrong unless `np` processes had
+ * their leak check. */
 const char *triage_read_launch(struct triage *triage, const char *directory, int np);
 void triage_free(struct triage *triage);
 

@@ -428,6 +428,22 @@ static void look_for_breakdown(struct log_reader *reader, const char *line)
         reader->breakdown = valgrind_lacks_instruction;
 }
 
+void read_sanitizer_log(struct log_reader *reader, FILE *file)
+{
+    struct line_source source = {file, allocate(MAX_LINE, 1), 0};
+    struct sanitizer_log sanitizer = {.reader = reader};
+    bool has_leak_check = false;
+
+    while (next_line(&source)) {
+        normalise(source.line);
+        has_leak_check = has_leak_check || strstr(source.line, "==Processing thread ");
+        sanitizer_take_line(&sanitizer, source.line);
+    }
+    sanitizer_finish(&sanitizer);
+    reader->sanitizer_leak_checks += has_leak_check;
+    free(source.line);
+}
+
 void read_checker_log(struct log_reader *reader, FILE *file)
 {
     struct line_source source = {file, allocate(MAX_LINE, 1), 0};

@@ -1,13 +1,23 @@
 #include "harness/model/finding.h"
 
+#include "harness/base/files.h"
+
 #include <string.h>
 
 const char *const phase_names[] = {"unknown", "load", "init", "finalize", "case", "run", "thread"};
 const char *const growth_class_names[] = {"unknown", "one-time", "grows"};
 
+const char unfreed_handle_kind[] = "unfreed-handle";
+
+bool is_sanitizer_log(const char *path)
+{
+    return starts_with(base_name(path), "sanitizer.") && !ends_with(path, ".stream") &&
+           !ends_with(path, ".gz");
+}
+
 bool is_lost_kind(const char *kind)
 {
-    return equal(kind, "definite") || equal(kind, "indirect");
+    return equal(kind, "definite") || equal(kind, "indirect") || equal(kind, unfreed_handle_kind);
 }
 
 bool is_leak_kind(const char *kind)

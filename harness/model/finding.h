@@ -62,6 +62,12 @@ struct findings {
     VECTOR_OF(struct finding);
 };
 
+/* The kind of a finding for handles that a debug build of MPICH lists. It is a kind of loss. */
+extern const char unfreed_handle_kind[];
+
+/* Whether the file is one in which a sanitizer reports on a process of a launch. */
+bool is_sanitizer_log(const char *path);
+
 bool is_leak_kind(const char *kind);
 bool is_lost_kind(const char *kind);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 const char *const pass_names[] = {"native", "valgrind"};
+const char ended_by_sanitizer[] = "sanitizer";
 
 int failure_weight(const struct failure *failure)
 {

@@ -34,6 +34,9 @@ struct failures {
     VECTOR_OF(struct failure);
 };
 
+/* The `signal` of a crash in which a sanitizer ended the rank at a memory error. */
+extern const char ended_by_sanitizer[];
+
 /* Ranks a case's failures from 0 to 9, so that a report leads with the likeliest cause: a crash,
  * then a hang, a write outside the data, an error, and last wrong values. */
 int failure_weight(const struct failure *failure);

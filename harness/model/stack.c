@@ -102,6 +102,10 @@ const char *stack_difference(const struct stack *old, const struct stack *new)
     if (old->np != new->np || old->nodes != new->nodes)
         return format("it had %" PRIu64 " ranks on %" PRIu64 " node%s", old->np, old->nodes,
                       plural(old->nodes));
+    if (!equal(old->sanitizer, new->sanitizer) ||
+        old->sanitizer_checks_leaks != new->sanitizer_checks_leaks)
+        return format("its sanitizer was %s, %s leak checks", or_else(old->sanitizer, "none"),
+                      old->sanitizer_checks_leaks ? "with" : "without");
     if (!equal(old->valgrind, new->valgrind))
         return format("Valgrind was %s", or_else(old->valgrind, "off"));
     if (!equal(old->options, printable(new->options)))

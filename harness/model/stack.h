@@ -13,6 +13,7 @@ struct library {
     const struct block *family;
     const char *family_version; /* the release of its family that it is built on */
     const char *built_on;       /* the same, but "0" unless its definition says so */
+    const char *sanitizer;      /* that the test programs have, or NULL */
 };
 
 /* Both are lists of KEY=VALUE. */
@@ -78,6 +79,7 @@ struct stack {
     const char *library_path;
     const char *library_hash; /* of the contents of its files */
     const char *valgrind;     /* its version, or NULL for a run without it */
+    const char *sanitizer;    /* the name of the one that the programs have, or NULL */
     const char *arch;
     const char *placement;
     const char *command; /* up to the program */
@@ -89,7 +91,8 @@ struct stack {
     uint64_t np;
     uint64_t nodes;
     uint64_t planned;
-    bool requested; /* by name or by flags, rather than as one of all */
+    bool sanitizer_checks_leaks; /* it takes Valgrind's place in the second pass */
+    bool requested;              /* by name or by flags, rather than as one of all */
     bool finished;
 
     /* From judging. */

@@ -189,6 +189,7 @@ static void describe_stack(struct strings *lines, const struct stack *old, const
     note_change(lines, "library file", old->library_path, new->library_path);
     note_options(lines, old, new);
     note_change(lines, "Valgrind", old->valgrind, new->valgrind);
+    note_change(lines, "sanitizer", old->sanitizer, new->sanitizer);
     note_change(lines, "placement", old->placement, new->placement);
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
         note_change(lines, format("%s, %s windows", new->transport, flavour_names[i]),

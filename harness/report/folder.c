@@ -176,7 +176,7 @@ static void add_versions(struct text *text, const struct reproducer *reproducer,
 }
 
 static void add_observations(struct text *text, const struct reproducer *reproducer,
-                             const struct result *result)
+                             const struct stack *stack, const struct result *result)
 {
     const struct diagnosis *diagnosis = diagnosis_of(result);
     const struct finding *finding = reproducer->finding;
@@ -188,7 +188,7 @@ static void add_observations(struct text *text, const struct reproducer *reprodu
         add_block(text, "The reproducer gives:",
                   printable(format("%.4000s", or_else(reproducer->output, ""))));
     if (finding)
-        add_block(text, "Valgrind reports:",
+        add_block(text, format("%s reports:", or_else(stack->sanitizer, "Valgrind")),
                   format("%s\n%s", finding_headline(finding), or_else(finding->backtrace, "")));
     add_block(text, "The case of the suite gave:",
               format("%s\n%s", or_else(diagnosis->worst.message, ""),
@@ -208,7 +208,7 @@ const char *folder_write_report(const struct reproducer *reproducer, const struc
 
     text_add(&text, "# %s %s: %s in `%s`\n\n%s\n", stack->title, stack->version,
              rc_outcome_names[result->outcome], result->id, reproducer->verdict);
-    add_observations(&text, reproducer, result);
+    add_observations(&text, reproducer, stack, result);
     add_block(&text, "## To build and run",
               format("%s %s\n%s", compiler_name(), reproducer->build,
                      portable_command(&reproducer->command)));

@@ -121,7 +121,7 @@ void finding_groups_free(struct finding_groups *groups)
 bool is_minor_finding(const struct finding *finding)
 {
     return is_leak_kind(finding->kind) && finding->verdict != VERDICT_NEW && !finding->why.old &&
-           finding->growth_class != GROWTH_GROWS;
+           finding->growth_class != GROWTH_GROWS && !equal(finding->kind, unfreed_handle_kind);
 }
 
 static int compare_totals(const void *a, const void *b)

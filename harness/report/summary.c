@@ -75,6 +75,9 @@ void summary_write_stack(const struct stack *stack, FILE *file)
             stack->nodes > 1 ? format(" on %s", stack->placement) : "");
     if (stack->carriers[0].probed)
         fprintf(file, "  windows: %s\n", window_fates(stack));
+    if (stack->sanitizer)
+        fprintf(file, "  memory: %s takes the place of Valgrind, which cannot run with it\n",
+                stack->sanitizer);
     if (stack->probe_death)
         fprintf(file, "  THE PROBE DIED after MPI_Init, so known bugs may show as new: %s\n",
                 stack->probe_death);
@@ -116,6 +119,14 @@ static void write_other_failures(const struct diagnosis *diagnosis, FILE *file)
     free(others.items);
 }
 
+static const char *leak_checker(const struct run *run)
+{
+    FOR_EACH (stack, &run->stacks)
+        if (stack->sanitizer)
+            return "LeakSanitizer";
+    return "Valgrind";
+}
+
 static void write_new_group(const struct run *run, const struct group *group, FILE *file)
 {
     const struct result *first = group->results.items[0];
@@ -123,7 +134,7 @@ static void write_new_group(const struct run *run, const struct group *group, FI
 
     fprintf(file, "\nNEW %-6s %s   %s%s\n", rc_outcome_names[first->outcome], first->id,
             stack_headline(run_stack(run, first->transport), first->flavour),
-            first->pass == PASS_VALGRIND ? ", under Valgrind" : "");
+            first->pass == PASS_VALGRIND ? format(", under %s", leak_checker(run)) : "");
     write_lines(file, "  ", diagnosis->worst.message, MOST_FRAMES);
     write_lines(file, "    ", diagnosis->worst.backtrace, MOST_FRAMES);
     write_other_failures(diagnosis, file);
@@ -330,7 +341,7 @@ const char *valgrind_count(const struct run *run, const char *transport)
 
     FOR_EACH (result, &run->results)
         count += result->valgrind_checked && (!transport || equal(result->transport, transport));
-    return format("%s checked by Valgrind", with_commas(count));
+    return format("%s checked by %s", with_commas(count), leak_checker(run));
 }
 
 const char *run_incompleteness(const struct run *run)

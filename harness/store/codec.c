@@ -25,6 +25,7 @@ static const struct member stack_members[] = {
     MEMBER(stack, library_hash, TEXT),      MEMBER(stack, valgrind, TEXT),
     MEMBER(stack, arch, TEXT),              MEMBER(stack, placement, TEXT),
     MEMBER(stack, command, TEXT),           MEMBER(stack, options, TEXT),
+    MEMBER(stack, sanitizer, TEXT),         MEMBER(stack, sanitizer_checks_leaks, OPTIONAL_FLAG),
     MEMBER(stack, calls_unseen, OPTIONAL_FLAG),
     MEMBER(stack, touched_bugs, TEXT),      MEMBER(stack, advice, TEXT),
     MEMBER(stack, stale, TEXT),             MEMBER(stack, np, NUMBER),

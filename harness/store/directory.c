@@ -87,7 +87,7 @@ static void add_own_logs(struct strings *own, const char *directory, const char 
     static const char layout[] =
         "^logs/[^/]+/(probe(-[0-9]+)?|(shard[0-9]+-)?[0-9]{3,}-(native|valgrind|input\\.txt))"
         "(/(output\\.log|cases\\.txt|first-[0-9]+-bytes\\.txt|valgrind\\.[^/]+\\.xml(\\.gz)?|"
-        "[^/]+\\.[0-9]+\\.stream))?$";
+        "sanitizer\\.[0-9]+(\\.[^/]+)?|[^/]+\\.[0-9]+\\.stream))?$";
     struct strings entries = list_directory(path_join(directory, folder), "");
 
     FOR_EACH (entry, &entries) {

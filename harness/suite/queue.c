@@ -1,6 +1,7 @@
 #include "harness/suite/queue.h"
 
 #include "harness/job/memory.h"
+#include "harness/job/self_reports.h"
 #include "harness/judge/hints.h"
 #include "harness/launch/breakdown.h"
 #include "harness/suite/omissions.h"
@@ -147,6 +148,7 @@ void queue_run(struct queue *queue)
         for (size_t i = 0; i < queue->cases.count && i < MOST_CASES_A_LAUNCH; i++)
             PUSH(&batch.cases, queue->cases.items[i]);
         batch_run(&batch);
+        const bool has_reports = batch.pass == PASS_NATIVE && self_reports_record(&batch);
         missed_checks = record_launch(&batch) ? 0 : missed_checks + 1;
         journal_commit(job->journal);
         if (batch.fate == BATCH_CASE_BROKE_IT && batch.recorded > batch.reached) {
@@ -157,7 +159,7 @@ void queue_run(struct queue *queue)
                 ++unknown_instructions > MOST_UNKNOWN_INSTRUCTIONS)
                 job_give_up(job, unknown_instruction);
         }
-        if (!needs_case_list(&batch))
+        if (!has_reports && !needs_case_list(&batch))
             batch_drop_case_list(&batch);
         keep_unfinished(queue, &batch, missed_checks < LEAK_CHECK_ATTEMPTS);
         missed_checks %= LEAK_CHECK_ATTEMPTS;

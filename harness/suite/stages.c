@@ -149,6 +149,13 @@ static size_t launches_that_fit(const struct stage *stage, enum level level)
     return count > 0 ? (size_t)count : 1;
 }
 
+static const char *name_of(const struct stage *stage, const struct job *job)
+{
+    const char *before = regex_first("^(.*)Valgrind$", stage->name);
+
+    return before && job->stack.sanitizer ? format("%sLeakSanitizer", before) : stage->name;
+}
+
 static void run_stage(struct schedule schedule, const struct stage *stage,
                       const struct queues *queues)
 {
@@ -166,7 +173,7 @@ static void run_stage(struct schedule schedule, const struct stage *stage,
     workers->share_cores = stage->share_cores && workers->most_at_once > 1;
     workers->run = workers->share_cores ? run_queue_on_shared_cores : run_queue;
     workers->context = &schedule;
-    run_tasks(&schedule, stage->name, &tasks);
+    run_tasks(&schedule, name_of(stage, queues->items->job), &tasks);
 }
 
 static void run_confirmations(struct schedule schedule, enum pass pass)

@@ -63,6 +63,14 @@ test_pass_that_becomes_a_skip_is_new() {
     rmacheck 1 diff run skips
 }
 
+# Open MPI without Fortran gives MPI_REAL no size, but MPI_2REAL has one, and no operator.
+test_pairs_of_a_fortran_type_that_the_library_lacks_are_skipped() {
+    local pairs='c_accumulate/create/lock/peer/maxloc/{f_2real,2int}'
+    mpi_compile -shared -fPIC -o libflawed.so "$source_dir/selftest/programs/flawed_layer.c"
+    native 0 --env "LD_PRELOAD=$PWD/libflawed.so" --env FLAW=no-fortran "$pairs"
+    holds '[.results[] | [(.id | endswith("f_2real")), .outcome]] | sort == [[false, "pass"], [true, "skip"]]'
+}
+
 test_bad_baseline_is_refused_before_any_launch() {
     native 2 --baseline nowhere "$cases"
     mkdir empty

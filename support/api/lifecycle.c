@@ -16,6 +16,11 @@ void rc_join_world(void)
     rc_started(rank, size);
 }
 
+void rc_expect_leftovers(void)
+{
+    rc_record("left");
+}
+
 void rc_attempt(const char *reason)
 {
     rc_record("attempt\t%s", reason ? reason : "");

@@ -14,6 +14,10 @@ void rc_join_world(void);
  * reason. A rank that dies of a signal has crashed all the same. */
 void rc_attempt(const char *reason);
 
+/* Says that the case still holds something of MPI's at MPI_Finalize, on purpose. What a debug build
+ * lists there as not freed is then no finding. */
+void rc_expect_leftovers(void);
+
 /* A precondition. */
 const char *rc_needs_sessions(const struct rc_case *c);
 

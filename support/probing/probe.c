@@ -2,6 +2,7 @@
  * It uses PMPI names after MPI_Init, so that profiling layers do not disturb the evidence. */
 #include "support/probing/control.h"
 #include "support/probing/counters.h"
+#include "support/runtime/sanitizer.h"
 #include "support/test.h"
 
 #include <dlfcn.h>
@@ -134,6 +135,8 @@ static int print_version(void)
     int length = 0;
 
     PMPI_Get_library_version(version, &length);
+    if (rc_sanitizer())
+        printf("sanitizer %s\n", rc_sanitizer());
     return puts(version) < 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/runtime/heap_guards.h"
 #include "support/runtime/leak_screen.h"
+#include "support/runtime/sanitizer.h"
 #include "support/runtime/valgrind.h"
 
 #include <dlfcn.h>
@@ -21,25 +22,22 @@
 /* A sanitizer has an allocator of its own, which must not be called before it has started. */
 #if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 
-/* GCC has this function, but not the header that declares it. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-size_t __sanitizer_get_current_allocated_bytes(void);
-
 int64_t rc_heap_bytes_in_use(void)
 {
-    return (int64_t)__sanitizer_get_current_allocated_bytes();
+    return (int64_t)rc_sanitizer_bytes_in_use();
 }
 
 #else
 
 static _Atomic int64_t bytes_in_use;
 
-/* Valgrind does its own counting, and a block whose address we kept would never be lost to it. */
-static bool under_valgrind;
+/* Valgrind does its own counting, and a block whose address we kept would never be lost to it. The
+ * same holds for a sanitizer that no macro tells of: LeakSanitizer, or a preloaded one. */
+static bool under_checker;
 
 int64_t rc_heap_bytes_in_use(void)
 {
-    return bytes_in_use;
+    return rc_sanitizer() ? (int64_t)rc_sanitizer_bytes_in_use() : bytes_in_use;
 }
 
 /* The allocator that would have been called, which may be a preloaded one. */
@@ -68,7 +66,7 @@ static bool find_next(void)
 
     if (!started) {
         started = true;
-        under_valgrind = RUNNING_ON_VALGRIND;
+        under_checker = RUNNING_ON_VALGRIND || rc_sanitizer();
         look_up(&next.malloc, "malloc");
         look_up(&next.calloc, "calloc");
         look_up(&next.realloc, "realloc");
@@ -84,7 +82,7 @@ static bool find_next(void)
 /* `room` is more than `bytes` if the block was made larger for a guard. */
 static void *allocated(void *start, size_t bytes, size_t room, const void *caller)
 {
-    if (!start || under_valgrind)
+    if (!start || under_checker)
         return start;
     bytes_in_use += (int64_t)next.usable_size(start);
     if (room > bytes)
@@ -95,7 +93,7 @@ static void *allocated(void *start, size_t bytes, size_t room, const void *calle
 
 static void before_free(void *start)
 {
-    if (!start || under_valgrind)
+    if (!start || under_checker)
         return;
     rc_heap_guards_remove(start);
     rc_leak_screen_remove(start);

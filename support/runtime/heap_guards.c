@@ -1,6 +1,7 @@
 #include "support/runtime/heap_guards.h"
 
 #include "support/runtime/check.h"
+#include "support/runtime/sanitizer.h"
 #include "support/runtime/valgrind.h"
 
 #include <pthread.h>
@@ -36,7 +37,7 @@ static void check_and_forget(struct block *block)
 
 void rc_heap_guards_start(void)
 {
-    guarding = !RUNNING_ON_VALGRIND;
+    guarding = !RUNNING_ON_VALGRIND && !rc_sanitizer();
 }
 
 void rc_heap_guards_stop(void)

@@ -2,6 +2,7 @@
 
 #include "common/pattern.h"
 #include "support/runtime/record.h"
+#include "support/runtime/sanitizer.h"
 #include "support/runtime/valgrind.h"
 
 #include <stdatomic.h>
@@ -34,7 +35,7 @@ void rc_usage_count(const char *call)
     } seen[REMEMBERED];
     const size_t place = (size_t)call % REMEMBERED;
 
-    if (!RUNNING_ON_VALGRIND)
+    if (!RUNNING_ON_VALGRIND && !rc_sanitizer())
         return;
     if (seen[place].call != call) {
         seen[place].call = call;
@@ -45,7 +46,7 @@ void rc_usage_count(const char *call)
 
 void rc_usage_record(void)
 {
-    if (RUNNING_ON_VALGRIND)
+    if (RUNNING_ON_VALGRIND || rc_sanitizer())
         rc_record("made\t%lu\t%lu\t%lu", atomic_exchange(&counts[CALLS], 0),
                   atomic_exchange(&counts[WINDOWS], 0), atomic_exchange(&counts[ATTACHMENTS], 0));
 }
