@@ -1,5 +1,6 @@
 #include "harness/launch/breakdown.h"
 
+#include "harness/launch/backtrace.h"
 #include "harness/launch/sanitizer.h"
 
 #include <stdlib.h>
@@ -59,7 +60,7 @@ static struct failure crash_of(const struct launch *launch, const struct rank_lo
         .call = rank->call,
         .calls = calls_of(&launch->stream),
         .signal = signal_of(rank),
-        .backtrace = printable(text_view(&rank->backtrace)),
+        .backtrace = printable(backtrace_with_names(text_view(&rank->backtrace))),
         .message =
             format("%s: %s", rank_name(rank->rank),
                    is_first ? launch_ending(launch)

@@ -170,10 +170,10 @@ static void take_frame(struct rank_log *rank, const char *line)
      * backtrace ends there. */
     if (strstr(line, "(rc_mark_") && !strstr(text_view(&rank->backtrace), "...\n"))
         text_add(&rank->backtrace, "...\n");
-    const char *frame = base_name(intern_part(line, strcspn(line, "[")));
+    const char *frame = intern_part(line, strcspn(line, "["));
     /* Every abort starts with the same frames of libc. */
     if (equal(rank->signal, "SIGABRT") && rank->backtrace.count == 0 &&
-        starts_with(frame, "libc.so"))
+        starts_with(base_name(frame), "libc.so"))
         return;
     if (rank->backtrace.count < MAX_BACKTRACE_BYTES &&
         !strstr(text_view(&rank->backtrace), "...\n"))

@@ -123,6 +123,7 @@ test_crash_that_the_shortest_program_survives_is_still_one_file() {
     inject_accidents segv-but-for-short-repro=1:put
     native 1 "${fault[@]}" c_sizes/put/create/lock/int32/1k
     reproduces c_sizes/put/create/lock/int32/1k
+    says 'faults.so\(\+0x[0-9a-f]+\) [a-z_]+ \([a-z_]+\.c:[0-9]+\)' folder/report.md
 }
 
 test_overrun_is_confirmed_by_a_crash_of_its_reproducer() {
