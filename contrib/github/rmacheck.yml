@@ -19,6 +19,8 @@ env:
   BUILD_SUITE: ../rmacheck/configure MPICC="$PREFIX/bin/mpicc" MPIEXEC="$PREFIX/bin/mpiexec" && make -j4
   PACKAGES: autoconf automake libtool flex gfortran valgrind libexpat1-dev libjansson-dev zlib1g-dev
   OPTIONS: --transport sm --transport tcp
+  # Where "rmacheck accept" has written the failures that the library lives with, if there are any.
+  EXPECTED: head/.github/rmacheck
 
 jobs:
   pull-request:
@@ -32,7 +34,7 @@ jobs:
       - uses: actions/checkout@v4
         with: {path: head, submodules: recursive, persist-credentials: false}
       - name: Install packages
-        run: sudo apt-get update && sudo apt-get install -y $PACKAGES
+        run: sudo apt-get update && xargs sudo apt-get install -y <<<"$PACKAGES"
       - name: Build
         run: |
           autoreconf -i rmacheck
@@ -43,9 +45,14 @@ jobs:
             (cd $side-suite && eval "$BUILD_SUITE")
           done
       - name: Run the base, whose own failures do not count
-        run: base-suite/harness/rmacheck run $OPTIONS --out runs/base || [ $? = 1 ]
+        run: |
+          mkdir -p "$EXPECTED"
+          read -ra options <<<"$OPTIONS"
+          base-suite/harness/rmacheck run "${options[@]}" --expected "$EXPECTED" --out runs/base || [ $? = 1 ]
       - name: Run the pull request
-        run: head-suite/harness/rmacheck run $OPTIONS --out runs/head --baseline runs/base
+        run: |
+          read -ra options <<<"$OPTIONS"
+          head-suite/harness/rmacheck run "${options[@]}" --expected "$EXPECTED" --out runs/head --baseline runs/base
       - uses: actions/upload-artifact@v4
         if: failure()
         with: {name: rmacheck, path: runs}
@@ -65,7 +72,7 @@ jobs:
           key: rmacheck-${{ github.run_id }}
           restore-keys: rmacheck-
       - name: Install packages
-        run: sudo apt-get update && sudo apt-get install -y $PACKAGES
+        run: sudo apt-get update && xargs sudo apt-get install -y <<<"$PACKAGES"
       - name: Build
         run: |
           autoreconf -i rmacheck
@@ -74,7 +81,10 @@ jobs:
           mkdir head-suite
           (cd head-suite && eval "$BUILD_SUITE")
       - name: Run against the last green night
-        run: rmacheck/contrib/nightly head-suite/harness/rmacheck history $OPTIONS
+        run: |
+          mkdir -p "$EXPECTED"
+          read -ra options <<<"$OPTIONS"
+          rmacheck/contrib/nightly head-suite/harness/rmacheck history "${options[@]}" --expected "$EXPECTED"
       - uses: actions/upload-artifact@v4
         if: failure()
         with: {name: rmacheck, path: history/runs}
