@@ -5,8 +5,6 @@
 
 enum { MARK_DIGITS = 4 };
 
-static const char unloaded_plug_in[] = "unloaded plug-in";
-
 static const char *mpi_call_name(const char *function)
 {
     function += function[0] == 'P';
@@ -66,7 +64,7 @@ static struct frame_class guess_owner(const struct record *record, size_t owner_
             continue;
         if (!frame->function) {
             const char *owner = equal(class.owner, "program") ? "unknown" : class.owner;
-            return (struct frame_class){.owner = owner, .part = unloaded_plug_in};
+            return (struct frame_class){.owner = owner, .part = "unloaded plug-in"};
         }
         if (distance < library_span ||
             (equal(class.owner, "program") && frame->address < first_preloaded_address))
@@ -151,6 +149,17 @@ static void take_call(struct stack_view *view, const struct record *record, size
     }
 }
 
+/* A sanitizer cannot name the frames of an object that has been unloaded, so it may have been any
+ * plug-in. And what that object's variables pointed to looks lost. */
+static bool is_from_unloaded_object(const struct record *record, size_t index)
+{
+    while (index < record->frame_count &&
+           classify_frame(&record->frames[index]).roles & (ROLE_ALLOCATOR | ROLE_HELPER))
+        index++;
+    return index < record->frame_count && !record->frames[index].function &&
+           !record->frames[index].object;
+}
+
 struct stack_view view_stack(const struct record *record)
 {
     struct stack_view view = {
@@ -180,9 +189,7 @@ struct stack_view view_stack(const struct record *record)
     }
     if (view.owner_frame == record->frame_count && record->frame_count > 1)
         view.owner.owner = "libc";
-    /* A sanitizer cannot name the frames of an object that has been unloaded, so it may have been
-     * any plug-in. And what that object's variables pointed to looks lost. */
-    if (equal(view.owner.part, unloaded_plug_in))
+    if (is_from_unloaded_object(record, view.owner_frame))
         view.roles |= ROLE_DRIVER;
     /* By default Valgrind shows twelve frames, which often stops short of MPI_Init. A truncated
      * stack with a library's own start-up function is therefore taken to be from MPI_Init. */

@@ -23,9 +23,9 @@ new_findings='[.findings[] | select(.verdict == "new")]'
 
 leak_is_tied_to_its_case() {
     build_layer "$1"
-    both_passes 0 "${layer[@]}" --valgrind /nowhere $get $put c_init_finalize/empty
+    both_passes 0 "${layer[@]}" --valgrind /nowhere $get $put c_init_finalize/empty c_dlopen
     says "memory: $2 takes the place of Valgrind"
-    says ' 3 checked by LeakSanitizer'
+    says ' 4 checked by LeakSanitizer'
     both_passes 1 "${layer[@]}" --env FLAW=leak $get $put
     holds "$new_findings | map([.id, .kind, .owner, .call, .nature, .bytes / .blocks]) ==
         [[\"$put\", \"definite\", \"libflawed\", \"MPI_Put\", \"grows\", 40]]"
