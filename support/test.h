@@ -12,6 +12,7 @@
 #include "support/api/epoch.h"
 #include "support/api/growth.h"
 #include "support/api/lifecycle.h"
+#include "support/api/memory_needs.h"
 #include "support/api/sequence.h"
 #include "support/api/transfer.h"
 #include "support/api/window.h"

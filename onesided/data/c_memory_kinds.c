@@ -103,5 +103,5 @@ RC_TEST(c_memory_kinds,
                      RC_AMOUNTS},
             .applies = can_be_buffer,
             .quick = {"storage"},
-            .quick_native = {"role storage call"},
+            .quick_native = {"role storage call", "storage amount"},
         });

@@ -1,6 +1,7 @@
 /* Host files, placement and proof, for launchers and libraries that need not be installed. */
 #include "selftest/unit/unit.h"
 
+#include "common/memory_limit.h"
 #include "harness/base/definitions.h"
 #include "harness/detect/proof.h"
 #include "harness/launch/launch.h"
@@ -189,6 +190,40 @@ static void hardware_is_proved_only_by_its_counters(void **state)
     transport_free(&ib);
 }
 
+static uint64_t limit_with(const char *commands)
+{
+    char root[] = "/tmp/rmacheck-cgroup-XXXXXX";
+
+    assert_non_null(mkdtemp(root));
+    /* NOLINTNEXTLINE(cert-env33-c) */
+    assert_int_equal(system(format("cd %s && mkdir -p proc/self sys/fs/cgroup/job/task "
+                                   "sys/fs/cgroup/memory/job && cd sys/fs/cgroup && (%s) "
+                                   ">../../../proc/self/cgroup",
+                                   root, commands)),
+                     0);
+    const uint64_t limit = rc_memory_limit(root);
+    /* NOLINTNEXTLINE(cert-env33-c) */
+    assert_int_equal(system(format("rm -r %s", root)), 0);
+    return limit;
+}
+
+static void memory_is_limited_by_any_cgroup_above_the_process(void **state)
+{
+    const uint64_t node = limit_with("true");
+
+    (void)state;
+    assert_true(node > 1 << 20);
+    assert_int_equal(limit_with("echo 0::/job/task; echo max >job/task/memory.max"), node);
+    assert_int_equal(limit_with("echo 0::/job/task; echo 9000 >job/task/memory.max; "
+                                "echo 5000 >job/memory.max"),
+                     5000);
+    /* A container sees its own cgroup as the root. */
+    assert_int_equal(limit_with("echo 0::/; echo 6000 >memory.max"), 6000);
+    assert_int_equal(limit_with("echo 5:cpu:/other; echo 4:memory:/job; "
+                                "echo 7000 >memory/job/memory.limit_in_bytes"),
+                     7000);
+}
+
 int run_site_tests(void)
 {
     const struct CMUnitTest sites[] = {
@@ -201,6 +236,7 @@ int run_site_tests(void)
         cmocka_unit_test(derivatives_get_the_definitions_of_what_they_are_built_on),
         cmocka_unit_test(the_btl_that_carries_rma_is_named),
         cmocka_unit_test(hardware_is_proved_only_by_its_counters),
+        cmocka_unit_test(memory_is_limited_by_any_cgroup_above_the_process),
     };
 
     return cmocka_run_group_tests(sites, NULL, NULL);

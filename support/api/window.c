@@ -116,24 +116,6 @@ static void *map_sparse(size_t bytes)
                 -1, 0);
 }
 
-const char *rc_needs_sparse_memory(const struct rc_case *c)
-{
-    const uint64_t bytes = UINT64_C(5) << 30;
-
-    (void)c;
-    void *trial = bytes <= SIZE_MAX ? map_sparse((size_t)bytes) : MAP_FAILED;
-    if (trial == MAP_FAILED)
-        return "5 GiB of address space cannot be reserved";
-    munmap(trial, (size_t)bytes);
-    return NULL;
-}
-
-const char *rc_needs_much_memory(const struct rc_case *c)
-{
-    const uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return bytes >> 30 < 16 ? "needs 16 GiB of memory" : rc_needs_sparse_memory(c);
-}
-
 /* Locks are portable only on memory from MPI_Alloc_mem. */
 static void supply_memory(struct rc_window *w, const struct rc_window_spec *spec)
 {

@@ -65,8 +65,6 @@ struct rc_window *rc_window_borrow(const struct rc_case *c, size_t bytes);
 void rc_window_drop_borrowed(void);
 
 /* Preconditions. */
-const char *rc_needs_sparse_memory(const struct rc_case *c);
-const char *rc_needs_much_memory(const struct rc_case *c);
 const char *rc_needs_mpi_4(const struct rc_case *c);
 const char *rc_needs_unified_model(const struct rc_case *c);
 
