@@ -13,7 +13,8 @@ static const struct block_kind kinds[] = {
      "evidence prefer absent bypass probe-env scratch-env loopback crowded haste settings-files "
      "control-variables unknown-setting",
      "evidence absent unknown-setting needs-pmix"},
-    {"transport", "for like provider summary absence untested one-node shared-memory may-equal",
+    {"transport",
+     "for like provider carrier summary absence untested one-node shared-memory may-equal",
      "versions needs mca env shows", "summary absence"},
     {"variant", "for summary ranks", "versions with when mca env shows", "summary"},
     {"launcher",

@@ -69,8 +69,7 @@ enum status command_accept(struct options *options)
     lock_file(directory, true);
     FOR_EACH (stack, &run.stacks) {
         check_names(stack);
-        PUSH(&additions, accept_stack(&acceptance, &run, stack,
-                                      sources_load(&sources, stack->mpi, stack->transport)));
+        PUSH(&additions, accept_stack(&acceptance, &run, stack, sources_load(&sources, stack)));
     }
     if (acceptance.needing_reason > 0)
         die(STATUS_USAGE,

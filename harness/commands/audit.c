@@ -18,7 +18,7 @@ static void audit_run(struct audit *audit, const char *path, const struct source
     FOR_EACH (stack, &run.stacks) {
         if (!stack_is_usable(stack))
             continue;
-        struct rules rules = rules_for(sources_load(sources, stack->mpi, stack->transport), stack);
+        struct rules rules = rules_for(sources_load(sources, stack), stack);
         judge_stack(&run, stack, &rules);
         audit_stack(audit, &run, stack, &rules);
         rules_free(&rules);

@@ -79,8 +79,7 @@ enum status command_bugs(struct options *options)
             notify("%s is broken, and its bugs are left out: %s", stack->transport, stack->problem);
         if (!stack_is_usable(stack))
             continue;
-        const struct rules rules =
-            rules_for(sources_load(&sources, stack->mpi, stack->transport), stack);
+        const struct rules rules = rules_for(sources_load(&sources, stack), stack);
         FOR_EACH (rule, &rules)
             if (can_show(rule) && is_asked_for(rule->entry, &options->operands))
                 bug_list_add(&listed_bugs, rule->entry, stack->transport, rule->presumed);

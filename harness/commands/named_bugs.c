@@ -237,7 +237,7 @@ void write_fate_of_bugs(const struct run *run, const struct options *options,
     FOR_EACH (stack, &run->stacks) {
         if (!stack_is_usable(stack))
             continue;
-        struct rules rules = rules_for(sources_load(sources, stack->mpi, stack->transport), stack);
+        struct rules rules = rules_for(sources_load(sources, stack), stack);
         struct audit audit = {0};
         FOR_EACH (rule, &rules)
             if (entry_has_a_name(rule->entry, names))

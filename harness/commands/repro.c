@@ -145,8 +145,7 @@ static struct rules rules_of(const struct run *run, const struct stack *stack)
     struct sources sources = sources_from(&(struct options){0});
 
     sources_add_stored(&sources, run);
-    const struct entries entries =
-        sources_load(&sources, stack->mpi, base_transport(stack->transport));
+    const struct entries entries = sources_load(&sources, stack);
     free(sources.users.items);
     return rules_for(entries, stack);
 }

@@ -113,7 +113,7 @@ void note_stale_entries(struct run *run, const struct sources *sources, bool who
     FOR_EACH (stack, &run->stacks) {
         if (sources->users.count == 0 || !stack->finished)
             continue;
-        PUSH(&all_rules, rules_for(sources_load(sources, stack->mpi, stack->transport), stack));
+        PUSH(&all_rules, rules_for(sources_load(sources, stack), stack));
         add_candidates(&candidates, run, stack, LAST(&all_rules), whole_plan);
     }
     FOR_EACH (candidate, &candidates)

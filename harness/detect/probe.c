@@ -75,6 +75,34 @@ static const char *without_log_prefix(const char *line)
     return printable(format("%.*s", MOST_BYTES, line + strlen(or_else(prefix, ""))));
 }
 
+/* The probe turns on the library's debug output, in which many lines speak of harmless failures. So
+ * a line that reports a fatal error is looked for first. MPICH follows that line with a stack of
+ * errors, from the MPI call down to the cause, which is the last. */
+static const char *line_with_cause(const char *output)
+{
+    struct strings errors = regex_matches("^[A-Za-z0-9_]+\\([0-9]+\\)\\.*: .*[^ ].*", output);
+    const char *innermost = errors.count ? *LAST(&errors) : NULL;
+
+    free(errors.items);
+    return or_else(innermost, regex_first("^(.*(UCX +(ERROR|FATAL)|[Aa]ssertion|Fatal( error|:)|"
+                                          "MPI_ERR_|(free|alloc)\\(\\): ).*)",
+                                          output));
+}
+
+static const char *ending_with_cause(const struct launch *launch)
+{
+    const char *cause = line_with_cause(text_view(&launch->output));
+    struct launch shortened = *launch;
+
+    if (!cause)
+        return launch_ending(launch);
+    shortened.output = (struct text){0};
+    text_add(&shortened.output, "%s", without_log_prefix(cause));
+    const char *ending = launch_ending(&shortened);
+    text_clear(&shortened.output);
+    return ending;
+}
+
 static void explain_failed_start(struct stack *stack, const struct site *site,
                                  const struct launch *launch)
 {
@@ -87,7 +115,7 @@ static void explain_failed_start(struct stack *stack, const struct site *site,
     if (cause)
         refuse(stack, STACK_ABSENT, format("%s says: %s", stack->title, without_log_prefix(cause)));
     else
-        refuse(stack, STACK_BROKEN, format("MPI does not start: %s", launch_ending(launch)));
+        refuse(stack, STACK_BROKEN, format("MPI does not start: %s", ending_with_cause(launch)));
 }
 
 /* Returns false, with the stack refused, unless one job of the right size started. */
@@ -144,6 +172,7 @@ static void add_device_facts(struct strings *facts, const struct stack *stack,
                              const struct stream *stream, const char *flavour)
 {
     bool has_devices = false;
+    bool is_noisy = false;
 
     FOR_EACH (rank, &stream->ranks) {
         struct strings busy = remarks_of(rank, format("busy-device\t%s", flavour));
@@ -153,8 +182,9 @@ static void add_device_facts(struct strings *facts, const struct stack *stack,
         }
         free(busy.items);
         has_devices = has_devices || remark_of(rank, format("idle-device\t%s", flavour));
+        is_noisy = is_noisy || remark_of(rank, format("noisy-device\t%s", flavour));
     }
-    if (has_devices && stack->nodes > 1 && !contains(facts, "rdma=yes"))
+    if (has_devices && !is_noisy && stack->nodes > 1 && !contains(facts, "rdma=yes"))
         PUSH(facts, "rdma=no");
 }
 
@@ -168,9 +198,7 @@ static void record_carriers(struct stack *stack, const struct site *site,
     for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
         struct strings facts = {0};
         add_window_facts(&facts, family, &launch->stream, flavour_names[i]);
-        /* A device's counters are the whole node's, and move with the traffic of other jobs. */
-        if (!transport->shared_memory)
-            add_device_facts(&facts, stack, &launch->stream, flavour_names[i]);
+        add_device_facts(&facts, stack, &launch->stream, flavour_names[i]);
         add_all(&facts, &common);
         facts_prefer(&facts, family);
         if (strchr(transport->name, '+'))
@@ -328,31 +356,13 @@ static void follow_probe(struct launch *launch)
     }
 }
 
-/* The probe turns on the library's debug output, in which many lines speak of harmless failures. So
- * a line that reports a fatal error is looked for first. */
-static const char *death_of(const struct launch *launch)
-{
-    const char *cause = regex_first(
-        "^(.*(UCX +(ERROR|FATAL)|[Aa]ssertion|Fatal error|MPI_ERR_|(free|alloc)\\(\\): ).*)",
-        text_view(&launch->output));
-    struct launch shortened = *launch;
-
-    if (!cause)
-        return launch_ending(launch);
-    shortened.output = (struct text){0};
-    text_add(&shortened.output, "%s", without_log_prefix(cause));
-    const char *ending = launch_ending(&shortened);
-    text_clear(&shortened.output);
-    return ending;
-}
-
 /* The cases still run after the probe has died, since they can show which calls are at fault. */
 static void note_death(struct stack *stack, const struct launch *launch)
 {
     const bool was_cut_short = !launch->site->located && has_rank_elsewhere(launch);
 
     if (!stream_all_done(&launch->stream) && !was_cut_short && !interrupted())
-        stack->probe_death = death_of(launch);
+        stack->probe_death = ending_with_cause(launch);
 }
 
 static void read_probe(struct stack *stack, const struct launch *launch)

@@ -1,5 +1,6 @@
 #include "harness/detect/transport.h"
 
+#include "common/traits.h"
 #include "harness/base/definitions.h"
 #include "harness/base/ranges.h"
 
@@ -101,6 +102,22 @@ struct transports transports_defined(const struct library *library)
     free(names.items);
     free(blocks.items);
     return transports;
+}
+
+struct strings transports_with_carrier_of(const struct stack *stack)
+{
+    const struct library library = library_identify(or_else(stack->library, ""));
+    const char *facts = or_else(stack->carriers[FLAVOUR_CREATE].facts, "");
+    const struct blocks blocks = definitions_of("transport");
+    struct strings names = {0};
+
+    FOR_EACH (block, &blocks) {
+        const char *carrier = block_value(block, "carrier");
+        if (carrier && block_is_for(block, &library) && rc_condition_holds(carrier, facts))
+            add_once(&names, block->head.value);
+    }
+    free(blocks.items);
+    return names;
 }
 
 /* A block with exactly this name takes precedence over a template such as "ofi-*". */

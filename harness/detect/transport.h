@@ -13,6 +13,10 @@ struct transports transports_defined(const struct library *library);
 /* Also finds "ofi-PROVIDER" for any provider. Returns false if there is none. */
 bool transport_find(const struct library *library, const char *name, struct transport *transport);
 
+/* The transports whose "carrier" condition the stack's facts meet. The same code carries its data
+ * as theirs, whatever it is called, so the shipped entries for them hold on it. */
+struct strings transports_with_carrier_of(const struct stack *stack);
+
 /* Whether a block of a transport or variant is for this library and version. */
 bool block_is_for(const struct block *block, const struct library *library);
 /* Adds the settings and properties of a transport or variant block to `transport`. */

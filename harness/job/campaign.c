@@ -81,7 +81,7 @@ static void add_job(struct campaign *campaign, const struct transport *transport
         return;
     if (equal(stack->transport, "sm") && stack_is_usable(stack) && !transport->requested)
         campaign->options.sm_runs_too = true;
-    const struct entries entries = sources_load(&campaign->sources, stack->mpi, stack->transport);
+    const struct entries entries = sources_load(&campaign->sources, stack);
     PUSH(&campaign->jobs, (struct job){&campaign->site, transport, &campaign->plan,
                                        campaign->options, &campaign->journal, &campaign->run,
                                        *stack, .rules = rules_for(entries, stack)});

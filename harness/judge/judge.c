@@ -288,7 +288,7 @@ void judge_run(struct run *run, const struct sources *sources)
 {
     run_drop_results(run);
     FOR_EACH (stack, &run->stacks) {
-        struct rules rules = rules_for(sources_load(sources, stack->mpi, stack->transport), stack);
+        struct rules rules = rules_for(sources_load(sources, stack), stack);
         stack->stale = NULL;
         judge_stack(run, stack, &rules);
         rules_free(&rules);

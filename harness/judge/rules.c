@@ -2,7 +2,7 @@
 
 #include "common/traits.h"
 #include "harness/base/ranges.h"
-#include "harness/detect/library.h"
+#include "harness/detect/transport.h"
 #include "harness/judge/releases.h"
 
 #include <inttypes.h>
@@ -14,11 +14,25 @@ bool patterns_allow(const struct strings *patterns, const char *text)
     return patterns->count == 0 || any_matches(patterns, lower_case(or_else(text, "")));
 }
 
+/* A site's entry holds on the transports that it names and on no others, because the site has seen
+ * the bug only there. */
+static bool is_for_transport(const struct entry *entry, const struct stack *stack)
+{
+    bool fits = patterns_allow(&entry->transports, stack->transport) ||
+                patterns_allow(&entry->transports, base_transport(stack->transport));
+
+    if (fits || !entry->shipped)
+        return fits;
+    struct strings others = transports_with_carrier_of(stack);
+    FOR_EACH (other, &others)
+        fits = fits || patterns_allow(&entry->transports, *other);
+    free(others.items);
+    return fits;
+}
+
 static bool holds_on(const struct entry *entry, const struct stack *stack)
 {
-    return (patterns_allow(&entry->transports, stack->transport) ||
-            patterns_allow(&entry->transports, base_transport(stack->transport))) &&
-           patterns_allow(&entry->arches, stack->arch) &&
+    return is_for_transport(entry, stack) && patterns_allow(&entry->arches, stack->arch) &&
            ranges_include(&entry->np, format("%" PRIu64, stack->np)) &&
            ranges_include(&entry->nodes, format("%" PRIu64, stack->nodes)) &&
            (!entry->build || strcasestr(or_else(stack->library, ""), entry->build));

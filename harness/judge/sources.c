@@ -3,6 +3,7 @@
 #include "common/pattern.h"
 #include "harness/base/definitions.h"
 #include "harness/base/files.h"
+#include "harness/detect/transport.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -137,25 +138,32 @@ static void inherit(struct entries *entries, const char *directory, const char *
     free(files.items);
 }
 
+/* `transport` is a pattern for the names of the users' files, and `shipped` for the shipped ones.
+ */
 static struct entries load_all(const struct sources *sources, const char *mpi,
-                               const char *transport)
+                               const char *transport, const char *shipped)
 {
     struct entries entries = {0};
 
     for (size_t i = sources->users.count; i-- > 0;)
         load_directory(&entries, sources->users.items[i], mpi, transport, false);
     if (sources->shipped) {
-        load_directory(&entries, sources->shipped, mpi, transport, true);
-        inherit(&entries, sources->shipped, mpi, transport);
+        load_directory(&entries, sources->shipped, mpi, shipped, true);
+        inherit(&entries, sources->shipped, mpi, shipped);
     }
     return entries;
 }
 
-struct entries sources_load(const struct sources *sources, const char *mpi, const char *transport)
+struct entries sources_load(const struct sources *sources, const struct stack *stack)
 {
-    struct entries entries = load_all(sources, mpi, base_transport(transport));
+    const char *own = base_transport(stack->transport);
+    struct strings alike = transports_with_carrier_of(stack);
 
+    add_once(&alike, own);
+    struct entries entries = load_all(sources, stack->mpi, own,
+                                      alike.count > 1 ? format("{%s}", join(&alike, ",")) : own);
     entries_apply_cancels(&entries);
+    free(alike.items);
     return entries;
 }
 
@@ -201,5 +209,5 @@ struct entries sources_survey(const struct sources *sources, const char *mpi)
         }
         free(files.items);
     }
-    return load_all(sources, mpi, "*");
+    return load_all(sources, mpi, "*", "*");
 }

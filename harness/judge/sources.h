@@ -11,8 +11,8 @@ struct sources {
     const struct run *baseline; /* or NULL */
 };
 
-/* The entries for one transport, with cancels applied. Those of later directories come first. */
-struct entries sources_load(const struct sources *sources, const char *mpi, const char *transport);
+/* The entries for one stack, with cancels applied. Those of later directories come first. */
+struct entries sources_load(const struct sources *sources, const struct stack *stack);
 
 /* The entries for all transports of a library, cancel blocks among them. It rejects a malformed
  * file and names those that no run would read, so that mistakes show before anything is launched.

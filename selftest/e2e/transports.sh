@@ -114,6 +114,16 @@ test_allocated_windows_go_through_ucx() {
     holds '.results[0].path == "proved"'
 }
 
+test_shipped_entries_follow_what_carries_the_data() {
+    "$RMACHECK" transports --transport ucx || skip "needs UCX"
+    mkdir -p "site/$(family)"
+    printf 'transport renamed\nlike ucx\n' >site/site.conf
+    printf 'bug seen-on-ucx\nwhen call=put\noutcome hang\nreason injected\n' >"site/$(family)/ucx.expected"
+    rmacheck 0 bugs --expected site --transport ucx --transport renamed --json
+    holds '[.bugs[] | select(.transports == ["ucx"]) | .name] == ["seen-on-ucx"]' output
+    holds '[.bugs[] | select(.transports == ["renamed"])] == []' output
+}
+
 # The stand-in for a device's counter is that of loopback, which moves when the ranks use TCP.
 with_a_stand_in_device() {
     mkdir -p kernel devices/{busy0,idle0}/ports/1/counters
@@ -129,8 +139,9 @@ with_a_stand_in_device() {
     # This counter moves at every reading, as with the traffic of another job.
     mkdir -p devices/other0/ports/1/counters
     while :; do echo "${EPOCHREALTIME/[.,]/}00" >count && mv count devices/other0/ports/1/counters/port_rcv_data; sleep 0.005; done &
-    "$RMACHECK" transports --transport sm >output || true
+    "$RMACHECK" transports --definitions site.conf --transport sm --transport fabric >output || true
     kill $!
+    says 'busy0'
     says 'create.* proved'
     never_says other0
     rm -r devices/{busy0,other0}

@@ -19,12 +19,20 @@ enum { MAX_DESCRIPTOR = 4096 };
  * longer. */
 enum { CACHE_MICROSECONDS = 20000 };
 
-/* The first of these files that a device has is used. InfiniBand, RoCE and Omni-Path count words of
- * four bytes. EFA has only hw_counters. */
+/* Each driver offers other counters, and the first of these that a device has is used. */
 static const struct {
-    const char *file;
+    const char *files;
     uint64_t unit;
-} port_counters[] = {{"counters/port_rcv_data", 4}, {"hw_counters/rx_bytes", 1}};
+} port_counters[] = {
+    /* The standard counter of InfiniBand, in words of four bytes: mlx4, mlx5, hfi1 and qib. */
+    {"counters/port_rcv_data", 4},
+    /* efa and bnxt_re. */
+    {"hw_counters/rx_bytes", 1},
+    /* irdma. */
+    {"hw_counters/ip[46]InOctets", 1},
+    /* Soft-RoCE counts only packets. Each is taken to have the largest size that there is. */
+    {"hw_counters/rcvd_pkts", 4096},
+};
 
 static void read_tcp(struct rc_counters *counters)
 {
@@ -61,7 +69,7 @@ static bool read_device(const char *root, const char *name, uint64_t *bytes)
     for (size_t i = 0; !found && i < sizeof port_counters / sizeof *port_counters; i++) {
         char pattern[PATH_MAX];
         glob_t ports;
-        snprintf(pattern, sizeof pattern, "%s/%s/ports/*/%s", root, name, port_counters[i].file);
+        snprintf(pattern, sizeof pattern, "%s/%s/ports/*/%s", root, name, port_counters[i].files);
         found = glob(pattern, 0, NULL, &ports) == 0;
         for (size_t port = 0; found && port < ports.gl_pathc; port++)
             *bytes += port_counters[i].unit * number_in_file(ports.gl_pathv[port]);

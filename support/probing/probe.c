@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { PAYLOAD = 1 << 16 };
 
@@ -38,15 +39,6 @@ static const char *wire_name(const struct rc_counters *before, const struct rc_c
     if (!after->counts_tcp)
         return "";
     return after->tcp >= before->tcp + PAYLOAD ? "tcp" : "other";
-}
-
-static void record_devices(int flavour, const struct rc_counters *before,
-                           const struct rc_counters *after)
-{
-    for (size_t i = 0; before->device_count == after->device_count && i < after->device_count; i++)
-        rc_record("%s-device\t%s\t%s",
-                  after->devices[i].bytes >= before->devices[i].bytes + PAYLOAD ? "busy" : "idle",
-                  rc_flavours[flavour].name, after->devices[i].name);
 }
 
 static bool is_in_shared_mapping(const void *address)
@@ -82,22 +74,89 @@ static int open_window(int flavour, MPI_Comm comm, void **base, MPI_Win *win)
     return status == MPI_SUCCESS ? PMPI_Win_attach(*win, memory, PAYLOAD) : status;
 }
 
-static void send_around_ring(MPI_Comm comm, MPI_Win win, MPI_Aint own_start)
+/* Each rank puts to the next. */
+struct ring {
+    MPI_Comm comm;
+    MPI_Win win;
+    int next;
+    MPI_Aint start; /* of the next rank's memory */
+};
+
+static struct ring ring_on(MPI_Comm comm, MPI_Win win, MPI_Aint own_start)
 {
-    /* Not const, because UCX cannot register read-only memory with an RDMA device. */
-    static char payload[PAYLOAD];
-    MPI_Aint start = 0;
+    struct ring ring = {comm, win, .start = 0};
     int rank = 0;
     int size = 0;
 
     PMPI_Comm_rank(comm, &rank);
     PMPI_Comm_size(comm, &size);
-    const int peer = (rank + 1) % size;
-    PMPI_Sendrecv(&own_start, 1, MPI_AINT, (rank + size - 1) % size, 0, &start, 1, MPI_AINT, peer,
-                  0, comm, MPI_STATUS_IGNORE);
-    PMPI_Win_fence(0, win);
-    PMPI_Put(payload, PAYLOAD, MPI_BYTE, peer, start, PAYLOAD, MPI_BYTE, win);
-    PMPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+    ring.next = (rank + 1) % size;
+    PMPI_Sendrecv(&own_start, 1, MPI_AINT, (rank + size - 1) % size, 0, &ring.start, 1, MPI_AINT,
+                  ring.next, 0, comm, MPI_STATUS_IGNORE);
+    return ring;
+}
+
+/* The puts overwrite each other, which does no harm because nobody reads the window. */
+static void send_around(const struct ring *ring, int puts)
+{
+    /* Not const, because UCX cannot register read-only memory with an RDMA device. */
+    static char payload[PAYLOAD];
+
+    PMPI_Win_fence(0, ring->win);
+    for (int i = 0; i < puts; i++)
+        PMPI_Put(payload, PAYLOAD, MPI_BYTE, ring->next, ring->start, PAYLOAD, MPI_BYTE, ring->win);
+    PMPI_Win_fence(MPI_MODE_NOSUCCEED, ring->win);
+}
+
+/* Sets `growth` to what each device received during an epoch with that many puts, which is made to
+ * last at least `seconds`. Returns how long that took, with the readings. */
+static double watch_devices(const struct ring *ring, int puts, double seconds,
+                            struct rc_counters *growth)
+{
+    struct rc_counters before;
+
+    PMPI_Barrier(ring->comm);
+    const double start = PMPI_Wtime();
+    rc_counters_read(&before);
+    const double end = PMPI_Wtime() + seconds;
+    PMPI_Barrier(ring->comm);
+    send_around(ring, puts);
+    while (PMPI_Wtime() < end)
+        usleep(1000);
+    rc_counters_read(growth);
+    for (size_t i = 0; i < growth->device_count; i++) {
+        const uint64_t earlier = before.devices[i].bytes;
+        uint64_t *bytes = &growth->devices[i].bytes;
+        *bytes = *bytes > earlier ? *bytes - earlier : 0;
+    }
+    return PMPI_Wtime() - start;
+}
+
+/* A device's counters are the whole node's, so they also move with the traffic of other jobs, and
+ * with our own fences. The control is therefore an epoch without data that lasts no less. A device
+ * is busy if in every round it received the data and twice the control's traffic, and idle if in
+ * some round it received less than the data. Otherwise it is too noisy to tell. */
+static void record_devices(int flavour, const struct ring *ring)
+{
+    enum { ROUNDS = 3, PUTS = 16, DATA = PUTS * PAYLOAD };
+    struct rc_counters with_data;
+    struct rc_counters control;
+    int busy_rounds[RC_MAX_DEVICES] = {0};
+    bool idle[RC_MAX_DEVICES] = {false};
+
+    for (int round = 0; round < ROUNDS; round++) {
+        watch_devices(ring, 0, watch_devices(ring, PUTS, 0, &with_data), &control);
+        for (size_t i = 0; i < with_data.device_count; i++) {
+            busy_rounds[i] += with_data.devices[i].bytes >= DATA + 2 * control.devices[i].bytes;
+            idle[i] = idle[i] || with_data.devices[i].bytes < DATA;
+        }
+    }
+    for (size_t i = 0; i < with_data.device_count; i++)
+        rc_record("%s-device\t%s\t%s",
+                  idle[i]                    ? "idle"
+                  : busy_rounds[i] == ROUNDS ? "busy"
+                                             : "noisy",
+                  rc_flavours[flavour].name, with_data.devices[i].name);
 }
 
 static void probe_flavour(int flavour, MPI_Comm comm)
@@ -119,11 +178,15 @@ static void probe_flavour(int flavour, MPI_Comm comm)
         PMPI_Get_address(base, &start);
     PMPI_Win_get_name(win, name, &length);
     rc_counters_read(&before);
-    send_around_ring(comm, win, start);
+    const struct ring ring = ring_on(comm, win, start);
+    send_around(&ring, 1);
     rc_counters_read(&after);
-    record_devices(flavour, &before, &after);
     rc_record("window\t%s\t%s\t%s\t%s", rc_flavours[flavour].name, wire_name(&before, &after),
               is_in_shared_mapping(base) ? "shared" : "private", name);
+    int has_devices = after.device_count > 0;
+    PMPI_Allreduce(MPI_IN_PLACE, &has_devices, 1, MPI_INT, MPI_MAX, comm);
+    if (has_devices)
+        record_devices(flavour, &ring);
     if (flavour == RC_DYNAMIC)
         PMPI_Win_detach(win, base);
     PMPI_Win_free(&win);
