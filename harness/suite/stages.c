@@ -40,7 +40,7 @@ static bool is_ordinary(const struct queue *queue)
  * start-up comes first, so that its blocks are known when they turn up again in the other launches.
  */
 static const struct stage {
-    const char *name;
+    const char *name; /* in the Valgrind pass, the checker's name follows */
     bool (*takes)(const struct queue *queue);
     enum pass pass;
     bool share_cores;
@@ -48,8 +48,8 @@ static const struct stage {
     {"natively", is_ordinary, PASS_NATIVE, false},
     {"of start-up, on shared cores", starts_mpi_itself, PASS_NATIVE, true},
     {"that may hang, on shared cores", may_hang, PASS_NATIVE, true},
-    {"of start-up under Valgrind", starts_mpi_itself, PASS_VALGRIND, false},
-    {"under Valgrind", shares_a_start, PASS_VALGRIND, false},
+    {"of start-up under", starts_mpi_itself, PASS_VALGRIND, false},
+    {"under", shares_a_start, PASS_VALGRIND, false},
 };
 
 struct schedule {
@@ -151,9 +151,9 @@ static size_t launches_that_fit(const struct stage *stage, enum level level)
 
 static const char *name_of(const struct stage *stage, const struct job *job)
 {
-    const char *before = regex_first("^(.*)Valgrind$", stage->name);
-
-    return before && job->stack.sanitizer ? format("%sLeakSanitizer", before) : stage->name;
+    if (stage->pass == PASS_NATIVE)
+        return stage->name;
+    return format("%s %s", stage->name, job->stack.sanitizer ? "LeakSanitizer" : "Valgrind");
 }
 
 static void run_stage(struct schedule schedule, const struct stage *stage,
