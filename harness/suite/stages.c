@@ -1,5 +1,6 @@
 #include "harness/suite/stages.h"
 
+#include "common/memory_limit.h"
 #include "harness/job/workers.h"
 #include "harness/judge/hints.h"
 #include "harness/suite/confirm.h"
@@ -8,7 +9,6 @@
 
 #include <stdlib.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 /* Ranks that share a core slow each other down, so too many would make a healthy call look hung. */
 enum { MOST_SHARING_CORES = 16 };
@@ -139,7 +139,7 @@ static size_t launches_that_fit(const struct stage *stage, enum level level)
     const uint64_t mebibyte = 1 << 20;
     const uint64_t each =
         mebibyte * (level == LEVEL_FULL ? 16384 : 2048) / (stage->share_cores ? 8 : 1);
-    uint64_t count = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / each;
+    uint64_t count = rc_memory_limit("") / each;
     struct statvfs shm;
 
     if (statvfs("/dev/shm", &shm) == 0 && shm.f_bavail * shm.f_frsize / (32 * mebibyte) < count)
