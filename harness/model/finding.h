@@ -53,8 +53,8 @@ struct finding {
     bool in_driver;     /* a driver or plug-in that depends on the machine is in its stack */
 
     /* From judging. */
-    const char *place; /* of a one-time block: the function that asked for it, past helpers */
     enum verdict verdict;
+    const char *place; /* of a one-time block: the function that asked for it, past helpers */
     struct explanation why;
 };
 
