@@ -147,14 +147,28 @@ static void check_axes(struct rc_entry entry)
     }
 }
 
-static void add_axes(struct rc_traits *traits, const struct rc_entry *entry)
+static bool states_a_flavour(const char *action)
+{
+    for (struct rc_trait word; rc_trait_next(&action, &word);)
+        if (rc_trait_has_key(&word, "flavour"))
+            return true;
+    return false;
+}
+
+/* An action on a window of another flavour must not have the case's flavour too. The flavour
+ * decides which component carries it, and so which entries cover it. */
+static void add_axes(struct rc_traits *traits, const struct rc_entry *entry, const char *action)
 {
     rc_traits_add(traits, "test", entry->test->name);
     if (entry->claim->name)
         rc_traits_add(traits, "claim", entry->claim->name);
     rc_traits_add(traits, "runner", entry->test->runner->name);
-    for (size_t i = 0; i < RC_MAX_AXES && entry->claim->axes[i].name; i++)
-        rc_traits_add(traits, entry->claim->axes[i].name, rc_entry_row_name(entry, i));
+    for (size_t i = 0; i < RC_MAX_AXES && entry->claim->axes[i].name; i++) {
+        const char *axis = entry->claim->axes[i].name;
+
+        if (strcmp(axis, "flavour") != 0 || !states_a_flavour(action))
+            rc_traits_add(traits, axis, rc_entry_row_name(entry, i));
+    }
 }
 
 /* "call=none" is no trait. It says that the action lacks the call that its case has. */
@@ -192,7 +206,7 @@ const char *rc_entry_traits(const struct rc_entry *entry)
     for (const char *action = stated.text; action; action = rc_action_next(action)) {
         check_statement(id, action);
         rc_traits_next_action(&traits);
-        add_axes(&traits, entry);
+        add_axes(&traits, entry, action);
         if (entry->test->runner->describe && !stated.complete)
             entry->test->runner->describe(&traits, entry->claim, &c, action);
         else if (*action)
