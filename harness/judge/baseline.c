@@ -55,7 +55,7 @@ static enum past past_of_failure(const struct result *earlier, const struct fail
     const struct failures failures = failures_of(earlier);
     enum past past = PAST_UNKNOWN;
 
-    /* The allocator's statistics, from which growth is measured, are not exact. */
+    /* Blocks that are in flight make the growth of a cycle vary a little. */
     FOR_EACH (other, &failures)
         if (is_alike(other, failure) && past != PAST_SAME)
             past = failure->bytes <= other->bytes + other->bytes / 4 + 8 ? PAST_SAME : PAST_BETTER;

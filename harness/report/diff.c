@@ -115,7 +115,9 @@ static struct strings describe_stopped(const struct run *old, const struct run *
         if (stopped.results.count > 0)
             PUSH(&lines, format("%s%s", cases_line(&stopped),
                                 now && now->problem ? format(" (%s)", now->problem) : ""));
-        if (unchecked > 0)
+        /* Which cases the leak screen adds varies from run to run. A run that misses a leak check
+         * that it needs says so itself, so only the loss of the whole pass counts here. */
+        if (unchecked > 0 && now && now->valgrind_checked == 0)
             PUSH(&lines, format("%s: %s cases no longer go through Valgrind", stack->transport,
                                 with_commas(unchecked)));
         free(stopped.results.items);

@@ -33,6 +33,18 @@ test_leak_in_one_combination_of_the_quick_level_is_caught() {
     each_drawn_leak_is_new 20
 }
 
+test_case_that_the_screen_added_only_once_is_no_regression() {
+    local id=c_thread_calls/one_epoch/allocate/lock
+    both_passes 0 c_thread_calls c_put/create/lock/peer/int32
+    mkdir more
+    jq --arg id $id '(.results[] | select(.id == $id)).valgrind_checked = true' run/results.json >more/results.json
+    holds '[.results[] | select(.id == "'$id'") | [.outcome, .valgrind_checked]] == [["pass", null]]'
+    rmacheck 0 diff more run
+    native 0 c_thread_calls c_put/create/lock/peer/int32
+    rmacheck 1 diff more run
+    says 'no longer go through Valgrind'
+}
+
 test_leak_under_threads_is_tied_to_its_case() {
     leaking LEAK_IN_THREADS=1
     both_passes 1 "${fault[@]}" c_thread_calls/one_epoch/allocate/lock
