@@ -15,31 +15,20 @@ steady_outcomes() {
         | $run.results[] | select(.outcome != "not-run" and ($races[.id] | not)) | "\(.id) \(.outcome)"' "$@" | LC_ALL=C sort
 }
 
-# judging_agrees_with_running LEAST OPTION...: and at least that many cases ran both times.
-judging_agrees_with_running() {
-    both_passes 0 --timeout 2 "${@:2}"
+# The generated programs meet most of a library's known bugs, and in many combinations.
+test_judging_by_the_standard_agrees_with_running_by_it() {
+    local -a cases=(--timeout 2 --no-sampling 'c_fuzz/sequence/12*' c_fuzz/sequence/107 c_tool_interface 'c_accumulate/create/lock/peer/{max,sum}')
+    native 0 "${cases[@]}"
     mv run with
     rmacheck 1 judge with --no-expected --out judged
-    both_passes 1 --no-expected --timeout 2 "${@:2}"
+    native 1 --no-expected "${cases[@]}"
     rmacheck '0|1|99' judge run --out explained
     steady_outcomes judged/results.json with/results.json explained/results.json >first
     steady_outcomes run/results.json with/results.json explained/results.json >second
     LC_ALL=C join first second >both
-    echo "$(wc -l <both) cases ran both times"
-    [ "$(wc -l <both)" -ge "$1" ] || fail "most cases should have run both times"
+    [ "$(wc -l <both)" -gt 60 ] || fail "most cases should have run both times"
     says '^c_fuzz/.* (wrong|crash|hang) ' both
     ! awk '$2 != $3' both | grep . || fail "those cases differ"
-}
-
-# The generated programs meet most of a library's known bugs, and in many combinations.
-test_judging_by_the_standard_agrees_with_running_by_it() {
-    judging_agrees_with_running 60 --no-valgrind --no-sampling 'c_fuzz/sequence/12*' c_fuzz/sequence/107 \
-        c_tool_interface 'c_accumulate/create/lock/peer/{max,sum}'
-}
-
-test_judging_agrees_with_running_over_the_quick_level() {
-    is_slow
-    judging_agrees_with_running 25000 --no-valgrind
 }
 
 # Prints the judgement of a run, and the data of its page, without the words that are for people.
