@@ -23,11 +23,15 @@
 #define ONE_OF(values) RC_TRAIT_CHOICE, values
 
 const char *const rc_trait_group_titles[] = {
-    [RC_ABOUT_CASE] = "The case",       [RC_ABOUT_WINDOW] = "The window",
-    [RC_ABOUT_EPOCH] = "The epoch",     [RC_ABOUT_CALL] = "The call",
-    [RC_ABOUT_DATA] = "The data",       [RC_ABOUT_OTHER_CALLS] = "The calls around it",
-    [RC_ABOUT_PROCESS] = "The process", [RC_ABOUT_GENERATED] = "Generated programs",
-    [RC_ABOUT_STACK] = "The stack",
+    [RC_ABOUT_CASE] = "The case",
+    [RC_ABOUT_WINDOW] = "The window",
+    [RC_ABOUT_EPOCH] = "The epoch",
+    [RC_ABOUT_CALL] = "The call",
+    [RC_ABOUT_DATA] = "The data",
+    [RC_ABOUT_OTHER_CALLS] = "The calls around it",
+    [RC_ABOUT_PROCESS] = "The process",
+    [RC_ABOUT_GENERATED] = "Generated programs",
+    [RC_ABOUT_STACK] = "The library and transport",
 };
 
 const struct rc_key rc_vocabulary[] = {
@@ -143,13 +147,14 @@ const struct rc_key rc_vocabulary[] = {
     {"origin_layout", RC_ABOUT_DATA, ONE_OF(LAYOUTS), "The layout of the origin."},
     {"target_layout", RC_ABOUT_DATA, ONE_OF(LAYOUTS), "The layout of the target."},
     {"result_layout", RC_ABOUT_DATA, ONE_OF(LAYOUTS), "The layout of the result."},
-    {"scattered", RC_ABOUT_DATA, ONE_OF(SIDES), "Each side that has more than one piece."},
+    {"scattered", RC_ABOUT_DATA, ONE_OF(SIDES), "Each side whose data is not contiguous."},
     {"shifted", RC_ABOUT_DATA, ONE_OF(SIDES),
      "Each side whose lowest element is not at the address that MPI is given."},
     {"repeated", RC_ABOUT_DATA, ONE_OF(SIDES), "Each side that has a count above 1 of its layout."},
     {"roomy", RC_ABOUT_DATA, ONE_OF(SIDES),
-     "The side that has room for more elements than it gets."},
-    {"pieces", RC_ABOUT_DATA, NUMBER, "The most pieces on any side."},
+     "The receiving side, if its count and datatype describe more elements than are sent."},
+    {"pieces", RC_ABOUT_DATA, NUMBER,
+     "The most pieces (contiguous blocks of a datatype) on any side."},
     {"piece", RC_ABOUT_DATA, NUMBER,
      "The elements in the shortest piece, leaving out the result of an accumulate."},
 
@@ -208,7 +213,7 @@ const struct rc_key rc_vocabulary[] = {
      "The step accesses only the last element, or each with a call of its own."},
 
     {"crosses", RC_ABOUT_STACK, ONE_OF("yes always"),
-     "The data crosses the transport on this stack; `always` if it would wherever the ranks are."},
+     "The data crosses the transport in this run; `always` if it would wherever the ranks are."},
     {"np", RC_ABOUT_STACK, NUMBER, "The ranks of the case's launch."},
     {"nodes", RC_ABOUT_STACK, ONE_OF("1 many"), "The nodes that the ranks are on."},
     {"transport", RC_ABOUT_STACK, NAME, "The name of the transport."},

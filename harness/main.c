@@ -27,7 +27,7 @@ static const struct command {
     {"transports", FOR_TRANSPORTS, command_transports, "", "probe which transports work here"},
     {"list", FOR_LIST, command_list, "[PATTERN...]", "print case ids"},
     {"bugs", FOR_BUGS, command_bugs, "[NAME...]",
-     "the known bugs of this stack, each with a workaround"},
+     "the known bugs of this library, each with a workaround"},
     {"judge", FOR_JUDGE, command_judge, "RUN_DIR", "judge a stored run again, without MPI"},
     {"audit", FOR_AUDIT, command_audit, "RUN_DIR...",
      "list entries that are wider than their bugs"},

@@ -72,7 +72,7 @@ enum status command_audit(struct options *options)
         audit_run(&audit, *path, &sources);
     FOR_EACH (entry, &audit)
         faulty += print_entry(entry);
-    printf("%zu %s on these stacks; %zu need%s a look\n", audit.count,
+    printf("%zu %s on these libraries and transports; %zu need%s a look\n", audit.count,
            audit.count == 1 ? "entry bears" : "entries bear", faulty, faulty == 1 ? "s" : "");
     audit_free(&audit);
     return faulty > 0 ? STATUS_NEW_FAILURE : STATUS_OK;

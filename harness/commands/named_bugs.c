@@ -245,7 +245,7 @@ void write_fate_of_bugs(const struct run *run, const struct options *options,
         FOR_EACH (bug, &audit)
             printf("%s: %s: %s\n", stack->transport, bug->name, fate_of(bug, stack, all_cases));
         if (audit.count == 0)
-            printf("%s: %s: not expected on this stack\n", stack->transport,
+            printf("%s: %s: not expected with this library and transport\n", stack->transport,
                    printable(join(names, ", ")));
         audit_free(&audit);
         rules_free(&rules);

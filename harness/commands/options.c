@@ -32,7 +32,7 @@ static const struct option {
     {"--variant", "NAME", LIST, LAUNCHING, AT(variants),
      "also with settings that switch the library's code paths, or all; repeatable"},
     {"--among-all", NULL, FLAG, FOR_RUN | FOR_CHECK, AT(among_all),
-     "this is one of a run over every transport: skip what another covers"},
+     "for make check: sm is run too, so skip the cases that would not use this transport"},
     {"-mca --mca", "KEY VALUE", MCA, LAUNCHING, 0,
      "as Open MPI takes them; OMPI_MCA_* and FI_PROVIDER count too"},
     {"-np -n --np", "N", RANKS, LAUNCHING, 0,
@@ -66,7 +66,7 @@ static const struct option {
      "where results and reports go"},
     {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
     {"--strict", NULL, FLAG, JUDGING, AT(strict),
-     "also fail on fixed cases and on an unproved transport"},
+     "also fail if a known bug is gone, or nothing shows which transport was used"},
     {"--resume", NULL, FLAG, FOR_RUN, AT(resume), "finish the run in --out DIR"},
     {"--shard", "I/N", SHARD, FOR_RUN, 0, "run share I of N, from 1; shards may use one --out DIR"},
     {"--no-sampling", NULL, FLAG, TESTING, AT(no_sampling),
@@ -100,7 +100,7 @@ static const struct option {
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
     {"--json", NULL, FLAG, FOR_LEAKS | FOR_BUGS, AT(json), "as JSON, worst first"},
     {"--suppressions", "FILE", TEXT, FOR_LEAKS | FOR_REPORT, AT(suppressions),
-     "write Valgrind suppressions for known and one-time leaks"},
+     "write Valgrind suppressions for leaks that are known or do not grow"},
     {"--help -h", NULL, FLAG, EVERY, AT(help), "this text"},
 };
 

@@ -272,9 +272,9 @@ static void take_name_of_equivalent(struct stack *stack, const struct site *site
     } else if (stack->nodes > 1 && strstr(stack->carriers[0].facts, "neighbours=yes")) {
         stack->transport = format("%s+default", equivalent->name);
     } else {
-        refuse(
-            stack, STACK_ABSENT,
-            format("it is the same stack as %s, and is tested under that name", equivalent->name));
+        refuse(stack, STACK_ABSENT,
+               format("it uses the same components as %s, and is tested under that name",
+                      equivalent->name));
     }
 }
 
@@ -319,8 +319,7 @@ static void check_settings_took_effect(struct stack *stack, const struct launch 
         refuse(stack, STACK_ABSENT, stack->ignored);
         return;
     }
-    notify("%s: %s, so the stack is not proved to be what was asked for", stack->transport,
-           stack->ignored);
+    notify("%s: %s, so the run may not test what was asked for", stack->transport, stack->ignored);
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
         if (stack->carriers[i].path == PATH_PROVED)
             stack->carriers[i].path = PATH_UNPROVED;

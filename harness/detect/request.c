@@ -128,7 +128,7 @@ static struct transport site_default(const struct library *library, const struct
     if (!absent_if_duplicate && (given->mca.count > 0 || setting_value(&given->env, "FI_PROVIDER")))
         return from_flags(library, given);
     return (struct transport){.name = "default",
-                              .summary = "the stack as the site has it",
+                              .summary = "the library as the site has set it up",
                               .shared_memory = true,
                               .claims_nothing = true,
                               .absent_if_duplicate = absent_if_duplicate,

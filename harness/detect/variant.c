@@ -85,7 +85,7 @@ static void add_variant(struct transports *variants, const struct library *libra
     if (fitting)
         build_on(&variant, base, fitting);
     else
-        variant.absence = format("the variant %s is not for this stack", name);
+        variant.absence = format("the variant %s is not for this library and transport", name);
     if (fitting || variant.requested)
         PUSH(variants, variant);
     free(blocks.items);

@@ -41,7 +41,7 @@ static void check_same_stacks(const struct campaign *campaign)
     FOR_EACH (old, &campaign->run.stacks) {
         const char *difference = change_in(campaign, old);
         if (difference)
-            die(STATUS_USAGE, "cannot resume %s: the stack of %s has changed: %s",
+            die(STATUS_USAGE, "cannot resume %s: the library or settings of %s have changed: %s",
                 campaign->run.directory, old->transport, difference);
     }
 }

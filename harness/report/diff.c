@@ -245,7 +245,7 @@ bool diff_write(const struct run *old, const struct run *new, FILE *file)
     write_section(file, "Leaks and memory errors that grew or appeared", &leaks, MOST_LINES);
     write_section(file, "Stopped running", &stopped, MOST_LINES);
     write_section(file, "Fixed", &fixed, MOST_LINES);
-    write_section(file, "Changed in the stack", &stacks, SIZE_MAX);
+    write_section(file, "Changed in the library or its settings", &stacks, SIZE_MAX);
     if (lasting > 0)
         fprintf(file, "\nOld: %s case%s with no entry failed in the same way before.\n",
                 with_commas(lasting), plural(lasting));

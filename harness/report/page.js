@@ -27,6 +27,21 @@
 /** Worst first. The sign says what the colour says. @type {Record<string, string>} */
 const SIGNS = {new: "✖", "same-leak": "↳", known: "▲", flaky: "≈", advisory: "i", fixed: "↑", pass: "✔", "not-run": "–", skip: "–"};
 
+/** What the labels of the page mean. @type {Record<string, string>} */
+const MEANINGS = {
+    new: "no known bug explains it, so it fails the run",
+    "same-leak": "a new leak that is counted in another test",
+    known: "a bug that is on record; if it is “presumed”, then only for other releases",
+    flaky: "a known bug of the library that shows only in some runs",
+    advisory: "it breaks no promise of the standard, and fails no run",
+    fixed: "it passed, although a known bug should make it fail",
+    "not-run": "left out, because similar cases stand for it",
+};
+/** By a finding's "nature". @type {Record<string, string>} */
+const GROWTH = {"one-time": "allocated only once", grows: "grows with use"};
+/** By a window's "path". @type {Record<string, string>} */
+const PATHS = {proved: "proved to use this transport", bypassed: "bypassed this transport", unproved: "no evidence of which transport"};
+
 /**
  * Strings become text nodes, so nothing that a program printed can turn into markup.
  * @param {string} spec  a tag, with classes after dots
@@ -130,14 +145,14 @@ function groupView(stack, group, open, area) {
         () => [
             ...failureBody(first),
             count > 1 && fold([`${commas(count - 1)} more${area ? "" : `, ${group.extent}`}`], rest),
-            group.notRun > 0 && make("p.faint", `${amount(group.notRun, "case")} of this group not run (sampled)`),
+            group.notRun > 0 && make("p.faint", `${amount(group.notRun, "case")} of this group not run, because the cases above stand for them`),
         ], open);
 }
 
 /** @type {(stack: Stack, finding: Finding, open: boolean, more?: Child) => HTMLElement} */
 function findingView(stack, finding, open, more) {
     const owner = finding.part ? `${finding.owner} (${finding.part})` : finding.owner;
-    const notes = [stackName(stack), finding.phase, finding.nature, sinceText(finding.since)];
+    const notes = [stackName(stack), finding.phase, GROWTH[finding.nature], sinceText(finding.since)];
     return fold(
         [tag(finding.verdict, finding.verdict), `${owner}: ${finding.headline} `, make("span.faint", notes.filter(Boolean).join(" · "))],
         () => [make("p", "In ", make("code", finding.id), finding.cases > 1 && ` and ${amount(finding.cases - 1, "other case")}`),
@@ -224,6 +239,12 @@ function matrix(stacks) {
     return view;
 }
 
+/** @type {(stacks: Stack[]) => Child[]} */
+function legend(stacks) {
+    const shown = Object.entries(MEANINGS).filter(([state]) => stacks.some(stack => totals(stack)[state]));
+    return shown.map(([state, meaning]) => make("p.faint", tag(state, state), meaning));
+}
+
 /** @type {(bug?: Bug) => HTMLElement} */
 function bugCell(bug) {
     if (!bug)
@@ -298,8 +319,8 @@ function historyTable() {
 
 /** @type {(stack: Stack) => HTMLElement} */
 function stackView(stack) {
-    const windows = Object.entries(stack.windows).map(([flavour, window]) => `${flavour} ${window.path}`);
-    const facts = [["Windows", windows.join(", ")], ["Ranks", stack.placement], ["Library", stack.library_path], ["Valgrind", stack.valgrind],
+    const windows = Object.entries(stack.windows).map(([flavour, window]) => `${flavour}: ${PATHS[window.path]}`);
+    const facts = [["Windows", windows.join("; ")], ["Ranks", stack.placement], ["Library", stack.library_path], ["Valgrind", stack.valgrind],
                    ["Launcher", stack.command], ["Run", `${stack.run.command}, on ${stack.run.host} at ${night(stack.run.started)} UTC`],
                    ["Environment", stack.run.environment]];
     return fold([`${stack.transport}: ${stack.state === "usable" ? `${stack.headline}; ${stack.checked}` : `${stack.state}, ${stack.problem}`}`],
@@ -335,10 +356,10 @@ function page() {
         ...groups.map((each, index) => groupView(each.stack, each.group, index < 2)),
         ...findings.map((each, index) => causeView(each.stack, each.cause, groups.length + index < 2)),
         ...bugs.length > 0 ? knownBugs(usable, bugs) : [],
-        make("h2", "Tests by stack and transport"), matrix(usable),
+        make("h2", "Tests by library and transport"), ...legend(usable), matrix(usable),
         runs.length > 1 && make("h2", "History"), runs.length > 1 && historyTable(),
         usable.some(stack => stack.findings.length) && make("h2", "Leaks by owner"), ...leaksByOwner(usable),
-        make("h2", "Stacks"), ...stacks.map(stackView),
+        make("h2", "Libraries and transports"), ...stacks.map(stackView),
     ];
 }
 

@@ -31,12 +31,15 @@ static const char *carrier_fate(const struct stack *stack, const struct carrier 
     if (carrier->problem)
         return format("fail with %s", carrier->problem);
     if (carrier->path == PATH_BYPASSED)
-        return format("bypassed (%s)", strstr(or_else(carrier->facts, ""), "memory=shared")
-                                           ? "shared memory"
-                                           : describe_facts(carrier->facts));
+        return format("bypassed it (their data went through %s)",
+                      strstr(or_else(carrier->facts, ""), "memory=shared")
+                          ? "shared memory"
+                          : describe_facts(carrier->facts));
     if (carrier->path == PATH_PROVED)
-        return "proved";
-    return stack->probe_death ? "unproved" : "unproved (the library gives no evidence)";
+        return "proved to use this transport";
+    return format("unproved (%s which transport carries their data)",
+                  stack->probe_death ? "the probe died before it showed"
+                                     : "the library does not show");
 }
 
 static const char *window_fates(const struct stack *stack)
@@ -148,12 +151,16 @@ static void write_new_group(const struct run *run, const struct group *group, FI
 
 void summary_write_finding(const struct finding_group *group, const char *label, FILE *file)
 {
+    static const char *const growth[] = {[GROWTH_UNKNOWN] = "; not known whether it grows with use",
+                                         [GROWTH_ONE_TIME] = "; allocated only once",
+                                         [GROWTH_GROWS] = "; grows with use"};
     const struct finding *finding = group->first;
 
     fprintf(file, "\n%s%s: %s\n", label, finding_owner(finding), finding_headline(finding));
-    fprintf(file, "  phase: %s%s; nature: %s; on %" PRIu64 " rank%s", phase_names[finding->phase],
+    fprintf(file, "  phase: %s%s%s; on %" PRIu64 " rank%s", phase_names[finding->phase],
             finding->call ? format(", in %s", finding->call) : "",
-            growth_class_names[finding->growth_class], finding->ranks, plural(finding->ranks));
+            is_leak_kind(finding->kind) ? growth[finding->growth_class] : "", finding->ranks,
+            plural(finding->ranks));
     fprintf(file, "%s\n",
             group->ids.count > 1 && finding->transport
                 ? format("; in %s cases", with_commas(group->ids.count))
@@ -331,7 +338,7 @@ static void write_owners(const struct stack *stack, const struct owner_totals *t
                 total->largest->growth_class == GROWTH_ONE_TIME ? "once" : "which may not grow");
     }
     if (known.count > 0)
-        fprintf(file, "  known one-time bytes: %s\n", join(&known, "; "));
+        fprintf(file, "  known leaks that do not grow, in bytes: %s\n", join(&known, "; "));
     free(known.items);
 }
 
@@ -349,12 +356,49 @@ const char *run_incompleteness(const struct run *run)
     if (run->complete)
         return NULL;
     if (run->shards > 1)
-        return format("not all %" PRIu64 " shards have finished, on one stack", run->shards);
+        return format("not all %" PRIu64
+                      " shards have finished, with one library and the same settings",
+                      run->shards);
     /* --resume would meet the same instruction, and refuses any other library or Valgrind. */
     FOR_EACH (stack, &run->stacks)
         if (ends_with(or_else(stack->problem, ""), unknown_instruction))
             return "the run did not finish";
     return "the run did not finish; \"rmacheck run --resume --out DIR\" goes on with it";
+}
+
+static void add_label(struct strings *labels, enum verdict verdict, const struct explanation *why)
+{
+    if (why->presumed && verdict != VERDICT_NEW)
+        add_once(labels, "presumed");
+    add_once(labels, verdict_label(verdict, why));
+}
+
+/* Explains those labels of the summary that the run has. */
+static void write_legend(const struct run *run, FILE *file)
+{
+    static const char *const meanings[][2] = {
+        {"presumed", "a bug that is on record for other releases, and not known to be fixed here"},
+        {"flaky", "a known bug of the library that shows only in some runs"},
+        {"advisory",
+         "for your information; it breaks no promise of the standard, and fails no run"},
+        {"old", "no known bug explains it, but it was there in the baseline run too"},
+        {"fixed", "it passed, although a known bug should make it fail"},
+    };
+    struct strings labels = {0};
+    const char *gap = "\n";
+
+    FOR_EACH (result, &run->results)
+        if (result->verdict != VERDICT_OK)
+            add_label(&labels, result->verdict, &diagnosis_of(result)->why);
+    FOR_EACH (finding, &run->findings)
+        add_label(&labels, finding->verdict, &finding->why);
+    for (size_t i = 0; i < COUNT(meanings); i++) {
+        if (!contains(&labels, meanings[i][0]))
+            continue;
+        fprintf(file, "%s  (%s: %s)\n", gap, meanings[i][0], meanings[i][1]);
+        gap = "";
+    }
+    free(labels.items);
 }
 
 static void write_totals(const struct run *run, FILE *file)
@@ -384,7 +428,8 @@ static void write_totals(const struct run *run, FILE *file)
     if (outcomes[OUTCOME_SKIP])
         fprintf(file, ", %s skipped", with_commas(outcomes[OUTCOME_SKIP]));
     if (outcomes[OUTCOME_NOT_RUN])
-        fprintf(file, ", %s not run (sampled)", with_commas(outcomes[OUTCOME_NOT_RUN]));
+        fprintf(file, ", %s not run (similar cases stand for them)",
+                with_commas(outcomes[OUTCOME_NOT_RUN]));
     if (new_findings)
         fprintf(file, "; %s new finding%s", with_commas(new_findings), plural(new_findings));
     fprintf(file, "; %s; %" PRIu64 " s\n", valgrind_count(run, NULL), run->seconds);
@@ -405,14 +450,15 @@ void summary_write(const struct run *run, FILE *file)
         write_baseline(run, stack, file);
         write_others(run, stack, &groups, &findings, file);
         if (stack->presumed_not_shown)
-            fprintf(
-                file,
-                "  presumed, but did not show (\"rmacheck accept\" records them as fixed): %s\n",
-                stack->presumed_not_shown);
+            fprintf(file,
+                    "  presumed, but did not show (bugs of other releases; \"rmacheck accept\" "
+                    "records them as fixed here): %s\n",
+                    stack->presumed_not_shown);
         write_owners(stack, &totals, file);
         fputs(or_else(stack->advice, ""), file);
         write_lines(file, "  stale entry ", stack->stale, MOST_STALE);
     }
+    write_legend(run, file);
     write_totals(run, file);
     if (run_incompleteness(run))
         fprintf(file, "INCOMPLETE: %s\n", run_incompleteness(run));

@@ -73,8 +73,9 @@ static void add_stack_cases(struct testcases *cases, const struct run *run,
                                stack_state_names[stack->state], or_else(stack->problem, ""), ""});
     for (size_t i = 0; run->strict && stack_is_usable(stack) && i < FLAVOUR_COUNT; i++)
         if (stack->carriers[i].probed && stack->carriers[i].path == PATH_UNPROVED)
-            PUSH(cases, (struct testcase){format("transport/%s", flavour_names[i]), CASE_FAILED,
-                                          "unproved", "the transport is not proved", ""});
+            PUSH(cases, (struct testcase){
+                            format("transport/%s", flavour_names[i]), CASE_FAILED, "unproved",
+                            "nothing shows that this transport carried the data", ""});
     if (stack == run->stacks.items && run_incompleteness(run))
         PUSH(cases, (struct testcase){"run/complete", CASE_BROKEN, "incomplete",
                                       run_incompleteness(run), ""});

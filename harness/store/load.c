@@ -12,9 +12,9 @@ static void note_mismatch(struct run *run, struct stack *stack, uint64_t shard,
                           const char *difference)
 {
     run->complete = false;
-    stack->problem =
-        format("the shards did not all run on the same stack: in shard %" PRIu64 ", %s", shard,
-               difference);
+    stack->problem = format(
+        "the shards did not all run with the same library and settings: in shard %" PRIu64 ", %s",
+        shard, difference);
 }
 
 static void merge_stacks(struct run *run, const struct run *shard)

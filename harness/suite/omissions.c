@@ -149,7 +149,7 @@ static const struct omission {
      "an entry expects it to hang, for which the smoke level has no time", "the whole smoke level",
      "the cases that an entry expects to hang"},
     {BEFORE_NATIVE_PASS, OUTCOME_NOT_RUN, true, repeats_many_pieces,
-     "it moves a thousand pieces or more, and others that do have its traits",
+     "it moves a thousand separate blocks or more, and others that do have its traits",
      "a whole level, over any transport but shared memory",
      "of the cases that move 1,000 pieces or padded elements, those that bring their test no new "
      "trait"},
@@ -202,8 +202,9 @@ static void record(const struct sweep *sweep, const struct omission *rule,
         sweep->stand_in ? format("%s %s", rule->reason, sweep->stand_in) : rule->reason;
 
     details_for(&seen)->stand_in = sweep->stand_in;
-    seen.details->message =
-        rule->is_sampling ? format("sampled: %s; --no-sampling runs it", reason) : reason;
+    seen.details->message = rule->is_sampling
+                                ? format("left out to save time: %s; --no-sampling runs it", reason)
+                                : reason;
     job_observe(sweep->job, &seen);
 }
 

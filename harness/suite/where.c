@@ -54,7 +54,8 @@ static _Noreturn void refuse(const struct rc_key *key, const char *name, const c
         die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
             printable(name), public_keys());
     if (key && key->group == RC_ABOUT_STACK)
-        die(STATUS_USAGE, "--where: \"%s\" depends on the stack, so only an entry can ask for it",
+        die(STATUS_USAGE,
+            "--where: \"%s\" depends on the library and transport, so only an entry can ask for it",
             name);
     die(STATUS_USAGE, "--where: no case has %s=%s; %s", printable(name), printable(choice),
         !key || key->type == RC_TRAIT_NAME ? "\"rmacheck list\" prints the ids"

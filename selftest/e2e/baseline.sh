@@ -21,6 +21,8 @@ test_presumed_bug_that_comes_back_is_new() {
     mv run monday
     native 0 "${fault[@]}" "$cases"
     never_says 'did not show .*made-up'
+    says '^  \(presumed: a bug that is on record for other releases'
+    never_says '\((flaky|old|fixed):'
     mv run presumed
     native 1 "${fault[@]}" --baseline monday "$cases"
     says 'it passed in the baseline: injected'

@@ -36,7 +36,7 @@ test_resume_refuses_a_library_that_was_rebuilt_in_place() {
     printf x >>"${real##*/}"
     touch -r stamp "${real##*/}"
     native 2 "${copy[@]}" --resume $put
-    says 'the stack of sm has changed'
+    says 'the library or settings of sm have changed'
 }
 
 shards_are_no_whole_run() {

@@ -114,7 +114,7 @@ test_page_leads_with_new_failures_and_works_by_keyboard() {
 		document.activeElement.click();
 	EOF
     drawn history/report.html drive.js >dom
-    says '<h1 class="failed">✖ 1 new failure</h1>.*New failures.*Tests by stack and transport.*History' <(tr -d '\n' <dom)
+    says '<h1 class="failed">✖ 1 new failure</h1>.*New failures.*Tests by library and transport.*History' <(tr -d '\n' <dom)
     says 'began 20' dom
     says '<dialog.*should store 0x63.*--case c_fetch_and_op' <(tr -d '\n' <dom)
 }

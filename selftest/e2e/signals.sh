@@ -73,7 +73,7 @@ test_kill_at_any_moment_loses_no_result() {
 test_resume_refuses_another_stack() {
     native 0 c_put/create/lock/peer/int32
     native 2 -np 3 --resume c_put/create/lock/peer/int32
-    says 'the stack of sm has changed'
+    says 'the library or settings of sm have changed'
 }
 
 test_stopped_rank_is_a_hang() {

@@ -44,7 +44,7 @@ test_tcp_is_left_out_only_where_it_is_ofi_tcp() {
     library | grep -q 'Device:.*ofi' || return 0
     export MPIR_CVAR_CH4_NETMOD=ofi
     rmacheck 77 run --among-all "${options[@]}"
-    says 'the same stack as ofi-tcp'
+    says 'the same components as ofi-tcp'
     rmacheck 0 run "${options[@]}"
     holds '.results[0].transport == "tcp"'
 }

@@ -29,7 +29,7 @@ test_where_takes_a_private_axis_but_does_not_offer_it() {
     rmacheck 2 list --where 'width=wide'
     says 'it takes a number'
     rmacheck 2 list --where 'crosses=yes'
-    says 'depends on the stack'
+    says 'depends on the library and transport'
 }
 
 # lists_only PATTERN: each case of the bug "made-up" has a line that matches.

@@ -216,7 +216,7 @@ test_default_is_skipped_only_where_another_covers_it() {
     rmacheck 0 transports --names
     says '^default$'
     rmacheck 77 run --transport default --among-all --no-valgrind --out run $one
-    says 'the same stack as sm'
+    says 'the same components as sm'
     rmacheck 0 run --transport default --no-valgrind --out run $one
     holds '.results[0].path == "proved" and (.stacks[0].command | test("--mca (pml|btl|osc) ") | not)'
 }

@@ -62,13 +62,13 @@ __attribute__((format(printf, 5, 0))) static void fail(const char *file, int lin
                                                        const char *outcome, const char *check,
                                                        const char *format, va_list arguments)
 {
-    enum { SECTION_BYTES = 24, LOCATION_BYTES = 80 };
+    enum { SECTION_BYTES = 40, LOCATION_BYTES = 80 };
     const char *slash = strrchr(file, '/');
     char message[RC_MAX_MESSAGE];
 
     vsnprintf(message, sizeof message - SECTION_BYTES - LOCATION_BYTES, format, arguments);
     if (cited_section)
-        snprintf(message + strlen(message), SECTION_BYTES, " [MPI %s]", cited_section);
+        snprintf(message + strlen(message), SECTION_BYTES, " [MPI 4.1, section %s]", cited_section);
     snprintf(message + strlen(message), LOCATION_BYTES, " (%s:%d)", slash ? slash + 1 : file, line);
     if (note_failure(check, message)) {
         rc_record("section\t%s", cited_section ? cited_section : "");
