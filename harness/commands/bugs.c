@@ -12,16 +12,9 @@
 
 #include <stdlib.h>
 
-/* Memory that start-up leaves once depends on the machine, and is not listed as a bug. */
-static bool is_a_bug(const struct entry *entry)
-{
-    return entry->kind == ENTRY_BUG || entry->kind == ENTRY_CASE ||
-           (entry->kind == ENTRY_FINDING && entry->grows);
-}
-
 static bool can_show(const struct rule *rule)
 {
-    return rule->this_version && is_a_bug(rule->entry) &&
+    return rule->this_version && entry_is_a_bug(rule->entry) &&
            (rule->entry->conditions.count == 0 || rule->triggers.count > 0);
 }
 
@@ -39,7 +32,7 @@ static void print_tables(const struct sources *sources)
         const struct entries entries = sources_survey(sources, libraries[i][0]);
         struct bug_list listed_bugs = {0};
         FOR_EACH (entry, &entries)
-            if (is_a_bug(entry) && entry_outlasts_releases(entry) &&
+            if (entry_is_a_bug(entry) && entry_outlasts_releases(entry) &&
                 equal(base_name(directory_of(entry->file)), libraries[i][0]))
                 bug_list_add(&listed_bugs, entry, NULL, false);
         bug_list_sort(&listed_bugs);

@@ -4,6 +4,7 @@
 #include "harness/base/home.h"
 #include "harness/commands/stale.h"
 #include "harness/commands/stored.h"
+#include "harness/judge/workarounds.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ void check_expected_files(const struct sources *sources, const char *mpi)
 {
     struct entries entries = sources_survey(sources, mpi);
 
+    check_cures(&entries, mpi);
     FOR_EACH (entry, &entries)
         FOR_EACH (pattern, &entry->cases)
             if (entry->kind == ENTRY_CANCEL && !cancels_something(&entries, *pattern))

@@ -72,6 +72,36 @@ static const char *problem_on_rank(const struct rank_log *rank, const char *sett
     return NULL;
 }
 
+/* Unlike agrees(), this takes nothing on trust. */
+static bool is_read_as(const char *wanted, const char *reading)
+{
+    struct strings fields = split(lower_case(or_else(reading, "")), "\t");
+    bool same = false;
+
+    for (size_t i = 1; i < fields.count; i++)
+        same = same || equal(fields.items[i], lower_case(wanted)) ||
+               equal(fields.items[i], as_number(wanted));
+    free(fields.items);
+    return same;
+}
+
+bool probe_ran_with(const struct launch *probe, const char *setting)
+{
+    const struct settings *given = &probe->transport->settings;
+    const char *variable = intern_part(setting, strcspn(setting, "="));
+    const char *wanted = strchr(setting, '=') + 1;
+    const char *name = name_in(setting);
+
+    if (!is_control_variable(probe->site->library.family, name))
+        return equal(wanted,
+                     or_else(setting_value(&given->mca, name),
+                             or_else(setting_value(&given->env, variable), getenv(variable))));
+    FOR_EACH (rank, &probe->stream.ranks)
+        if (!is_read_as(wanted, remark_of(rank, format("setting\t%s", name))))
+            return false;
+    return true;
+}
+
 /* After MPI_Init, Open MPI knows only the variables of the components that it has loaded. For
  * example, btl_tcp_if_include is unknown on shared memory, though it is spelt right. Without
  * MPI_Init it knows them all, so the probe is asked again that way. */

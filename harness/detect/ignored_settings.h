@@ -12,4 +12,8 @@ struct strings control_variables_to_read(const struct block *family,
 /* Says which of the transport's settings the probe shows to be without effect, or NULL. */
 const char *ignored_settings(const struct launch *probe);
 
+/* Whether the setting, written as an environment variable, had that value on every rank. A control
+ * variable counts wherever it was set, and any other if the ranks' environment has it. */
+bool probe_ran_with(const struct launch *probe, const char *setting);
+
 #endif

@@ -5,6 +5,7 @@
 #include "harness/detect/ignored_settings.h"
 #include "harness/detect/proof.h"
 #include "harness/detect/remarks.h"
+#include "harness/detect/variants_in_effect.h"
 #include "harness/launch/placement.h"
 
 #include <glob.h>
@@ -379,6 +380,7 @@ static void read_probe(struct stack *stack, const struct launch *launch)
     record_placement(stack, &launch->stream);
     record_carriers(stack, launch->site, launch->transport, launch);
     judge_transport(stack, launch->site, launch->transport);
+    note_variants_in_effect(stack, launch);
     if (stack_is_usable(stack))
         check_settings_took_effect(stack, launch);
     if (placement_problem(launch->site, stack->nodes))
@@ -397,6 +399,7 @@ static bool launch_probe(struct stack *stack, const struct site *site,
                             .np = stack->np < 2 ? 2 : (int)stack->np};
     struct strings names = control_variables_to_read(site->library.family, transport);
 
+    add_variables_of_variants(&names, &site->library);
     PUSH(&launch.program, home_program("support/probe"));
     add_all(&launch.program, &names);
     follow_probe(&launch);

@@ -8,14 +8,16 @@
 #include <string.h>
 
 #define STACKS "versions transports component arch np nodes"
-#define PROSE "reason avoid"
+#define PROSE "reason avoid cause"
 
 const char *const unit_names[] = {"case", "call", "piece", "page", "window", "attachment"};
-const char *const whose_names[] = {"library", "dependency", "compiler", "limitation", "disputed"};
+const char *const whose_names[] = {"library",    "dependency", "compiler",
+                                   "limitation", "disputed",   "nobody"};
 
 static const struct block_kind block_kinds[] = {
     [ENTRY_BUG] = {"bug",
-                   "pass frames symbols nature bytes blocks per build intermittent link whose",
+                   "pass frames symbols nature bytes blocks per build intermittent link whose "
+                   "cure instead reproducer",
                    "when in except outcome check signal call kind owner phase was fixed " PROSE
                    " " STACKS,
                    PROSE},
@@ -23,7 +25,7 @@ static const struct block_kind block_kinds[] = {
                     "also except outcome check signal call reason " STACKS, PROSE},
     [ENTRY_FINDING] = {"finding",
                        "name frames symbols nature bytes blocks build intermittent link driver "
-                       "advisory",
+                       "advisory whose",
                        "owner phase call in except was reason " STACKS, PROSE},
     [ENTRY_PLACE] = {"places", "name build", "at below was reason " STACKS, PROSE},
     [ENTRY_BASELINE] = {"baseline", "name build stripped", "in reason " STACKS, PROSE},
@@ -198,6 +200,30 @@ static void read_names(struct entry *entry, const struct block *block)
         block_reject(block, NULL, "only \"exact\" may follow \"baseline\"");
 }
 
+static void read_workarounds(struct entry *entry, const struct block *block)
+{
+    entry->avoid = printable(joined(block, "avoid"));
+    entry->cure = or_else(lower_case(or_else(block_value(block, "cure"), "")), NULL);
+    entry->instead = or_else(lower_case(or_else(block_value(block, "instead"), "")), NULL);
+    if (entry->cure && !regex_first("^[a-z0-9][a-z0-9_.-]*$", entry->cure))
+        block_reject(block, "cure", "cure takes the name of one variant, such as no-atomics");
+    if (entry->instead && (rc_condition_problem(entry->instead) || rc_action_next(entry->instead)))
+        block_reject(block, "instead", "instead takes the traits of one call, such as type=int64");
+    if (entry->instead && (!entry->avoid || entry->conditions.count == 0))
+        block_reject(block, "instead", "instead needs a when line, and avoid to say it in words");
+}
+
+static void read_reproducer(struct entry *entry, const struct block *block)
+{
+    const char *line = block_value(block, "reproducer");
+    struct strings words = split(lower_case(or_else(line, "")), " \t");
+
+    if (line && (words.count != 2 || !parse_number(words.items[1], &entry->reproducer_ranks)))
+        block_reject(block, "reproducer", "write a transport and a number of ranks, such as sm 2");
+    entry->reproducer_transport = line ? words.items[0] : NULL;
+    free(words.items);
+}
+
 static struct entry read_entry(const struct block *block, bool shipped)
 {
     struct entry entry = {
@@ -210,7 +236,7 @@ static struct entry read_entry(const struct block *block, bool shipped)
         .intermittent = block_flag(block, "intermittent"),
         .whose = choice(block, "whose", whose_names, WHOSE_COUNT, ~0U, WHOSE_LIBRARY),
         .reason = printable(joined(block, "reason")),
-        .avoid = printable(joined(block, "avoid")),
+        .cause = printable(joined(block, "cause")),
         .link = printable(block_value(block, "link")),
     };
 
@@ -221,6 +247,8 @@ static struct entry read_entry(const struct block *block, bool shipped)
     read_stacks(&entry, block);
     read_case_symptom(&entry, block);
     read_finding_symptom(&entry, block);
+    read_workarounds(&entry, block);
+    read_reproducer(&entry, block);
     if (!entry.reason && entry.kind != ENTRY_BASELINE && entry.kind != ENTRY_CANCEL &&
         entry.kind != ENTRY_GONE)
         block_reject(block, NULL, "the entry needs a reason");
@@ -272,6 +300,17 @@ void expected_read(struct entries *entries, const char *path, bool shipped)
 
     blocks_read(&blocks, path, block_kinds);
     add_entries(entries, &blocks, shipped);
+}
+
+bool entry_is_a_bug(const struct entry *entry)
+{
+    return entry->whose != WHOSE_NOBODY && (entry->kind == ENTRY_BUG || entry->kind == ENTRY_CASE ||
+                                            (entry->kind == ENTRY_FINDING && entry->grows));
+}
+
+bool explains_no_fault(const struct explanation *why)
+{
+    return equal(why->whose, whose_names[WHOSE_NOBODY]) && !why->note;
 }
 
 bool entry_lists(const struct entry *entry, enum outcome outcome)

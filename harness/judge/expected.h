@@ -26,6 +26,7 @@ enum whose {
     WHOSE_COMPILER,
     WHOSE_LIMITATION,
     WHOSE_DISPUTED,
+    WHOSE_NOBODY, /* a pool, a cache or a probe, which only looks like a fault */
     WHOSE_COUNT
 };
 extern const char *const whose_names[WHOSE_COUNT];
@@ -81,7 +82,12 @@ struct entry {
     bool intermittent;
     enum whose whose;
     const char *reason;
+    const char *cause; /* in the source */
     const char *avoid;
+    const char *cure;    /* the variant under whose settings the entry does not hold */
+    const char *instead; /* traits to use in place of the trigger's */
+    const char *reproducer_transport;
+    uint64_t reproducer_ranks;
     const char *link;
 };
 
@@ -92,6 +98,11 @@ struct entries {
 /* Both reject malformed text. */
 void expected_parse(struct entries *entries, const char *file, const char *text, bool shipped);
 void expected_read(struct entries *entries, const char *path, bool shipped);
+
+/* False for what is nobody's fault, and for memory that start-up leaves once. */
+bool entry_is_a_bug(const struct entry *entry);
+/* The same question about a result or finding that an entry explains. */
+bool explains_no_fault(const struct explanation *why);
 
 bool entry_lists(const struct entry *entry, enum outcome outcome);
 /* Like entry_lists, but for describing the bug to people. A case that keeps gaining mappings,

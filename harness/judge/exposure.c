@@ -67,8 +67,8 @@ static struct strings sites_that_trigger(const struct rule *rule, const struct p
     const struct entry *entry = rule->entry;
     struct strings sites = {0};
 
-    if (!rule->this_version || !patterns_allow(&entry->cases, program->id) ||
-        any_matches(&entry->excepted, program->id))
+    if (!rule->this_version || !entry_is_a_bug(entry) ||
+        !patterns_allow(&entry->cases, program->id) || any_matches(&entry->excepted, program->id))
         return sites;
     FOR_EACH (use, &program->uses)
         FOR_EACH (trigger, &rule->triggers)

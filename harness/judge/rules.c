@@ -38,6 +38,14 @@ static bool holds_on(const struct entry *entry, const struct stack *stack)
            (!entry->build || strcasestr(or_else(stack->library, ""), entry->build));
 }
 
+static bool holds_for(const struct entry *entry, const struct carrier *carrier)
+{
+    const char *facts = or_else(carrier->facts, "");
+
+    return rc_condition_holds(entry->component, facts) &&
+           !(entry->cure && rc_condition_holds(format("variant=%s", entry->cure), facts));
+}
+
 static const char *facts_of(const struct stack *stack, size_t flavour)
 {
     return format("np=%" PRIu64 " transport=%s version=%s %s", stack->np,
@@ -166,9 +174,7 @@ struct rules rules_for(struct entries entries, const struct stack *stack)
                             .presumed = presence == PRESENCE_PRESUMED && !fix, .fixed_here = fix};
         bool applies = false;
         for (size_t i = 0; i < FLAVOUR_COUNT; i++) {
-            rule.flavours[i] =
-                holds_on(entry, stack) &&
-                rc_condition_holds(entry->component, or_else(stack->carriers[i].facts, ""));
+            rule.flavours[i] = holds_on(entry, stack) && holds_for(entry, &stack->carriers[i]);
             applies = applies || rule.flavours[i];
         }
         if (!applies || entry->kind == ENTRY_GONE || is_unmeasured_baseline(entry, stack))

@@ -4,6 +4,7 @@
 #include "harness/base/definitions.h"
 #include "harness/base/files.h"
 #include "harness/detect/transport.h"
+#include "harness/judge/workarounds.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -151,6 +152,7 @@ static struct entries load_all(const struct sources *sources, const char *mpi,
         load_directory(&entries, sources->shipped, mpi, shipped, true);
         inherit(&entries, sources->shipped, mpi, shipped);
     }
+    describe_cures(&entries, mpi);
     return entries;
 }
 

@@ -1,6 +1,7 @@
 #include "harness/report/known.h"
 
 #include "harness/base/files.h"
+#include "harness/judge/expected.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@ enum { MOST_NAMES = 6 };
 static void note(struct known_bugs *bugs, struct known_bug shown)
 {
     if ((shown.verdict != VERDICT_KNOWN && shown.verdict != VERDICT_FLAKY) || !shown.why.entry ||
-        shown.why.old)
+        shown.why.old || explains_no_fault(&shown.why))
         return;
     FOR_EACH (bug, bugs) {
         if (!equal(known_bug_name(bug), known_bug_name(&shown)))
