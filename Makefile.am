@@ -1,11 +1,13 @@
 ACLOCAL_AMFLAGS = -I m4
+## For check-TESTS, below.
+AUTOMAKE_OPTIONS = -Wno-override
 AM_CPPFLAGS = -I$(srcdir) $(MPI_CPPFLAGS)
 AM_CFLAGS = $(WARNING_CFLAGS)
 ARFLAGS = cr
 
 noinst_LIBRARIES =
 CLEANFILES =
-EXTRA_DIST = NEWS README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected
+EXTRA_DIST = CONTRIBUTING.md NEWS README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected
 
 include common/common.am
 include support/support.am
@@ -19,6 +21,12 @@ include selftest/selftest.am
 installed_name = $(shell echo rmacheck | sed '@program_transform_name@')
 homedir = $(libexecdir)/$(installed_name)
 transform = s,x,x,
+
+## The manual goes into docdir, with the links between its pages intact. Builds for several libraries
+## can share a prefix, so the default docdir takes the suffix too.
+manualdir = $(patsubst %/$(PACKAGE_TARNAME),%/$(installed_name),$(docdir))
+manual_pages = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png $(srcdir)/docs/*/*.*))
+nobase_manual_DATA = CONTRIBUTING.md NEWS README.md $(manual_pages)
 
 if HAVE_HARNESS
 install-data-hook:
@@ -47,7 +55,8 @@ AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)'
 ## MPIEXEC_FLAGS or the environment describes, under the name "given"; or else all that are defined.
 
 flags_choose = $(filter -mca --mca --transport --transport=% FI_PROVIDER=%,$(MPIEXEC_FLAGS) $(RMACHECK_FLAGS))
-chosen = $(or $(strip $(TRANSPORTS)),$(if $(strip $(flags_choose) $(FI_PROVIDER) $(OMPI_MCA_pml) \
+comma = ,
+chosen = $(or $(strip $(subst $(comma), ,$(TRANSPORTS))),$(if $(strip $(flags_choose) $(FI_PROVIDER) $(OMPI_MCA_pml) \
 	$(OMPI_MCA_btl) $(OMPI_MCA_mtl) $(OMPI_MCA_osc)),given))
 checked_transports = $(or $(chosen),$(shell cat check/transports.list 2>/dev/null))
 
@@ -67,6 +76,12 @@ check-not-empty: $(TEST_LOGS)
 	@grep -qsE '^:test-result: (PASS|FAIL|ERROR)' /dev/null $(TEST_LOGS:.log=.trs) || { \
 	  echo 'NOTHING WAS TESTED. "make recheck" repeats only transports that failed, and needs the' \
 	    'TRANSPORTS, MPIEXEC_FLAGS and environment that "make check" had.' >&2; exit 1; }
+
+## As Automake's own rule, but it ends with the summary of all transports, whether or not one failed.
+check-TESTS: $(check_DATA)
+	@rm -f $(RECHECK_LOGS) $(RECHECK_LOGS:.log=.trs) $(TEST_SUITE_LOG) check/summary.txt
+	@$(MAKE) $(AM_MAKEFLAGS) $(TEST_SUITE_LOG); status=$$?; \
+	  [ ! -f check/summary.txt ] || { echo; cat check/summary.txt; }; exit $$status
 
 .PRECIOUS: check/%.transport
 check/%.transport: check-run

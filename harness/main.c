@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "harness/base/spelling.h"
 #include "harness/commands/commands.h"
 #include "harness/launch/sanitizer.h"
 
@@ -32,7 +33,8 @@ static const struct command {
     {"audit", FOR_AUDIT, command_audit, "RUN_DIR...",
      "list entries that are wider than their bugs"},
     {"accept", FOR_ACCEPT, command_accept, "RUN_DIR", "write what a run found into expected files"},
-    {"diff", FOR_DIFF, command_diff, "OLD_RUN NEW_RUN", "say what changed between two runs"},
+    {"diff", FOR_DIFF, command_diff, "OLD_RUN NEW_RUN",
+     "what changed between two runs; or the bugs of two libraries"},
     {"report", FOR_REPORT, command_report, "RUN_DIR...",
      "make the reports again; merge shards; show history"},
     {"leaks", FOR_LEAKS, command_leaks, "FILE...",
@@ -83,6 +85,19 @@ static enum status run_command(const struct command *command, int count, char **
     return status;
 }
 
+static _Noreturn void refuse_command(const char *word)
+{
+    struct strings names = {0};
+
+    for (size_t i = 0; i < COUNT(commands); i++)
+        PUSH(&names, commands[i].name);
+    die(STATUS_USAGE, "unknown command \"%s\"%s; \"rmacheck --help\" lists them", printable(word),
+        *word == '-' || starts_with(word, "c_")
+            ? " (a command comes first, as in \"rmacheck run ...\")"
+        : strchr(word, '/') ? " (for a program of your own, use \"rmacheck exec PROGRAM\")"
+                            : did_you_mean(word, &names));
+}
+
 int main(int argc, char **argv)
 {
     open_standard_descriptors();
@@ -102,5 +117,5 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT(commands); i++)
         if (equal(argv[1], commands[i].name))
             return (int)run_command(&commands[i], argc - 2, argv + 2);
-    die(STATUS_USAGE, "unknown command \"%s\"; \"rmacheck --help\" lists them", printable(argv[1]));
+    refuse_command(argv[1]);
 }

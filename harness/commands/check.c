@@ -1,13 +1,16 @@
 /* The command behind "make check". Automake's unit is a transport, so each gets what "rmacheck run
  * --transport NAME --out DIR/NAME" would give it, with the summary in DIR/NAME.summary and the exit
  * status in DIR/NAME.status. But all of them are on one schedule, and so can share the cores.
- * Each is judged against its last green run, which is kept below DIR/last-green. */
+ * Each is judged against its last green run, which is kept below DIR/last-green.
+ * DIR/summary.txt and DIR/report.html cover them all. */
 #include "harness/base/files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/last_green.h"
+#include "harness/commands/run_folder.h"
 #include "harness/commands/stored.h"
 #include "harness/commands/testing.h"
 #include "harness/job/workers.h"
+#include "harness/report/reports.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -90,6 +93,23 @@ static void conclude_all(struct transport_run *runs, size_t count)
     free(cores.items);
 }
 
+static void summarise_all(const struct transport_run *runs, size_t count, const char *folder)
+{
+    struct strings directories = {0};
+
+    for (size_t i = 0; i < count; i++)
+        PUSH(&directories, runs[i].campaign->run.directory);
+    struct run joined = run_folder_join(folder, &directories);
+    const char *page = run_folder_write_page(&joined, folder);
+    struct replacement summary = replacement_begin(path_join(folder, "summary.txt"));
+
+    overview_write(&joined, summary.file);
+    fprintf(summary.file, "results: %s\n", absolute_path(page));
+    replacement_commit(&summary);
+    run_free(&joined);
+    free(directories.items);
+}
+
 enum status command_check(struct options *options)
 {
     const size_t count = options->transports.count;
@@ -116,6 +136,7 @@ enum status command_check(struct options *options)
     }
     testing_run_plans(campaigns, count, runs->options.jobs);
     conclude_all(runs, count);
+    summarise_all(runs, count, options->out);
     free(runs);
     free(campaigns);
     return interrupted() ? STATUS_UNTRUSTED : STATUS_OK;

@@ -2,6 +2,7 @@
 
 #include "common/vocabulary.h"
 #include "harness/base/definitions.h"
+#include "harness/base/spelling.h"
 #include "harness/commands/expectations.h"
 #include "harness/judge/audit.h"
 #include "harness/judge/explain.h"
@@ -12,6 +13,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const char *hint_for_name(const struct entries *entries, const char *name)
+{
+    struct strings names = {0};
+
+    FOR_EACH (entry, entries)
+        if (entry->name)
+            add_once(&names, entry->name);
+    return did_you_mean(name, &names);
+}
 
 struct entries named_bugs(const struct strings *names, const struct sources *sources,
                           const char *mpi)
@@ -27,8 +38,8 @@ struct entries named_bugs(const struct strings *names, const struct sources *sou
         FOR_EACH (entry, &named)
             found = found || entry_is_named(entry, lower_case(*name));
         if (!found)
-            die(STATUS_USAGE, "no bug of %s is named \"%s\"; \"rmacheck bugs\" lists them", mpi,
-                printable(*name));
+            die(STATUS_USAGE, "no bug of %s is named \"%s\"%s; \"rmacheck bugs\" lists them", mpi,
+                printable(*name), hint_for_name(&all, *name));
     }
     free(all.items);
     return named;

@@ -1,14 +1,31 @@
 #include "harness/commands/options.h"
 
 #include "common/pattern.h"
+#include "common/vocabulary.h"
 #include "harness/base/definitions.h"
 #include "harness/base/files.h"
+#include "harness/base/spelling.h"
+#include "harness/commands/mpi_names.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum type { FLAG, TEXT, LIST, MCA, ENV, RANKS, PER_NODE, JOBS, NUMBER, SECONDS, SHARD };
+enum type {
+    FLAG,
+    TEXT,
+    LIST,
+    NAMES,
+    TRAITS,
+    MCA,
+    ENV,
+    RANKS,
+    PER_NODE,
+    JOBS,
+    NUMBER,
+    SECONDS,
+    SHARD
+};
 
 enum {
     LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS | FOR_BUGS,
@@ -27,9 +44,9 @@ static const struct option {
     size_t offset;
     const char *help;
 } table[] = {
-    {"--transport", "NAME", LIST, LAUNCHING | FOR_REPRO | FOR_CHECK, AT(transports),
+    {"--transport", "NAME,...", NAMES, LAUNCHING | FOR_REPRO | FOR_CHECK, AT(transports),
      "a named transport, or all; repeatable"},
-    {"--variant", "NAME", LIST, LAUNCHING, AT(variants),
+    {"--variant", "NAME,...", NAMES, LAUNCHING, AT(variants),
      "also with settings that switch the library's code paths, or all; repeatable"},
     {"--among-all", NULL, FLAG, FOR_RUN | FOR_CHECK, AT(among_all),
      "for make check: sm is run too, so skip the cases that would not use this transport"},
@@ -50,9 +67,10 @@ static const struct option {
      "another Valgrind than the configured one"},
     {"--level", "LEVEL", TEXT, TESTING | FOR_LIST, AT(level),
      "smoke for each commit, quick (the default), or full for nightly runs"},
-    {"--where", "TRAITS", TEXT, FOR_RUN | FOR_LIST, AT(where),
+    {"--where", "TRAITS", TRAITS, FOR_RUN | FOR_LIST, AT(where),
      "the cases of any level with these traits, like 'call=put type=int64'"},
-    {"--bug", "NAME", LIST, FOR_RUN | FOR_LIST, AT(bugs), "the cases of a known bug; repeatable"},
+    {"--bug", "NAME,...", NAMES, FOR_RUN | FOR_LIST, AT(bugs),
+     "the cases of a known bug; repeatable"},
     {"--bisect", NULL, FLAG, FOR_RUN | FOR_EXEC, AT(bisect),
      "for git bisect run: --no-expected, and 125 where nothing could be tested"},
     {"--expected", "DIR", LIST, LAUNCHING | FOR_ACCEPT | FOR_JUDGE | FOR_AUDIT | FOR_LIST,
@@ -96,6 +114,8 @@ static const struct option {
     {"--vocabulary", NULL, FLAG, FOR_LIST, AT(vocabulary), "Markdown tables of the traits"},
     {"--table", NULL, FLAG, FOR_BUGS, AT(table),
      "the shipped bugs that no release has fixed, as Markdown; launches nothing"},
+    {"--by", "bug|case", TEXT, FOR_DIFF, AT(by),
+     "by default, case for two runs of one branch and transport, and otherwise bug"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
     {"--json", NULL, FLAG, FOR_LEAKS | FOR_BUGS, AT(json), "as JSON, worst first"},
@@ -114,13 +134,44 @@ void options_print(enum command_bit command)
                    option->help);
 }
 
-static const struct option *find_option(enum command_bit command, const char *name)
+static const struct option *option_named(unsigned commands, const char *name)
 {
     for (const struct option *option = table; option < table + COUNT(table); option++)
-        if (option->commands & command &&
+        if (option->commands & commands &&
             strstr(format(" %s ", option->names), format(" %s ", name)))
             return option;
-    die(STATUS_USAGE, "unknown option %s; --help lists them%s", printable(name),
+    return NULL;
+}
+
+static const char *hint_for_option(enum command_bit command, const char *name)
+{
+    struct strings names = {0};
+
+    if (option_named(EVERY, name))
+        return " (only other commands take it)";
+    if (command & LAUNCHING && rc_pattern_matches("{-x,-env,-genv,--export}", name))
+        return " (to set a variable for the ranks, give --env NAME=VALUE)";
+    if (option_named(command, "--where") && regex_first("^--[a-z]", name)) {
+        const char *word = condition_in_traits(format("%s=VALUE", name + 2));
+        const size_t length = strcspn(word, "=");
+        const struct rc_key *key = rc_key_of(&(struct rc_trait){word, .key_length = length});
+        if (key && key->group != RC_ABOUT_STACK)
+            return format(" (to choose cases by it, give --where %s=VALUE)", key->name);
+    }
+    for (const struct option *option = table; option < table + COUNT(table); option++)
+        if (option->commands & command)
+            PUSH(&names, intern_part(option->names, strcspn(option->names, " ")));
+    return did_you_mean(name, &names);
+}
+
+static const struct option *find_option(enum command_bit command, const char *name)
+{
+    const struct option *option = option_named(command, name);
+
+    if (option)
+        return option;
+    die(STATUS_USAGE, "unknown option %s%s; --help lists them%s", printable(name),
+        hint_for_option(command, name),
         command & LAUNCHING ? ", and flags for the launcher go inside --mpiexec" : "");
 }
 
@@ -170,6 +221,23 @@ static double seconds_from(const char *name, const char *value)
     return seconds;
 }
 
+static void add_names(struct strings *list, const char *name, const char *value)
+{
+    struct strings names = split(value, ", ");
+
+    if (names.count == 0)
+        die(STATUS_USAGE, "%s needs a name, not \"%s\"", name, printable(value));
+    add_all(list, &names);
+    free(names.items);
+}
+
+static void add_traits(struct options *options, const char *typed)
+{
+    const char *condition = condition_in_traits(typed);
+
+    options->where = options->where ? format("%s %s", options->where, condition) : condition;
+}
+
 static void set_option(struct options *options, const struct option *option, const char *name,
                        const char *value)
 {
@@ -183,6 +251,10 @@ static void set_option(struct options *options, const struct option *option, con
         *(const char **)member = value;
     else if (option->type == LIST)
         PUSH((struct strings *)member, value);
+    else if (option->type == NAMES)
+        add_names(member, name, value);
+    else if (option->type == TRAITS)
+        add_traits(options, value);
     else if (option->type == MCA || option->type == ENV)
         setting_put(option->type == MCA ? &options->site.settings.mca : &options->site.settings.env,
                     value);
@@ -245,6 +317,54 @@ static void check_choices(const struct options *options)
         die(STATUS_USAGE, "--reason needs TEXT, and it is blank");
 }
 
+static bool is_launcher(const char *word)
+{
+    return regex_first(
+               "^(mpiexec|mpirun|orterun|prterun|srun|aprun|jsrun|ibrun)(\\.[a-z0-9]+|_rsh|_mpt)?$",
+               base_name(word)) != NULL &&
+           !ends_with(word, ".sh");
+}
+
+/* Whether the command would take all options of a launcher's command line as they are. */
+static bool takes_flags(enum command_bit command, const struct strings *words)
+{
+    for (size_t i = 0; i < words->count && words->items[i][0] == '-'; i++) {
+        const struct option *option = option_named(command, words->items[i]);
+        if (!option)
+            return false;
+        i += (size_t)(option->value != NULL) + (option->type == MCA);
+    }
+    return !contains(words, ":");
+}
+
+/* rmacheck starts the launcher itself, and Valgrind too. Given one as the program, it would check
+ * the launcher, or start a job from each rank. */
+static void check_program(enum command_bit command, const struct strings *words)
+{
+    const bool is_wrapped =
+        rc_pattern_matches("{env,time,timeout,nice,taskset,numactl}", base_name(words->items[0]));
+
+    for (size_t i = 0; i < (is_wrapped ? words->count : 1); i++) {
+        const char *word = words->items[i];
+        const struct strings rest = {words->items + i + 1, .count = words->count - i - 1};
+        if (equal(base_name(word), "valgrind"))
+            die(STATUS_USAGE, "leave out valgrind; rmacheck runs the program under it by itself");
+        if (!is_launcher(word))
+            continue;
+        die(STATUS_USAGE,
+            "%s is a launcher, and rmacheck starts that itself. In its place, give: %s",
+            printable(word),
+            rest.count > 0 && takes_flags(command, &rest) && starts_with(word, "mpi")
+                ? printable(shell_join(&rest))
+                : format("--mpiexec '%s FLAGS' -np N PROGRAM", printable(word)));
+    }
+    for (size_t i = 1; i < words->count; i++)
+        if (rc_pattern_matches("{--transport,--variant,--no-valgrind,-np,-mca,--mca}",
+                               words->items[i]))
+            notify("%s goes to the program; rmacheck's own options come before its name",
+                   words->items[i]);
+}
+
 struct options options_parse(enum command_bit command, const struct strings *words)
 {
     struct options options = {.words = *words, .fuzz.seed = (uint32_t)time(NULL), .level = "quick"};
@@ -256,6 +376,10 @@ struct options options_parse(enum command_bit command, const struct strings *wor
             only_operands = true;
         } else if (!only_operands && word[0] == '-' && word[1]) {
             i = take_option(&options, command, i);
+        } else if (option_named(command, "--where") && regex_first("^[a-z_]+!?=", word)) {
+            /* No id starts like that. It is --where without the option, or without its quotes. */
+            add_traits(&options, word);
+            options.describes_run = true;
         } else {
             PUSH(&options.operands, word);
             options.describes_run = true;
@@ -263,8 +387,9 @@ struct options options_parse(enum command_bit command, const struct strings *wor
         }
     }
     check_choices(&options);
+    if (command == FOR_EXEC && !options.no_mpi && options.operands.count > 0)
+        check_program(command, &options.operands);
     options.no_expected = options.no_expected || options.bisect;
-    options.where = options.where ? lower_case(options.where) : NULL;
     return options;
 }
 

@@ -38,6 +38,7 @@ struct options {
     const char *level;
     const char *where;
     const char *out;
+    const char *by;
     const char *only;
     const char *reason;
     const char *suppressions;

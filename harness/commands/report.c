@@ -1,6 +1,7 @@
 #include "harness/commands/commands.h"
 
 #include "harness/base/files.h"
+#include "harness/commands/run_folder.h"
 #include "harness/commands/stored.h"
 #include "harness/report/reports.h"
 #include "harness/store/load.h"
@@ -15,7 +16,7 @@ struct runs {
  * each is loaded again when its turn comes. */
 static struct run outline_of(const char *path)
 {
-    struct run run = stored_results(path);
+    struct run run = run_folder_results(path);
     struct run outline = {
         .directory = path, .started = run.started, .shard = run.shard, .shards = run.shards};
 
@@ -29,7 +30,7 @@ static struct run load_run(size_t index, const void *context)
 {
     const struct runs *outlines = context;
 
-    return stored_results(outlines->items[index].directory);
+    return run_folder_results(outlines->items[index].directory);
 }
 
 /* Runs that started in the same second stay in the order given. */
@@ -98,10 +99,17 @@ enum status command_report(struct options *options)
     const struct run run =
         merges ? merged_shards(&runs, options->out) : load_run(runs.count - 1, &runs);
     const struct run *newest = &run;
-    const char *directory = stored_write_reports(newest, options->out);
+    const char *directory = or_else(options->out, newest->directory);
+    if (run_is_joined(newest))
+        run_folder_write_page(newest, directory);
+    else
+        stored_write_reports(newest, options->out);
     if (runs.count > 1 && !merges)
         write_history(newest, &runs, directory);
-    summary_write(newest, stdout);
+    if (run_is_joined(newest))
+        overview_write(newest, stdout);
+    else
+        summary_write(newest, stdout);
     printf("results: %s\n", path_join(directory, "report.html"));
     if (options->suppressions)
         write_suppressions(newest, options->suppressions);

@@ -3,6 +3,7 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/commands/expectations.h"
+#include "harness/commands/run_folder.h"
 #include "harness/fuzz/steering.h"
 #include "harness/judge/judge.h"
 #include "harness/report/reports.h"
@@ -81,7 +82,7 @@ const struct run *stored_baseline(const char *path)
     if (!path_exists(path))
         die(STATUS_USAGE, "--baseline %s: no such run directory", path);
     struct run *baseline = allocate(1, sizeof *baseline);
-    *baseline = stored_results(path);
+    *baseline = run_folder_results(path);
     return baseline;
 }
 

@@ -1,6 +1,7 @@
 /* The part of transport.h that turns what the user typed into transports. */
 #include "harness/detect/transport.h"
 
+#include "harness/base/spelling.h"
 #include "harness/detect/variant.h"
 
 #include <inttypes.h>
@@ -116,8 +117,9 @@ static _Noreturn void reject_name(const struct library *library, const char *nam
 
     FOR_EACH (transport, &defined)
         PUSH(&names, transport->name);
-    die(STATUS_USAGE, "unknown transport \"%s\"; for %s %s there are: default all %s",
-        printable(name), library->title, library->version, join(&names, " "));
+    die(STATUS_USAGE, "unknown transport \"%s\"%s; for %s %s there are: default all %s",
+        printable(name), did_you_mean(name, &names), library->title, library->version,
+        join(&names, " "));
 }
 
 /* The transport "default" adds no settings, so the library follows the site's files and

@@ -2,6 +2,7 @@
 
 #include "common/traits.h"
 #include "harness/base/definitions.h"
+#include "harness/base/spelling.h"
 
 #include <stdlib.h>
 
@@ -22,8 +23,8 @@ void variant_check_name(const struct library *library, const char *name)
     if (equal(name, "all") || equal(name, "none") || definition_named("variant", name))
         return;
     const struct strings names = variant_names(library);
-    die(STATUS_USAGE, "unknown variant \"%s\"; for %s %s there are: all none %s", printable(name),
-        library->title, library->version, join(&names, " "));
+    die(STATUS_USAGE, "unknown variant \"%s\"%s; for %s %s there are: all none %s", printable(name),
+        did_you_mean(name, &names), library->title, library->version, join(&names, " "));
 }
 
 static bool applies(const struct block *block, const struct stack *stack)

@@ -11,18 +11,20 @@ static bool has_run(const struct result *result)
     return result && (result->outcome == OUTCOME_PASS || rc_is_failure(result->outcome));
 }
 
-/* The expected files decide which cases are left out because a similar one failed. So a case that
- * is newly left out says nothing about the library. */
-static bool was_sampled(const struct result *result)
+/* Which cases rmacheck leaves out follows from the expected files, and from the other transports of
+ * the run. So a case that is newly left out says nothing about the library. Older runs mark such a
+ * case only by the entry for which it was left out. */
+static bool was_left_out(const struct result *result)
 {
-    return result && result->outcome == OUTCOME_NOT_RUN &&
-           (diagnosis_of(result)->sampled || diagnosis_of(result)->why.entry);
+    return result && (result->omitted ||
+                      (result->outcome == OUTCOME_NOT_RUN &&
+                       (diagnosis_of(result)->sampled || diagnosis_of(result)->why.entry)));
 }
 
 /* A skip is not counted here, because it is new. A failure at exit is a case only if it happens. */
 static bool has_stopped(const struct result *old, const struct result *new)
 {
-    return has_run(old) && !has_run(new) && !was_sampled(new) &&
+    return has_run(old) && !has_run(new) && !was_left_out(new) &&
            !(new &&new->verdict == VERDICT_NEW) && !starts_with(old->id, "finalize/");
 }
 
@@ -230,9 +232,12 @@ bool diff_write(const struct run *old, const struct run *new, FILE *file)
     const struct strings stacks = describe_stacks(old, new);
     struct strings stopped = describe_stopped(old, new);
     size_t lasting = 0;
+    size_t left_out = 0;
 
-    FOR_EACH (result, &new->results)
+    FOR_EACH (result, &new->results) {
         lasting += diagnosis_of(result)->why.old;
+        left_out += was_left_out(result) && has_run(run_result(old, result->transport, result->id));
+    }
     if (run_incompleteness(new))
         PUSH(&stopped, run_incompleteness(new));
     const bool regressed = broke.count + leaks.count + stopped.count > 0;
@@ -249,5 +254,8 @@ bool diff_write(const struct run *old, const struct run *new, FILE *file)
     if (lasting > 0)
         fprintf(file, "\nOld: %s case%s with no entry failed in the same way before.\n",
                 with_commas(lasting), plural(lasting));
+    if (left_out > 0)
+        fprintf(file, "\nNot compared: rmacheck left out %s case%s that ran before.\n",
+                with_commas(left_out), plural(left_out));
     return regressed;
 }

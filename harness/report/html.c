@@ -3,6 +3,7 @@
 #include "harness/report/reports.h"
 
 #include "harness/base/embedded.h"
+#include "harness/report/bug_cases.h"
 #include "harness/report/history.h"
 #include "harness/report/known.h"
 #include "harness/store/codec.h"
@@ -19,6 +20,7 @@ struct night {
     struct history *history; /* of the earlier ones */
     const struct run *later; /* these need only their stacks */
     size_t later_count;
+    const struct shown_bugs *bugs; /* of all stacks that the page shows in full */
 };
 
 static json_t *text_or_null(const char *text)
@@ -145,6 +147,16 @@ static json_t *areas_json(const struct run *run, const struct stack *stack)
     return areas;
 }
 
+static json_t *outcomes_json(const struct known_bug *bug)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < SYMPTOM_COUNT; i++)
+        if (bug->outcomes >> symptoms[i].outcome & 1)
+            json_array_append_new(list, json_string(rc_outcome_names[symptoms[i].outcome]));
+    return list;
+}
+
 static json_t *bugs_json(const struct run *run, const struct stack *stack)
 {
     const struct known_bugs bugs = known_bugs_of(run, stack);
@@ -153,13 +165,30 @@ static json_t *bugs_json(const struct run *run, const struct stack *stack)
     FOR_EACH (bug, &bugs)
         json_array_append_new(
             list,
-            json_pack("{so so so so so ss sI sb}", "name", text_or_null(known_bug_name(bug)),
+            json_pack("{so so so so so ss so sI sb}", "name", text_or_null(known_bug_name(bug)),
                       "reason", text_or_null(bug->why.reason), "avoid",
                       text_or_null(bug->why.avoid), "link", text_or_null(bug->why.link), "whose",
                       text_or_null(bug->why.whose), "outcome", rc_outcome_names[bug->outcome],
-                      "cases", (json_int_t)bug->cases, "presumed", bug->why.presumed));
+                      "outcomes", outcomes_json(bug), "cases", (json_int_t)bug->cases, "presumed",
+                      bug->why.presumed));
     free(bugs.items);
     return list;
+}
+
+/* For the cells of bugs that did not show on this stack. A bug that is left out was not tested. */
+static json_t *trials_json(const struct night *night, const struct stack *stack)
+{
+    json_t *trials = json_object();
+
+    FOR_EACH (bug, night->bugs) {
+        const struct trial trial =
+            bug->name ? shown_bug_trial(bug, night->run, stack, false) : (struct trial){0};
+        if (trial.passed + trial.failed > 0)
+            json_object_set_new(trials, printable(bug->name),
+                                json_pack("{sIsI}", "passed", (json_int_t)trial.passed, "failed",
+                                          (json_int_t)trial.failed));
+    }
+    return trials;
 }
 
 /* Only the newest run of each version and transport is shown in full. */
@@ -196,6 +225,7 @@ static json_t *run_json(const struct night *night)
                                  areas_json(run, stack), "groups", failures, "findings", leaks);
         json_object_set_new(more, "checked", text_or_null(valgrind_count(run, stack->transport)));
         json_object_set_new(more, "bugs", bugs_json(run, stack));
+        json_object_set_new(more, "trials", current ? trials_json(night, stack) : json_object());
         json_object_set_new(more, "causes",
                             json_integer((json_int_t)count_new_causes(run, stack->transport)));
         json_object_update(object, more);
@@ -225,22 +255,53 @@ static void write_night(const struct night *night, FILE *file)
     text_clear(&text);
 }
 
+static struct night night_of(const struct run *run, const struct series *series, size_t index)
+{
+    return (struct night){run, .later = series->outlines + index + 1,
+                          .later_count = series->count - index - 1};
+}
+
+static struct shown_bugs current_bugs(const struct run *newest, const struct series *series)
+{
+    struct shown_bugs bugs = {0};
+
+    for (size_t i = 0; i + 1 < series->count; i++) {
+        const struct night night = night_of(&series->outlines[i], series, i);
+        struct run run = {0};
+        FOR_EACH (stack, &night.run->stacks) {
+            if (is_superseded(&night, stack))
+                continue;
+            if (!run.directory)
+                run = series->load(i, series->context);
+            shown_bugs_add(&bugs, &run, stack);
+        }
+        run_free(&run);
+    }
+    FOR_EACH (stack, &newest->stacks)
+        shown_bugs_add(&bugs, newest, stack);
+    return bugs;
+}
+
 static void write_data(const struct run *newest, const struct series *series, FILE *file)
 {
     struct history history = {0};
+    struct shown_bugs bugs = current_bugs(newest, series);
 
     fputc('[', file);
     for (size_t i = 0; i + 1 < series->count; i++) {
         struct run run = series->load(i, series->context);
-        write_night(
-            &(struct night){&run, &history, series->outlines + i + 1, series->count - i - 1}, file);
+        struct night night = night_of(&run, series, i);
+        night.history = &history;
+        night.bugs = &bugs;
+        write_night(&night, file);
         fputc(',', file);
         history_add(&history, &run);
         run_free(&run);
     }
-    write_night(&(struct night){newest, .history = &history}, file);
+    write_night(&(struct night){newest, .history = &history, .bugs = &bugs}, file);
     fputc(']', file);
     history_free(&history);
+    shown_bugs_free(&bugs);
 }
 
 static const char *write_until(const char *page, const char *marker, FILE *file)

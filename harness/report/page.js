@@ -13,12 +13,12 @@
  * @typedef {Failure & {owner: string, part?: string, headline: string, phase: string,
  *     nature: string, frames: string, bytes: number, cases: number, tests: string, cause: string}} Finding
  * @typedef {{name: string, reason: string, avoid: ?string, link: ?string, whose: ?string,
- *     outcome: string, cases: number, presumed: boolean}} Bug
+ *     outcome: string, outcomes: string[], cases: number, presumed: boolean}} Bug
  * @typedef {{transport: string, title: string, version: string, state: string, problem?: string,
  *     current: boolean, headline: string, checked: string, np: number, placement?: string, command?: string,
  *     library_path?: string, valgrind?: string, windows: Record<string, {path: string}>,
  *     areas: Record<string, Counts>, groups: Group[], findings: Finding[], bugs: Bug[], causes: number,
- *     run: Run}} Stack
+ *     trials: Record<string, {passed: number, failed: number}>, run: Run}} Stack
  * @typedef {{started: string, host: string, suite: string, level: string, command: string,
  *     environment?: string, incomplete: ?string, stacks: Stack[]}} Run
  * @typedef {Node | string | false | null | undefined} Child
@@ -202,7 +202,7 @@ function showCell(stack, area) {
 /** @type {(stack: Stack, area: string) => HTMLElement} */
 function cell(stack, area) {
     if (!Object.hasOwn(stack.areas, area))
-        return make("td");
+        return make("td.faint", "not tested here");
     const [state, text] = worstOf(stack.areas[area]);
     const button = make("button", text);
     button.setAttribute("aria-label", `${area}, ${stackName(stack)}: ${text}`);
@@ -245,11 +245,17 @@ function legend(stacks) {
     return shown.map(([state, meaning]) => make("p.faint", tag(state, state), meaning));
 }
 
-/** @type {(bug?: Bug) => HTMLElement} */
-function bugCell(bug) {
-    if (!bug)
-        return make("td");
-    return make("td.known", `${SIGNS.known} ${bug.outcome}`, bug.cases > 0 && ` ${commas(bug.cases)}`, bug.presumed && " (presumed)");
+/** @type {(stack: Stack, name: string) => HTMLElement} */
+function bugCell(stack, name) {
+    const bug = stack.bugs.find(each => each.name === name);
+    if (bug)
+        return make("td.known", `${SIGNS.known} ${bug.outcomes.join(", ")}`, bug.cases > 0 && ` ${commas(bug.cases)}`, bug.presumed && " (presumed)");
+    if (!Object.hasOwn(stack.trials, name))
+        return make("td.faint", "not tested here");
+    const {passed, failed} = stack.trials[name];
+    if (failed)
+        return make("td", passed > 0 && `${commas(passed)} pass, `, `${commas(failed)} fail otherwise`);
+    return make("td.pass", `${SIGNS.pass} ${commas(passed)} pass`);
 }
 
 /** @type {(bug: Bug) => HTMLElement} */
@@ -274,9 +280,11 @@ function distinctBugs(stacks) {
 /** @type {(stacks: Stack[], bugs: Bug[]) => Child[]} */
 function knownBugs(stacks, bugs) {
     const rows = bugs.map(bug => make("tr", make("th", bug.name),
-        ...stacks.map(stack => bugCell(stack.bugs.find(each => each.name === bug.name)))));
-    return [make("h2", "Known bugs"), ...bugs.map(bugView),
-            make("h2", "Bugs by release and transport"), table([["Bug"], ...stacks.map(columnHead)], rows)];
+        ...stacks.map(stack => bugCell(stack, bug.name))));
+    return [make("h2", "Known bugs by release and transport"),
+            make("p.faint", "The numbers count cases. Where a bug did not show, the cell tells what became of the cases that show it elsewhere."),
+            table([["Bug"], ...stacks.map(columnHead)], rows),
+            make("h2", "What each known bug does"), ...bugs.map(bugView)];
 }
 
 /** @type {(stacks: Stack[]) => Child[]} */
@@ -340,7 +348,9 @@ function page() {
         usable.length === 0 && "Nothing was tested.",
     ].filter(Boolean);
     const bugs = distinctBugs(usable);
-    const silent = bugs.filter(bug => bug.outcome === "wrong").length;
+    /** @type {(outcome: string) => number} */
+    const bugsWith = outcome => new Set(usable.flatMap(stack => stack.bugs.filter(bug => bug.outcomes.includes(outcome)).map(bug => bug.name))).size;
+    const harms = [["silent wrong data", bugsWith("wrong")], ["crashes", bugsWith("crash")], ["hangs", bugsWith("hang")]];
     const causes = groups.length + findings.length;
     const cases = usable.reduce((sum, stack) => sum + Object.values(totals(stack)).reduce((a, b) => a + b, 0), 0);
     const verdict = causes ? `${SIGNS.new} ${amount(causes, "new failure")}` : problems.length ? `${SIGNS.new} Not a whole run` : `${SIGNS.pass} Nothing new`;
@@ -350,7 +360,8 @@ function page() {
     return [
         make(causes || problems.length ? "h1.failed" : "h1", verdict),
         make("p.faint", `${amount(cases, "case")} · ${newest.host} · ${night(newest.started)} UTC · ${newest.level} level · rmacheck ${newest.suite}`),
-        bugs.length > 0 && make(silent ? "p.problem" : "p", `${amount(bugs.length, "known bug")}; silent wrong data from ${silent || "none"}.`),
+        bugs.length > 0 && make(harms.some(([, count]) => count) ? "p.problem" : "p",
+            `${amount(bugs.length, "known bug")}; ${harms.map(([harm, count]) => `${harm} from ${count || "none"}`).join(", ")}.`),
         ...problems.map(problem => make("p.problem", problem)),
         causes > 0 && make("h2", "New failures"),
         ...groups.map((each, index) => groupView(each.stack, each.group, index < 2)),

@@ -8,6 +8,8 @@
 
 /* For the terminal. */
 void summary_write(const struct run *run, FILE *file);
+/* The short form, for a run that was joined from one for each transport. */
+void overview_write(const struct run *run, FILE *file);
 void summary_write_stack(const struct stack *stack, FILE *file);
 void summary_write_finding(const struct finding_group *group, const char *label, FILE *file);
 /* "Open MPI 5.0.11, osc rdma over btl sm" */
@@ -33,6 +35,11 @@ struct series {
 void html_write_series(const struct run *newest, const struct series *series, FILE *file);
 /* `new` has been judged with `old` as its baseline. Returns whether there is a regression. */
 bool diff_write(const struct run *old, const struct run *new, FILE *file);
+/* Whether they are two nights of one library's branch, and have a transport in common. */
+bool runs_are_of_one_branch(const struct run *old, const struct run *new);
+/* For any other two runs: the bugs that each has. Returns whether `new` is of a later release, and
+ * has a failure that `old` lacks and that is not on record for it. */
+bool comparison_write(const struct run *old, const struct run *new, FILE *file);
 /* For plain Valgrind: one suppression for each finding that is neither new nor a memory error. */
 size_t suppressions_write(const struct findings *findings, FILE *file);
 

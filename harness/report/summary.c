@@ -9,13 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_NEW_GROUPS = 10,
-    MOST_OTHER_GROUPS = 14,
-    MOST_FRAMES = 6,
-    MOST_STALE = 5,
-    REASON_WIDTH = 96
-};
+enum { MOST_NEW_GROUPS = 10, MOST_OTHER_GROUPS = 14, MOST_FRAMES = 6, MOST_STALE = 5 };
 
 const char *stack_headline(const struct stack *stack, enum flavour flavour)
 {
@@ -218,26 +212,14 @@ static void write_new(const struct run *run, const struct groups *groups,
                 plural(hidden));
 }
 
-/* The first sentence, cut at a blank if it is long. */
-static const char *brief(const char *reason)
-{
-    const char *stop = strstr(reason, ". ");
-    size_t length = stop ? (size_t)(stop - reason) + 1 : strlen(reason);
-
-    if (length <= REASON_WIDTH)
-        return intern_part(reason, length);
-    const char *blank = memrchr(reason, ' ', REASON_WIDTH);
-    return printable(format("%.*s...", blank ? (int)(blank - reason) : REASON_WIDTH, reason));
-}
-
 static const char *other_line(const struct group *group)
 {
     const struct result *first = group->results.items[0];
     const struct diagnosis *diagnosis = diagnosis_of(first);
     const char *what =
         diagnosis->why.reason && !diagnosis->why.old
-            ? brief(diagnosis->why.reason)
-            : format("%s: %s", first->id, brief(or_else(diagnosis->worst.message, "")));
+            ? brief_reason(diagnosis->why.reason)
+            : format("%s: %s", first->id, brief_reason(or_else(diagnosis->worst.message, "")));
 
     if (first->verdict == VERDICT_FIXED)
         what = format("%s, which %s expects to fail", first->id, diagnosis->why.entry);
@@ -250,7 +232,7 @@ static const char *known_line(const struct known_bug *bug)
     return format("  %-8s %5s %-5s  %s",
                   bug->why.presumed ? "presumed" : verdict_names[bug->verdict],
                   bug->cases ? with_commas(bug->cases) : "", rc_outcome_names[bug->outcome],
-                  brief(bug->why.reason));
+                  brief_reason(bug->why.reason));
 }
 
 static void add_old_lines(struct strings *lines, const struct stack *stack,
@@ -311,7 +293,7 @@ static void write_others(const struct run *run, const struct stack *stack,
             equal(finding->transport, stack->transport))
             add_once(&lines, format("  %-8s %5s %-5s  %s", verdict_names[finding->verdict], "",
                                     is_leak_kind(finding->kind) ? "leak" : "memory",
-                                    finding->why.reason ? brief(finding->why.reason)
+                                    finding->why.reason ? brief_reason(finding->why.reason)
                                                         : finding_headline(finding)));
     }
     for (size_t i = 0; i < lines.count && i < MOST_OTHER_GROUPS; i++)

@@ -88,6 +88,37 @@ struct run run_merge_shards(struct run *shards, size_t count)
     return run;
 }
 
+bool is_run_directory(const char *path)
+{
+    struct strings journals = journal_paths(path);
+
+    free(journals.items);
+    return journals.count > 0 || path_exists(path_join(path, "results.json"));
+}
+
+struct strings runs_in_folder(const char *path)
+{
+    struct strings entries =
+        is_run_directory(path) ? (struct strings){0} : list_directory(path, "");
+    size_t kept = 0;
+
+    FOR_EACH (entry, &entries)
+        if (is_run_directory(*entry))
+            entries.items[kept++] = *entry;
+    entries.count = kept;
+    return entries;
+}
+
+static _Noreturn void refuse_directory(const char *directory)
+{
+    const struct strings runs = runs_in_folder(directory);
+
+    if (runs.count > 0)
+        die(STATUS_USAGE, "%s is not a run directory, but holds some; name one of: %s", directory,
+            join(&runs, " "));
+    die(STATUS_USAGE, "%s: no results.json and no journal; this is not a run directory", directory);
+}
+
 static struct run from_journals(const char *directory)
 {
     struct strings paths = journal_paths(directory);
@@ -101,8 +132,7 @@ static struct run from_journals(const char *directory)
         count += shards[count].plan != NULL;
     }
     if (count == 0)
-        die(STATUS_USAGE, "%s: no results.json and no journal; this is not a run directory",
-            directory);
+        refuse_directory(directory);
     const struct run run = run_merge_shards(shards, count);
     free(shards);
     free(paths.items);

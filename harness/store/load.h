@@ -17,4 +17,10 @@ struct run run_load_results(const char *path);
  * complete, and ran on the same stacks. */
 struct run run_merge_shards(struct run *shards, size_t count);
 
+/* Whether it has results or a journal. */
+bool is_run_directory(const char *path);
+
+/* The run directories in a folder such as that of "make check"; none if it is a run itself. */
+struct strings runs_in_folder(const char *path);
+
 #endif

@@ -4,6 +4,7 @@
 #include "common/traits.h"
 #include "harness/base/home.h"
 #include "harness/suite/covering.h"
+#include "harness/suite/near_ids.h"
 #include "harness/suite/where.h"
 
 #include <inttypes.h>
@@ -142,8 +143,8 @@ struct plan plan_select(const struct selection *selection)
         catalog = candidates(selection, true, &own);
     FOR_EACH (pattern, &beyond)
         if (!selects_any(catalog, *pattern) && !selection->where)
-            die(STATUS_USAGE, "no case matches \"%s\"; \"rmacheck list\" prints the ids",
-                printable(*pattern));
+            die(STATUS_USAGE, "no case matches \"%s\"%s; \"rmacheck list\" prints the ids",
+                printable(*pattern), hint_for_pattern(*pattern));
     FOR_EACH (each, catalog) {
         if (selection->patterns.count > 0 && !is_selected(&beyond, each) &&
             !((full || each->quick) && is_selected(&at_level, each)))

@@ -2,6 +2,7 @@
 
 #include "common/pattern.h"
 #include "common/vocabulary.h"
+#include "harness/base/spelling.h"
 #include "harness/job/catalog.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ bool some_case_meets(const char *condition)
     return cases.count > 0;
 }
 
-static const char *public_keys(void)
+static struct strings public_keys(void)
 {
     struct strings keys = {0};
 
@@ -27,9 +28,7 @@ static const char *public_keys(void)
         if (key->group != RC_ABOUT_STACK)
             PUSH(&keys, key->name);
     SORT(&keys, compare_strings);
-    const char *list = join(&keys, " ");
-    free(keys.items);
-    return list;
+    return keys;
 }
 
 /* `choice` is a value, a range or a pattern. */
@@ -50,14 +49,18 @@ static bool registry_allows(const struct rc_key *key, const char *choice)
 
 static _Noreturn void refuse(const struct rc_key *key, const char *name, const char *choice)
 {
+    const struct strings keys = public_keys();
+    const struct strings values = split(key ? or_else(key->values, "") : "", " ");
+
     if (!key && !some_case_meets(format("%s=*", name)))
-        die(STATUS_USAGE, "--where: no case has a trait \"%s\"; the traits are: %s",
-            printable(name), public_keys());
+        die(STATUS_USAGE, "--where: no case has a trait \"%s\"%s; the traits are: %s",
+            printable(name), did_you_mean(name, &keys), join(&keys, " "));
     if (key && key->group == RC_ABOUT_STACK)
         die(STATUS_USAGE,
             "--where: \"%s\" depends on the library and transport, so only an entry can ask for it",
             name);
-    die(STATUS_USAGE, "--where: no case has %s=%s; %s", printable(name), printable(choice),
+    die(STATUS_USAGE, "--where: no case has %s=%s%s; %s", printable(name), printable(choice),
+        did_you_mean(choice, &values),
         !key || key->type == RC_TRAIT_NAME ? "\"rmacheck list\" prints the ids"
         : key->values                      ? format("the values are: %s", key->values)
                                            : "it takes a number, or a range such as 8k..");

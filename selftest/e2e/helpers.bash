@@ -55,6 +55,8 @@ says() { grep -aEq -e "$1" "${2:-output}" || fail "${2:-output} does not match: 
 never_says() { ! grep -aEq -e "$1" "${2:-output}" || fail "${2:-output} matches: $1"; }
 # holds FILTER [FILE]: the jq filter gives true.
 holds() { [ "$(jq "$1" "${2:-run/results.json}")" = true ] || fail "not true of ${2:-run/results.json}: $1"; }
+# as_transport NAME FILTER RUN_DIR: its results after the jq filter, as if they were of that transport.
+as_transport() { jq "$2 | (.stacks[], .results[], .findings[]).transport = \"$1\"" "$3/results.json"; }
 # Every file below the arguments, with its checksum.
 contents() { find "$@" -type f -exec cksum {} + | sort; }
 

@@ -13,6 +13,7 @@ test_failure_is_logged_and_rechecked() {
     says '^FAIL: sm'
     says '^# FAIL: +1'
     says '^NEW wrong' "$build/test-suite.log"
+    says '^# FAIL.*Summary of all transports.*sm: wrong in c_fetch_and_op.*1 NEW FAILURE' <(sed -n '/^# FAIL/,$p' output | tr -d '\n')
     check 0 recheck TRANSPORTS='sm' RMACHECK_FLAGS="$flags"
     says '^PASS: sm'
 }
@@ -21,9 +22,16 @@ test_absent_transport_is_skipped_unless_it_was_named() {
     check 0 check RMACHECK_FLAGS='--no-valgrind c_put/create/lock/peer/int32'
     says '^SKIP: cxi'
     says '^PASS: sm'
+    sed -n '/^# ERROR/,$p' output >end
+    says '^  sm +1 +0 ' end
+    says '^  tcp +1 +0 |not tested, because.* tcp' end
+    says 'No new failure' end
+    says "^results: .*/check/report.html" end
     journal "$build/check/cxi" >records
     never_says '^\{"case"' records
-    check 2 check TRANSPORTS='cxi' RMACHECK_FLAGS='--no-valgrind c_put'
+    check 2 check TRANSPORTS='cxi,efa' RMACHECK_FLAGS='--no-valgrind c_put'
+    says '^FAIL: efa'
+    says '^NOTHING WAS TESTED' "$build/check/summary.txt"
 }
 
 test_abridged_summary_says_why_a_run_is_not_trusted() {
@@ -72,8 +80,11 @@ test_recheck_runs_the_case_that_failed_though_it_bypasses_the_transport() {
     export CHECK_NAMED='' RMACHECK_FLAGS='--no-valgrind c_put/shared/lock/self/int32'
     "$source_dir/build-aux/check-run" ./tcp.log
     holds '[.results[].outcome] == ["pass"]' tcp/results.json
+    cp -R tcp alone
     "$source_dir/build-aux/check-run" ./sm.log ./tcp.log
     holds '[.results[].outcome] == ["skip"]' tcp/results.json
+    rmacheck 0 diff alone tcp
+    says 'left out 1 case that ran before'
 }
 
 test_blank_list_of_transports_is_no_list() {

@@ -124,8 +124,16 @@ test_page_has_a_matrix_of_known_bugs() {
     entry 'bug made-up' 'when op=bxor width=8' 'outcome wrong'
     inject fetch-and-op-bxor-int64
     native 0 --expected site "${fault[@]}" "$cases"
-    drawn run/report.html >dom
-    says 'Known bugs.*<table.*made-up.*▲ wrong 1' <(tr -d '\n' <dom)
+    mkdir -p check/{clean,other,untried}
+    local others='.results |= map(select(.name != "made-up"))'
+    local bug='(.results[] | select(.name == "made-up"))'
+    as_transport clean "$bug |= {id, outcome: \"pass\", verdict: \"ok\"}" run >check/clean/results.json
+    as_transport other "$bug |= {id, outcome: \"crash\", verdict: \"new\"}" run >check/other/results.json
+    as_transport untried "$others" run >check/untried/results.json
+    mv run check/sm
+    rmacheck 0 report check
+    drawn check/report.html >dom
+    says 'Known bugs.*<table.*made-up</th><td[^>]*>✔ 1 pass</td><td>1 fail otherwise</td><td[^>]*>▲ wrong 1</td><td[^>]*>not tested here' <(tr -d '\n' <dom)
 }
 
 test_arrow_keys_move_through_the_matrix() {

@@ -21,10 +21,12 @@ test_where_takes_a_private_axis_but_does_not_offer_it() {
     rmacheck 0 list --where 'amount=few side=origin target_layout!=*' c_layouts/put/create
     says '^c_layouts/put/create/lock_all/origin/vector/few$'
     rmacheck 0 list --where 'target=vector origin=dup' c_layouts
-    rmacheck 2 list --where 'frob=1'
+    rmacheck 2 list --where 'flavur=1'
+    says 'did you mean flavour\?'
     says 'the traits are: .* flavour '
     never_says ' (amount|side) '
-    rmacheck 2 list --where 'target!=nobody'
+    rmacheck 2 list --where 'target!=pear'
+    says 'did you mean peer\?'
     says 'the values are: peer self all$'
     rmacheck 2 list --where 'width=wide'
     says 'it takes a number'

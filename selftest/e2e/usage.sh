@@ -21,6 +21,40 @@ test_unknown_words() {
     refused '--shard needs I/N' run --out run --shard 3/2
 }
 
+test_misspelt_words_get_the_right_one() {
+    refused 'did you mean judge\?' jugde
+    refused 'a command comes first' --transport sm
+    refused 'did you mean --transport\?' run --transports sm
+    refused 'did you mean --no-valgrind\?' run -no-valgrind
+    refused 'only other commands take it' run --seed 1
+    refused 'give --env NAME=VALUE' run -x A=1
+    refused 'give --where flavour=VALUE' run --flavor create
+    refused 'did you mean tcp\?' transports --transport sm,tpc
+    refused 'did you mean small-buffers\?' transports --variant small-buffer
+    refused 'did you mean c_flush\?' list c_flsh
+    refused 'did you mean c_put/create/lock/peer/int32\?' list MPI_Put/craete/lock/peer/int33
+    refused 'give --transport tcp' list tcp
+}
+
+test_lists_take_commas() {
+    rmacheck 0 transports --names --transport sm,tcp
+    [ "$(xargs <output)" = 'sm tcp' ] || fail "it should name both"
+    refused 'needs a name' transports --transport ,
+}
+
+test_where_takes_the_names_of_mpi() {
+    rmacheck 0 list call=MPI_Put --where 'type=MPI_INT, flavor=MPI_Win_create_dynamic' sync=lock target=peer 'target!=all' c_put
+    [ "$(cat output)" = c_put/dynamic/lock/peer/int ] || fail "it should be that one case"
+}
+
+test_exec_does_not_take_a_launcher_for_the_program() {
+    refused 'In its place, give: -n 2 \./prog$' exec --out run mpiexec -n 2 ./prog
+    refused "give: --mpiexec 'mpirun FLAGS' -np N PROGRAM" exec --out run env A=1 mpirun --bind-to core ./prog
+    refused 'leave out valgrind' exec --out run valgrind ./prog
+    rmacheck 0 exec --no-valgrind --out run true -np 2
+    says '-np goes to the program'
+}
+
 test_malformed_expected_file() {
     mkdir -p "site/$(family)"
     printf '# fine\ncase c_put/*\n  outcome sad\n  reason x\n' >"site/$(family)/tcp.expected"

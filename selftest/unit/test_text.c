@@ -1,5 +1,7 @@
 #include "common/pattern.h"
 #include "harness/base/ranges.h"
+#include "harness/base/spelling.h"
+#include "harness/commands/mpi_names.h"
 #include "harness/launch/hosts.h"
 #include "selftest/unit/unit.h"
 
@@ -66,6 +68,42 @@ static void ranks_are_dealt_out_over_all_hosts(void **state)
     free(hosts.items);
 }
 
+static void only_a_near_word_is_suggested(void **state)
+{
+    struct strings choices = split("sm tcp ucx c_flush_targets c_flush c_fetch_and_op", " ");
+
+    (void)state;
+    assert_string_equal(nearest_word("c_flsh", &choices), "c_flush");
+    assert_string_equal(nearest_word("TPC", &choices), "tcp");
+    assert_string_equal(nearest_word("fetch", &choices), "c_fetch_and_op");
+    assert_null(nearest_word("ib", &choices));
+    assert_null(nearest_word("c_frob", &choices));
+    assert_null(nearest_word("", &choices));
+    free(choices.items);
+}
+
+static void names_of_mpi_become_traits(void **state)
+{
+    static const char *const rows[][2] = {
+        {"call=MPI_Put type=MPI_INT", "call=put type=int"},
+        {"call=MPI_Rget_accumulate_c|MPI_R*", "call=rget_accumulate_c|r*"},
+        {"datatype!=MPI_UINT64_T|int8_t|MPI_UNSIGNED|MPI_C_BOOL", "type!=uint64|int8|uint|bool"},
+        {"type=MPI_DOUBLE_COMPLEX|MPI_C_DOUBLE_COMPLEX|double_complex",
+         "type=f_double_complex|double_complex|double_complex"},
+        {"type=MPI_INTEGER|MPI_CHAR|MPI_COUNT", "type=f_integer|char|count"},
+        {"flavor=MPI_Win_allocate_shared|MPI_WIN_FLAVOR_CREATE", "flavour=shared|create"},
+        {"sync=MPI_Win_lock_all|MPI_Win_post assert=MPI_MODE_NOCHECK",
+         "sync=lock_all|pscw assert=nocheck"},
+        {"op=MPI_SUM,MPI_NO_OP,call=get, width=4..8", "op=sum|no_op call=get width=4..8"},
+        {"op={b,l}xor + test=c_put derived!=*", "op={b,l}xor + test=c_put derived!=*"},
+        {"type=MPI_FROB op= call=put|", "type=mpi_frob op= call=put|"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(rows); i++)
+        assert_string_equal(condition_in_traits(rows[i][0]), rows[i][1]);
+}
+
 int run_text_tests(void)
 {
     const struct CMUnitTest text[] = {
@@ -73,6 +111,8 @@ int run_text_tests(void)
         cmocka_unit_test(ranges_compare_numbers_not_text),
         cmocka_unit_test(any_word_survives_quoting_for_a_shell),
         cmocka_unit_test(only_valid_text_is_printable),
+        cmocka_unit_test(only_a_near_word_is_suggested),
+        cmocka_unit_test(names_of_mpi_become_traits),
         cmocka_unit_test(ranks_are_dealt_out_over_all_hosts),
     };
 
