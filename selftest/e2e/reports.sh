@@ -133,7 +133,7 @@ test_page_has_a_matrix_of_known_bugs() {
     mv run check/sm
     rmacheck 0 report check
     drawn check/report.html >dom
-    says 'Known bugs.*<table.*made-up</th><td[^>]*>✔ 1 pass</td><td>1 fail otherwise</td><td[^>]*>▲ wrong 1</td><td[^>]*>not tested here' <(tr -d '\n' <dom)
+    says 'Known bugs.*<table.*made-up</th><td[^>]*>✔ 1 pass</td><td[^>]*>1 fail otherwise</td><td[^>]*>▲ wrong 1</td><td[^>]*>not tested here' <(tr -d '\n' <dom)
 }
 
 test_arrow_keys_move_through_the_matrix() {
