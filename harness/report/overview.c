@@ -77,6 +77,8 @@ static void write_transports(const struct run *run, FILE *file)
     }
     write_list(file, "nothing shows that the data went through", &unproved);
     write_list(file, "not tested, because they are absent here or the same as one above", &absent);
+    if (equal(run->level, "smoke") && !run->no_expected && absent.count < run->stacks.count)
+        fputs("  the smoke level leaves out the cases that are known to hang\n", file);
     free(absent.items);
     free(unproved.items);
 }
