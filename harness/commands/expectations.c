@@ -27,6 +27,7 @@ struct sources sources_from(const struct options *options)
 void note_how_judged(struct run *run, const struct options *options, const struct sources *sources)
 {
     run->strict = options->strict;
+    run->silenced = or_else(join(&options->silenced, " "), NULL);
     run->no_expected = options->no_expected;
     run->expected = or_else(join(&sources->users, "\n"), NULL);
 }

@@ -85,6 +85,8 @@ static const struct option {
     {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
     {"--strict", NULL, FLAG, JUDGING, AT(strict),
      "also fail if a known bug is gone, or nothing shows which transport was used"},
+    {"--silence", "NAME", LIST, FOR_EXEC | FOR_JUDGE, AT(silenced),
+     "make no warning or note of that name about a program; repeatable"},
     {"--resume", NULL, FLAG, FOR_RUN, AT(resume), "finish the run in --out DIR"},
     {"--shard", "I/N", SHARD, FOR_RUN, 0, "run share I of N, from 1; shards may use one --out DIR"},
     {"--no-sampling", NULL, FLAG, TESTING, AT(no_sampling),

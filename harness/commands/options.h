@@ -32,6 +32,7 @@ struct options {
     struct strings transports;
     struct strings variants;
     struct strings bugs;
+    struct strings silenced;
     struct strings expected;
     struct strings definitions;
     const char *baseline;

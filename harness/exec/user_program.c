@@ -3,7 +3,6 @@
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
-#include "harness/detect/transport.h"
 #include "harness/exec/call_records.h"
 #include "harness/exec/feed.h"
 #include "harness/job/self_reports.h"
@@ -42,31 +41,6 @@ static const char *command_for(const struct job *job, const struct strings *prog
         format("%s%s%s", job->stack.command, *job->stack.command ? " " : "", shell_join(&words));
     free(words.items);
     return command;
-}
-
-/* A stack that was typed by hand has a name that --transport does not take. */
-static const char *flags_for(const struct job *job)
-{
-    const struct transport *transport = job->transport;
-    struct text flags = {0};
-
-    /* What the user added to a named transport is what its definition lacks. */
-    struct transport defined = {0};
-    if (!transport->hand_typed) {
-        text_add(&flags, "--transport %s ", transport->name);
-        transport_find(&job->site->library, base_transport(transport->name), &defined);
-    }
-    text_add(&flags, "-np %d", job->site->np);
-    FOR_EACH (setting, &transport->settings.mca) {
-        const size_t span = strcspn(*setting, "=");
-        if (!contains(&defined.settings.mca, *setting))
-            text_add(&flags, " --mca %s %s", shell_quote(intern_part(*setting, span)),
-                     shell_quote(*setting + span + 1));
-    }
-    FOR_EACH (setting, &transport->settings.env)
-        if (!contains(&defined.settings.env, *setting))
-            text_add(&flags, " --env %s", shell_quote(*setting));
-    return text_finish(&flags);
 }
 
 /* A library's own threads, and plug-ins that it has unloaded, are part of its start-up. That leaves
@@ -247,10 +221,8 @@ static enum outcome observe(struct job *job, const struct strings *program,
 
     *details_for(&seen) =
         (struct details){.again = command_for(job, program, launch->valgrind), .log = log};
-    if (job->stack.library) {
+    if (job->stack.library)
         seen.details->uses = uses_in(trace);
-        seen.details->flags = flags_for(job);
-    }
     if (met_unknown_instruction(launch))
         seen.details->trouble = valgrind_lacks_instruction;
     else

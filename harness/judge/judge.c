@@ -2,11 +2,11 @@
 
 #include "harness/judge/baseline.h"
 #include "harness/judge/causes.h"
-#include "harness/judge/exposure.h"
 #include "harness/judge/findings.h"
 #include "harness/judge/pending.h"
 #include "harness/judge/presumed.h"
 #include "harness/judge/sanitized.h"
+#include "harness/judge/warnings.h"
 
 #include <stdlib.h>
 
@@ -267,7 +267,8 @@ void judge_stack(struct run *run, struct stack *stack, const struct rules *rules
     run->baseline = stack->baseline = NULL;
     stack->valgrind_checked = 0;
     FOR_EACH (file, &run->cases) {
-        if (!first_observation(run, file, stack->transport))
+        if (!first_observation(run, file, stack->transport) ||
+            starts_with(file->each.id, REPLAY_PREFIX))
             continue;
         const struct result result = judge_case(&context, file);
         stack->valgrind_checked += result.valgrind_checked;
@@ -276,9 +277,9 @@ void judge_stack(struct run *run, struct stack *stack, const struct rules *rules
     if (stack->finished && stack_is_usable(stack) && !stack->problem)
         stack->problem = pending_problem(&context);
     find_causes(run, stack->transport);
-    exposure_judge(run, stack, rules);
     FOR_EACH (finding, &context.findings)
         PUSH(&run->findings, *finding);
+    warnings_judge(run, stack, rules);
     stack->presumed_not_shown = presumed_not_shown(run, stack, rules);
     free(context.findings.items);
     table_free(&context.worst_findings);

@@ -48,9 +48,8 @@ struct details {
     const char *trouble;  /* a problem of the suite's own; the case must be run again */
     const char *stand_in; /* the case whose failure it was left out for */
     const char *traits;   /* of a generated program, which are known only once it runs */
-    const char *program;  /* of a fuzz finding, as text */
+    const char *program;  /* of a fuzz finding or a replay, as text */
     const char *uses;     /* what a user's program asked of MPI; see model/use.h */
-    const char *flags;    /* that make "rmacheck run" use the same stack as that program */
     const char *again;    /* a command that reruns it */
     const char *log;      /* the launch's directory, relative to the run's */
 };

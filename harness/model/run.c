@@ -120,6 +120,8 @@ void run_drop_results(struct run *run)
     free(run->results.items);
     run->results = (struct results){0};
     table_free(&run->result_indexes);
+    free(run->warnings.items);
+    run->warnings = (struct warnings){0};
 }
 
 void run_free(struct run *run)
@@ -151,9 +153,11 @@ static bool has_new_failure(const struct run *run)
     FOR_EACH (finding, &run->findings)
         if (finding->verdict == VERDICT_NEW)
             return true;
+    FOR_EACH (warning, &run->warnings)
+        if (run->strict && warning_stands(warning))
+            return true;
     FOR_EACH (stack, &run->stacks)
-        if (stack_is_lost(stack) ||
-            (run->strict && (is_unproved(stack) || stack->touched_bugs || stack->calls_unseen)))
+        if (stack_is_lost(stack) || (run->strict && (is_unproved(stack) || stack->calls_unseen)))
             return true;
     return false;
 }

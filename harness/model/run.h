@@ -5,6 +5,7 @@
 #include "harness/model/finding.h"
 #include "harness/model/result.h"
 #include "harness/model/stack.h"
+#include "harness/model/warning.h"
 
 /* store/old_formats.h describes the journal's earlier formats. */
 enum { RESULTS_FORMAT = 1, JOURNAL_FORMAT = 4 };
@@ -24,6 +25,7 @@ struct run {
     const char *environment; /* the variables that concern MPI, one a line */
     const char *expected;    /* the user's directories of expected files, one a line */
     const char *baseline;    /* the run that it was judged against, if any */
+    const char *silenced;    /* the names of warnings, with blanks between them */
     const char *level;
     const char *plan; /* a hash of the case ids, over all shards */
     const char *seed;
@@ -46,6 +48,7 @@ struct run {
     } observations;
     struct findings findings;
     struct results results;
+    struct warnings warnings; /* about a user's program; each stack's worst first */
 
     struct table case_indexes;   /* by id */
     struct table result_indexes; /* by transport and id */
@@ -79,6 +82,7 @@ const struct observation *next_observation(const struct run *run, const struct o
 /* Takes over the result's diagnosis, and replaces any result of that case and transport. */
 void run_put_result(struct run *run, const struct result *result);
 struct result *run_result(const struct run *run, const char *transport, const char *id);
+/* And its warnings. */
 void run_drop_results(struct run *run);
 
 /* Of a judged run. */

@@ -7,6 +7,8 @@
 #include <string.h>
 
 const char *const path_names[] = {"unproved", "proved", "bypassed"};
+const char *const whose_failure_names[] = {"none", "unexplained", "program", "maybe-library",
+                                           "library"};
 const char *const stack_state_names[] = {"usable", "absent", "broken"};
 
 static const char **find_setting(const struct strings *settings, const char *key)

@@ -67,6 +67,17 @@ struct carrier {
 enum stack_state { STACK_USABLE, STACK_ABSENT, STACK_BROKEN, STACK_STATE_COUNT };
 extern const char *const stack_state_names[STACK_STATE_COUNT];
 
+/* Whose fault it is that a user's program failed. */
+enum whose_failure {
+    FAILURE_NONE,
+    FAILURE_UNEXPLAINED,
+    FAILURE_OF_PROGRAM,
+    FAILURE_MAYBE_OF_LIBRARY,
+    FAILURE_OF_LIBRARY,
+    WHOSE_FAILURE_COUNT
+};
+extern const char *const whose_failure_names[WHOSE_FAILURE_COUNT];
+
 struct stack {
     const char *transport; /* of a variant: "tcp+on-demand" */
     const char *condition; /* of a variant: conditions, one a line, of which its cases meet one */
@@ -101,7 +112,9 @@ struct stack {
     const char *stale;              /* entries that matched nothing, one a line */
     const char *touched_bugs;       /* the names of those that a user's program can trigger */
     const char *advice;             /* to the author of that program */
-    bool calls_unseen;              /* so it may trigger any */
+    const char *whose_failure_reason;
+    enum whose_failure whose_failure;
+    bool calls_unseen; /* so it may trigger any */
     uint64_t valgrind_checked;
 };
 

@@ -5,6 +5,11 @@
 const char uses_unseen[] = "unseen";
 const char uses_cut_short[] = "cut short";
 
+const char *use_name(const struct use *use)
+{
+    return format("%s at %s", use->call, use->site);
+}
+
 const char *uses_text(const struct uses *uses)
 {
     struct text text = {0};

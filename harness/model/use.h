@@ -18,6 +18,9 @@ struct uses {
 extern const char uses_unseen[];    /* no process started MPI through the layer */
 extern const char uses_cut_short[]; /* as a line: some calls were not seen */
 
+/* "MPI_Put at solver.c:42" */
+const char *use_name(const struct use *use);
+
 const char *uses_text(const struct uses *uses);
 /* Adds those in the text. */
 void uses_add(struct uses *uses, const char *text);

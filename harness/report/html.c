@@ -6,6 +6,7 @@
 #include "harness/report/bug_cases.h"
 #include "harness/report/history.h"
 #include "harness/report/known.h"
+#include "harness/report/warnings.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>
@@ -191,6 +192,21 @@ static json_t *trials_json(const struct night *night, const struct stack *stack)
     return trials;
 }
 
+static json_t *warnings_json(const struct run *run, const struct stack *stack)
+{
+    json_t *list = json_array();
+
+    FOR_EACH (warning, &run->warnings)
+        if (equal(warning->transport, stack->transport) && !warning->silenced &&
+            warning->evidence != EVIDENCE_CLEARED)
+            json_array_append_new(list,
+                                  json_pack("{so ss so so}", "name", text_or_null(warning->name),
+                                            "severity", severity_names[warning->severity],
+                                            "symptom", text_or_null(warning->symptom), "details",
+                                            text_or_null(warning_details(warning))));
+    return list;
+}
+
 /* Only the newest run of each version and transport is shown in full. */
 static bool is_superseded(const struct night *night, const struct stack *stack)
 {
@@ -224,6 +240,7 @@ static json_t *run_json(const struct night *night)
                                  text_or_null(stack_headline(stack, FLAVOUR_CREATE)), "areas",
                                  areas_json(run, stack), "groups", failures, "findings", leaks);
         json_object_set_new(more, "checked", text_or_null(valgrind_count(run, stack->transport)));
+        json_object_set_new(more, "warnings", warnings_json(run, stack));
         json_object_set_new(more, "bugs", bugs_json(run, stack));
         json_object_set_new(more, "trials", current ? trials_json(night, stack) : json_object());
         json_object_set_new(more, "causes",

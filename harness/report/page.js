@@ -14,7 +14,8 @@
  *     nature: string, frames: string, bytes: number, cases: number, tests: string, cause: string}} Finding
  * @typedef {{name: string, reason: string, avoid: ?string, link: ?string, whose: ?string,
  *     outcome: string, outcomes: string[], cases: number, presumed: boolean}} Bug
- * @typedef {{transport: string, title: string, version: string, state: string, problem?: string,
+ * @typedef {{name: string, severity: string, symptom: string, details: string}} Warning
+ * @typedef {{warnings: Warning[], whose_failure_reason?: string, transport: string, title: string, version: string, state: string, problem?: string,
  *     current: boolean, headline: string, checked: string, np: number, placement?: string, command?: string,
  *     library_path?: string, valgrind?: string, windows: Record<string, {path: string}>,
  *     areas: Record<string, Counts>, groups: Group[], findings: Finding[], bugs: Bug[], causes: number,
@@ -335,6 +336,13 @@ function stackView(stack) {
                 () => facts.map(([name, value]) => value && make("p", make("b", `${name}: `), make("code", value))));
 }
 
+/** @type {(stack: Stack, warning: Warning) => HTMLElement} */
+function warningView(stack, warning) {
+    const loud = warning.severity === "warning";
+    return fold([tag(loud ? "known" : "advisory", warning.severity), make("code", warning.name), ` ${warning.symptom} `, make("span.faint", stackName(stack))],
+                () => [warning.details && make("pre", warning.details)], loud);
+}
+
 /** @returns {Child[]} */
 function page() {
     const newest = runs[runs.length - 1];
@@ -353,16 +361,21 @@ function page() {
     const harms = [["silent wrong data", bugsWith("wrong")], ["crashes", bugsWith("crash")], ["hangs", bugsWith("hang")]];
     const causes = groups.length + findings.length;
     const cases = usable.reduce((sum, stack) => sum + Object.values(totals(stack)).reduce((a, b) => a + b, 0), 0);
-    const verdict = causes ? `${SIGNS.new} ${amount(causes, "new failure")}` : problems.length ? `${SIGNS.new} Not a whole run` : `${SIGNS.pass} Nothing new`;
+    const warnings = usable.flatMap(stack => stack.warnings.map(warning => ({stack, warning})));
+    const warned = new Set(warnings.filter(each => each.warning.severity === "warning").map(each => each.warning.name)).size;
+    const verdict = causes ? `${SIGNS.new} ${amount(causes, "new failure")}` : problems.length ? `${SIGNS.new} Not a whole run`
+        : warned ? `${SIGNS.known} ${amount(warned, "warning")}` : `${SIGNS.pass} Nothing new`;
 
     document.title = `${verdict} – rmacheck`;
     groups.sort((a, b) => (b.group.cases[0].since?.run || "").localeCompare(a.group.cases[0].since?.run || ""));
     return [
-        make(causes || problems.length ? "h1.failed" : "h1", verdict),
+        make(causes || problems.length || warned ? "h1.failed" : "h1", verdict),
         make("p.faint", `${amount(cases, "case")} · ${newest.host} · ${night(newest.started)} UTC · ${newest.level} level · rmacheck ${newest.suite}`),
         bugs.length > 0 && make(harms.some(([, count]) => count) ? "p.problem" : "p",
             `${amount(bugs.length, "known bug")}; ${harms.map(([harm, count]) => `${harm} from ${count || "none"}`).join(", ")}.`),
         ...problems.map(problem => make("p.problem", problem)),
+        ...usable.map(stack => stack.whose_failure_reason && make("p.problem", `${stackName(stack)}: ${stack.whose_failure_reason}`)),
+        warnings.length > 0 && make("h2", "Warnings and notes"), ...warnings.map(each => warningView(each.stack, each.warning)),
         causes > 0 && make("h2", "New failures"),
         ...groups.map((each, index) => groupView(each.stack, each.group, index < 2)),
         ...findings.map((each, index) => causeView(each.stack, each.cause, groups.length + index < 2)),

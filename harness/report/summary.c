@@ -4,6 +4,7 @@
 #include "harness/detect/proof.h"
 #include "harness/launch/launch.h"
 #include "harness/report/known.h"
+#include "harness/report/warnings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -438,8 +439,10 @@ void summary_write(const struct run *run, FILE *file)
                     stack->presumed_not_shown);
         write_owners(stack, &totals, file);
         fputs(or_else(stack->advice, ""), file);
+        write_lines(file, "  ", stack->whose_failure_reason, MOST_FRAMES);
         write_lines(file, "  stale entry ", stack->stale, MOST_STALE);
     }
+    warnings_write(run, file);
     write_legend(run, file);
     write_totals(run, file);
     if (run_incompleteness(run))

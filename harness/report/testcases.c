@@ -1,6 +1,7 @@
 #include "harness/report/testcases.h"
 
 #include "harness/report/reports.h"
+#include "harness/report/warnings.h"
 
 static const char *long_text_of(const char *backtrace, const struct explanation *why,
                                 const char *again)
@@ -54,6 +55,9 @@ static struct testcase from_result(const struct run *run, const struct result *r
                                   testcase.type, or_else(diagnosis->why.reason, testcase.message));
     if (result->verdict == VERDICT_FIXED)
         testcase.message = "fixed: it passes, but is expected to fail";
+    const char *whose = run_stack(run, result->transport)->whose_failure_reason;
+    if (testcase.state == CASE_FAILED && whose)
+        testcase.message = format("%s\n%s", testcase.message, whose);
     if (testcase.state == CASE_FAILED)
         testcase.details =
             long_text_of(diagnosis->worst.backtrace, &diagnosis->why, diagnosis->again);
@@ -82,6 +86,23 @@ static void add_stack_cases(struct testcases *cases, const struct run *run,
     else if (stack == run->stacks.items && run_status(run) == STATUS_ABSENT && cases->count == 0)
         PUSH(cases, (struct testcase){"run/tested", CASE_BROKEN, "empty",
                                       "not all that was asked for could be tested", ""});
+}
+
+/* A warning is shown as a failure that is expected, until --strict makes it a real one. */
+static void add_warnings(struct testcases *cases, const struct run *run, const struct stack *stack)
+{
+    FOR_EACH (warning, &run->warnings) {
+        if (!equal(warning->transport, stack->transport) || warning->silenced ||
+            warning->evidence == EVIDENCE_CLEARED)
+            continue;
+        const char *severity = severity_names[warning->severity];
+        struct testcase testcase = {
+            format("%s/%s", severity, warning->name), CASE_SKIPPED, severity,
+            format("%s: %s\n%s", severity, warning->symptom, warning_details(warning)), ""};
+        if (warning_stands(warning))
+            testcase.state = run->strict ? CASE_FAILED : CASE_EXPECTED;
+        PUSH(cases, testcase);
+    }
 }
 
 /* A CI server keeps a record of every test in every build, and tens of thousands slow it down. So
@@ -130,6 +151,7 @@ struct testcases testcases_of(const struct run *run, const struct stack *stack)
                      format("%s: %s", finding_owner(finding), finding_headline(finding)),
                      long_text_of(finding->backtrace, &finding->why, finding->again)});
     }
+    add_warnings(&cases, run, stack);
     if (run->results.count > MOST_UNFOLDED_CASES)
         fold_quiet_cases(&cases);
     return cases;

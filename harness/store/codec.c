@@ -14,6 +14,7 @@ static const struct member header_members[] = {
     MEMBER(run, shard, OPTIONAL_NUMBER),    MEMBER(run, shards, OPTIONAL_NUMBER),
     MEMBER(run, strict, FLAG),              MEMBER(run, expected, TEXT),
     MEMBER(run, no_expected, OPTIONAL_FLAG), MEMBER(run, baseline, TEXT),
+    MEMBER(run, silenced, TEXT),
     {0},
 };
 
@@ -34,6 +35,24 @@ static const struct member stack_members[] = {
     MEMBER(stack, finished, FLAG),          MEMBER(stack, condition, TEXT),
     MEMBER(stack, ignored, TEXT),           MEMBER(stack, probe_death, TEXT),
     MEMBER(stack, baseline, TEXT),          MEMBER(stack, presumed_not_shown, TEXT),
+    {0},
+};
+
+/* Only of a stack on which a user's program has failed. */
+static const struct member whose_failure_members[] = {
+    ENUM_MEMBER(stack, whose_failure, whose_failure_names),
+    MEMBER(stack, whose_failure_reason, TEXT), {0},
+};
+
+static const struct member warning_members[] = {
+    MEMBER(warning, name, TEXT),            MEMBER(warning, transport, TEXT),
+    ENUM_MEMBER(warning, severity, severity_names), ENUM_MEMBER(warning, evidence, evidence_names),
+    ENUM_MEMBER(warning, outcome, rc_outcome_names), MEMBER(warning, symptom, TEXT),
+    MEMBER(warning, sites, TEXT),           MEMBER(warning, message, TEXT),
+    MEMBER(warning, program, TEXT),         MEMBER(warning, again, TEXT),
+    MEMBER(warning, reason, TEXT),          MEMBER(warning, avoid, TEXT),
+    MEMBER(warning, link, TEXT),            MEMBER(warning, on_record, OPTIONAL_FLAG),
+    MEMBER(warning, presumed, OPTIONAL_FLAG), MEMBER(warning, silenced, OPTIONAL_FLAG),
     {0},
 };
 
@@ -85,7 +104,7 @@ static const struct member details_members[] = {
     MEMBER(details, stand_in, TEXT),        MEMBER(details, traits, TEXT),
     MEMBER(details, program, TEXT),         MEMBER(details, again, TEXT),
     MEMBER(details, log, TEXT),             MEMBER(details, uses, TEXT),
-    MEMBER(details, flags, TEXT),           {0},
+    {0},
 };
 
 static const struct member result_members[] = {
@@ -155,7 +174,7 @@ const char *decode_header(struct run *run, const json_t *object)
         return "\"format\" is missing; this is not a stored run";
     run->format = (uint64_t)version;
     run_set_plan(run, printable(json_string_value(json_object_get(object, "plan"))));
-    run->expected = NULL;
+    run->expected = run->silenced = NULL;
     run->no_expected = false;
     return decode_members(object, header_members, run);
 }
@@ -165,6 +184,8 @@ json_t *encode_stack(const struct stack *stack)
     json_t *object = encode_members(json_object(), stack_members, stack);
     json_t *windows = json_object();
 
+    if (stack->whose_failure != FAILURE_NONE)
+        encode_members(object, whose_failure_members, stack);
     for (size_t i = 0; i < FLAVOUR_COUNT; i++)
         if (stack->carriers[i].probed)
             json_object_set_new(
@@ -177,7 +198,8 @@ json_t *encode_stack(const struct stack *stack)
 const char *decode_stack(struct run *run, const json_t *object)
 {
     struct stack stack = {.mpi = "unknown", .title = "unknown MPI", .version = "0"};
-    const char *problem = decode_members(object, stack_members, &stack);
+    const char *problem = or_else(decode_members(object, stack_members, &stack),
+                                  decode_members(object, whose_failure_members, &stack));
 
     for (size_t i = 0; !problem && i < FLAVOUR_COUNT; i++) {
         const json_t *carrier =
@@ -365,6 +387,23 @@ const char *decode_finding(struct run *run, const json_t *object)
     if (!finding.kind || !finding.owner || !finding.id || !run_stack(run, finding.transport))
         return "a finding needs a \"kind\", \"owner\" and \"id\", and a known \"transport\"";
     PUSH(&run->findings, finding);
+    return NULL;
+}
+
+json_t *encode_warning(const struct warning *warning)
+{
+    return encode_members(json_object(), warning_members, warning);
+}
+
+const char *decode_warning(struct run *run, const json_t *object)
+{
+    struct warning warning = {0};
+    const char *problem = decode_members(object, warning_members, &warning);
+
+    if (problem || !warning.name || !warning.symptom || !run_stack(run, warning.transport))
+        return or_else(problem,
+                       "a warning needs a \"name\", a \"symptom\" and a known \"transport\"");
+    PUSH(&run->warnings, warning);
     return NULL;
 }
 

@@ -16,6 +16,7 @@ const char *decode_origins(struct run *run, const json_t *object);
 json_t *encode_result(const struct stack *stack, const struct result *result);
 json_t *encode_finding(const struct finding *finding);
 json_t *encode_judged_finding(const struct finding *finding);
+json_t *encode_warning(const struct warning *warning);
 
 /* Each adds to the run, and returns what is wrong with the object, or NULL. Unknown keys are left
  * alone, so that later releases can add some. */
@@ -24,6 +25,7 @@ const char *decode_stack(struct run *run, const json_t *object);
 const char *decode_case(struct run *run, const json_t *object);
 const char *decode_observation(struct run *run, const json_t *object);
 const char *decode_finding(struct run *run, const json_t *object);
+const char *decode_warning(struct run *run, const json_t *object);
 
 /* Likewise, but it leaves the result to the caller, who owns its diagnosis. */
 const char *decode_result(const struct run *run, const json_t *object, struct result *result);

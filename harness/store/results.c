@@ -35,6 +35,9 @@ void results_write(const struct run *run, FILE *file)
     fputs("\n],\n\"findings\":[", file);
     FOR_EACH (finding, &run->findings)
         write_item(file, finding == run->findings.items, encode_judged_finding(finding));
+    fputs("\n],\n\"warnings\":[", file);
+    FOR_EACH (warning, &run->warnings)
+        write_item(file, warning == run->warnings.items, encode_warning(warning));
     fputs("\n]\n}\n", file);
 }
 
@@ -118,6 +121,16 @@ static const char *add_result(struct run *run, const json_t *object)
     return problem;
 }
 
+/* For the lists whose items refer to stacks. */
+static decoder *decoder_for(const char *key)
+{
+    if (equal(key, "results"))
+        return add_result;
+    if (equal(key, "findings"))
+        return decode_finding;
+    return equal(key, "warnings") ? decode_warning : NULL;
+}
+
 /* Without a decoder, the items are only passed over. */
 static void read_array(struct reader *reader, struct run *run, decoder *decode)
 {
@@ -148,12 +161,9 @@ static bool read_members(struct reader *reader, struct run *run, json_t *header,
         if (equal(key, "stacks")) {
             read_array(reader, run, decode_stack);
             *has_stacks = true;
-        } else if (equal(key, "results") || equal(key, "findings")) {
+        } else if (decoder_for(key)) {
             whole = whole && *has_stacks;
-            read_array(reader, run,
-                       !whole                  ? NULL
-                       : equal(key, "results") ? add_result
-                                               : decode_finding);
+            read_array(reader, run, whole ? decoder_for(key) : NULL);
         } else {
             json_object_set_new(header, key, read_value(reader));
         }

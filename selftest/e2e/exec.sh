@@ -42,14 +42,6 @@ test_known_bug_is_named_with_its_line_and_a_near_miss_is_not() {
     never_says made-up
 }
 
-test_printed_command_tests_what_the_program_uses() {
-    build_user
-    quickly 0 ./user bxor
-    rmacheck 0 list --where "$(sed -n "s/.* --where '\(.*\)'\$/\1/p" output)"
-    says '^c_fetch_and_op/create/lock_all/peer/bxor/int64$'
-    never_says '^c_(put|fetch_and_op/.*/sum/)'
-}
-
 test_program_that_touches_nothing_gets_no_warning() {
     mpi_compile -o hello "$programs/hello_mpi.c"
     quickly 0 --strict ./hello
@@ -137,7 +129,8 @@ test_blanks_in_paths_do_not_hide_the_calls() {
     mv home 'my home'
     mv user 'my user'
     RMACHECK_HOME="$PWD/my home" rmacheck 0 exec --transport sm -np 2 --no-valgrind --out 'my run' './my user' bxor
-    says "where 'call=fetch_and_op op=bxor"
+    mv 'my run' run
+    saw call=fetch_and_op op=bxor
 }
 
 test_buffer_freed_in_use_and_unfreed_objects_are_the_programs() {

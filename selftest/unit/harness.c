@@ -105,7 +105,7 @@ int main(int count, char **words)
     failures += run_trait_tests();
     failures += run_triage_tests();
     failures += run_judge_tests();
-    failures += run_bug_tests();
+    failures += run_bug_tests() + run_warning_tests();
     failures += run_journal_tests();
     failures += run_merge_tests();
     failures += run_release_tests() + run_status_tests();

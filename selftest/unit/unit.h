@@ -16,6 +16,7 @@ int run_accept_tests(void);
 int run_baseline_tests(void);
 int run_bug_tests(void);
 int run_suite_tests(void);
+int run_warning_tests(void);
 int run_workers_tests(void);
 int run_journal_tests(void);
 int run_judge_tests(void);
