@@ -88,7 +88,7 @@ static void call_that_was_not_replayed_is_not_cleared_by_another(void **state)
 static void leaks_and_misaligned_windows_are_notes(void **state)
 {
     static const char bugs[] =
-        "bug leaky\n when effect=accumulate\n kind definite\n bytes 76\n reason r\n"
+        "bug leaky\n when effect=accumulate\n kind definite\n owner yaksa\n bytes 76\n reason r\n"
         "bug packed\n when op=bxor\n outcome wrong\n check alignment\n reason r\n";
     struct run run = run_of(AT_LINE(7, XOR), passes);
     struct run to_nobody = run_of(AT_LINE(7, XOR " nothing=proc_null"), passes);
