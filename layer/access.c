@@ -19,6 +19,7 @@ struct data {
 
 struct use {
     struct rc_trace_record *record;
+    struct variants variants;
     int first_rank;
 };
 
@@ -33,6 +34,7 @@ struct recent {
     struct use *use;
     struct runs target;
     uint64_t messages;
+    uint64_t call; /* its id in the recording */
 };
 
 enum { RECENT_CALLS = 256 };
@@ -213,21 +215,23 @@ static struct recent analyse(const struct call_site *site, const struct access *
     if (!use->record)
         *use =
             (struct use){trace_add(site, RC_RECORD_USE, key_traits(&key, &data.action, access->op)),
-                         access->rank};
+                         .first_rank = access->rank};
     window_mark(window, use->record);
     if (access->op == MPI_NO_OP && access->origin.type == MPI_DATATYPE_NULL)
         use->record->flags |= 1U << RC_FLAG_NULL_ORIGIN;
     measure(use->record, &sizes);
     /* Nothing is cached under Valgrind. There the buffers of each call are checked, and a pointer
      * that was kept here would hide a leak. */
-    return (struct recent){window->buffers ? 0 : generation,
-                           *site,
-                           window->buffers ? (struct access){0} : *access,
-                           window->setting,
-                           window,
-                           use,
-                           data.target,
-                           sizes.messages};
+    return (struct recent){
+        window->buffers ? 0 : generation,
+        *site,
+        window->buffers ? (struct access){0} : *access,
+        window->setting,
+        window,
+        use,
+        data.target,
+        sizes.messages,
+        recording_call(site, window, access, key_step_words(site->call, access), &use->variants)};
 }
 
 static bool is_same_side(const struct side *a, const struct side *b)
@@ -275,8 +279,9 @@ static void follow_target(const struct call_site *site, const struct access *acc
         touched.record->flags |= 1U << RC_FLAG_QUEUED;
 }
 
-void access_record(const struct call_site *site, const struct access *access)
+bool access_record(const struct call_site *site, const struct access *access)
 {
+    enum { FLOOD = 1024 };
     static struct recent recents[RECENT_CALLS];
     struct recent *recent =
         &recents[((uintptr_t)site->caller + (uintptr_t)access->target.count) % RECENT_CALLS];
@@ -284,12 +289,13 @@ void access_record(const struct call_site *site, const struct access *access)
     if (!is_like(recent, site, access)) {
         struct window *window = window_of(access->win);
         if (!window)
-            return;
+            return false;
         *recent = analyse(site, access, window);
     }
     struct rc_trace_record *record = recent->use->record;
     follow_threads(recent->window);
     follow_target(site, access, recent);
+    recording_step(recent->window, recent->call, access);
     record->count++;
     record->flags |= recent->window->flags;
     if (recent->use->first_rank != access->rank)
@@ -298,6 +304,7 @@ void access_record(const struct call_site *site, const struct access *access)
         await_request(record);
     else
         await_completion(recent->window, record, access->rank);
+    return recent->window->buffers && recent->window->outstanding > FLOOD;
 }
 
 void access_forget(void)
@@ -315,6 +322,7 @@ void access_requests_done(int count)
 {
     if (count <= 0)
         return;
+    recording_requests_done();
     for (size_t i = 0; i < requests.count; i++)
         requests.records[i]->flags |= 1U << RC_FLAG_WAIT;
     requests.outstanding -=

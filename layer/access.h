@@ -25,7 +25,9 @@ struct access {
     MPI_Win win;
 };
 
-void access_record(const struct call_site *site, const struct access *access);
+/* Returns whether the program runs under Valgrind, and has very many calls under way on the window.
+ */
+bool access_record(const struct call_site *site, const struct access *access);
 
 /* A datatype or window has come, gone or changed, so the cached analysis of calls no longer holds.
  */

@@ -5,7 +5,7 @@
 
 static uint64_t barriers;
 
-static int size_of(MPI_Group group)
+int group_size(MPI_Group group)
 {
     int size = -1;
 
@@ -31,13 +31,13 @@ static uint64_t fingerprint(MPI_Win win, MPI_Group group, int size)
 
 const char *post_traits(MPI_Group group)
 {
-    return size_of(group) == 0 ? "group=empty" : "";
+    return group_size(group) == 0 ? "group=empty" : "";
 }
 
 const char *start_traits(MPI_Win win, MPI_Group group)
 {
     struct window *window = window_of(win);
-    const int size = size_of(group);
+    const int size = group_size(group);
 
     if (!window || size <= 0)
         return post_traits(group);

@@ -4,6 +4,9 @@
 
 #include <mpi.h>
 
+/* -1 for MPI_GROUP_NULL. */
+int group_size(MPI_Group group);
+
 /* These return strings that last. */
 const char *post_traits(MPI_Group group);
 const char *start_traits(MPI_Win win, MPI_Group group);

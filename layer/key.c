@@ -57,3 +57,13 @@ const char *key_traits(const struct key *key, const struct rc_action *action, MP
             rc_traits_add(&traits, "roomy", sides[i]);
     return traits.text;
 }
+
+const char *key_step_words(const char *function, const struct access *access)
+{
+    static char words[2 * RC_CALL_NAME];
+    char *end = stpcpy(stpcpy(words, "call="), call_name(function));
+
+    if (access->effect == RC_ACCUMULATES)
+        stpcpy(stpcpy(end, " op="), op_name(access->op));
+    return words;
+}

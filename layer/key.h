@@ -31,4 +31,7 @@ struct key {
 /* The text holds until the next call. */
 const char *key_traits(const struct key *key, const struct rc_action *action, MPI_Op op);
 
+/* "call=accumulate op=sum", as a generated program has it. The text holds until the next call. */
+const char *key_step_words(const char *function, const struct access *access);
+
 #endif

@@ -32,6 +32,15 @@ uint64_t hash_words(const void *words, size_t size)
     return hash;
 }
 
+uint64_t hash_text(const char *text)
+{
+    uint64_t hash = 0;
+
+    for (; *text; text++)
+        hash = hash_words(&(uint64_t){hash + (unsigned char)*text}, sizeof hash);
+    return hash;
+}
+
 /* The link that points to the key's node, or the empty one at the end of its chain. */
 static struct map_node **link_to(const struct map *map, const void *key)
 {

@@ -28,6 +28,7 @@ void *map_at(struct map *map, const void *key);
 void map_remove(struct map *map, const void *key);
 
 uint64_t hash_words(const void *words, size_t size);
+uint64_t hash_text(const char *text);
 
 /* Zeroed. Ends the process if there is no memory. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -69,7 +69,7 @@ void shape_forget(MPI_Datatype type)
     map_remove(&shapes, &(uint64_t){HANDLE_KEY(type)});
 }
 
-static int64_t item(struct numbers numbers, int64_t index)
+int64_t number_at(struct numbers numbers, int64_t index)
 {
     const char *address =
         (const char *)numbers.items + (size_t)index * numbers.step * numbers.item_size;
@@ -129,8 +129,8 @@ struct shape shape_indexed(int64_t count, struct numbers lengths, struct numbers
     struct runs runs = {0};
 
     for (int64_t i = 0; i < count; i++)
-        runs = runs_joined(
-            runs, runs_moved(block_of(inner, item(lengths, i)), times(item(starts, i), unit)));
+        runs = runs_joined(runs, runs_moved(block_of(inner, number_at(lengths, i)),
+                                            times(number_at(starts, i), unit)));
     const bool dense = runs.pieces > 1 && (uint64_t)runs.high - (uint64_t)runs.low <= runs.bytes;
     return built_on(inner, count >= LONG_LIST ? "scattered" : dense ? "permuted" : "indexed", runs);
 }
@@ -142,14 +142,14 @@ struct shape shape_struct(int64_t count, struct numbers lengths, struct numbers 
 
     for (int64_t i = 0; i < count; i++) {
         const struct shape *member = shape_of(types[i]);
-        const struct runs block = block_of(member, item(lengths, i));
+        const struct runs block = block_of(member, number_at(lengths, i));
         if (block.pieces == 0) {
             shape.layout = "hollow_struct";
             continue;
         }
         shape.element =
             shape.runs.pieces == 0 || shape.element == member->element ? member->element : NULL;
-        shape.runs = runs_joined(shape.runs, runs_moved(block, item(starts, i)));
+        shape.runs = runs_joined(shape.runs, runs_moved(block, number_at(starts, i)));
     }
     return shape;
 }
@@ -182,9 +182,9 @@ struct shape shape_subarray(int dimensions, struct numbers sizes, struct numbers
 
     for (int i = 0; i < dimensions; i++) {
         const int d = dimension_at(i, dimensions, order);
-        runs = runs_moved(runs_repeated(runs, item(lengths, d), stride),
-                          times(item(starts, d), stride));
-        stride = times(stride, item(sizes, d));
+        runs = runs_moved(runs_repeated(runs, number_at(lengths, d), stride),
+                          times(number_at(starts, d), stride));
+        stride = times(stride, number_at(sizes, d));
     }
     return built_on(inner, "subarray", runs);
 }
@@ -202,7 +202,7 @@ static int coordinate_in(const struct distribution *distribution, int dimension)
 /* Every method is a cyclic one with some length of block. */
 static int64_t block_length(const struct distribution *distribution, int d)
 {
-    const int64_t size = item(distribution->sizes, d);
+    const int64_t size = number_at(distribution->sizes, d);
 
     if (distribution->methods[d] == MPI_DISTRIBUTE_NONE)
         return size;
@@ -219,7 +219,7 @@ static struct runs share_of(const struct distribution *distribution, int d, stru
     const int64_t length = block_length(distribution, d);
     const int64_t start = length * coordinate_in(distribution, d);
     const int64_t period = length * distribution->grid[d];
-    const int64_t left = item(distribution->sizes, d) - start;
+    const int64_t left = number_at(distribution->sizes, d) - start;
 
     if (left <= 0 || period <= 0)
         return (struct runs){0};
@@ -240,7 +240,7 @@ struct shape shape_darray(const struct distribution *distribution, MPI_Datatype 
     for (int i = 0; i < distribution->dimensions; i++) {
         const int d = dimension_at(i, distribution->dimensions, distribution->order);
         runs = share_of(distribution, d, runs, stride);
-        stride = times(stride, item(distribution->sizes, d));
+        stride = times(stride, number_at(distribution->sizes, d));
     }
     return built_on(inner, "darray", runs);
 }

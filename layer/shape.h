@@ -25,6 +25,7 @@ struct numbers {
 };
 #define EACH_OF(array) ((struct numbers){array, sizeof *(array), 1})
 #define ALWAYS(number) ((struct numbers){&(number), sizeof(number), 0})
+int64_t number_at(struct numbers numbers, int64_t index);
 
 enum distance { IN_EXTENTS, IN_BYTES };
 

@@ -27,6 +27,8 @@ struct rc_trace_header *trace_header;
 
 /* It stays open, since NFS writes mapped pages back when the process closes it by ending. */
 static int descriptor = -1;
+/* It starts from a hash of the file's name, so that the processes have different ids. */
+static uint64_t last_id;
 
 void rc_die(const char *format, ...)
 {
@@ -56,14 +58,28 @@ static union rc_trace_page *next_page(void)
     return chunk == MAP_FAILED ? NULL : &chunk[used++ % CHUNK_PAGES];
 }
 
-static struct rc_trace_record *next_record(void)
+/* If the file cannot grow, what is written goes to a page that nobody reads. */
+static union rc_trace_page *next_or_lost_page(void)
 {
-    static struct rc_trace_record lost;
+    static union rc_trace_page lost;
     union rc_trace_page *page = next_page();
 
     if (!page)
         trace_header->events |= RC_EVENT_FULL;
-    return page ? &page->record : &lost;
+    return page ? page : &lost;
+}
+
+static struct rc_trace_record *next_record(void)
+{
+    return &next_or_lost_page()->record;
+}
+
+/* Several epochs are open at once, so unlike records they cannot share the lost page. */
+struct rc_trace_epoch *trace_add_epoch(void)
+{
+    union rc_trace_page *page = next_or_lost_page();
+
+    return trace_header->events & RC_EVENT_FULL ? allocate(1, sizeof page->epoch) : &page->epoch;
 }
 
 static void copy_real_path(char copy[RC_RECORD_TEXT], const char *path)
@@ -151,6 +167,7 @@ void trace_open(const void *caller)
         return;
     gethostname(host, sizeof host - 1);
     snprintf(path, sizeof path, "%s/%s.%ld" RC_TRACE_SUFFIX, directory, host, (long)getpid());
+    last_id = hash_text(path) >> 1;
     descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     union rc_trace_page *first = descriptor < 0 ? NULL : next_page();
     if (!first)
@@ -188,7 +205,15 @@ struct rc_trace_record *trace_add(const struct call_site *site, enum rc_record_k
     take_stack(site, record->frames, RC_RECORD_FRAMES);
     snprintf(record->call, sizeof record->call, "%s", site->call);
     snprintf(record->text, sizeof record->text, "%s", text);
+    record->id = ++last_id;
     record->kind = kind;
+    for (size_t left = strlen(text); kind == RC_RECORD_CALL && left >= RC_RECORD_TEXT;
+         left -= RC_RECORD_TEXT - 1) {
+        struct rc_trace_record *more = next_record();
+        text += RC_RECORD_TEXT - 1;
+        snprintf(more->text, sizeof more->text, "%s", text);
+        more->kind = RC_RECORD_MORE_TEXT;
+    }
     return record;
 }
 

@@ -17,12 +17,15 @@ struct call_site {
 /* Does nothing the second time. Ends the process if `caller` was built for another MPI. */
 void trace_open(const void *caller);
 
-/* A new record, with the stack of this call. */
+/* A new record, with the stack of this call. A text of any length is kept for RC_RECORD_CALL. */
 struct rc_trace_record *trace_add(const struct call_site *site, enum rc_record_kind kind,
                                   const char *text);
 
 /* The one record of that kind and text for this call site. */
 struct rc_trace_record *trace_find(const struct call_site *site, enum rc_record_kind kind,
                                    const char *text);
+
+/* A new page, whose contents are for the caller to set. */
+struct rc_trace_epoch *trace_add_epoch(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "layer/window.h"
 
 #include "layer/access.h"
+#include "layer/groups.h"
 #include "layer/objects.h"
 #include "layer/wrap.h"
 #include "support/api/action.h"
@@ -14,6 +15,10 @@
 /* A call that is made this often is taken to be in a loop, where a small leak adds up. */
 enum { REPEATED = 50 };
 enum { BASE_ALIGNMENT = 16 };
+
+const char *const flavour_names[] = {"create", "allocate", "dynamic", "shared"};
+_Static_assert((int)LOCK == RC_LOCK + 1 && (int)PSCW == RC_PSCW + 1,
+               "the recording relies on this");
 
 static struct map windows = MAP_OF(uint64_t, struct window *);
 static const struct window *last_opened;
@@ -36,11 +41,10 @@ struct window *window_of(MPI_Win win)
 
 void describe_setting(struct rc_traits *traits, struct setting setting)
 {
-    static const char *const flavours[] = {"create", "allocate", "dynamic", "shared"};
     static const char *const syncs[] = {NULL, "lock", "lock_shared", "lock_all", "fence", "pscw"};
     static const char *const comms[] = {"same", "one_rank", "siblings", "spawned"};
 
-    rc_traits_add(traits, "flavour", flavours[setting.flavour]);
+    rc_traits_add(traits, "flavour", flavour_names[setting.flavour]);
     rc_traits_add(traits, "comm", comms[setting.comm_kind]);
     if (setting.flavour == CREATE)
         rc_traits_add(traits, "base", setting.skewed ? "skewed" : "aligned");
@@ -165,7 +169,7 @@ static void gather_extents(struct window *window, struct extent own, MPI_Info in
     }
 }
 
-static void record_making(const struct call_site *site, struct window *window)
+static void record_making(const struct call_site *site, struct window *window, MPI_Info info)
 {
     static uint64_t made;
 
@@ -174,6 +178,7 @@ static void record_making(const struct call_site *site, struct window *window)
     if (record->count >= REPEATED)
         window->flags |= 1U << RC_FLAG_REPEATS_WINDOW;
     record->flags |= window->flags;
+    recording_window(site, window, info);
 }
 
 void window_prepare(struct call_site *site, enum flavour flavour, const void *base,
@@ -201,7 +206,7 @@ void window_prepare(struct call_site *site, enum flavour flavour, const void *ba
     if (base && extent.bytes > 0)
         check_memory((uintptr_t)base, (uint64_t)extent.bytes);
     gather_extents(window, extent, info, comm);
-    LOCKED(record_making(site, window));
+    LOCKED(record_making(site, window, info));
     site->kept = window;
 }
 
@@ -230,6 +235,7 @@ void window_freed(const MPI_Win *win)
     access_forget();
     if (last_opened == window)
         last_opened = NULL;
+    recording_end(window, 0);
     object_freed(OBJECT_WINDOW, HANDLE_KEY(*win));
     map_remove(&windows, &(uint64_t){HANDLE_KEY(*win)});
     free(window->buffers);
@@ -237,7 +243,7 @@ void window_freed(const MPI_Win *win)
     free(window);
 }
 
-void window_attach(const struct call_site *site, MPI_Win win)
+void window_attach(const struct call_site *site, MPI_Win win, const void *base)
 {
     struct window *window = window_of(win);
 
@@ -250,6 +256,7 @@ void window_attach(const struct call_site *site, MPI_Win win)
     if (++window->attachments - window->regions >= REPEATED)
         window->flags |= 1U << RC_FLAG_REPEATS_ATTACHMENT;
     record_use(site, window, window->setting, "");
+    recording_attach(site, window, base);
 }
 
 void window_detach(MPI_Win win)
@@ -270,20 +277,42 @@ static struct setting in_epoch(struct setting setting, enum sync sync, int asser
     return setting;
 }
 
-void window_open_epoch(const struct call_site *site, MPI_Win win, enum sync sync, int asserts,
-                       const char *detail)
+static struct rc_trace_epoch_head head_of(const struct rc_trace_record *opener, enum sync sync,
+                                          int asserts)
 {
-    struct window *window = window_of(win);
+    return (struct rc_trace_epoch_head){.opener = opener->id,
+                                        .asserts = (uint32_t)asserts,
+                                        .mode = (uint8_t)sync,
+                                        .has_other_windows = windows.count > 1};
+}
 
-    if (!window)
-        return;
+/* `detail` is more traits, in a string that lasts. */
+static struct rc_trace_record *open_epoch(const struct call_site *site, struct window *window,
+                                          enum sync sync, int asserts, const char *detail)
+{
     window->setting = in_epoch(window->setting, sync, asserts);
     window->in_epoch = sync != FENCE;
     last_opened = window;
-    record_use(site, window, window->setting, detail);
+    struct rc_trace_record *record = record_use(site, window, window->setting, detail);
     if (pending_traffic)
         window_record_traffic(site, pending_traffic);
     pending_traffic = NULL;
+    return record;
+}
+
+static void take_lock(const struct call_site *site, struct window *window, enum sync sync,
+                      int asserts, const char *detail, int rank)
+{
+    struct rc_trace_record *record = open_epoch(site, window, sync, asserts, detail);
+    const struct rc_trace_epoch_head head = head_of(record, sync, asserts);
+
+    if (rank == MPI_PROC_NULL && sync != LOCK_ALL)
+        return;
+    recording_open(window, &head, rank < window->size ? rank : EVERY_RANK);
+    if (!window->first_lock) {
+        window->first_lock = record;
+        record->held++;
+    }
 }
 
 void window_lock(const struct call_site *site, MPI_Win win, enum sync sync, int asserts, int rank)
@@ -295,10 +324,88 @@ void window_lock(const struct call_site *site, MPI_Win win, enum sync sync, int 
 
     if (!window)
         return;
-    window_open_epoch(site, win, sync, asserts,
-                      details[rank == window->rank][(window->unchecked_targets & bit) != 0]);
+    take_lock(site, window, sync, asserts,
+              details[rank == window->rank][(window->unchecked_targets & bit) != 0], rank);
     if (asserts & MPI_MODE_NOCHECK)
         window->unchecked_targets |= bit;
+}
+
+void window_lock_all(const struct call_site *site, MPI_Win win, int asserts)
+{
+    struct window *window = window_of(win);
+
+    if (window)
+        take_lock(site, window, LOCK_ALL, asserts, "", EVERY_RANK);
+}
+
+void window_fence(const struct call_site *site, MPI_Win win, int asserts)
+{
+    struct window *window = window_of(win);
+
+    if (!window)
+        return;
+    window_complete(win, EVERY_RANK, RC_FLAG_AT_END);
+    recording_end(window, asserts);
+    const struct rc_trace_epoch_head head =
+        head_of(open_epoch(site, window, FENCE, asserts, ""), FENCE, asserts);
+    if (!(asserts & MPI_MODE_NOSUCCEED))
+        recording_open(window, &head, EVERY_RANK);
+}
+
+static void record_group(struct window *window, struct rc_trace_epoch_head head, MPI_Group group)
+{
+    const int size = group_size(group);
+
+    head.group = size == window->size ? RC_GROUP_OF_ALL
+                 : size               ? RC_GROUP_OF_SOME
+                                      : RC_GROUP_OF_NONE;
+    recording_open(window, &head, EVERY_RANK);
+}
+
+void window_start(const struct call_site *site, MPI_Win win, int asserts, MPI_Group group)
+{
+    struct window *window = window_of(win);
+
+    if (!window)
+        return;
+    const struct rc_trace_record *record =
+        open_epoch(site, window, PSCW, asserts, start_traits(win, group));
+    record_group(window, head_of(record, PSCW, asserts), group);
+}
+
+void window_post(const struct call_site *site, MPI_Win win, int asserts, MPI_Group group)
+{
+    struct window *window = window_of(win);
+
+    if (!window)
+        return;
+    const struct rc_trace_record *record =
+        record_use(site, window, in_epoch(window->setting, PSCW, asserts), post_traits(group));
+    record_group(window, head_of(record, PSCW, asserts), group);
+}
+
+void window_end_exposure(MPI_Win win, bool polled)
+{
+    struct window *window = window_of(win);
+
+    if (!window || !window->recording.epoch)
+        return;
+    window->recording.epoch->head.polls |= polled;
+    recording_close(window);
+}
+
+void window_end_access(MPI_Win win, int rank)
+{
+    struct window *window = window_of(win);
+
+    window_complete(win, rank, RC_FLAG_AT_END);
+    if (!window)
+        return;
+    recording_close(window);
+    if (window->first_lock && window->recording.depth == 0) {
+        window->first_lock->held--;
+        window->first_lock = NULL;
+    }
 }
 
 void window_record(const struct call_site *site, MPI_Win win, const char *traits)
@@ -337,14 +444,6 @@ void window_record_pending_traffic(const struct call_site *site, const char *tra
     window_record_traffic(site, traits);
     if (!last_opened)
         pending_traffic = traits;
-}
-
-void window_expose(const struct call_site *site, MPI_Win win, int asserts, const char *detail)
-{
-    const struct window *window = window_of(win);
-
-    if (window)
-        record_use(site, window, in_epoch(window->setting, PSCW, asserts), detail);
 }
 
 /* Valgrind alone would miss a buffer that was freed too early, if the library happened to be done
@@ -390,6 +489,8 @@ void window_complete(MPI_Win win, int rank, enum rc_flag finish)
             window->open_calls[kept++] = call;
     }
     window->open_count = kept;
+    if (finish != RC_FLAG_AT_END)
+        recording_flush(window, rank, finish);
     check_buffers(window, rank);
     count_completion(window, finish == RC_FLAG_AT_END);
     if (kept == 0)

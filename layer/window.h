@@ -2,7 +2,7 @@
 #ifndef LAYER_WINDOW_H
 #define LAYER_WINDOW_H
 
-#include "layer/trace_file.h"
+#include "layer/recording.h"
 #include "support/api/description.h"
 
 #include <mpi.h>
@@ -11,6 +11,7 @@
 #include <stddef.h>
 
 enum flavour { CREATE, ALLOCATE, DYNAMIC, SHARED };
+extern const char *const flavour_names[];
 enum sync { NO_SYNC, LOCK, LOCK_SHARED, LOCK_ALL, FENCE, PSCW };
 enum comm_kind { SAME, ONE_RANK, SIBLINGS, SPAWNED };
 
@@ -77,6 +78,8 @@ struct window {
     uint64_t flushes;
     uint64_t unchecked_targets; /* of locks with MPI_MODE_NOCHECK: a bit for each rank modulo 64 */
     struct start last_start;
+    struct recording recording;
+    struct rc_trace_record *first_lock; /* of those that are held, or NULL */
     pthread_t user;
     bool has_user;
 
@@ -104,15 +107,17 @@ void window_prepare(struct call_site *site, enum flavour flavour, const void *ba
 void window_made(const struct call_site *site, MPI_Win win);
 void window_freed(const MPI_Win *win);
 
-void window_attach(const struct call_site *site, MPI_Win win);
+void window_attach(const struct call_site *site, MPI_Win win, const void *base);
 void window_detach(MPI_Win win);
 
-/* `detail` is more traits, in a string that lasts. */
-void window_open_epoch(const struct call_site *site, MPI_Win win, enum sync sync, int asserts,
-                       const char *detail);
 void window_lock(const struct call_site *site, MPI_Win win, enum sync sync, int asserts, int rank);
-void window_expose(const struct call_site *site, MPI_Win win, int asserts, const char *detail);
+void window_lock_all(const struct call_site *site, MPI_Win win, int asserts);
+void window_fence(const struct call_site *site, MPI_Win win, int asserts);
+void window_start(const struct call_site *site, MPI_Win win, int asserts, MPI_Group group);
+void window_post(const struct call_site *site, MPI_Win win, int asserts, MPI_Group group);
 void window_complete(MPI_Win win, int rank, enum rc_flag finish);
+void window_end_access(MPI_Win win, int rank);
+void window_end_exposure(MPI_Win win, bool polled);
 
 /* For calls that move no data, but trigger a bug on this window. `traits` is a string that lasts.
  */

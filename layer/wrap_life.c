@@ -36,6 +36,12 @@ static void world_started(void)
     instance_opened();
 }
 
+static void record_finalize(const struct call_site *site)
+{
+    trace_find(site, RC_RECORD_USE, "test=finalize");
+    trace_header->events |= RC_EVENT_FINALIZING;
+}
+
 static void record_abort(int code)
 {
     trace_header->status = code;
@@ -67,7 +73,7 @@ WRAP_WITH(STARTS_MPI, Init_thread, (int *count, char ***words, int required, int
           (count, words, required, provided),
           NOTHING, LOCKED(world_started()));
 WRAP(Finalize, (void), (),
-     LOCKED(trace_find(&site, RC_RECORD_USE, "test=finalize")), LOCKED(instance_closed()));
+     LOCKED(record_finalize(&site)), LOCKED(instance_closed()));
 WRAP(Abort, (MPI_Comm comm, int code), (comm, code), LOCKED(record_abort(code)), NOTHING);
 WRAP(T_init_thread, (int required, int *provided), (required, provided),
      LOCKED(tools_start(&site)), NOTHING);

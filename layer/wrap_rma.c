@@ -1,8 +1,20 @@
 /* Windows, epochs, and the calls that move data. */
 #include "layer/access.h"
-#include "layer/groups.h"
 #include "layer/window.h"
 #include "layer/wrap.h"
+
+/* A library queues the calls of an epoch until it next makes progress, and under Valgrind each of
+ * its buffers takes several times the memory. A probe lets it send them, and changes nothing else.
+ */
+static void watch_access(const struct call_site *site, const struct access *access)
+{
+    bool floods = false;
+    int found = 0;
+
+    LOCKED(floods = access_record(site, access));
+    if (floods && trace_header->events & RC_EVENT_STARTED)
+        PMPI_Iprobe(0, MPI_ANY_TAG, MPI_COMM_SELF, &found, MPI_STATUS_IGNORE);
+}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists and types. */
 /* clang-format off */
@@ -24,8 +36,8 @@
 
 #define ACCESS(name, parameters, arguments, ...) \
     WRAP(name, parameters, arguments, \
-         LOCKED(access_record(&site, &(struct access){__VA_ARGS__, .rank = rank, \
-                                                     .displacement = displacement, .win = win})), \
+         watch_access(&site, &(struct access){__VA_ARGS__, .rank = rank, \
+                                             .displacement = displacement, .win = win}), \
          NOTHING)
 
 /* A call, and its twin that returns a request. */
@@ -75,7 +87,7 @@ BULK_CALLS(_c, MPI_Count);
 WINDOW_MAKER(Win_create_dynamic, (MPI_Info info, MPI_Comm comm, MPI_Win *win), (info, comm, win),
              DYNAMIC, NULL, 0, 1);
 WRAP(Win_attach, (MPI_Win win, void *base, MPI_Aint size), (win, base, size),
-     LOCKED(window_attach(&site, win)), NOTHING);
+     LOCKED(window_attach(&site, win, base)), NOTHING);
 WRAP(Win_detach, (MPI_Win win, const void *base), (win, base), LOCKED(window_detach(win)), NOTHING);
 WRAP(Win_set_info, (MPI_Win win, MPI_Info info), (win, info),
      window_record_hints(&site, win, info), NOTHING);
@@ -100,19 +112,18 @@ WRAP(Win_lock, (int type, int rank, int asserts, MPI_Win win), (type, rank, asse
      LOCKED(window_lock(&site, win, type == MPI_LOCK_SHARED ? LOCK_SHARED : LOCK, asserts, rank)),
      NOTHING);
 WRAP(Win_lock_all, (int asserts, MPI_Win win), (asserts, win),
-     LOCKED(window_open_epoch(&site, win, LOCK_ALL, asserts, "")), NOTHING);
+     LOCKED(window_lock_all(&site, win, asserts)), NOTHING);
 WRAP(Win_fence, (int asserts, MPI_Win win), (asserts, win),
-     LOCKED(window_complete(win, EVERY_RANK, RC_FLAG_AT_END);
-            window_open_epoch(&site, win, FENCE, asserts, "")),
-     NOTHING);
+     LOCKED(window_fence(&site, win, asserts)), NOTHING);
 WRAP(Win_start, (MPI_Group group, int asserts, MPI_Win win), (group, asserts, win),
-     LOCKED(window_open_epoch(&site, win, PSCW, asserts, start_traits(win, group))), NOTHING);
+     LOCKED(window_start(&site, win, asserts, group)), NOTHING);
 WRAP(Win_post, (MPI_Group group, int asserts, MPI_Win win), (group, asserts, win),
-     LOCKED(window_expose(&site, win, asserts, post_traits(group))), NOTHING);
+     LOCKED(window_post(&site, win, asserts, group)), NOTHING);
 
-COMPLETION(Win_unlock, (int rank, MPI_Win win), (rank, win), rank, RC_FLAG_AT_END);
-COMPLETION(Win_unlock_all, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_AT_END);
-COMPLETION(Win_complete, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_AT_END);
+WRAP(Win_unlock, (int rank, MPI_Win win), (rank, win),
+     if (rank != MPI_PROC_NULL) LOCKED(window_end_access(win, rank)), NOTHING);
+WRAP(Win_unlock_all, (MPI_Win win), (win), LOCKED(window_end_access(win, EVERY_RANK)), NOTHING);
+WRAP(Win_complete, (MPI_Win win), (win), LOCKED(window_end_access(win, EVERY_RANK)), NOTHING);
 COMPLETION(Win_flush, (int rank, MPI_Win win), (rank, win), rank, RC_FLAG_FLUSH);
 COMPLETION(Win_flush_all, (MPI_Win win), (win), EVERY_RANK, RC_FLAG_FLUSH_ALL);
 COMPLETION(Win_flush_local, (int rank, MPI_Win win), (rank, win), rank, RC_FLAG_FLUSH_LOCAL);

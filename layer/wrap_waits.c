@@ -118,9 +118,10 @@ WAITS(Iprobe, (int rank, int tag, MPI_Comm comm, int *found, MPI_Status *status)
       (rank, tag, comm, found, status));
 WAITS(Mprobe, (int rank, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status),
       (rank, tag, comm, message, status));
-WAITS(Win_wait, (MPI_Win win), (win));
+WRAP(Win_wait, (MPI_Win win), (win), NOTHING, LOCKED(window_end_exposure(win, false)));
 WRAP(Win_test, (MPI_Win win, int *done), (win, done),
-     LOCKED(window_record(&site, win, "polls=yes")), NOTHING);
+     LOCKED(window_record(&site, win, "polls=yes")),
+     if (*done) LOCKED(window_end_exposure(win, true)));
 WAITS(Win_sync, (MPI_Win win), (win));
 
 ENDS_REQUESTS(Wait, (MPI_Request *request, MPI_Status *status), (request, status), 1);

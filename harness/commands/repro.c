@@ -7,7 +7,7 @@
 #include "harness/detect/library.h"
 #include "harness/fuzz/fuzz_batch.h"
 #include "harness/fuzz/minimise.h"
-#include "harness/fuzz/steering.h"
+#include "harness/job/programs.h"
 #include "harness/launch/command.h"
 #include "harness/memory/triage.h"
 #include "harness/report/folder.h"
@@ -358,6 +358,7 @@ enum status command_repro(struct options *options)
     if (rests_on_findings(s.result) || s.result->outcome == OUTCOME_LEAK)
         s.reproducer.finding = s.finding = find_finding(&run, s.result);
     s.each = case_of(options->operands.items[0], s.result);
+    s.each.program = program_of(s.result->id);
     s.site = site_of(&s, options);
     s.reproducer.section = section_of(s.result);
     s.reproducer.directory = make_folder(options, &s);

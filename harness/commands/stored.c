@@ -4,7 +4,7 @@
 #include "harness/base/home.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/run_folder.h"
-#include "harness/fuzz/steering.h"
+#include "harness/job/programs.h"
 #include "harness/judge/judge.h"
 #include "harness/report/reports.h"
 #include "harness/store/directory.h"

@@ -13,6 +13,7 @@ struct call_record {
     struct rc_trace_record record;
     struct call_site site;
     uint64_t ranks;
+    bool is_left_locked; /* it is a lock, which some rank still held at MPI_Finalize */
 };
 
 struct call_records {
@@ -66,7 +67,7 @@ static struct table users_of_locations(const struct trace_files *files)
 static bool counts(const struct trace_file *file, const struct rc_trace_record *record)
 {
     return record->kind != RC_RECORD_MAKER ||
-           (record->count > 0 && file->header.events & RC_EVENT_FINALIZED);
+           (record->count > 0 && file->header.events & (RC_EVENT_FINALIZED | RC_EVENT_FINALIZING));
 }
 
 static struct call_records merged_records(const struct trace *trace, enum rc_record_kind kind)
@@ -87,11 +88,12 @@ static struct call_records merged_records(const struct trace *trace, enum rc_rec
             site.name = or_else(site.name, "a place in the library itself");
             size_t *index = table_at(&indexes, key_of(&key, record, site.name));
             if (!*index) {
-                PUSH(&calls, (struct call_record){*record, site, 0});
+                PUSH(&calls, (struct call_record){*record, .site = site});
                 *index = calls.count;
             }
             struct call_record *call = AT_POSITION(&calls, *index);
             merge(&call->record, record);
+            call->is_left_locked |= record->held && file->header.events & RC_EVENT_FINALIZING;
             call->ranks += call->ranks < trace->files.count;
             if (table_get(&users, text_set(&key, "%" PRIx64, record->location)) == SIZE_MAX)
                 call->record.flags |= 1U << RC_FLAG_CONTENDED;
@@ -172,10 +174,11 @@ static struct finding finding_of(const struct call_record *call, const char *kin
 }
 
 /* A runtime such as mpi4py keeps a few objects until the process ends, and its user can do nothing
- * about them. Many from one call site are a leak, whoever made them. */
+ * about them. Nor do a few of the program's own do any harm. Many from one call site are a leak,
+ * whoever made them, and so is much memory of the program's. */
 static struct finding unfreed(const struct call_record *call)
 {
-    enum { MOST_KEPT = 64 };
+    enum { MOST_KEPT = 64, MOST_BYTES = 1 << 20 };
     const struct rc_trace_record *record = &call->record;
     struct finding finding =
         finding_of(call, "definite",
@@ -184,7 +187,8 @@ static struct finding unfreed(const struct call_record *call)
                           record->bytes ? format(" of %s bytes", with_commas(record->bytes)) : "",
                           record->call, call->site.name, record->count == 1 ? "is" : "are"));
 
-    if (!equal(finding.owner, "program") && record->count < MOST_KEPT)
+    if (record->count < MOST_KEPT &&
+        (record->bytes < MOST_BYTES || !equal(finding.owner, "program")))
         finding.growth_class = GROWTH_ONE_TIME;
     return finding;
 }
@@ -193,8 +197,16 @@ struct findings mistakes_in(const struct trace *trace)
 {
     struct call_records mistakes = merged_records(trace, RC_RECORD_MISTAKE);
     struct call_records makers = merged_records(trace, RC_RECORD_MAKER);
+    struct call_records uses = merged_records(trace, RC_RECORD_USE);
     struct findings findings = {0};
 
+    FOR_EACH (call, &uses)
+        if (call->is_left_locked)
+            PUSH(&findings,
+                 finding_of(
+                     call, "left-locked",
+                     format("%s: the window that %s locks here is still locked at MPI_Finalize",
+                            call->site.name, call->record.call)));
     FOR_EACH (call, &mistakes)
         PUSH(&findings, finding_of(call, "outside-window",
                                    format("%s: %s", call->site.name, call->record.text)));
@@ -202,6 +214,7 @@ struct findings mistakes_in(const struct trace *trace)
         PUSH(&findings, unfreed(call));
     free(mistakes.items);
     free(makers.items);
+    free(uses.items);
     return findings;
 }
 

@@ -7,7 +7,8 @@
 /* As an observation stores them; see model/use.h. */
 const char *uses_in(const struct trace *trace);
 
-/* Accesses outside a window, and objects that a rank had not freed when MPI ended. */
+/* Accesses outside a window, and windows and objects that a rank had not unlocked or freed when MPI
+ * ended. */
 struct findings mistakes_in(const struct trace *trace);
 
 bool makes_rma_calls(const struct trace *trace);

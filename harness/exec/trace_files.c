@@ -15,7 +15,7 @@ static void add_record(struct trace_file *file, struct rc_trace_record *record)
     if (record->kind == RC_RECORD_MODULE)
         PUSH(&file->modules, (struct module){intern(record->text), record->frames[0],
                                              record->frames[1], record->frames[2]});
-    else if (record->kind != RC_RECORD_UNUSED)
+    else if (record->kind != RC_RECORD_UNUSED && record->kind < RC_RECORD_MORE_TEXT)
         PUSH(&file->records, *record);
 }
 
@@ -42,7 +42,7 @@ static int compare_ranks(const void *a, const void *b)
     return (x->pid > y->pid) - (x->pid < y->pid);
 }
 
-struct trace_files trace_files_take(const char *directory)
+struct trace_files trace_files_read(const char *directory)
 {
     struct strings paths = list_directory(directory, RC_TRACE_SUFFIX);
     struct trace_files files = {0};
@@ -53,11 +53,19 @@ struct trace_files trace_files_take(const char *directory)
             continue;
         add_file(&files, stream);
         fclose(stream);
-        unlink(*path);
     }
     free(paths.items);
     SORT(&files, compare_ranks);
     return files;
+}
+
+void trace_files_remove(const char *directory)
+{
+    struct strings paths = list_directory(directory, RC_TRACE_SUFFIX);
+
+    FOR_EACH (path, &paths)
+        unlink(*path);
+    free(paths.items);
 }
 
 void trace_files_free(struct trace_files *files)

@@ -27,8 +27,9 @@ struct trace_files {
     VECTOR_OF(struct trace_file);
 };
 
-/* In the order of their ranks. It removes the files. */
-struct trace_files trace_files_take(const char *directory);
+/* In the order of their ranks. */
+struct trace_files trace_files_read(const char *directory);
+void trace_files_remove(const char *directory);
 void trace_files_free(struct trace_files *files);
 
 /* NULL if the address lies in none. */

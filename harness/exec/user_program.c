@@ -5,6 +5,8 @@
 #include "harness/base/process.h"
 #include "harness/exec/call_records.h"
 #include "harness/exec/feed.h"
+#include "harness/exec/replay.h"
+#include "harness/job/programs.h"
 #include "harness/job/self_reports.h"
 #include "harness/launch/sanitizer.h"
 #include "harness/memory/mpich_debug.h"
@@ -168,29 +170,29 @@ static void add_native_findings(struct job *job, const struct trace *trace,
 }
 
 /* Adds to a list in a variable, as the ranks would otherwise get it. */
-static void extend(struct strings *env, const char *name, const char *item)
+static void extend(struct strings *env, const char *name, const char *item, bool in_front)
 {
     const char *old = or_else(setting_value(env, name), or_else(getenv(name), ""));
 
-    setting_put(env, format("%s=%s%s%s", name, old, *old ? ":" : "", item));
+    setting_put(env, format("%s=%s%s%s", name, in_front ? item : old, *old ? ":" : "",
+                            in_front ? old : item));
 }
 
-/* The layer comes last, so that it sees what reaches the library through any other tool. The
- * address sanitizer would refuse to start behind it. */
+/* The replay goes through any other preloaded tool too, so the layer comes first, and sees the
+ * calls as the program makes them. The address sanitizer would refuse to start behind it. */
 static struct strings environment_for(const struct job *job, const char *directory)
 {
     struct strings env = {0};
 
     add_all(&env, &job->transport->settings.env);
-    const char *layer = job->stack.library ? path_join(home()->root, "layer/librmacheck.so") : NULL;
-    /* A build with a static MPI library has none. */
-    if (!layer || !path_exists(layer))
+    const char *layer = job->stack.library ? layer_path() : NULL;
+    if (!layer)
         return env;
     /* The loader splits LD_PRELOAD at blanks, though not its search path. */
     if (strchr(layer, ' '))
-        extend(&env, "LD_LIBRARY_PATH", directory_of(layer));
-    extend(&env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer);
-    extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+        extend(&env, "LD_LIBRARY_PATH", directory_of(layer), false);
+    extend(&env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer, true);
+    extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0", false);
     setting_put(&env, format(RC_TRACE_VARIABLE "=%s", directory));
     return env;
 }
@@ -245,7 +247,7 @@ static enum outcome observe(struct job *job, const struct strings *program,
 static enum outcome conclude(struct job *job, const struct strings *program,
                              const struct launch *launch, const char *log)
 {
-    struct trace trace = {launch, .files = trace_files_take(launch->directory)};
+    struct trace trace = {launch, .files = trace_files_read(launch->directory)};
     const char *problem = job_problem(&trace, &job->stack);
     enum outcome outcome = OUTCOME_NOT_RUN;
 
@@ -256,6 +258,9 @@ static enum outcome conclude(struct job *job, const struct strings *program,
         outcome = observe(job, program, &trace, log);
     else if (trace.files.count > 0)
         notify("interrupted: %s", rank_positions(&trace));
+    if (!launch->valgrind && outcome != OUTCOME_NOT_RUN && outcome != OUTCOME_SKIP)
+        replay_calls(job, &trace);
+    trace_files_remove(launch->directory);
     symbols_free(&trace.symbols);
     trace_files_free(&trace.files);
     return outcome;

@@ -1,4 +1,5 @@
-/* Runs a program that is not the suite's, natively and then under Valgrind. */
+/* Runs a program that is not the suite's, natively and then under Valgrind, and replays its calls.
+ */
 #ifndef HARNESS_USER_PROGRAM_H
 #define HARNESS_USER_PROGRAM_H
 

@@ -4,8 +4,10 @@
 #include "harness/base/home.h"
 #include "harness/fuzz/fuzz_batch.h"
 #include "harness/fuzz/shrink.h"
-#include "harness/fuzz/steering.h"
+#include "harness/job/catalog.h"
 #include "harness/job/memory.h"
+#include "harness/job/programs.h"
+#include "harness/judge/hints.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -185,9 +187,10 @@ void fuzz_run(struct job *job, const struct fuzz_request *request)
     const uint64_t most = request->programs ? request->programs : PROGRAMS_A_SEED;
     const size_t at_once = request->under_valgrind ? PROGRAMS_UNDER_VALGRIND : PROGRAMS_A_LAUNCH;
     const double deadline = request->seconds > 0 ? now() + request->seconds : 0;
-    struct fuzzing f = {job, home_program("onesided/c_fuzz"),
-                        .known = request->no_steering ? "" : steering_for(job),
-                        .seconds_running = 1e-9};
+    struct fuzzing f = {
+        job, home_program("onesided/c_fuzz"),
+        .known = request->no_steering ? "" : hint_steering(&job->rules, catalog_of_level(false)),
+        .seconds_running = 1e-9};
 
     write_steering(&f);
     const char *known_only = f.steering;

@@ -1,8 +1,10 @@
 #include "harness/fuzz/minimise.h"
 
+#include "common/trace.h"
 #include "harness/base/files.h"
+#include "harness/base/home.h"
 #include "harness/fuzz/shrink.h"
-#include "harness/fuzz/steering.h"
+#include "harness/job/programs.h"
 #include "harness/judge/hints.h"
 
 #include <stdlib.h>
@@ -42,16 +44,70 @@ static const char *steering_of_run(const struct run *run, const char *again)
     return log ? path_join(run->directory, log) : "/dev/null";
 }
 
-static struct strings programs_for(const struct job *job, const struct run *run,
+/* Runs the case again below the layer, and returns the directory of its trace files. The layer
+ * comes before anything else that the run preloads, so that it sees the calls as the case makes
+ * them. */
+static const char *record_case(struct job *job, const struct run *run, const char *program,
+                               const char *id)
+{
+    const char *preloaded = or_else(getenv("LD_PRELOAD"), "");
+    struct launch launch = {job->site,
+                            job->transport,
+                            path_join(job->run->directory, job_next_log(job, "recording")),
+                            .case_count = 1,
+                            .np = job->site->np,
+                            .impatient = true,
+                            .fast_start = true};
+
+    FOR_EACH (word, &job->site->stored_prefix)
+        if (starts_with(*word, "LD_PRELOAD="))
+            preloaded = strchr(*word, '=') + 1;
+    PUSH(&launch.program, "env");
+    /* The loader splits LD_PRELOAD at blanks, though not its search path. */
+    if (strchr(layer_path(), ' '))
+        PUSH(&launch.program, format("LD_LIBRARY_PATH=%s:%s", directory_of(layer_path()),
+                                     or_else(getenv("LD_LIBRARY_PATH"), "/")));
+    PUSH(&launch.program,
+         format("LD_PRELOAD=%s %s",
+                strchr(layer_path(), ' ') ? base_name(layer_path()) : layer_path(), preloaded));
+    PUSH(&launch.program, format(RC_TRACE_VARIABLE "=%s", launch.directory));
+    PUSH(&launch.program, home_program(program));
+    PUSH(&launch.program, format("--case=%s", id));
+    PUSH(&launch.program, equal(run->level, "full") ? "--level=full" : "--level=quick");
+    launch_run(&launch);
+    launch_free(&launch);
+    return launch.directory;
+}
+
+/* A case that makes no window has only the start and end of MPI to replay. */
+static struct strings replays_of_case(struct job *job, const struct run *run, const char *program,
+                                      const char *id, const char *steering)
+{
+    struct strings programs = {0};
+
+    if (!layer_path())
+        return programs;
+    struct replays replays = replays_from(record_case(job, run, program, id), steering);
+    FOR_EACH (replay, &replays)
+        if (replay->program)
+            PUSH(&programs, replay->program);
+    if (replays.count == 0)
+        PUSH(&programs,
+             format("ranks=%d", job->site->np < RC_REPLAY_RANKS ? job->site->np : RC_REPLAY_RANKS));
+    free(replays.items);
+    return programs;
+}
+
+static struct strings programs_for(struct job *job, const struct run *run,
                                    const struct test_case *each, const char *again,
                                    const char *steering)
 {
     const char *ranks = format("%d", job->site->np);
 
-    if (!starts_with(each->id, "c_fuzz/"))
-        return split(
-            ask_tool("from-case", each->id, or_else(each->traits, ""), ranks, steering, NULL),
-            "\n");
+    if (!starts_with(each->id, "c_fuzz/")) {
+        const struct strings own = split(ask_tool("program-of", each->id, NULL), "\n");
+        return own.count ? own : replays_of_case(job, run, each->program, each->id, steering);
+    }
     /* The failure may be a race, so the program gets three tries. */
     const char *program = ask_tool("generate", each->id + strlen("c_fuzz/"), ranks,
                                    steering_of_run(run, again), NULL);
@@ -68,14 +124,22 @@ static const char *check_for(const struct result *result, const char *check)
 }
 
 /* Shrinking needs c_fuzz to show the failure. It cannot show heap growth, a failure before or after
- * all cases, or one that needs the slow timing of Valgrind. For those, the simplest program that
- * matches the case is used as it is. */
+ * all cases, or one that needs the slow timing of Valgrind. For those, the first program that makes
+ * a call is used as it is. */
 static bool can_be_shrunk(const struct result *result)
 {
     if (result->at_startup)
         return false;
     return rests_on_findings(result) ||
            (result->pass == PASS_NATIVE && result->outcome != OUTCOME_LEAK);
+}
+
+static const char *first_with_a_call(const struct strings *programs)
+{
+    FOR_EACH (program, programs)
+        if (strstr(*program, " step") && !strstr(*program, " idle=1"))
+            return *program;
+    return *LAST(programs);
 }
 
 struct minimal_program minimise(struct job *job, const struct run *run, const struct result *result,
@@ -94,7 +158,7 @@ struct minimal_program minimise(struct job *job, const struct run *run, const st
     struct shrunk shrunk = {0};
 
     if (!can_be_shrunk(result) && programs.count > 0)
-        found.program = programs.items[0];
+        found.program = first_with_a_call(&programs);
     else if (shrink(job, &programs, &target, &shrunk))
         found = (struct minimal_program){shrunk.seen.details->program,
                                          check_for(result, shrunk.check), shrunk.first};

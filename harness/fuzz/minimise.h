@@ -1,4 +1,4 @@
-/* Finds the shortest generated program that shows a failure of a stored run. */
+/* Finds the shortest program that shows a failure of a stored run. */
 #ifndef HARNESS_MINIMISE_H
 #define HARNESS_MINIMISE_H
 
@@ -10,8 +10,8 @@ struct minimal_program {
     const char *unshrunk; /* the program before shrinking, or NULL */
 };
 
-/* `job` has the stack's rules, and a scratch run for its logs. `finding` is the finding of
- * Valgrind's that made the case fail, or NULL. */
+/* `job` has the stack's rules, and a scratch run for its logs. `each` has its program, relative to
+ * the home directory. `finding` is the finding of Valgrind's that made the case fail, or NULL. */
 struct minimal_program minimise(struct job *job, const struct run *run, const struct result *result,
                                 const struct test_case *each, const struct finding *finding);
 

@@ -2,7 +2,7 @@
 
 #include "harness/base/home.h"
 #include "harness/fuzz/fuzz_batch.h"
-#include "harness/fuzz/steering.h"
+#include "harness/job/programs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,11 +66,6 @@ static const struct failure *failure_like(const struct target_failure *target,
     return NULL;
 }
 
-static const char *list_programs(struct job *job, const struct strings *programs)
-{
-    return input_write(job, format("program %s\n", join(programs, "\nprogram ")));
-}
-
 /* Returns the first of the programs that shows the target failure, or NULL. */
 static const char *first_that_fails(const struct search *s, struct strings programs, bool impatient)
 {
@@ -80,7 +75,7 @@ static const char *first_that_fails(const struct search *s, struct strings progr
     if (finding && programs.count > MOST_PROGRAMS_UNDER_VALGRIND)
         programs.count = MOST_PROGRAMS_UNDER_VALGRIND;
     if (programs.count > 0)
-        s->job->input = list_programs(s->job, &programs);
+        s->job->input = input_of_programs(s->job, &programs);
     for (int others = 0;
          next < programs.count && others < MOST_OTHER_FAILURES && job_goes_on(s->job); others++) {
         struct fuzz_batch fuzz = {s->job,

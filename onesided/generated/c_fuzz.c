@@ -25,6 +25,7 @@ static const char *needs_a_program(const struct rc_case *c)
     static struct rc_traits traits;
     struct fz_input input = fz_input_read(rc_input_path);
 
+    fz_forget_texts();
     is_listed = fz_input_program(&input, strchr(c->id, '/') + 1, (unsigned)c->size, &program);
     fz_input_free(&input);
     fit_to_library();

@@ -12,7 +12,6 @@ line_of() { echo "${2:-rma_user.c}:$(grep -En "(/\*|!) $1( \*/)?\$" "$programs/$
 checked() { rmacheck "$1" exec --transport sm -np 2 --out run "${@:2}"; }
 quickly() { checked "$1" --no-valgrind "${@:2}"; }
 only_the_program_is_blamed() { holds '[.findings[] | select(.verdict == "new") | .owner] | unique == ["program"]'; }
-bxor_is_known() { entry 'bug made-up' 'when op=bxor width=8 target=peer finish=flush' 'outcome wrong' 'avoid Use two halves.'; }
 
 # A test program that exec is given by name runs as one, without the layer.
 wrap_test_program() {
@@ -27,19 +26,83 @@ saw() {
             END { exit !found }' || fail "the layer saw no call with: $*"
 }
 
-test_known_bug_is_named_with_its_line_and_a_near_miss_is_not() {
+# evidence NAME: what the replays of the last run say of that bug.
+evidence() { jq -r --arg name "$1" '.warnings[] | select(.name == $name) | .evidence' run/results.json; }
+# replays: the outcome and program of each replay of the last run.
+replays() { journal | jq -r '.result // empty | select(.id | startswith("replay/")) | "\(.outcome) \(.program // .message)"'; }
+
+test_replay_confirms_a_bug_and_the_failure_is_the_librarys() {
     build_user
-    bxor_is_known
-    quickly 0 --expected site ./user bxor
-    says 'made-up: wrong data, silently'
-    says "MPI_Fetch_and_op at $(line_of fetch)\$"
+    entry 'bug made-up' 'when op=bxor width=8 target=peer finish=flush' 'outcome wrong' 'avoid Use two halves.'
+    inject fetch-and-op-bxor-int64
+    quickly 1 --expected site "${fault[@]}" ./user check_bxor
+    says '^WARNING made-up: wrong data, silently'
+    says "MPI_Fetch_and_op at $(line_of checked)\$"
+    says 'confirmed by a replay: .* should be '
     says 'workaround: Use two halves'
-    rmacheck 1 judge --strict --expected site run
-    says "MPI_Fetch_and_op at $(line_of fetch)\$"
-    rmacheck 0 judge --no-expected run
-    never_says 'made-up|trigger no known bug'
-    quickly 0 --expected site ./user sum
+    says "the failure is the library's: .* by made-up"
+    holds '.stacks[0].whose_failure == "library"'
+    says 'warning/made-up # TODO' run/results.tap
+    rmacheck 1 judge --no-expected run
+    says '^WARNING unlisted-wrong-fetch_and_op'
     never_says made-up
+    rmacheck 1 judge --expected site --silence made-up run
+    never_says WARNING.made-up
+}
+
+test_replay_clears_a_bug_that_does_not_show() {
+    is_slow
+    build_user
+    entry 'bug made-up' 'when op=sum width=8 target=peer finish=flush' 'outcome wrong'
+    entry 'bug near-miss' 'when op=bxor' 'outcome wrong'
+    quickly 0 --strict --expected site ./user sum
+    [ "$(evidence made-up)" = cleared ] || fail "it should be cleared"
+    never_says 'WARNING|near-miss'
+}
+
+# Each constructor is replayed by the interpreter and then as C, and both must place its elements as
+# the library does.
+test_replay_has_the_programs_own_datatypes_and_hints() {
+    local word program
+    mpi_compile -o user "$programs/datatype_user.c"
+    quickly 0 ./user
+    replays >list
+    never_says '^(wrong|crash|hang|error)' list
+    for word in 'datatype=2xvector\(3/2/-4:int\)' 'hvector\(' 'xindexed\(1,0,2/' 'hindexed\(' 'xindexed_block\(1/0\*50\+2:' 'hindexed_block\(' \
+        'struct\(1,2/0,8:int:double\)' 'subarray\(' 'darray\(' 'resized\(.*:dup\(:contiguous' 'origin=bottom' 'count=0 ' \
+        'info=accumulate_ordering=none' 'unit_bytes=24' 'part=each length=3'; do
+        says "^pass .*$word" list
+    done
+    says '^not-run .*elements overlap' list
+    says 'note not-tested: .*elements overlap'
+    program=$(sed -n 's/^pass //p' list | awk '{ print gsub(/ step/, "&"), $0 }' | sort -n | tail -n 1 | cut -d ' ' -f 2-)
+    "$build/support/fuzz_tool" source "$program" all >program.c
+    says 'MPI_Type_create_darray' program.c
+    find_mpiexec
+    mpi_compile -o program program.c
+    exits 0 "${mpiexec[@]}" -n 2 ./program
+}
+
+test_replay_adds_no_plain_lock_to_a_program_without_one() {
+    local program='ranks=2 window unchecked=1 epoch asserts=1 region count=1 step call=get idle=1'
+    "$build/support/fuzz_tool" source "$program" none | grep MPI_Win_lock | tail -n 2 >locks
+    never_says ', 0, win' locks
+    "$build/support/fuzz_tool" source 'ranks=2 window flavour=dynamic attachments=999' none >program.c
+    says 'i <= 999; i\+\+\) MPI_Win_attach' program.c
+}
+
+test_few_unfreed_objects_are_notes_and_many_fail() {
+    build_user
+    quickly 0 --strict ./user leak
+    says "^note unfreed: 2 datatypes from MPI_Type_vector at $(line_of lost_type) are never freed"
+    quickly 1 ./user leak_in_a_loop
+    holds "[.findings[] | select(.verdict == \"new\") | .message] == [\"100 info objects from MPI_Info_create at $(line_of lost_infos) are never freed\"]"
+}
+
+test_window_that_is_left_locked_is_named() {
+    build_user
+    quickly 1 --timeout 2 ./user leave_locked
+    says "$(line_of lock): the window that MPI_Win_lock_all locks here is still locked at MPI_Finalize"
 }
 
 test_program_that_touches_nothing_gets_no_warning() {
@@ -51,7 +114,7 @@ test_program_that_touches_nothing_gets_no_warning() {
 test_unseen_calls_are_never_called_safe() {
     quickly 0 true
     says 'CALLS NOT SEEN'
-    never_says 'no known bug'
+    never_says 'no warning'
     rmacheck 1 judge --strict run
 }
 
@@ -60,14 +123,14 @@ test_fortran_calls_are_seen() {
     read -r -a mpicc <<<"$(setting mpicc)"
     "${mpicc[0]/mpicc/mpif90}" -g -o user "$programs/rma_user.f90" || skip "needs the library's Fortran compiler"
     entry 'bug made-up' 'when op=bxor type=f_integer8' 'outcome wrong'
-    quickly 1 --expected site ./user
+    quickly 0 --expected site ./user
     says "MPI_Fetch_and_op at $(line_of fetch rma_user.f90)\$"
     says "1 datatype from MPI_Type_contiguous at $(line_of lost_type rma_user.f90) is never freed"
     rm -r site
     entry 'bug in-binding' 'when binding=mpi claim=window' 'outcome wrong'
-    rmacheck 1 judge --expected site run
+    rmacheck 0 judge --expected site run
     says 'NOT CHECKED: its Fortran bindings .* in-binding'
-    never_says 'no known bug'
+    never_says 'no warning for the calls'
     build_user
     quickly 0 --expected site ./user sum
     never_says in-binding
@@ -212,6 +275,16 @@ test_unknown_instruction_is_valgrinds_limit() {
 test_notes_follow_the_distinct_calls() {
     build_user
     quickly 0 ./user put_often
-    [ "$(journal | jq -r 'select(.result.uses) | .result.uses' | grep -c '^MPI_Put')" = 1 ] ||
+    [ "$(journal | jq -r 'select(.result.id == "exec/user") | .result.uses' | grep -c '^MPI_Put')" = 1 ] ||
         fail "all puts from one line should be one call"
+    [ "$(replays | wc -l)" -le 12 ] || fail "40,000 puts of 8 sizes should need few replays"
+}
+
+# Open MPI 5 queues these gets, which under Valgrind took 2 KiB each.
+test_flood_of_calls_takes_little_memory_under_valgrind() {
+    is_slow
+    build_user
+    checked 0 ./user flood
+    awk '/^grew by/ { seen = 1; if ($3 > 20000) large = 1 } END { exit !seen || large }' run/logs/sm/*-valgrind/output.log ||
+        fail "the ranks grew by more than 1 KiB a call"
 }

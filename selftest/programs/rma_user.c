@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { CELLS = 8 };
 
@@ -66,6 +67,17 @@ static void leak(void)
     MPI_Type_free(&type);
 }
 
+static void leak_in_a_loop(void)
+{
+    MPI_Group group;
+
+    for (int i = 0; i < 100; i++) {
+        MPI_Info info;
+        MPI_Info_create(&info); /* lost_infos */
+    }
+    MPI_Comm_group(MPI_COMM_WORLD, &group);
+}
+
 static void hang(void)
 {
     int never = 0;
@@ -85,6 +97,26 @@ static void leave_early(void)
     MPI_Win_unlock_all(win);
     MPI_Barrier(MPI_COMM_WORLD);
     exit(0);
+}
+
+static void leave_locked(void)
+{
+    exit(MPI_Finalize());
+}
+
+/* Like a program that checks its results. */
+static void check_bxor(void)
+{
+    const int64_t operand = 3;
+    int64_t first = 0;
+    int64_t second = 0;
+
+    for (int i = 0; i < 3; i++) {
+        int64_t *old = i == 1 ? &first : &second;
+        MPI_Fetch_and_op(&operand, old, MPI_INT64_T, peer, 1, MPI_BXOR, win); /* checked */
+        MPI_Win_flush(peer, win);
+    }
+    status = first != 3 || second != 0;
 }
 
 static void skip(void)
@@ -118,6 +150,26 @@ static void put_often(void)
             MPI_Win_flush(peer, win);
     }
 }
+
+static long peak_kib(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+static void flood(void)
+{
+    enum { CALLS = 20000 };
+    static int64_t values[CALLS];
+    const long before = peak_kib();
+
+    for (int i = 0; i < CALLS; i++)
+        MPI_Get(&values[i], 1, MPI_INT64_T, peer, 0, 1, MPI_INT64_T, win);
+    MPI_Win_flush(peer, win);
+    printf("grew by %ld KiB\n", peak_kib() - before);
+}
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 int main(int argc, char **argv)
@@ -133,6 +185,10 @@ int main(int argc, char **argv)
                  {"hang", hang},
                  {"abort", abort_with_zero},
                  {"leave_early", leave_early},
+                 {"leave_locked", leave_locked},
+                 {"leak_in_a_loop", leak_in_a_loop},
+                 {"check_bxor", check_bxor},
+                 {"flood", flood},
                  {"skip", skip},
                  {"skip_and_fail", skip_and_fail},
                  {"count_input", count_input},
@@ -147,7 +203,7 @@ int main(int argc, char **argv)
     MPI_Win_create(cells, CELLS * sizeof *cells, sizeof *cells, MPI_INFO_NULL, MPI_COMM_WORLD,
                    &win);
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
-    MPI_Win_lock_all(0, win);
+    MPI_Win_lock_all(0, win); /* lock */
     for (int word = 1; word < argc; word++)
         for (size_t i = 0; i < sizeof deeds / sizeof *deeds; i++)
             if (strcmp(argv[word], deeds[i].name) == 0)

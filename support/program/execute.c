@@ -44,6 +44,43 @@ static bool owns(const struct fz_run *run, unsigned window, unsigned region)
     return r->window == window && fz_is_rank(&run->windows[window], r->rank);
 }
 
+static void attach_more(struct fz_run *run, unsigned index)
+{
+    const size_t count = run->program->windows[index].attachments;
+
+    if (count > 0)
+        RC_MPI(MPI_Alloc_mem((MPI_Aint)((count + 1) * FZ_ATTACHMENT_STRIDE), MPI_INFO_NULL,
+                             &run->attachments[index]));
+    for (size_t i = 1; i <= count; i++)
+        RC_MPI(MPI_Win_attach(run->windows[index].win,
+                              run->attachments[index] + i * FZ_ATTACHMENT_STRIDE,
+                              FZ_ATTACHMENT_BYTES));
+}
+
+static void detach_more(struct fz_run *run, unsigned index)
+{
+    const size_t count = run->program->windows[index].attachments;
+
+    for (size_t i = 1; i <= count; i++)
+        RC_MPI(MPI_Win_detach(run->windows[index].win,
+                              run->attachments[index] + i * FZ_ATTACHMENT_STRIDE));
+    if (count > 0)
+        RC_MPI(MPI_Free_mem(run->attachments[index]));
+}
+
+/* With blanks between them, as rc_info_from takes them. The text holds until the next call. */
+static const char *hints_for(const struct fz_window *window)
+{
+    static char hints[1 << 11];
+
+    if (!fz_hints_of(window))
+        return NULL;
+    snprintf(hints, sizeof hints, "%s", fz_hints_of(window));
+    for (char *separator = hints; (separator = strchr(separator, ';'));)
+        *separator = ' ';
+    return hints;
+}
+
 static void make_window(struct fz_run *run, unsigned index)
 {
     const struct fz_program *p = run->program;
@@ -57,8 +94,9 @@ static void make_window(struct fz_run *run, unsigned index)
     if (memory->kind != FZ_USUAL)
         fz_memory_obtain(memory, run->stack, FZ_WINDOW_SLOTS, index);
     run->windows[index] = rc_window_open(&(struct rc_window_spec){
-        &rc_flavours[w->flavour], communicator_for(w, run->all), bytes, fz_units[w->unit].bytes,
-        memory->skew, .hints = fz_hints[w->hint].text, .memory = memory->start});
+        &rc_flavours[w->flavour], communicator_for(w, run->all), bytes, fz_unit_of(w), memory->skew,
+        .hints = hints_for(w), .memory = memory->start});
+    attach_more(run, index);
     for (unsigned i = 0; i < p->region_count; i++) {
         if (!owns(run, index, i))
             continue;
@@ -75,6 +113,23 @@ static void check_region(const struct fz_run *run, unsigned region, unsigned cha
     fz_check_and_wipe("target", &elements, &run->outcomes[region].stored, FZ_TARGET_GAP);
 }
 
+/* Some libraries hang if locks with and without MPI_MODE_NOCHECK are mixed. A replay must not do
+ * that for a program that does not. The assert is true, since a barrier has followed the last
+ * epoch. */
+static void load_at_end(const struct fz_run *run, unsigned index, unsigned char *image)
+{
+    const struct rc_window *window = &run->windows[index];
+    const struct rc_sync *sync = fz_owner_sync(run->program, index, true);
+
+    if (!run->program->windows[index].unchecked || !rc_sync_is_passive(sync)) {
+        rc_window_load(window, sync, 0, image, window->bytes);
+        return;
+    }
+    RC_MPI(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, window->rank, MPI_MODE_NOCHECK, window->win));
+    memcpy(image, window->base, window->bytes);
+    RC_MPI(MPI_Win_unlock(window->rank, window->win));
+}
+
 static void free_window(struct fz_run *run, unsigned index)
 {
     const struct fz_program *p = run->program;
@@ -82,12 +137,13 @@ static void free_window(struct fz_run *run, unsigned index)
     unsigned char *image = rc_alloc(window->bytes, 1);
     MPI_Comm comm = window->comm;
 
-    rc_window_load(window, fz_owner_sync(p, index, true), 0, image, window->bytes);
+    load_at_end(run, index, image);
     for (unsigned i = 0; i < p->region_count; i++)
         if (owns(run, index, i))
             check_region(run, i, image);
     fz_check_gaps("window", image, window->bytes, FZ_TARGET_GAP);
     free(image);
+    detach_more(run, index);
     rc_window_close(window);
     if (run->window_memories[index].start)
         fz_memory_release(&run->window_memories[index], "window");

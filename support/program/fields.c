@@ -5,10 +5,12 @@
 /* clang-format off */
 #define KIND(kind) #kind, offsetof(struct fz_program, kind##_count), \
     offsetof(struct fz_program, kind##s), sizeof(struct fz_##kind)
-#define NUMBER(name, kind, member, limit) {name, offsetof(struct fz_##kind, member), limit, NULL, 0, false}
-#define BITS(name, kind, member, limit) {name, offsetof(struct fz_##kind, member), limit, NULL, 0, true}
+#define NUMBER(name, kind, member, limit) {name, offsetof(struct fz_##kind, member), limit, NULL, 0, false, false}
+#define BITS(name, kind, member, limit) {name, offsetof(struct fz_##kind, member), limit, NULL, 0, true, false}
+#define TEXT(name, kind, member) \
+    {name, offsetof(struct fz_##kind, member), FZ_MAX_COUNT, NULL, 0, true, true}
 #define ROW(name, kind, member, table) \
-    {name, offsetof(struct fz_##kind, member), RC_COUNT(table), table, sizeof *(table), true}
+    {name, offsetof(struct fz_##kind, member), RC_COUNT(table), table, sizeof *(table), true, false}
 
 const struct fz_kind fz_kinds[] = {
     {KIND(window), {ROW("flavour", window, flavour, rc_flavours),
@@ -17,7 +19,11 @@ const struct fz_kind fz_kinds[] = {
                     BITS("skewed", window, skewed, 2),
                     ROW("hint", window, hint, fz_hints),
                     ROW("memory", window, memory, fz_memories),
-                    BITS("brief", window, brief, 2)}},
+                    BITS("brief", window, brief, 2),
+                    BITS("unit_bytes", window, unit_bytes, FZ_MAX_COUNT),
+                    TEXT("info", window, info),
+                    BITS("attachments", window, attachments, FZ_MAX_COUNT),
+                    BITS("unchecked", window, unchecked, 2)}},
     {KIND(epoch),  {NUMBER("window", epoch, window, FZ_MAX_ITEMS),
                     ROW("mode", epoch, mode, rc_syncs),
                     BITS("asserts", epoch, asserts, FZ_ALL_ASSERTS + 1),
@@ -36,7 +42,8 @@ const struct fz_kind fz_kinds[] = {
                     ROW("layout", region, form.layout, rc_layouts),
                     NUMBER("first_value", region, first_value, RC_BOUNDARY_PAIRS),
                     ROW("place", region, place, fz_places),
-                    BITS("rich", region, rich, 2)}},
+                    BITS("rich", region, rich, 2),
+                    TEXT("datatype", region, form.datatype)}},
     {KIND(step),   {NUMBER("epoch", step, epoch, FZ_MAX_ITEMS),
                     NUMBER("region", step, region, FZ_MAX_ITEMS),
                     NUMBER("rank", step, rank, FZ_MAX_RANKS),
@@ -50,7 +57,11 @@ const struct fz_kind fz_kinds[] = {
                     ROW("part", step, part, fz_parts),
                     ROW("memory", step, memory, fz_memories),
                     BITS("frees", step, frees, 2),
-                    ROW("traffic", step, traffic, fz_traffics)}},
+                    ROW("traffic", step, traffic, fz_traffics),
+                    NUMBER("length", step, length, FZ_MAX_COUNT),
+                    NUMBER("idle", step, idle, 2),
+                    TEXT("origin_datatype", step, origin.datatype),
+                    TEXT("result_datatype", step, result.datatype)}},
 };
 /* clang-format on */
 

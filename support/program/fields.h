@@ -11,6 +11,7 @@ struct fz_field {
     const void *rows; /* a table whose rows start with their names; NULL for a number */
     size_t stride;
     bool is_option; /* 0 is simpler than any other value */
+    bool is_text;   /* the value is the number of a text; see datatype.h */
 };
 
 struct fz_kind {
@@ -18,7 +19,7 @@ struct fz_kind {
     size_t count_offset;
     size_t items_offset;
     size_t size;
-    struct fz_field fields[15];
+    struct fz_field fields[19];
 };
 
 enum { FZ_WINDOWS, FZ_EPOCHS, FZ_REGIONS, FZ_STEPS, FZ_KIND_COUNT };
@@ -30,9 +31,5 @@ unsigned fz_item_count(const struct fz_program *program, const struct fz_kind *k
 size_t fz_member(const struct fz_kind *kind, unsigned item, const struct fz_field *field);
 unsigned fz_get(const struct fz_program *program, size_t member);
 void fz_set(struct fz_program *program, size_t member, unsigned value);
-
-/* text.c. Sets a member of the last item of its kind. Returns what is wrong, or NULL. */
-const char *fz_parse_field(struct fz_program *program, const struct fz_kind *kind, const char *key,
-                           const char *text);
 
 #endif

@@ -1,23 +1,107 @@
 /* Checks a program against the rules of the standard and of the program format. */
 #include "support/program/program.h"
 
-static const char *window_rule(const struct fz_window *w)
+#include <string.h>
+
+/* They are written into C as they are. */
+static bool are_hints(const char *text)
 {
-    if (w->flavour == RC_DYNAMIC && w->unit)
-        return "a dynamic window has a displacement unit";
-    if ((w->skewed || w->memory) && (w->flavour == RC_ALLOCATE || w->flavour == RC_SHARED))
-        return "a base or memory for a window whose memory the library chooses";
-    return w->skewed && FZ_SKEW % fz_units[w->unit].bytes ? "the unit does not divide the skew"
-                                                          : NULL;
+    static const char letters[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:+-";
+    enum { LONGEST_WORD = 63, LONGEST = 1000 };
+
+    for (size_t words = 0, at = 0; at < LONGEST; words++, at++) {
+        const size_t length = strspn(text + at, letters);
+        at += length;
+        if (length == 0 || length > LONGEST_WORD || text[at] != (words % 2 ? ';' : '='))
+            return length > 0 && length <= LONGEST_WORD && words % 2 && !text[at];
+    }
+    return false;
 }
 
-static const char *form_rule(struct fz_form form, unsigned count, bool is_used)
+static const char *window_rule(const struct fz_window *w)
 {
-    if (!is_used && form.layout)
+    if (w->flavour == RC_DYNAMIC && fz_unit_of(w) != 1)
+        return "a dynamic window has a displacement unit";
+    if (w->attachments > (w->flavour == RC_DYNAMIC ? FZ_MAX_ATTACHMENTS : 0))
+        return "too many attachments for the window";
+    if (w->info && !are_hints(fz_text_at(w->info)))
+        return "hints that are not KEY=VALUE;KEY=VALUE";
+    if ((w->skewed || w->memory) && (w->flavour == RC_ALLOCATE || w->flavour == RC_SHARED))
+        return "a base or memory for a window whose memory the library chooses";
+    return w->skewed && FZ_SKEW % fz_unit_of(w) ? "the unit does not divide the skew" : NULL;
+}
+
+static bool is_mixed(struct fz_form form)
+{
+    return form.datatype && fz_datatype_at(form.datatype)->elements > 0 &&
+           !fz_datatype_at(form.datatype)->root->element;
+}
+
+static const char *datatype_rule(struct fz_form form, const struct fz_region *region, bool sends)
+{
+    const struct fz_datatype *d = fz_datatype_at(form.datatype);
+
+    if (d->problem)
+        return d->problem;
+    if (form.cell || (d->root->constructor == FZ_PREDEFINED) != (form.layout == RC_PLAIN))
+        return "a layout that is not like its datatype";
+    if (rc_layouts[form.layout].absolute
+            ? !strchr(fz_signatures[d->root->constructor].arguments, 'A')
+            : d->low < -FZ_MOST_SPAN || d->high > FZ_MOST_SPAN || d->low % d->width != 0)
+        return "a datatype whose addresses cannot be moved to another buffer";
+    if (d->elements > 0 &&
+        &rc_types[region->type] != (is_mixed(form) ? rc_type_named("byte") : d->root->element))
+        return "a datatype of other elements than its region";
+    return d->elements < region->count || (sends && d->elements > region->count)
+               ? "sides with different amounts of data"
+               : NULL;
+}
+
+/* The side that `sends` has just the region's elements, and the other may have room for more. Only
+ * a region with a datatype of its own can be empty. */
+static const char *form_rule(struct fz_form form, const struct fz_region *region, bool is_used,
+                             bool sends)
+{
+    if (!is_used && (form.layout || form.datatype))
         return "a layout for a buffer that the call does not describe";
+    if (form.datatype)
+        return datatype_rule(form, region, sends);
     if (form.cell && !form.layout)
         return "cells without a layout";
-    return count == 0 || count % fz_granule(form) ? "the count does not fit a layout" : NULL;
+    return (region->count == 0 && (!region->form.datatype || form.layout)) ||
+                   region->count % fz_granule(form)
+               ? "the count does not fit a layout"
+               : NULL;
+}
+
+/* Several kinds of element are modelled as bytes, which is right only for a put or get with such a
+ * type on both sides. */
+static const char *mixture_rule(const struct fz_step *step, const struct fz_region *region)
+{
+    const enum rc_effect effect = rc_calls[step->call].effect;
+    const bool at_origin = is_mixed(step->origin) || is_mixed(step->result);
+
+    if (region->count == 0 || (!at_origin && !is_mixed(region->form)))
+        return NULL;
+    return effect > RC_READS || at_origin != is_mixed(region->form)
+               ? "several kinds of element, other than on both sides of a put or get"
+               : NULL;
+}
+
+static const char *part_rule(const struct fz_program *p, const struct fz_step *step)
+{
+    const struct fz_region *region = &p->regions[step->region];
+
+    if (step->idle && (step->call != RC_GET || step->finish || step->part || step->traffic))
+        return "an idle step that is more than a get";
+    if (step->length &&
+        (step->part != FZ_EACH || region->count % step->length || rc_calls[step->call].one_element))
+        return "a length that the calls cannot have";
+    return step->part != FZ_WHOLE && fz_call_length(p, step) * rc_types[region->type].extent %
+                                         (size_t)fz_unit_of(&p->windows[region->window])
+               ? "an element that the displacement unit cannot reach"
+               : NULL;
 }
 
 static const char *call_rule(const struct fz_step *step, const struct fz_region *region,
@@ -92,15 +176,13 @@ const char *fz_step_rule(const struct fz_program *p, const struct fz_step *step)
     const bool takes_layouts = !call->one_element && step->part == FZ_WHOLE;
     const char *const rules[] = {
         rc_layouts[region->form.layout].absolute ? "MPI_BOTTOM at the target" : NULL,
-        form_rule(region->form, region->count, takes_layouts),
-        form_rule(step->origin, region->count, takes_layouts && call->effect != RC_READS),
-        form_rule(step->result, region->count, takes_layouts && call->fetches),
+        form_rule(region->form, region, takes_layouts, call->fetches),
+        form_rule(step->origin, region, takes_layouts && call->effect != RC_READS, true),
+        form_rule(step->result, region, takes_layouts && call->fetches, false),
+        mixture_rule(step, region),
         call_rule(step, region, &p->epochs[step->epoch]),
         deadlock_rule(p, step),
-        step->part != FZ_WHOLE && rc_types[region->type].extent %
-                                      (size_t)fz_units[p->windows[region->window].unit].bytes
-            ? "an element that the displacement unit cannot reach"
-            : NULL,
+        part_rule(p, step),
     };
 
     for (size_t i = 0; i < RC_COUNT(rules); i++)
@@ -150,12 +232,29 @@ const char *fz_epoch_rule(const struct fz_program *p, const struct fz_epoch *epo
     return overlap_rule(p, (unsigned)(epoch - p->epochs));
 }
 
+/* The other words of a program come to less than a quarter of FZ_MAX_TEXT. */
+static bool fits_text(const struct fz_program *p)
+{
+    size_t bytes = 0;
+
+    for (unsigned i = 0; i < p->window_count; i++)
+        bytes += strlen(fz_text_at(p->windows[i].info));
+    for (unsigned i = 0; i < p->region_count; i++)
+        bytes += strlen(fz_text_at(p->regions[i].form.datatype));
+    for (const struct fz_step *step = p->steps; step < p->steps + p->step_count; step++)
+        bytes +=
+            strlen(fz_text_at(step->origin.datatype)) + strlen(fz_text_at(step->result.datatype));
+    return bytes < (size_t)FZ_MAX_TEXT / 4 * 3;
+}
+
 const char *fz_broken_rule(const struct fz_program *program)
 {
     const char *rule = NULL;
 
     if (program->ranks < 1 || program->ranks > FZ_MAX_RANKS)
         return "a program needs 1 to 8 ranks";
+    if (!fits_text(program))
+        return "datatypes whose text is too long";
     for (unsigned i = 0; !rule && i < program->window_count; i++)
         rule = window_rule(&program->windows[i]);
     for (unsigned i = 0; !rule && i < program->epoch_count; i++)

@@ -138,6 +138,7 @@ struct fz_outcomes *fz_outcomes_of(const struct fz_program *program)
     for (unsigned i = 0; i < program->region_count; i++) {
         const struct fz_region *region = &program->regions[i];
         all[i].period = region->count < RC_BOUNDARY_PAIRS ? region->count : RC_BOUNDARY_PAIRS;
+        all[i].period += region->count == 0;
         for (unsigned row = 0; row < fz_row_count(&all[i]); row++)
             choose_row(&all[i], region, row);
         for (size_t k = 0; k < FZ_MAX_ORDERS; k++)

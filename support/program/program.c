@@ -75,9 +75,28 @@ struct fz_region fz_view_of(const struct fz_program *program, const struct fz_st
     return view;
 }
 
+unsigned fz_call_length(const struct fz_program *program, const struct fz_step *step)
+{
+    if (step->part == FZ_WHOLE)
+        return program->regions[step->region].count;
+    return step->length ? step->length : 1;
+}
+
 unsigned fz_call_count(const struct fz_program *program, const struct fz_step *step)
 {
-    return step->part == FZ_EACH ? program->regions[step->region].count : 1;
+    if (step->part != FZ_EACH)
+        return !step->idle;
+    return program->regions[step->region].count / fz_call_length(program, step);
+}
+
+int fz_unit_of(const struct fz_window *window)
+{
+    return window->unit_bytes ? (int)window->unit_bytes : fz_units[window->unit].bytes;
+}
+
+const char *fz_hints_of(const struct fz_window *window)
+{
+    return window->info ? fz_text_at(window->info) : fz_hints[window->hint].text;
 }
 
 bool fz_frees_at_once(const struct fz_step *step, struct fz_form form)
@@ -96,6 +115,20 @@ unsigned fz_granule(struct fz_form form)
     return fz_cells[form.cell].elements * (recipe ? recipe->granule : 1);
 }
 
+unsigned fz_capacity(struct fz_form form, unsigned count)
+{
+    return form.datatype ? (unsigned)fz_datatype_at(form.datatype)->elements : count;
+}
+
+/* The addresses in a datatype for MPI_BOTTOM are those of the program that was recorded. It is
+ * moved so that its lowest element is the buffer's first. */
+static ptrdiff_t recorded_place(struct fz_form form, int64_t offset)
+{
+    const struct fz_datatype *datatype = fz_datatype_at(form.datatype);
+
+    return (offset - (rc_layouts[form.layout].absolute ? datatype->low : 0)) / datatype->width;
+}
+
 ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index)
 {
     const struct rc_recipe *recipe = rc_layouts[form.layout].recipe;
@@ -104,6 +137,8 @@ ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index)
 
     if (!recipe)
         return index;
+    if (form.datatype)
+        return recorded_place(form, fz_datatype_offset(fz_datatype_at(form.datatype), index));
     return (recipe->place(index / elements, count / elements) * elements + index % elements) *
            stride;
 }
@@ -119,7 +154,13 @@ struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form)
     ptrdiff_t lowest = 0;
     ptrdiff_t end = form.layout == RC_PLAIN ? region->count : 0;
 
-    for (unsigned i = 0; form.layout != RC_PLAIN && i < region->count; i++) {
+    if (form.datatype) {
+        const ptrdiff_t low = recorded_place(form, fz_datatype_at(form.datatype)->low);
+        const ptrdiff_t high = recorded_place(form, fz_datatype_at(form.datatype)->high);
+        lowest = low < 0 ? low : 0;
+        end = high > 0 ? high : 0;
+    }
+    for (unsigned i = 0; form.layout != RC_PLAIN && !form.datatype && i < region->count; i++) {
         const ptrdiff_t offset = fz_place(form, region->count, i);
         if (offset < lowest)
             lowest = offset;
@@ -156,8 +197,7 @@ static size_t next_anchor(const struct fz_window *w, const struct fz_region *reg
     const size_t extent = rc_types[region->type].extent | _Alignof(max_align_t);
     const size_t alignment = extent & -extent;
 
-    while (least % (size_t)fz_units[w->unit].bytes ||
-           (least + (w->skewed ? FZ_SKEW : 0)) % alignment)
+    while (least % (size_t)fz_unit_of(w) || (least + (w->skewed ? FZ_SKEW : 0)) % alignment)
         least++;
     return least;
 }

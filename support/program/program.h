@@ -1,4 +1,4 @@
-/* A generated RMA program, as plain data. docs/fuzzing.md describes what it means.
+/* A generated or recorded RMA program, as plain data. docs/fuzzing.md describes what it means.
  *
  * Every member is an index or a number whose simplest value is 0, so that one table of fields
  * serves printing, parsing and shrinking. Ranks are taken modulo the size of a communicator. */
@@ -10,6 +10,7 @@
 #include "support/api/window.h"
 #include "support/model/layout.h"
 #include "support/model/model.h"
+#include "support/program/datatype.h"
 
 #include <stdio.h>
 
@@ -18,7 +19,8 @@ enum {
     FZ_MAX_RANKS = 8,
     FZ_MAX_COUNT = 1 << 23,
     FZ_STEPS_A_REGION = 3,
-    FZ_MAX_TEXT = 1 << 15,
+    FZ_MAX_ATTACHMENTS = 4096,
+    FZ_MAX_TEXT = 1 << 17, /* what Linux allows for one argument of a command */
 };
 
 struct fz_window {
@@ -29,6 +31,12 @@ struct fz_window {
     unsigned hint;
     unsigned memory;
     unsigned brief; /* made just before its first epoch, and freed just after its last */
+
+    /* Only recorded programs have these. */
+    unsigned unit_bytes;  /* in place of `unit` */
+    unsigned info;        /* a text, "key=value;key=value", in place of `hint` */
+    unsigned attachments; /* further regions of a dynamic window, which no step accesses */
+    unsigned unchecked;   /* the owners' last lock has MPI_MODE_NOCHECK, as the program's have */
 };
 
 /* Epochs that are open at the same time form a phase, and phases follow one another. An assert in
@@ -47,10 +55,12 @@ struct fz_epoch {
 };
 
 /* The derived datatype of one side of a call: a layout, applied to cells that each hold one or more
- * elements of the basic type. */
+ * elements of the basic type. A recorded side has its own datatype, which may have room for more
+ * elements than the call moves; `layout` then only names the suite's that is most like it. */
 struct fz_form {
     unsigned layout;
     unsigned cell;
+    unsigned datatype; /* a text */
 };
 
 /* Window memory of one rank that no other region overlaps. */
@@ -79,6 +89,8 @@ struct fz_step {
     unsigned memory;  /* of its buffers */
     unsigned frees;   /* its datatypes, as soon as the call returns */
     unsigned traffic; /* messages or collectives that follow on the window's communicator */
+    unsigned length;  /* with FZ_EACH: the elements of each call, if they are more than one */
+    unsigned idle;    /* the step only makes its origin lock the target, and has no call */
 };
 
 struct fz_program {
@@ -192,6 +204,8 @@ const char *fz_step_rule(const struct fz_program *program, const struct fz_step 
 /* text.c. One line. The parser returns what is wrong, or NULL. */
 void fz_print(const struct fz_program *program, char text[FZ_MAX_TEXT]);
 const char *fz_parse(const char *text, struct fz_program *program);
+/* Adds the text's items to the program, and does not check that it is legal. */
+const char *fz_parse_more(const char *text, struct fz_program *program);
 
 /* execute.c. Collective over `world`. */
 void fz_execute(const struct fz_program *program, MPI_Comm world);
@@ -208,10 +222,6 @@ typedef void fz_visitor(const struct fz_program *program);
  * or flavour is changed, and other options are only dropped: another one may have a bug of its own.
  */
 void fz_reduce(const struct fz_program *program, bool keep_calls, fz_visitor *visit);
-
-/* from_traits.c. Visits programs that do what a fixed case with these traits does, or a part of it,
- * simplest first. */
-void fz_from_traits(const char *traits, unsigned ranks, fz_visitor *visit);
 
 /* edit.c. Removing an item also removes whatever depends on it. That may include a flush or barrier
  * that kept two other steps from conflicting, so call fz_remove_conflicts afterwards. */
@@ -252,6 +262,8 @@ const struct rc_op *fz_op_of(const struct fz_step *step);
 /* The step's region, cut down to the elements that it touches, and the index of the first. */
 struct fz_region fz_view_of(const struct fz_program *program, const struct fz_step *step);
 unsigned fz_first_element(const struct fz_program *program, const struct fz_step *step);
+/* The elements in each of its calls. */
+unsigned fz_call_length(const struct fz_program *program, const struct fz_step *step);
 unsigned fz_call_count(const struct fz_program *program, const struct fz_step *step);
 bool fz_frees_at_once(const struct fz_step *step, struct fz_form form);
 /* A program may ask for a place or a kind of memory that is not possible for it. These return what
@@ -259,7 +271,13 @@ bool fz_frees_at_once(const struct fz_step *step, struct fz_form form);
 unsigned fz_true_place(const struct fz_program *program, unsigned region);
 unsigned fz_true_memory(unsigned memory, size_t bytes);
 
+int fz_unit_of(const struct fz_window *window);
+/* "key=value;key=value", or NULL. */
+const char *fz_hints_of(const struct fz_window *window);
+
 unsigned fz_granule(struct fz_form form);
+/* The elements that a side has room for, in a call that moves `count`. */
+unsigned fz_capacity(struct fz_form form, unsigned count);
 /* The offset of element `index`, counted in elements from the address that MPI is given. */
 ptrdiff_t fz_place(struct fz_form form, unsigned count, unsigned index);
 
@@ -275,6 +293,9 @@ struct fz_span fz_span_of(const struct fz_region *region, struct fz_form form);
 
 /* Sets the byte offset of each of the window's regions, and returns the window's size. */
 size_t fz_lay_out(const struct fz_program *program, unsigned window, size_t anchors[FZ_MAX_ITEMS]);
+
+/* Each attachment is on a page of its own, with a free one between. */
+enum { FZ_ATTACHMENT_BYTES = 8, FZ_ATTACHMENT_STRIDE = 8192 };
 
 enum { FZ_SKEW = 4, FZ_TARGET_GAP = 0xc3, FZ_ORIGIN_GAP = 0xa1, FZ_RESULT_GAP = 0xb2 };
 

@@ -58,7 +58,10 @@ static int compare_candidates(const void *a, const void *b)
 
 static void repair_form(struct fz_form *form, bool is_used)
 {
-    if (!is_used || !form->layout)
+    const bool is_predefined =
+        form->datatype && fz_datatype_at(form->datatype)->root->constructor == FZ_PREDEFINED;
+
+    if (!is_used || (!form->layout && !is_predefined))
         *form = (struct fz_form){0};
 }
 
@@ -85,6 +88,8 @@ static void repair(struct fz_program *p)
         repair_form(&p->regions[step->region].form, true);
         repair_form(&step->origin, call->effect != RC_READS);
         repair_form(&step->result, call->fetches);
+        if (step->part != FZ_EACH)
+            step->length = 0;
         if (call->effect != RC_ACCUMULATES)
             step->op = 0;
         if ((step->finish == FZ_WAIT || step->finish == FZ_TEST) && !call->has_request)
@@ -210,6 +215,8 @@ static void offer_counts(struct search *search, const struct fz_program *start, 
     const unsigned count = start->regions[region].count;
     const unsigned granule = count % RC_LAYOUT_GRANULE ? 1 : RC_LAYOUT_GRANULE;
 
+    if (start->regions[region].form.datatype)
+        return;
     for (size_t i = 0; i < RC_COUNT(few); i++)
         offer_count(search, *start, region, few[i]);
     for (unsigned i = 1; i < COUNT_STEPS && count > COUNT_STEPS; i++) {
@@ -221,14 +228,14 @@ static void offer_counts(struct search *search, const struct fz_program *start, 
 /* The values below this are tried in place of the member's own. */
 static unsigned bound_of(const struct search *search, const struct fz_field *field, unsigned value)
 {
-    static const char *const essential[] = {"flavour", "type", "op", "call"};
+    static const char *const essential[] = {"flavour", "type", "op", "call", "idle"};
 
     for (size_t i = 0; search->keep_calls && i < RC_COUNT(essential); i++)
         if (strcmp(field->name, essential[i]) == 0)
             return 0;
-    if (search->keep_calls && field->rows)
-        return value > 0;
-    return field->limit < FZ_MAX_COUNT ? value : 0;
+    if (field->limit == FZ_MAX_COUNT)
+        return field->is_option && value > 0;
+    return search->keep_calls && field->rows ? value > 0 : value;
 }
 
 /* Lowers each member, and collects the options that are set. */

@@ -34,6 +34,7 @@ struct fz_run {
     struct fz_outcomes *outcomes;
     struct rc_window windows[FZ_MAX_ITEMS];
     struct fz_memory window_memories[FZ_MAX_ITEMS];
+    char *attachments[FZ_MAX_ITEMS];
     size_t anchors[FZ_MAX_ITEMS];
     struct fz_issued issued[FZ_MAX_ITEMS];
     struct fz_messages messages[FZ_MAX_ITEMS];

@@ -47,6 +47,10 @@ void fz_check_and_wipe(const char *role, const struct fz_elements *elements,
                     rc_element_text(type, element).text);
         memset(element, gap, type->extent);
     }
+    for (unsigned i = elements->view.count; i < fz_capacity(elements->view.form, i); i++)
+        if (*element_at(elements, i) != gap && wrong++ == 0)
+            rc_fail("wrong", role, "%s element %u was overwritten, although the call moves only %u",
+                    role, i, elements->view.count);
 }
 
 void fz_check_gaps(const char *role, const unsigned char *memory, size_t bytes, int gap)
@@ -116,8 +120,25 @@ static struct rc_shape build(const struct fz_region *region, struct fz_form form
     return shape;
 }
 
+static struct rc_side describe_recorded(struct fz_form form, void *address)
+{
+    const struct fz_datatype *datatype = fz_datatype_at(form.datatype);
+    const bool absolute = rc_layouts[form.layout].absolute;
+    MPI_Aint start = 0;
+
+    if (absolute)
+        RC_MPI(MPI_Get_address(address, &start));
+    MPI_Datatype type =
+        fz_datatype_build(datatype->root, absolute ? start - (MPI_Aint)datatype->low : 0);
+    if (form.layout != RC_PLAIN)
+        RC_MPI(MPI_Type_commit(&type));
+    return (struct rc_side){absolute ? MPI_BOTTOM : address, datatype->instances, type};
+}
+
 static struct rc_side describe(const struct fz_region *region, struct fz_form form, void *address)
 {
+    if (form.datatype)
+        return describe_recorded(form, address);
     if (form.layout == RC_PLAIN)
         return (struct rc_side){address, region->count, rc_types[region->type].mpi};
     struct rc_shape shape = build(region, form);
@@ -143,7 +164,8 @@ static void make_call(struct fz_run *run, unsigned index, unsigned number)
     struct fz_region view = fz_view_of(run->program, step);
     struct fz_issued *call = &run->issued[index];
     const struct rc_window *window = &run->windows[view.window];
-    const unsigned element = fz_first_element(run->program, step) + number;
+    const unsigned skipped = number * fz_call_length(run->program, step);
+    const unsigned element = fz_first_element(run->program, step) + skipped;
     const size_t extent = rc_types[view.type].extent;
     struct rc_operation o = {.rank = (int)view.rank % window->size,
                              .op = fz_op_of(step)->mpi,
@@ -155,9 +177,9 @@ static void make_call(struct fz_run *run, unsigned index, unsigned number)
     view.count /= fz_call_count(run->program, step);
     o.displacement = rc_displacement(window, o.rank, run->anchors[step->region] + element * extent);
     o.origin = describe(&view, step->origin,
-                        call->origin.memory.start + call->origin.span.anchor + number * extent);
+                        call->origin.memory.start + call->origin.span.anchor + skipped * extent);
     o.result = describe(&view, step->result,
-                        call->result.memory.start + call->result.span.anchor + number * extent);
+                        call->result.memory.start + call->result.span.anchor + skipped * extent);
     o.target = describe(&view, view.form, NULL);
     if (!rc_calls[step->call].issue(&o, &call->requests[number]))
         rc_case_leave();

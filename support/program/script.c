@@ -17,7 +17,10 @@ bool fz_is_inspected(const struct fz_program *program, unsigned epoch, unsigned 
 
 static void act_if(const struct phase *phase, bool holds, enum fz_event event, unsigned index)
 {
-    if (holds)
+    const bool is_idle =
+        event >= FZ_PREPARE && event <= FZ_RELEASE && phase->program->steps[index].idle;
+
+    if (holds && !is_idle)
         phase->act(phase->context, event, index);
 }
 
@@ -56,7 +59,7 @@ static void take_step(const struct phase *phase, unsigned index)
     const struct fz_program *p = phase->program;
     const struct fz_step *step = &p->steps[index];
 
-    phase->act(phase->context, FZ_ISSUE, index);
+    act_if(phase, true, FZ_ISSUE, index);
     act_if(phase, fz_finisher(p, step) == step, step->finish == FZ_WAIT ? FZ_AWAIT : FZ_FINISH,
            index);
     for (unsigned i = phase->first_step; i <= index; i++)
@@ -107,14 +110,14 @@ static void run_phase(const struct phase *phase)
 {
     act_on_brief_windows(phase, FZ_MAKE_WINDOW, -1);
     for (unsigned i = phase->first_step; i < phase->step_end; i++)
-        phase->act(phase->context, FZ_PREPARE, i);
+        act_if(phase, true, FZ_PREPARE, i);
     open_epochs(phase);
     for (unsigned i = phase->first_step; i < phase->step_end; i++)
         take_step(phase, i);
     close_epochs(phase);
     for (unsigned i = phase->first_step; i < phase->step_end; i++) {
         act_if(phase, fz_traffics[phase->program->steps[i].traffic].pending, FZ_END_TRAFFIC, i);
-        phase->act(phase->context, FZ_RELEASE, i);
+        act_if(phase, true, FZ_RELEASE, i);
     }
     act_on_brief_windows(phase, FZ_FREE_WINDOW, 1);
 }

@@ -62,7 +62,7 @@ static void write_creation(struct fz_writer *w, unsigned i, const char *where)
 {
     const struct fz_window *window = &w->program->windows[i];
     const size_t bytes = bytes_of(w, i);
-    const int unit = fz_units[window->unit].bytes;
+    const int unit = fz_unit_of(window);
 
     fz_line(w, "MPI_Win win%u;", i);
     if (!has_room(window)) {
@@ -84,6 +84,12 @@ static void write_creation(struct fz_writer *w, unsigned i, const char *where)
     fz_line(w, "MPI_Get_address(base%u, &address%u);", i, i);
     fz_line(w, "MPI_Allgather(&address%u, 1, MPI_AINT, start%u, 1, MPI_AINT, %s);", i, i,
             comm_of(w, i).text);
+    if (window->attachments == 0)
+        return;
+    fz_line(w, "char *more%u = malloc(%u * %dL);", i, window->attachments + 1,
+            FZ_ATTACHMENT_STRIDE);
+    fz_line(w, "for (long i = 1; i <= %u; i++) MPI_Win_attach(win%u, more%u + i * %d, %d);",
+            window->attachments, i, i, FZ_ATTACHMENT_STRIDE, FZ_ATTACHMENT_BYTES);
 }
 
 static void write_own_lock(struct fz_writer *w, unsigned window, const struct rc_sync *sync,
@@ -131,15 +137,19 @@ static void write_filling(struct fz_writer *w, unsigned window)
 
 static void write_window(struct fz_writer *w, unsigned i)
 {
-    const char *hint = fz_hints[w->program->windows[i].hint].text;
+    const char *hint = fz_hints_of(&w->program->windows[i]);
 
     if (fz_has_own_comm(&w->program->windows[i]))
         write_comm(w, i);
     if (hint) {
         fz_line(w, "MPI_Info info%u;", i);
         fz_line(w, "MPI_Info_create(&info%u);", i);
-        fz_line(w, "MPI_Info_set(info%u, \"%.*s\", \"%s\");", i, (int)strcspn(hint, "="), hint,
-                strchr(hint, '=') + 1);
+    }
+    for (const char *key = hint; key && *key; key += strspn(key, ";")) {
+        const char *value = strchr(key, '=') + 1;
+        fz_line(w, "MPI_Info_set(info%u, \"%.*s\", \"%.*s\");", i, (int)(value - 1 - key), key,
+                (int)strcspn(value, ";"), value);
+        key += strcspn(key, ";");
     }
     write_creation(w, i,
                    fz_phrase("%s, %s", hint ? fz_phrase("info%u", i).text : "MPI_INFO_NULL",
@@ -155,7 +165,11 @@ static void write_window_end(struct fz_writer *w, unsigned window)
 {
     const struct fz_program *p = w->program;
 
-    write_own_lock(w, window, fz_owner_sync(p, window, true), true);
+    if (p->windows[window].unchecked && rc_sync_is_passive(fz_owner_sync(p, window, true)))
+        fz_line(w, "MPI_Win_lock(MPI_LOCK_EXCLUSIVE, %s, MPI_MODE_NOCHECK, win%u);",
+                fz_own_rank(w, window).text, window);
+    else
+        write_own_lock(w, window, fz_owner_sync(p, window, true), true);
     for (unsigned i = 0; i < p->region_count; i++)
         if (p->regions[i].window == window)
             write_region_access(w, i, true);
@@ -167,6 +181,8 @@ static void write_window_end(struct fz_writer *w, unsigned window)
         fz_line(w, "MPI_Win_detach(win%u, base%u);", window, window);
     }
     fz_line(w, "MPI_Win_free(&win%u);", window);
+    if (p->windows[window].attachments)
+        fz_line(w, "free(more%u);", window);
     if (has_room(&p->windows[window]))
         write_window_room(w, window, false);
     if (fz_has_own_comm(&p->windows[window]))
@@ -455,8 +471,22 @@ static bool is_among(const char *check, const char *checks)
     return strstr(checks, fz_phrase(" %s ", check).text) != NULL;
 }
 
+static bool has_spare_room(const struct fz_program *p)
+{
+    for (const struct fz_step *step = p->steps; step < p->steps + p->step_count; step++) {
+        const struct fz_region *region = &p->regions[step->region];
+        if (fz_capacity(region->form, region->count) > region->count ||
+            fz_capacity(step->result, region->count) > region->count)
+            return true;
+    }
+    return false;
+}
+
 void fz_write_source(const struct fz_program *program, const char *check, FILE *file)
 {
+    /* The spare room of a side is checked as a gap. */
+    if (has_spare_room(program) && is_among(check, " target result "))
+        check = "gap";
     struct fz_outcomes *outcomes = fz_outcomes_of(program);
     struct fz_writer w = {program,
                           outcomes,

@@ -51,6 +51,13 @@ struct fz_array {
     unsigned first;
 };
 
+/* source_datatypes.c, for a form with a derived datatype of its own: the functions that make it and
+ * place its elements, an expression for the place of element i, and the making of NAME_type. */
+void fz_write_datatype(struct fz_writer *w, struct fz_form form);
+struct fz_phrase fz_datatype_place(struct fz_form form);
+void fz_write_datatype_use(struct fz_writer *w, const struct fz_array *array);
+
+/* source_steps.c. */
 void fz_write_fill(struct fz_writer *w, const struct fz_array *array, const char *table);
 void fz_write_check(struct fz_writer *w, const struct fz_array *array, const char *table,
                     unsigned orders);

@@ -138,7 +138,7 @@ static bool is_checked(const struct fz_writer *w, const struct fz_outcomes *o)
     bool fetches = false;
 
     for (unsigned i = 0; i < o->step_count; i++)
-        fetches = fetches || rc_calls[o->steps[i].step->call].fetches;
+        fetches = fetches || (rc_calls[o->steps[i].step->call].fetches && !o->steps[i].step->idle);
     return w->checks_targets || w->checks_origins || (w->checks_results && fetches);
 }
 
@@ -198,27 +198,39 @@ static void write_cell_and_address(struct fz_writer *w, bool cells, bool address
     }
 }
 
+/* Whether the same functions serve both. */
+static bool is_made_alike(struct fz_form a, struct fz_form b)
+{
+    if (a.datatype || b.datatype)
+        return a.datatype == b.datatype &&
+               rc_layouts[a.layout].absolute == rc_layouts[b.layout].absolute;
+    return rc_layouts[a.layout].recipe == rc_layouts[b.layout].recipe;
+}
+
 static void write_layouts(struct fz_writer *w)
 {
     const struct fz_program *p = w->program;
-    const struct rc_recipe *written[RC_COUNT(rc_layouts)] = {NULL};
+    struct fz_form forms[RC_SIDE_COUNT * FZ_MAX_ITEMS];
+    size_t count = 0;
     bool cells = false;
     bool addresses = false;
 
     for (const struct fz_step *step = p->steps; step < p->steps + p->step_count; step++) {
-        const struct fz_form forms[] = {step->origin, step->result, p->regions[step->region].form};
+        forms[count++] = step->origin;
+        forms[count++] = step->result;
+        forms[count++] = p->regions[step->region].form;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = forms[i].layout != RC_PLAIN;
 
-        for (size_t i = 0; i < RC_COUNT(forms); i++) {
-            const struct rc_recipe *recipe = rc_layouts[forms[i].layout].recipe;
-            size_t slot = 0;
-
-            while (written[slot] && written[slot] != recipe)
-                slot++;
-            if (recipe && !written[slot])
-                write_recipe(w, written[slot] = recipe);
-            cells = cells || forms[i].cell;
-            addresses = addresses || rc_layouts[forms[i].layout].absolute;
-        }
+        for (size_t k = 0; k < i; k++)
+            is_new = is_new && !is_made_alike(forms[k], forms[i]);
+        if (is_new && forms[i].datatype)
+            fz_write_datatype(w, forms[i]);
+        else if (is_new)
+            write_recipe(w, rc_layouts[forms[i].layout].recipe);
+        cells = cells || forms[i].cell;
+        addresses = addresses || (rc_layouts[forms[i].layout].absolute && !forms[i].datatype);
     }
     write_cell_and_address(w, cells, addresses);
 }

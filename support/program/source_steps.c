@@ -43,6 +43,8 @@ static struct fz_phrase offset_of(struct fz_form form, unsigned count)
 
     if (!recipe)
         return fz_phrase("i");
+    if (form.datatype)
+        return fz_datatype_place(form);
     if (!form.cell)
         return fz_phrase("place_%s(i, %u)", recipe->name, count);
     return fz_phrase("(place_%s(i / %u, %u) * %u + i %% %u) * %u", recipe->name, cell->elements,
@@ -141,6 +143,8 @@ static struct fz_span span_of(const struct fz_writer *w, unsigned index, enum si
 
 static int instances_of(const struct fz_writer *w, const struct fz_array *array)
 {
+    if (array->form.datatype)
+        return (int)fz_datatype_at(array->form.datatype)->instances;
     return rc_layouts[array->form.layout].recipe->instances(
         (int)(count_of(w, array) / fz_cells[array->form.cell].elements));
 }
@@ -174,7 +178,9 @@ static void write_types(struct fz_writer *w, unsigned index, bool at_once, bool 
         if (!array.form.layout ||
             fz_frees_at_once(&w->program->steps[index], array.form) != at_once)
             continue;
-        if (making)
+        if (making && array.form.datatype)
+            fz_write_datatype_use(w, &array);
+        else if (making)
             write_type(w, &array);
         else
             fz_line(w, "MPI_Type_free(&%s_type);", array.name.text);
@@ -219,7 +225,7 @@ static struct fz_phrase target_arguments(const struct fz_writer *w, const struct
     const struct fz_region *r = &w->program->regions[step->region];
     const struct fz_window *window = &w->program->windows[r->window];
     const struct fz_phrase rank = fz_rank_in(w, r->window, r->rank);
-    const size_t unit = (size_t)fz_units[window->unit].bytes;
+    const size_t unit = (size_t)fz_unit_of(window);
     const size_t extent = rc_types[r->type].extent;
     const size_t offset =
         fz_anchor_of(w, step->region) + fz_first_element(w->program, step) * extent;
@@ -227,7 +233,10 @@ static struct fz_phrase target_arguments(const struct fz_writer *w, const struct
     return fz_phrase(
         "%s, %s%zu%s", rank.text,
         window->flavour == RC_DYNAMIC ? fz_phrase("start%u[%s] + ", r->window, rank.text).text : "",
-        offset / unit, step->part == FZ_EACH ? fz_phrase(" + i * %zu", extent / unit).text : "");
+        offset / unit,
+        step->part == FZ_EACH
+            ? fz_phrase(" + i * %zu", fz_call_length(w->program, step) * extent / unit).text
+            : "");
 }
 
 /* With a comma at the end, unless it is the target's. */
@@ -237,12 +246,18 @@ static struct fz_phrase side_arguments(const struct fz_writer *w, unsigned index
     const struct fz_array array = array_of(w, index, side);
     const bool absolute = rc_layouts[array.form.layout].absolute;
     const char *element = rc_types[w->program->regions[step->region].type].mpi_source;
-    const struct fz_phrase address = fz_phrase("%s%s", absolute ? "MPI_BOTTOM" : array.name.text,
-                                               step->part == FZ_EACH ? " + i" : "");
+    const struct fz_phrase address =
+        fz_phrase("%s%s", absolute ? "MPI_BOTTOM" : array.name.text,
+                  step->length            ? fz_phrase(" + i * %u", step->length).text
+                  : step->part == FZ_EACH ? " + i"
+                                          : "");
     const struct fz_phrase type =
         array.form.layout
-            ? fz_phrase("%d, %s_type", absolute ? 1 : instances_of(w, &array), array.name.text)
-            : fz_phrase("%u, %s", count_of(w, &array) / fz_call_count(w->program, step), element);
+            ? fz_phrase("%d, %s_type",
+                        absolute && !array.form.datatype ? 1 : instances_of(w, &array),
+                        array.name.text)
+            : fz_phrase("%u, %s", fz_capacity(array.form, fz_call_length(w->program, step)),
+                        element);
 
     if (side == TARGET)
         return rc_calls[step->call].one_element

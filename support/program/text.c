@@ -14,6 +14,8 @@ static int print_field(char *end, size_t room, const struct fz_field *field, uns
 {
     if (value == 0)
         return 0;
+    if (field->is_text)
+        return snprintf(end, room, " %s=%s", field->name, fz_text_at(value));
     return field->rows ? snprintf(end, room, " %s=%s", field->name, row_name(field, value))
                        : snprintf(end, room, " %s=%u", field->name, value);
 }
@@ -42,8 +44,9 @@ static unsigned number_below(const char *text, unsigned limit)
     return *text && !*end && number < limit ? (unsigned)number : limit;
 }
 
-const char *fz_parse_field(struct fz_program *program, const struct fz_kind *kind, const char *key,
-                           const char *text)
+/* Sets a member of the last item of its kind. Returns what is wrong, or NULL. */
+static const char *parse_field(struct fz_program *program, const struct fz_kind *kind,
+                               const char *key, const char *text)
 {
     const struct fz_field *field = kind->fields;
 
@@ -52,6 +55,8 @@ const char *fz_parse_field(struct fz_program *program, const struct fz_kind *kin
     if (!field->name)
         return "an unknown key";
     unsigned value = field->rows ? 0 : number_below(text, field->limit);
+    if (field->is_text)
+        value = *text ? fz_text_number(text) : field->limit;
     while (field->rows && value < field->limit && strcmp(row_name(field, value), text) != 0)
         value++;
     if (value == field->limit)
@@ -74,25 +79,35 @@ static const char *begin_item(struct fz_program *program, const struct fz_kind *
     return "a word that is not window, epoch, region or step";
 }
 
-const char *fz_parse(const char *text, struct fz_program *program)
+const char *fz_parse_more(const char *text, struct fz_program *program)
 {
+    static const char blanks[] = " \t\r\n";
+    static char word[FZ_MAX_TEXT];
     const struct fz_kind *kind = NULL;
     const char *problem = NULL;
-    char word[64];
 
-    *program = (struct fz_program){0};
-    for (int used = 0; !problem && sscanf(text, " %63s%n", word, &used) == 1; text += used) {
+    for (size_t length; !problem && (length = strcspn(text += strspn(text, blanks), blanks));
+         text += length) {
+        snprintf(word, sizeof word, "%.*s", (int)length, text);
         char *value = strchr(word, '=');
         if (value)
             *value++ = '\0';
         if (!value)
             problem = begin_item(program, &kind, word);
         else if (kind)
-            problem = fz_parse_field(program, kind, word, value);
+            problem = parse_field(program, kind, word, value);
         else if (strcmp(word, "ranks") == 0)
             program->ranks = number_below(value, FZ_MAX_RANKS + 1);
         else
             problem = "an unknown key";
     }
+    return problem;
+}
+
+const char *fz_parse(const char *text, struct fz_program *program)
+{
+    *program = (struct fz_program){0};
+    const char *problem = fz_parse_more(text, program);
+
     return problem ? problem : fz_broken_rule(program);
 }

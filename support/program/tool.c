@@ -1,7 +1,7 @@
 /* The harness cannot link MPI, which the code for programs needs. It runs this tool instead, to
  * generate, shrink and print programs. The tool never starts MPI. */
 #include "common/traits.h"
-#include "support/program/input.h"
+#include "support/program/recording.h"
 #include "support/program/traits.h"
 #include "support/runner/catalog.h"
 #include "support/runtime/record.h"
@@ -15,7 +15,7 @@ static bool must_meet_keep_line;
 
 static void print(const struct fz_program *program)
 {
-    char text[FZ_MAX_TEXT];
+    static char text[FZ_MAX_TEXT];
 
     fz_print(program, text);
     puts(text);
@@ -103,14 +103,21 @@ static unsigned ranks_in(const char *text)
     return ranks < FZ_MAX_RANKS ? (unsigned)ranks : FZ_MAX_RANKS;
 }
 
-static void print_programs_like(const char *id, const char *traits, unsigned ranks)
+static void print_replays(const char *directory)
+{
+    struct fz_recording recording = fz_recording_read(directory);
+
+    fz_print_replays(&recording, &steering);
+    fz_recording_free(&recording);
+}
+
+/* Prints nothing unless the case is itself a program. */
+static void print_program_of(const char *id)
 {
     struct rc_entry entry;
 
     if (rc_catalog_find(id, &entry) && rc_entry_case(&entry).program)
         puts(rc_entry_case(&entry).program->text);
-    else
-        fz_from_traits(traits, ranks, print_unless_avoided);
 }
 
 static void print_section(const char *id)
@@ -145,17 +152,19 @@ int main(int argc, char **argv)
     } else if (is_command(argc, argv, "source", 2)) {
         program = parse(argv[2]);
         fz_write_source(&program, argv[3], stdout);
-    } else if (is_command(argc, argv, "from-case", 4)) {
-        steering = fz_input_read(argv[5]);
-        print_programs_like(argv[2], argv[3], ranks_in(argv[4]));
+    } else if (is_command(argc, argv, "replays", 2)) {
+        steering = fz_input_read(argv[3]);
+        print_replays(argv[2]);
+    } else if (is_command(argc, argv, "program-of", 1)) {
+        print_program_of(argv[2]);
     } else if (is_command(argc, argv, "section", 1)) {
         print_section(argv[2]);
     } else if (is_command(argc, argv, "legal", 2)) {
         return check_legality(strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
     } else {
         rc_die("takes one of: generate [SERIES/]NUMBER RANKS INPUT; reduce|trim PROGRAM INPUT; "
-               "traits PROGRAM; source PROGRAM CHECK; from-case ID TRAITS RANKS INPUT; section ID; "
-               "legal FIRST COUNT");
+               "traits PROGRAM; source PROGRAM CHECK; replays DIRECTORY INPUT; program-of ID; "
+               "section ID; legal FIRST COUNT");
     }
     return fflush(stdout) != 0;
 }

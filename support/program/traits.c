@@ -113,7 +113,9 @@ static void describe_window(struct rc_traits *traits, const struct fz_program *p
 {
     rc_traits_add(traits, "flavour", rc_flavours[w->flavour].name);
     rc_traits_add(traits, "comm", fz_comms[fz_comm_of(p, w)].name);
-    rc_traits_add(traits, "unit", fz_units[w->unit].name);
+    rc_traits_add_number(traits, "unit", (size_t)fz_unit_of(w));
+    if (w->attachments)
+        rc_traits_add_number(traits, "regions", w->attachments + 1);
     rc_traits_add(traits, "base", w->skewed ? "skewed" : "aligned");
     rc_traits_add(traits, "hint", fz_hints[w->hint].name);
     rc_traits_add_number(traits, "windows", p->window_count);
@@ -187,7 +189,7 @@ static void describe_other_calls(struct rc_traits *traits, const struct fz_progr
             other != step && other->region == step->region &&
             !(other < step ? fz_is_over_before(p, other, step) : fz_is_over_before(p, step, other));
         calls += same_origin ? fz_call_count(p, other) : 0;
-        previous = same_origin && other < step ? other : previous;
+        previous = same_origin && other < step && !other->idle ? other : previous;
         add_if(traits, races && same_origin, "ordered", "yes");
         add_if(traits, races && other->rank != step->rank, "contended", "yes");
     }
@@ -250,8 +252,25 @@ static ptrdiff_t offset_in(size_t i, const void *context)
 
 static struct rc_outline outline_of(struct fz_form form, unsigned count)
 {
-    return rc_outline_of(&rc_layouts[form.layout], count, offset_in,
-                         &(struct sized_form){form, count});
+    struct rc_outline outline = rc_outline_of(&rc_layouts[form.layout], fz_capacity(form, count),
+                                              offset_in, &(struct sized_form){form, count});
+
+    if (form.datatype)
+        outline.repeated = fz_datatype_at(form.datatype)->instances > 1;
+    return outline;
+}
+
+static void describe_recorded_sides(struct rc_traits *traits, const struct fz_step *step,
+                                    const struct fz_region *region)
+{
+    add_if(traits, fz_capacity(region->form, region->count) > region->count, "roomy", "target");
+    add_if(traits, fz_capacity(step->result, region->count) > region->count, "roomy", "result");
+    if (!region->form.datatype)
+        return;
+    const struct fz_datatype *target = fz_datatype_at(region->form.datatype);
+    add_if(traits, region->count == 0, "nothing",
+           target->instances > 0 && target->elements == 0 ? "empty_type" : "zero_count");
+    add_if(traits, region->count > 0 && !target->root->element, "mixed", "yes");
 }
 
 static void describe_step(struct rc_traits *traits, const struct fz_program *p, struct fz_item item)
@@ -262,7 +281,7 @@ static void describe_step(struct rc_traits *traits, const struct fz_program *p, 
         .call = &rc_calls[step->call],
         .op = fz_op_of(step)->name,
         .type = &rc_types[region->type],
-        .lengths = {step->part == FZ_WHOLE ? region->count : 1},
+        .lengths = {fz_call_length(p, step)},
         .length_count = 1,
         .sides = {[RC_ORIGIN_SIDE] = outline_of(step->origin, region->count),
                   [RC_TARGET_SIDE] = outline_of(region->form, region->count),
@@ -274,6 +293,9 @@ static void describe_step(struct rc_traits *traits, const struct fz_program *p, 
         rc_traits_add(traits, "target", rc_targets[RC_SELF].name);
     if (times_to_self(p, item) < 2)
         rc_traits_add(traits, "target", rc_targets[RC_PEER].name);
+    if (step->idle)
+        return;
+    describe_recorded_sides(traits, step, region);
     if (region->form.cell || step->origin.cell || step->result.cell)
         rc_traits_add(traits, "cells", "nested");
     rc_describe_action(traits, &action);

@@ -1,19 +1,13 @@
-#include "harness/fuzz/steering.h"
+#include "harness/job/programs.h"
 
+#include "common/trace.h"
 #include "harness/base/files.h"
 #include "harness/base/home.h"
 #include "harness/base/process.h"
-#include "harness/job/catalog.h"
-#include "harness/judge/hints.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-const char *steering_for(const struct job *job)
-{
-    return hint_steering(&job->rules, catalog_of_level(false));
-}
 
 const char *input_write(struct job *job, const char *text)
 {
@@ -46,4 +40,35 @@ const char *ask_tool(const char *command, ...)
             printable(complaint));
     free(words.items);
     return text_finish(&answer);
+}
+
+const char *input_of_programs(struct job *job, const struct strings *programs)
+{
+    return input_write(job, format("program %s\n", join(programs, "\nprogram ")));
+}
+
+const char *layer_path(void)
+{
+    const char *path = path_join(home()->root, "layer/librmacheck.so");
+
+    return path_exists(path) ? path : NULL;
+}
+
+struct replays replays_from(const char *directory, const char *input)
+{
+    struct strings lines = split(ask_tool("replays", directory, input, NULL), "\n");
+    struct replays replays = {0};
+
+    FOR_EACH (line, &lines) {
+        struct strings fields = split(*line, "\t");
+        if (fields.count == 3) {
+            const bool is_left_out = starts_with(fields.items[2], RC_LEFT_OUT);
+            PUSH(&replays, (struct replay){fields.items[1], is_left_out ? NULL : fields.items[2],
+                                           is_left_out ? printable(fields.items[2] + 1) : NULL,
+                                           equal(fields.items[0], "sequence")});
+        }
+        free(fields.items);
+    }
+    free(lines.items);
+    return replays;
 }
