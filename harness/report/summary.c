@@ -125,6 +125,26 @@ static const char *leak_checker(const struct run *run)
     return "Valgrind";
 }
 
+/* A user's program mostly fails alike over several transports. This names them, or gives NULL for a
+ * result that an earlier one stands for. */
+static const char *transports_with(const struct run *run, const struct result *result)
+{
+    struct strings transports = {0};
+
+    if (!equal(run->plan, "exec") || run->stacks.count == 1)
+        return "";
+    FOR_EACH (other, &run->results) {
+        if (other->verdict != result->verdict || other->outcome != result->outcome)
+            continue;
+        if (other < result)
+            return NULL;
+        PUSH(&transports, other->transport);
+    }
+    const char *text = format("  over %s\n", join(&transports, ", "));
+    free(transports.items);
+    return text;
+}
+
 static void write_new_group(const struct run *run, const struct group *group, FILE *file)
 {
     const struct result *first = group->results.items[0];
@@ -133,6 +153,7 @@ static void write_new_group(const struct run *run, const struct group *group, FI
     fprintf(file, "\nNEW %-6s %s   %s%s\n", rc_outcome_names[first->outcome], first->id,
             stack_headline(run_stack(run, first->transport), first->flavour),
             first->pass == PASS_VALGRIND ? format(", under %s", leak_checker(run)) : "");
+    fputs(transports_with(run, first), file);
     write_lines(file, "  ", diagnosis->worst.message, MOST_FRAMES);
     write_lines(file, "    ", diagnosis->worst.backtrace, MOST_FRAMES);
     write_other_failures(diagnosis, file);
@@ -203,7 +224,8 @@ static void write_new(const struct run *run, const struct groups *groups,
     size_t count = 0;
 
     FOR_EACH (group, groups)
-        if (group->results.items[0]->verdict == VERDICT_NEW && count++ < MOST_NEW_GROUPS)
+        if (group->results.items[0]->verdict == VERDICT_NEW &&
+            transports_with(run, group->results.items[0]) && count++ < MOST_NEW_GROUPS)
             write_new_group(run, group, file);
     const size_t hidden = (count > MOST_NEW_GROUPS ? count - MOST_NEW_GROUPS : 0) +
                           write_new_findings(run, findings, file);

@@ -2,6 +2,7 @@
 #include "selftest/unit/unit.h"
 
 #include "harness/report/reports.h"
+#include "harness/report/safety.h"
 #include "harness/report/warnings.h"
 
 #include <stdlib.h>
@@ -168,6 +169,58 @@ static void warning_is_in_every_report_until_it_is_silenced(void **state)
     run_free(&run);
 }
 
+static void several_transports_get_one_failure_and_a_conclusion(void **state)
+{
+    static const char *const transports[] = {"tcp", "tcp+a", "tcp+b"};
+    struct run run = {.plan = "exec", .complete = true};
+    struct rules rules = rules_from("");
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(transports); i++) {
+        struct observation seen =
+            observation_of("exec/a", PASS_NATIVE, i == 1 ? passes : exits_with_1);
+        PUSH(&run.stacks, sample_stack);
+        LAST(&run.stacks)->title = "MPICH";
+        LAST(&run.stacks)->transport = seen.transport = transports[i];
+        details_for(&seen)->uses = AT_LINE(7, XOR);
+        run_observe(&run, &seen);
+        judge_stack(&run, LAST(&run.stacks), &rules);
+    }
+    assert_true(report_has(summary_write, &run, "  over tcp, tcp+b\n"));
+    assert_true(report_has(summary_write, &run, "without a warning over tcp+a (1 of 3)"));
+    rules_free(&rules);
+    run_free(&run);
+}
+
+static const char *asked_for;
+
+static void write_safety(const struct run *run, FILE *file)
+{
+    safety_write(run, asked_for, file);
+}
+
+static void where_calls_safe_only_what_it_has_tested(void **state)
+{
+    static const char *const traits[] = {"op=bor type=uint64 bytes=8", "op=sum type=int64 bytes=8",
+                                         "op=sum type=uint64 bytes=16 + op=sum type=double"};
+    struct run run = sample_run();
+
+    (void)state;
+    for (size_t i = 0; i < COUNT(traits); i++) {
+        const char *id = format("c_x/%zu", i);
+        run_add_case(&run, &(struct test_case){.id = id, .traits = traits[i]});
+        observe(&run, id, PASS_NATIVE, i == 0 ? wrong_data : passes);
+    }
+    judge_by(&run, "");
+    asked_for = "op=bor|sum type=uint64|int64";
+    assert_true(report_has(write_safety, &run, "safe with op=sum, in the cases"));
+    assert_true(report_has(write_safety, &run, "NOT TESTED: op=bor type=int64\n"));
+    assert_true(
+        report_has(write_safety, &run, "more than 16 bytes, derived datatypes, empty datatypes"));
+    assert_false(report_has(write_safety, &run, "double"));
+    run_free(&run);
+}
+
 int run_warning_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +229,8 @@ int run_warning_tests(void)
         cmocka_unit_test(leaks_and_misaligned_windows_are_notes),
         cmocka_unit_test(failure_is_the_librarys_if_a_replay_fails_alike),
         cmocka_unit_test(warning_is_in_every_report_until_it_is_silenced),
+        cmocka_unit_test(several_transports_get_one_failure_and_a_conclusion),
+        cmocka_unit_test(where_calls_safe_only_what_it_has_tested),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
