@@ -7,7 +7,8 @@ ARFLAGS = cr
 
 noinst_LIBRARIES =
 CLEANFILES =
-EXTRA_DIST = CONTRIBUTING.md NEWS README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected
+EXTRA_DIST = CONTRIBUTING.md NEWS README.md quickstart build-aux/check-driver build-aux/check-run contrib docs expected \
+	reproducers
 
 include common/common.am
 include support/support.am
@@ -32,8 +33,8 @@ if HAVE_HARNESS
 install-data-hook:
 	$(call settings,src) >'$(DESTDIR)$(homedir)/harness/rmacheck.conf'
 	rm -rf '$(DESTDIR)$(homedir)/src'
-	for file in $$(cd $(srcdir) && find common expected support onesided init_finalize \
-	               -name '*.expected' -o -name '*.[ch]' -o -name '*.F90' -o -name '*.inc'); do \
+	for file in $$(cd $(srcdir) && find common expected reproducers support onesided init_finalize \
+	               -name '*.expected' -o -name '*.[ch]' -o -iname '*.f90' -o -name '*.inc'); do \
 	  $(MKDIR_P) '$(DESTDIR)$(homedir)/src'/$$(dirname $$file) && \
 	  $(INSTALL_DATA) $(srcdir)/$$file '$(DESTDIR)$(homedir)/src'/$$file || exit; \
 	done
