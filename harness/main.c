@@ -23,6 +23,8 @@ static const struct command {
      "for make check: a run of its own for each transport"},
     {"exec", FOR_EXEC, command_exec, "PROGRAM [ARG...]",
      "run any program, and judge it the same way"},
+    {"advise", FOR_ADVISE, command_advise, "[PROGRAM [ARG...]]",
+     "which transport and settings to use, for that program or for the site"},
     {"fuzz", FOR_FUZZ, command_fuzz, "", "run generated programs, and shrink those that fail"},
     {"repro", FOR_REPRO, command_repro, "RUN_DIR CASE", "write a folder to attach to a bug report"},
     {"transports", FOR_TRANSPORTS, command_transports, "", "probe which transports work here"},
@@ -45,7 +47,7 @@ static void print_usage(FILE *file)
 {
     fputs("usage: rmacheck COMMAND [OPTIONS] ...\n\n", file);
     for (size_t i = 0; i < COUNT(commands); i++)
-        fprintf(file, "  %-10s %-17s %s\n", commands[i].name, commands[i].operands,
+        fprintf(file, "  %-10s %-18s %s\n", commands[i].name, commands[i].operands,
                 commands[i].summary);
     fputs("\n\"rmacheck COMMAND --help\" lists its options.\n"
           "Exit status: 0 as expected; 1 something new failed; 2 bad usage or input; 77 the "

@@ -1,44 +1,18 @@
 #include "harness/commands/commands.h"
 
-#include "harness/base/files.h"
-#include "harness/base/home.h"
 #include "harness/base/process.h"
 #include "harness/commands/expectations.h"
 #include "harness/commands/named_bugs.h"
 #include "harness/commands/probing.h"
-#include "harness/judge/releases.h"
+#include "harness/commands/shipped_bugs.h"
 #include "harness/judge/rules.h"
 #include "harness/report/bug_list.h"
 
 #include <stdlib.h>
 
-static bool can_show(const struct rule *rule)
-{
-    return rule->this_version && entry_is_a_bug(rule->entry) &&
-           (rule->entry->conditions.count == 0 || rule->triggers.count > 0);
-}
-
 static bool is_asked_for(const struct entry *entry, const struct strings *names)
 {
     return names->count == 0 || entry_has_a_name(entry, names);
-}
-
-/* The bugs that no release is known to have fixed, for docs/current-bugs.md. */
-static void print_tables(const struct sources *sources)
-{
-    static const char *const libraries[][2] = {{"openmpi", "Open MPI"}, {"mpich", "MPICH"}};
-
-    for (size_t i = 0; i < COUNT(libraries); i++) {
-        const struct entries entries = sources_survey(sources, libraries[i][0]);
-        struct bug_list listed_bugs = {0};
-        FOR_EACH (entry, &entries)
-            if (entry_is_a_bug(entry) && entry_outlasts_releases(entry) &&
-                equal(base_name(directory_of(entry->file)), libraries[i][0]))
-                bug_list_add(&listed_bugs, entry, NULL, false);
-        bug_list_sort(&listed_bugs);
-        printf("\n## %s: %zu bugs\n\n", libraries[i][1], listed_bugs.count);
-        bug_list_write_table(&listed_bugs, stdout);
-    }
 }
 
 static void print_bugs(const struct bug_list *listed_bugs, const struct library *library)
@@ -60,8 +34,8 @@ enum status command_bugs(struct options *options)
     const struct sources sources = sources_from(options);
     struct bug_list listed_bugs = {0};
 
-    if (options->table) {
-        print_tables(&sources);
+    if (options->table || options->pages) {
+        shipped_bugs_write(options);
         return STATUS_OK;
     }
     const struct probing probing = probing_prepare(options);
@@ -74,11 +48,14 @@ enum status command_bugs(struct options *options)
             continue;
         const struct rules rules = rules_for(sources_load(&sources, stack), stack);
         FOR_EACH (rule, &rules)
-            if (can_show(rule) && is_asked_for(rule->entry, &options->operands))
+            if (rule_can_show(rule) && is_asked_for(rule->entry, &options->operands))
                 bug_list_add(&listed_bugs, rule->entry, stack->transport, rule->presumed);
     }
     FOR_EACH (entry, &named)
         bug_list_add(&listed_bugs, entry, NULL, false);
+    const struct entries all = sources_survey(&sources, probing.library.mpi);
+    listed_bugs.library = probing.library;
+    bug_list_complete(&listed_bugs, &all);
     bug_list_sort(&listed_bugs);
     if (options->json)
         bug_list_write_json(&listed_bugs, stdout);

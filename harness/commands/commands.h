@@ -7,6 +7,7 @@
 enum status command_run(struct options *options);
 enum status command_check(struct options *options);
 enum status command_exec(struct options *options);
+enum status command_advise(struct options *options);
 enum status command_fuzz(struct options *options);
 enum status command_repro(struct options *options);
 enum status command_transports(struct options *options);

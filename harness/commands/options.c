@@ -28,7 +28,7 @@ enum type {
 };
 
 enum {
-    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS | FOR_BUGS,
+    LAUNCHING = FOR_RUN | FOR_EXEC | FOR_FUZZ | FOR_TRANSPORTS | FOR_BUGS | FOR_ADVISE,
     TESTING = FOR_RUN | FOR_EXEC | FOR_FUZZ,
     JUDGING = TESTING | FOR_JUDGE,
     EVERY = 0xffff
@@ -46,7 +46,7 @@ static const struct option {
 } table[] = {
     {"--transport", "NAME,...", NAMES, LAUNCHING | FOR_REPRO | FOR_CHECK, AT(transports),
      "a named transport, or all; repeatable"},
-    {"--variant", "NAME,...", NAMES, LAUNCHING, AT(variants),
+    {"--variant", "NAME,...", NAMES, LAUNCHING & ~FOR_ADVISE, AT(variants),
      "also with settings that switch the library's code paths, or all; repeatable"},
     {"--among-all", NULL, FLAG, FOR_RUN | FOR_CHECK, AT(among_all),
      "for make check: sm is run too, so skip the cases that would not use this transport"},
@@ -65,9 +65,9 @@ static const struct option {
     {"--no-valgrind", NULL, FLAG, TESTING, AT(site.no_valgrind), "the native pass alone"},
     {"--valgrind", "PATH", TEXT, TESTING, AT(site.valgrind),
      "another Valgrind than the configured one"},
-    {"--level", "LEVEL", TEXT, TESTING | FOR_LIST, AT(level),
+    {"--level", "LEVEL", TEXT, TESTING | FOR_LIST | FOR_ADVISE, AT(level),
      "smoke for each commit, quick (the default), or full for nightly runs"},
-    {"--where", "TRAITS", TRAITS, FOR_RUN | FOR_LIST, AT(where),
+    {"--where", "TRAITS", TRAITS, FOR_RUN | FOR_LIST | FOR_ADVISE, AT(where),
      "the cases of any level with these traits, like 'call=put type=int64'"},
     {"--bug", "NAME,...", NAMES, FOR_RUN | FOR_LIST, AT(bugs),
      "the cases of a known bug; repeatable"},
@@ -80,12 +80,12 @@ static const struct option {
      "also judge against that earlier run: only what got worse is new"},
     {"--definitions", "FILE", LIST, LAUNCHING | FOR_LEAKS, AT(definitions),
      "more transports, launchers or owners; repeatable"},
-    {"--out", "DIR", TEXT, JUDGING | FOR_REPORT | FOR_REPRO | FOR_CHECK, AT(out),
+    {"--out", "DIR", TEXT, JUDGING | FOR_REPORT | FOR_REPRO | FOR_CHECK | FOR_ADVISE, AT(out),
      "where results and reports go"},
     {"--fail-fast", NULL, FLAG, TESTING, AT(fail_fast), "stop at the first new failure"},
     {"--strict", NULL, FLAG, JUDGING, AT(strict),
      "also fail if a known bug is gone, or nothing shows which transport was used"},
-    {"--silence", "NAME", LIST, FOR_EXEC | FOR_JUDGE, AT(silenced),
+    {"--silence", "NAME", LIST, FOR_EXEC | FOR_JUDGE | FOR_ADVISE, AT(silenced),
      "make no warning or note of that name about a program; repeatable"},
     {"--resume", NULL, FLAG, FOR_RUN, AT(resume), "finish the run in --out DIR"},
     {"--shard", "I/N", SHARD, FOR_RUN, 0, "run share I of N, from 1; shards may use one --out DIR"},
@@ -118,6 +118,8 @@ static const struct option {
      "the shipped bugs that no release has fixed, as Markdown; launches nothing"},
     {"--by", "bug|case", TEXT, FOR_DIFF, AT(by),
      "by default, case for two runs of one branch and transport, and otherwise bug"},
+    {"--pages", "DIR", TEXT, FOR_BUGS, AT(pages),
+     "write a page to file upstream for each bug of the newest releases; launches nothing"},
     {"--only", "leaks", TEXT, FOR_ACCEPT, AT(only), "leaks alone, as an exact baseline"},
     {"--reason", "TEXT", TEXT, FOR_ACCEPT, AT(reason), "needed for anything but a leak"},
     {"--json", NULL, FLAG, FOR_LEAKS | FOR_BUGS, AT(json), "as JSON, worst first"},
@@ -385,11 +387,11 @@ struct options options_parse(enum command_bit command, const struct strings *wor
         } else {
             PUSH(&options.operands, word);
             options.describes_run = true;
-            only_operands = only_operands || command == FOR_EXEC;
+            only_operands = only_operands || command & (FOR_EXEC | FOR_ADVISE);
         }
     }
     check_choices(&options);
-    if (command == FOR_EXEC && !options.no_mpi && options.operands.count > 0)
+    if (command & (FOR_EXEC | FOR_ADVISE) && !options.no_mpi && options.operands.count > 0)
         check_program(command, &options.operands);
     options.no_expected = options.no_expected || options.bisect;
     return options;

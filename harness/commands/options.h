@@ -22,6 +22,7 @@ enum command_bit {
     FOR_AUDIT = 1 << 11,
     FOR_BUGS = 1 << 12,
     FOR_CHECK = 1 << 13,
+    FOR_ADVISE = 1 << 14,
 };
 
 struct options {
@@ -41,6 +42,7 @@ struct options {
     const char *out;
     const char *by;
     const char *only;
+    const char *pages;
     const char *reason;
     const char *suppressions;
     uint64_t jobs; /* 0 unless it is given */
@@ -67,7 +69,8 @@ struct options {
     bool describes_run;     /* some word says what to run, rather than where or how to judge it */
 };
 
-/* Rejects what the command does not take. For exec, the first operand ends the options. */
+/* Rejects what the command does not take. For exec and advise, the first operand ends the options.
+ */
 struct options options_parse(enum command_bit command, const struct strings *words);
 void options_print(enum command_bit command);
 

@@ -215,12 +215,18 @@ static void read_workarounds(struct entry *entry, const struct block *block)
 
 static void read_reproducer(struct entry *entry, const struct block *block)
 {
-    const char *line = block_value(block, "reproducer");
-    struct strings words = split(lower_case(or_else(line, "")), " \t");
+    const char *line = or_else(lower_case(or_else(block_value(block, "reproducer"), "")), NULL);
+    struct strings words = split(or_else(line, ""), " ");
 
-    if (line && (words.count != 2 || !parse_number(words.items[1], &entry->reproducer_ranks)))
-        block_reject(block, "reproducer", "write a transport and a number of ranks, such as sm 2");
-    entry->reproducer_transport = line ? words.items[0] : NULL;
+    if (line && (!regex_first("^[a-z0-9_]+\\.(c|f90) +[^ ]+ +[0-9]+( +with-workaround)?$", line) ||
+                 !parse_number(words.items[2], &entry->reproducer.ranks)))
+        block_reject(block, "reproducer",
+                     "write a file, a transport and a number of ranks, such as put.c sm 2");
+    if (line) {
+        entry->reproducer.file = words.items[0];
+        entry->reproducer.transport = words.items[1];
+        entry->reproducer.has_workaround = words.count > 3;
+    }
     free(words.items);
 }
 

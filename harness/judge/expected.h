@@ -31,6 +31,14 @@ enum whose {
 };
 extern const char *const whose_names[WHOSE_COUNT];
 
+/* A program in reproducers/ that shows a bug. */
+struct entry_reproducer {
+    const char *file; /* NULL if there is none */
+    const char *transport;
+    uint64_t ranks;
+    bool has_workaround; /* with any argument, it does what the entry's "avoid" says */
+};
+
 /* An empty list matches anything. A set has the bit 1 << value for each value of an enum. */
 struct entry {
     enum entry_kind kind;
@@ -86,8 +94,7 @@ struct entry {
     const char *avoid;
     const char *cure;    /* the variant under whose settings the entry does not hold */
     const char *instead; /* traits to use in place of the trigger's */
-    const char *reproducer_transport;
-    uint64_t reproducer_ranks;
+    struct entry_reproducer reproducer;
     const char *link;
 };
 

@@ -60,7 +60,7 @@ struct strings sites_that_meet(const struct exposure *exposure, const struct rul
 {
     struct strings sites = {0};
 
-    if (!rule->this_version || !trigger->at_stack_ranks ||
+    if (!rule_can_show(rule) || !trigger->at_stack_ranks ||
         !entry_takes_id(rule->entry, exposure->id))
         return sites;
     FOR_EACH (use, &exposure->uses)

@@ -199,6 +199,12 @@ void rules_free(struct rules *rules)
     *rules = (struct rules){0};
 }
 
+bool rule_can_show(const struct rule *rule)
+{
+    return rule->this_version && entry_is_a_bug(rule->entry) &&
+           (rule->entry->conditions.count == 0 || rule->triggers.count > 0);
+}
+
 bool trigger_is_met(const struct trigger *trigger, const struct test_case *each)
 {
     if (!each->traits || !rc_condition_holds(trigger->traits, each->traits))

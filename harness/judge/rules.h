@@ -37,6 +37,9 @@ struct strings expand_crosses(const char *condition);
 struct rules rules_for(struct entries entries, const struct stack *stack);
 void rules_free(struct rules *rules);
 
+/* Whether it is a bug that some call can trigger on the stack. */
+bool rule_can_show(const struct rule *rule);
+
 /* Whether the lines "in" and "except" allow the id. */
 bool entry_takes_id(const struct entry *entry, const char *id);
 

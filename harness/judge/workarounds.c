@@ -26,13 +26,35 @@ static bool find_variant(const char *name, const char *mpi, struct transport *va
     return found;
 }
 
-struct settings settings_of_cure(const char *variant, const char *mpi)
+struct settings settings_of_variant(const char *variant, const char *mpi)
 {
     struct transport found = {0};
 
     find_variant(variant, mpi, &found);
     free(found.shows.items);
     return found.settings;
+}
+
+const char *settings_as_flags(const struct settings *settings, const char *mca_option)
+{
+    struct strings words = {0};
+
+    FOR_EACH (setting, &settings->mca) {
+        if (!mca_option)
+            break;
+        PUSH(&words, mca_option);
+        PUSH(&words, intern_part(*setting, strcspn(*setting, "=")));
+        PUSH(&words, strchr(*setting, '=') + 1);
+    }
+    if (settings->env.count > 0 || (!mca_option && settings->mca.count > 0))
+        PUSH(&words, "env");
+    FOR_EACH (setting, &settings->mca)
+        if (!mca_option)
+            PUSH(&words, mca_variable(*setting));
+    add_all(&words, &settings->env);
+    const char *flags = shell_join(&words);
+    free(words.items);
+    return flags;
 }
 
 void check_cures(const struct entries *entries, const char *mpi)
@@ -72,23 +94,18 @@ struct strings bugs_brought_by(const struct entries *entries, const char *varian
 
 static const char *cure_in_words(const struct entries *entries, const char *cure, const char *mpi)
 {
-    struct settings settings = settings_of_cure(cure, mpi);
+    struct settings settings = settings_of_variant(cure, mpi);
     struct strings brought = bugs_brought_by(entries, cure);
     struct text text = {0};
 
-    FOR_EACH (setting, &settings.mca)
-        text_add(&text, " --mca %.*s %s", (int)strcspn(*setting, "="), *setting,
-                 strchr(*setting, '=') + 1);
-    FOR_EACH (setting, &settings.env)
-        text_add(&text, " %s", *setting);
-    if (text.count == 0)
-        text_add(&text, " the settings of the variant %s", cure);
+    text_add(&text, "Run with %s",
+             or_else(settings_as_flags(&settings, "--mca"), format("the variant %s", cure)));
     if (brought.count > 0)
         text_add(&text, ", which lets more calls trigger %s", join(&brought, " and "));
     free(settings.mca.items);
     free(settings.env.items);
     free(brought.items);
-    return printable(format("Run with%s.", text_finish(&text)));
+    return printable(format("%s.", text_finish(&text)));
 }
 
 void describe_cures(struct entries *entries, const char *mpi)
@@ -132,11 +149,11 @@ static bool meets_any(const struct strings *conditions, const char *traits)
     return false;
 }
 
-struct trial trial_of_instead(const struct run *run, const struct stack *stack,
-                              const struct rules *rules, const char *bug)
+struct instead_trial trial_of_instead(const struct run *run, const struct stack *stack,
+                                      const struct rules *rules, const char *bug)
 {
     struct strings conditions = {0};
-    struct trial trial = {0};
+    struct instead_trial trial = {0};
 
     FOR_EACH (rule, rules)
         FOR_EACH (trigger, &rule->triggers)

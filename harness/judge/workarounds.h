@@ -12,20 +12,24 @@ void describe_cures(struct entries *entries, const char *mpi);
 void check_cures(const struct entries *entries, const char *mpi);
 
 /* The settings of the variant, as the library's first definition of it has them. */
-struct settings settings_of_cure(const char *variant, const char *mpi);
+struct settings settings_of_variant(const char *variant, const char *mpi);
+
+/* What goes between mpiexec and the program, such as "--mca osc rdma env A=1". Without the
+ * launcher's option for them, which may be NULL, MCA parameters become variables too. */
+const char *settings_as_flags(const struct settings *settings, const char *mca_option);
 
 /* The names of the bugs that have a trigger which needs the variant. */
 struct strings bugs_brought_by(const struct entries *entries, const char *variant);
 
 /* How the cases fared that do what a bug's "instead" line says. */
-struct trial {
+struct instead_trial {
     uint64_t passed;
     uint64_t failed;
     struct strings bugs; /* the names of the known bugs that explain failures */
 };
 
 /* The run has been judged, and `rules` are those of the stack. */
-struct trial trial_of_instead(const struct run *run, const struct stack *stack,
-                              const struct rules *rules, const char *bug);
+struct instead_trial trial_of_instead(const struct run *run, const struct stack *stack,
+                                      const struct rules *rules, const char *bug);
 
 #endif

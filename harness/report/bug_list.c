@@ -1,8 +1,11 @@
 #include "harness/report/bug_list.h"
 
 #include "harness/base/files.h"
+#include "harness/base/home.h"
 #include "harness/base/ranges.h"
+#include "harness/detect/transport.h"
 #include "harness/judge/releases.h"
+#include "harness/judge/workarounds.h"
 #include "harness/store/codec.h"
 
 #include <stdlib.h>
@@ -64,6 +67,7 @@ static void add_part(struct listed_bug *bug, const struct entry *part)
         add_once(&whole.versions, *version);
     SORT(&whole.versions, compare_releases);
     bug->entry = whole;
+    PUSH(&bug->parts, *part);
     bug->symptoms |= symptoms_in(part);
     add_once(&bug->carriers, carriers_of(part));
 }
@@ -86,6 +90,65 @@ void bug_list_add(struct bug_list *listed_bugs, const struct entry *entry, const
         add_once(&listed->transports, transport);
         listed->presumed = listed->presumed && presumed;
     }
+}
+
+void bug_list_complete(struct bug_list *listed_bugs, const struct entries *all)
+{
+    FOR_EACH (bug, listed_bugs) {
+        FOR_EACH (entry, all) {
+            if (!equal(name_of(entry), name_of(&bug->entry)))
+                continue;
+            bug->entry.cause = or_else(bug->entry.cause, entry->cause);
+            if (!bug->entry.reproducer.file)
+                bug->entry.reproducer = entry->reproducer;
+        }
+    }
+}
+
+const char *bug_carriers(const struct listed_bug *bug)
+{
+    return contains(&bug->carriers, "any") ? "any" : join(&bug->carriers, "; or ");
+}
+
+const char *reproducer_path(const struct entry *entry)
+{
+    return format("%s/reproducers/%s", home()->sources, entry->reproducer.file);
+}
+
+static void add_variant(struct settings *settings, const char *variant, const char *mpi)
+{
+    struct settings own = settings_of_variant(variant, mpi);
+
+    FOR_EACH (setting, &own.mca)
+        setting_put(&settings->mca, *setting);
+    FOR_EACH (setting, &own.env)
+        setting_put(&settings->env, *setting);
+    free(own.mca.items);
+    free(own.env.items);
+}
+
+static const char *flags_for(const char *name, const char *cure, const struct library *library)
+{
+    struct transport transport = {0};
+
+    transport_find(library, base_transport(name), &transport);
+    if (strchr(name, '+'))
+        add_variant(&transport.settings, strchr(name, '+') + 1, library->mpi);
+    if (cure)
+        add_variant(&transport.settings, cure, library->mpi);
+    const char *flags = settings_as_flags(&transport.settings, "--mca");
+    transport_free(&transport);
+    return flags;
+}
+
+const char *reproducer_flags(const struct entry *entry, const struct library *library)
+{
+    return flags_for(entry->reproducer.transport, NULL, library);
+}
+
+const char *reproducer_flags_with_cure(const struct entry *entry, const struct library *library)
+{
+    return entry->cure ? flags_for(entry->reproducer.transport, entry->cure, library) : NULL;
 }
 
 static int compare_bugs(const void *a, const void *b)
@@ -114,7 +177,7 @@ static struct strings symptoms_of(const struct listed_bug *bug)
     return symptoms;
 }
 
-static const char *symptom_words(const struct listed_bug *bug)
+const char *bug_symptoms(const struct listed_bug *bug)
 {
     struct strings symptoms = symptoms_of(bug);
     const char *words =
@@ -134,15 +197,17 @@ void bug_list_write_text(const struct bug_list *listed_bugs, FILE *file)
 {
     FOR_EACH (bug, listed_bugs) {
         const struct entry *entry = &bug->entry;
-        fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), symptom_words(bug),
+        fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), bug_symptoms(bug),
                 bug->transports.count ? format("on %s", join(&bug->transports, ", "))
                                       : "not on this stack",
                 bug->presumed ? " (presumed)" : "", entry->reason);
         write_line(file, "when", join(&entry->conditions, "; or "));
+        write_line(file, "cause", entry->cause);
         write_line(file, "workaround", or_else(entry->avoid, "none is known"));
         write_line(file, "whose", entry->whose == WHOSE_LIBRARY ? NULL : whose_names[entry->whose]);
         write_line(file, "releases", entry_releases(entry));
         write_line(file, "report", entry->link);
+        write_line(file, "reproducer", entry->reproducer.file ? reproducer_path(entry) : NULL);
     }
 }
 
@@ -155,6 +220,16 @@ static json_t *json_list(const struct strings *strings)
     return list;
 }
 
+static json_t *json_reproducer(const struct entry *entry, const struct library *library)
+{
+    if (!entry->reproducer.file)
+        return json_null();
+    return json_pack("{ss sI ss ss? sb}", "path", printable(reproducer_path(entry)), "ranks",
+                     (json_int_t)entry->reproducer.ranks, "flags", reproducer_flags(entry, library),
+                     "flags_with_cure", reproducer_flags_with_cure(entry, library),
+                     "has_workaround", entry->reproducer.has_workaround);
+}
+
 void bug_list_write_json(const struct bug_list *listed_bugs, FILE *file)
 {
     json_t *bugs = json_array();
@@ -165,16 +240,19 @@ void bug_list_write_json(const struct bug_list *listed_bugs, FILE *file)
         struct strings symptoms = symptoms_of(bug);
         json_array_append_new(
             bugs,
-            json_pack("{ss ss ss? ss? ss sb sb sb so so so so so}", "name",
+            json_pack("{ss ss ss? ss? ss sb sb sb so so so so so ss? ss? ss? so}", "name",
                       printable(name_of(entry)), "reason", entry->reason, "avoid", entry->avoid,
                       "link", entry->link, "whose", whose_names[entry->whose], "silent",
                       is_silent(entry), "presumed", bug->presumed, "intermittent",
                       entry->intermittent, "outcomes", json_list(&symptoms), "when",
                       json_list(&entry->conditions), "transports", json_list(&bug->transports),
-                      "versions", json_list(&entry->versions), "fixed", json_list(&entry->fixed)));
+                      "versions", json_list(&entry->versions), "fixed", json_list(&entry->fixed),
+                      "cause", entry->cause, "cure", entry->cure, "instead", entry->instead,
+                      "reproducer", json_reproducer(entry, &listed_bugs->library)));
         free(symptoms.items);
     }
-    add_json(&text, json_pack("{siso}", "format", 1, "bugs", bugs));
+    add_json(&text, json_pack("{si ss ss so}", "format", 1, "mpi", listed_bugs->library.mpi,
+                              "version", listed_bugs->library.version, "bugs", bugs));
     fprintf(file, "%s\n", text_view(&text));
     text_clear(&text);
 }
@@ -188,20 +266,25 @@ static void write_cell(FILE *file, const char *text)
 
 void bug_list_write_table(const struct bug_list *listed_bugs, FILE *file)
 {
-    fputs("| bug | outcome | what goes wrong | transport | seen on | whose | workaround |\n"
-          "|---|---|---|---|---|---|---|\n",
+    fputs("| bug | outcome | what goes wrong | transport | seen on | whose | workaround | "
+          "reproducer |\n"
+          "|---|---|---|---|---|---|---|---|\n",
           file);
     FOR_EACH (bug, listed_bugs) {
         const struct entry *entry = &bug->entry;
         fputc('|', file);
         write_cell(file, entry->link ? format("[`%s`](%s)", name_of(entry), entry->link)
                                      : format("`%s`", name_of(entry)));
-        write_cell(file, symptom_words(bug));
+        write_cell(file, bug_symptoms(bug));
         write_cell(file, entry->reason);
-        write_cell(file, contains(&bug->carriers, "any") ? "any" : join(&bug->carriers, "; or "));
+        write_cell(file, bug_carriers(bug));
         write_cell(file, entry_seen_on(entry));
         write_cell(file, whose_names[entry->whose]);
         write_cell(file, or_else(entry->avoid, "none is known"));
+        write_cell(file, entry->reproducer.file
+                             ? format("[%s](../reproducers/%s)", entry->reproducer.file,
+                                      entry->reproducer.file)
+                             : "none");
         fputc('\n', file);
     }
 }

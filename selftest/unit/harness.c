@@ -106,6 +106,7 @@ int main(int count, char **words)
     failures += run_triage_tests();
     failures += run_judge_tests();
     failures += run_bug_tests() + run_warning_tests();
+    failures += run_advice_tests();
     failures += run_journal_tests();
     failures += run_merge_tests();
     failures += run_release_tests() + run_status_tests();

@@ -13,6 +13,7 @@
 
 /* Each returns its number of failures. */
 int run_accept_tests(void);
+int run_advice_tests(void);
 int run_baseline_tests(void);
 int run_bug_tests(void);
 int run_suite_tests(void);
