@@ -91,6 +91,51 @@ static void all_calls_arrive(const struct rc_case *c)
     }
 }
 
+/* The accumulates are long, so that those of the two threads overlap. */
+enum { SUM_CELLS = 4096, SUMS = 200 };
+
+static void add_to_own_rank(void *argument)
+{
+    const struct racer *racer = argument;
+    const struct rc_window *window = racer->window;
+    int64_t *ones = rc_alloc(SUM_CELLS, sizeof *ones);
+
+    for (int i = 0; i < SUM_CELLS; i++)
+        ones[i] = 1;
+    for (++*racer->ready; *racer->ready < THREADS;)
+        sched_yield();
+    for (int i = 0; i < SUMS; i++)
+        RC_MPI(MPI_Accumulate(ones, SUM_CELLS, MPI_INT64_T, ORIGIN, rc_cell(window, ORIGIN, 0),
+                              SUM_CELLS, MPI_INT64_T, MPI_SUM, window->win));
+    RC_MPI(MPI_Win_flush(ORIGIN, window->win));
+    free(ones);
+}
+
+/* A library can apply an accumulate to its own rank directly, and then has to keep its threads
+ * apart itself. */
+static void no_own_sum_is_lost(const struct rc_case *c)
+{
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(SUM_CELLS));
+    int64_t *cells = rc_alloc(SUM_CELLS, sizeof *cells);
+    atomic_int ready = 0;
+    struct racer first = {.window = &window, .ready = &ready};
+    struct racer second = first;
+
+    if (c->rank == ORIGIN) {
+        RC_MPI(MPI_Win_lock_all(0, window.win));
+        rc_thread_start(&second.thread, add_to_own_rank, &second);
+        add_to_own_rank(&first);
+        rc_thread_join(&second.thread);
+        RC_MPI(MPI_Win_unlock_all(window.win));
+    }
+    doze_until_all_are_done(c->comm);
+    rc_window_load(&window, c->sync, 0, cells, window.bytes);
+    for (int i = 0; i < SUM_CELLS; i++)
+        RC_CHECK_EQUAL("atomicity", cells[i], c->rank == ORIGIN ? THREADS * SUMS : 0);
+    free(cells);
+    rc_window_close(&window);
+}
+
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const struct second_call *second_call = RC_PARAM(c, second_call);
@@ -107,6 +152,17 @@ RC_THREADS_TEST(c_thread_races,
                     .describe = describe,
                     .axes = {RC_AXIS_SLICE("flavour", flavour, rc_flavours, RC_SHARED),
                              RC_PARAM_AXIS("rival", second_call, second_calls)},
+                    .fixed = {.sync = &rc_syncs[RC_LOCK_ALL]},
+                    .min_ranks = 2,
+                    .native_only = true,
+                },
+                {
+                    .name = "own_rank",
+                    .section = "12.7.1",
+                    .run = no_own_sum_is_lost,
+                    .traits = "call=accumulate type=int64 elements=4096 target=self finish=flush "
+                              "threads=one_window contended=yes",
+                    .axes = {RC_FLAVOURS},
                     .fixed = {.sync = &rc_syncs[RC_LOCK_ALL]},
                     .min_ranks = 2,
                     .native_only = true,

@@ -61,6 +61,25 @@ static int query_rank_zero_for_proc_null(struct call *call)
     return forward(call);
 }
 
+static bool asks_lone_rank_for_proc_null(const struct call *call)
+{
+    MPI_Group group;
+    int size = 0;
+
+    PMPI_Win_get_group(call->win, &group);
+    PMPI_Group_size(group, &size);
+    PMPI_Group_free(&group);
+    return size == 1 && call->rank == MPI_PROC_NULL;
+}
+
+static int report_empty_segment(struct call *call)
+{
+    const int status = forward(call);
+
+    *call->query.size = 0;
+    return status;
+}
+
 static bool asks_for_large_size(const struct call *call)
 {
     return call->attribute.key == MPI_WIN_SIZE && window_size(call->win) >= 2 * GIB;
@@ -135,6 +154,13 @@ const struct fault window_faults[] = {
         .source = MPICH_COMMIT("dfcbf225079c"),
         .when = {.call = CALL_SHARED_QUERY},
         .inject = query_rank_zero_for_proc_null,
+    },
+    {
+        .name = "shared-query-alone-is-empty",
+        .description = "MPI_Win_shared_query of MPI_PROC_NULL finds nothing if a rank is alone",
+        .source = MPICH_COMMIT("631345704f"),
+        .when = {.call = CALL_SHARED_QUERY, .only_if = asks_lone_rank_for_proc_null},
+        .inject = report_empty_segment,
     },
     {
         .name = "attribute-size-wraps-2gib",
