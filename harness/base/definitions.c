@@ -16,7 +16,8 @@ static const struct block_kind kinds[] = {
     {"transport",
      "for like provider carrier summary absence untested one-node shared-memory may-equal",
      "versions needs mca env shows", "summary absence"},
-    {"variant", "for summary ranks", "versions with when mca env shows", "summary"},
+    {"variant", "for summary ranks", "versions with quick-with quick when mca env hint shows",
+     "summary"},
     {"launcher",
      "identify ranks hosts host-file per-node mca rank-variable list-option remote oversubscribes",
      "flags root-flags local-flags crowded-flags spread spread-env choose host-options "
@@ -65,6 +66,7 @@ static void check_values(const struct block *block)
         check_shape(block, "mca", "^[^ ]+ +[^ ]", "btl self,tcp");
     if (equal(block->head.key, "variant"))
         check_shape(block, "ranks", "^[1-9][0-9]{0,3}$", "4");
+    check_shape(block, "hint", "^[^ =]{1,63}=[^ ]{1,63}$", "accumulate_ops=same_op");
     check_shape(block, "shows", "^([^ =]+=[^ =]+ *)+$", "btl=tcp wire=tcp");
     check_shape(block, "evidence", "^[^ ]+ +[^ ]", "provider provider: ([a-z]+)");
     check_shape(block, "prefer", "^[^ ]+ +[^ ]+ +[^ ]", "rdma-btl btl osc=rdma");
@@ -90,7 +92,7 @@ static void check_block(const struct block *block)
             check_regex(block, field->key, field->value);
         if (equal(field->key, "evidence"))
             check_regex(block, field->key, strchr(field->value, ' ') + 1);
-        if ((equal(field->key, "with") || equal(field->key, "when")) &&
+        if (regex_first("^(with|quick-with|when|quick)$", field->key) &&
             rc_condition_problem(field->value))
             block_reject(block, field->key, "%s", rc_condition_problem(field->value));
     }

@@ -86,6 +86,7 @@ static struct strings command_for(const struct options *options, const struct ch
         add_all(&words, &options->operands);
     } else {
         add_option(&words, "--level", options->level);
+        add_option(&words, "--variant", "none");
         add_option(&words, "--where", options->where);
     }
     return words;

@@ -6,6 +6,7 @@
 #include "harness/base/files.h"
 #include "harness/base/spelling.h"
 #include "harness/commands/mpi_names.h"
+#include "harness/commands/named_bugs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,7 @@ static const struct option {
     {"--transport", "NAME,...", NAMES, LAUNCHING | FOR_REPRO | FOR_CHECK, AT(transports),
      "a named transport, or all; repeatable"},
     {"--variant", "NAME,...", NAMES, LAUNCHING & ~FOR_ADVISE, AT(variants),
-     "also with settings that switch the library's code paths, or all; repeatable"},
+     "also with settings that switch the library's code paths; or all, quick or none"},
     {"--among-all", NULL, FLAG, FOR_RUN | FOR_CHECK, AT(among_all),
      "for make check: sm is run too, so skip the cases that would not use this transport"},
     {"-mca --mca", "KEY VALUE", MCA, LAUNCHING, 0,
@@ -411,8 +412,12 @@ struct transport_request options_transports(const struct options *options, enum 
     struct transport_request request = {options->transports, options->variants,
                                         options->site.settings, options->among_all};
 
-    if (command == FOR_RUN && equal(options->level, "full") && request.variants.count == 0)
+    if (command != FOR_RUN || request.variants.count > 0)
+        return request;
+    if (equal(options->level, "full"))
         PUSH(&request.variants, "all");
+    else if (equal(options->level, "quick") && asks_for_whole_level(options, &options->operands))
+        PUSH(&request.variants, "quick");
     return request;
 }
 

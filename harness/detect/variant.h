@@ -7,7 +7,7 @@
 /* The names of the variants that are defined for this library and version. */
 struct strings variant_names(const struct library *library);
 
-/* Rejects a name that is not defined for any library. "all" and "none" are accepted. */
+/* Rejects a name that is not defined for any library. "all", "quick" and "none" are accepted. */
 void variant_check_name(const struct library *library, const char *name);
 
 /* The variants that `base` asks for, and that apply to what its probe found. One that was asked for

@@ -87,6 +87,7 @@ static void add_job(struct campaign *campaign, const struct transport *transport
                                        *stack, .rules = rules_for(entries, stack)});
 }
 
+/* Shards can be merged only if they have the same stacks, so each has every variant. */
 static bool has_cases_for(const struct campaign *campaign, const struct transport *variant)
 {
     const struct stack stack = {.condition = variant->condition};
@@ -94,7 +95,7 @@ static bool has_cases_for(const struct campaign *campaign, const struct transpor
     FOR_EACH (each, &campaign->plan)
         if (stack_bears_on(&stack, each))
             return true;
-    return campaign->plan.count == 0;
+    return campaign->plan.count == 0 || campaign->run.shards > 1;
 }
 
 static void probe_all(struct campaign *campaign)

@@ -25,12 +25,12 @@ each_drawn_leak_is_new() {
 }
 
 test_leak_in_one_combination_of_a_shard_is_caught() {
-    each_drawn_leak_is_new 5 --shard 2/3 --timeout 2
+    each_drawn_leak_is_new 5 --variant none --shard 2/3 --timeout 2
 }
 
 test_leak_in_one_combination_of_the_quick_level_is_caught() {
     is_slow
-    each_drawn_leak_is_new 20
+    each_drawn_leak_is_new 20 --variant none
 }
 
 test_case_that_the_screen_added_only_once_is_no_regression() {

@@ -188,6 +188,17 @@ test_variant_runs_the_cases_that_it_bears_on() {
     native 2 --variant nonsense $one
 }
 
+# A library reports the hint no_locks as it was given, which c_window_info/reported does not expect.
+test_quick_part_of_a_variant_gets_its_hints() {
+    local case=c_window_info/reported/create
+    printf 'variant mine\nhint no_locks=true\nquick test=c_window_info\nwhen call=put\n' >site.conf
+    printf 'variant elsewhere\nquick test=c_window_info\nquick-with transport=tcp\n' >>site.conf
+    printf 'variant slow\nwhen test=c_window_info\n' >>site.conf
+    native 1 --definitions site.conf --variant quick $case $one
+    holds '[.results[] | select(.transport != "sm") | [.transport, .id, .outcome]] == [["sm+mine", "'$case'", "wrong"]]'
+    holds '[.results[] | select(.transport == "sm") | .outcome] == ["pass", "pass"]'
+}
+
 test_setting_that_the_library_ignores_does_not_count() {
     local misspelt=MPIR_CVAR_NO_SUCH_THING=1
     ! is_openmpi || misspelt=OMPI_MCA_osc_rdma_no_such_thing=1

@@ -56,17 +56,33 @@ void rc_require_window(MPI_Comm comm, bool created, const MPI_Win *win)
     rc_abandon();
 }
 
-MPI_Info rc_info_from(const char *hints)
+static void add_hints(MPI_Info *info, const char *hints)
 {
-    MPI_Info info = MPI_INFO_NULL;
     char key[64];
     char value[64];
 
     if (!hints)
-        return info;
-    RC_MPI(MPI_Info_create(&info));
+        return;
+    if (*info == MPI_INFO_NULL)
+        RC_MPI(MPI_Info_create(info));
     for (int used = 0; sscanf(hints, " %63[^=]=%63s%n", key, value, &used) == 2; hints += used)
-        RC_MPI(MPI_Info_set(info, key, value));
+        RC_MPI(MPI_Info_set(*info, key, value));
+}
+
+MPI_Info rc_info_from(const char *hints)
+{
+    MPI_Info info = MPI_INFO_NULL;
+
+    add_hints(&info, hints);
+    return info;
+}
+
+/* The harness passes a variant's hints in this variable. The case's own take precedence. */
+static MPI_Info info_for(const struct rc_window_spec *spec)
+{
+    MPI_Info info = rc_info_from(getenv("RMACHECK_HINTS"));
+
+    add_hints(&info, spec->hints);
     return info;
 }
 
@@ -142,7 +158,7 @@ struct rc_window rc_window_open(const struct rc_window_spec *spec)
 {
     struct rc_window w = {.comm = spec->comm, .bytes = spec->bytes, .flavour = spec->flavour};
     struct rc_addressing entry = {0, spec->unit ? spec->unit : 1};
-    MPI_Info info = rc_info_from(spec->hints);
+    MPI_Info info = info_for(spec);
 
     RC_MPI(MPI_Comm_rank(w.comm, &w.rank));
     RC_MPI(MPI_Comm_size(w.comm, &w.size));
