@@ -14,10 +14,6 @@ struct cores {
 /* The cores of the CPUs in `allowed`. `topology` is a directory like /sys/devices/system/cpu. */
 struct cores cores_among(const cpu_set_t *allowed, const char *topology);
 
-/* How many CPUs' worth of time the quotas of a cgroup and its parents allow, or 0 for no limit.
- * `membership` is the text of /proc/self/cgroup, and `mount` a directory like /sys/fs/cgroup. */
-size_t cgroup_cpus(const char *membership, const char *mount);
-
 /* Those in this process's affinity mask. A batch job or container may be granted fewer CPUs than
  * that mask has, without being told which. Several cores then count as one core, until there are no
  * more than `granted` (0 for no such limit) or than the cgroup's quota. */

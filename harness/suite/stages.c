@@ -1,6 +1,6 @@
 #include "harness/suite/stages.h"
 
-#include "common/memory_limit.h"
+#include "common/job_limits.h"
 #include "harness/job/workers.h"
 #include "harness/judge/hints.h"
 #include "harness/suite/confirm.h"

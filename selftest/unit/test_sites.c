@@ -1,7 +1,7 @@
 /* Host files, placement and proof, for launchers and libraries that need not be installed. */
 #include "selftest/unit/unit.h"
 
-#include "common/memory_limit.h"
+#include "common/job_limits.h"
 #include "harness/base/definitions.h"
 #include "harness/detect/proof.h"
 #include "harness/launch/launch.h"
@@ -190,18 +190,19 @@ static void hardware_is_proved_only_by_its_counters(void **state)
     transport_free(&ib);
 }
 
-static uint64_t limit_with(const char *commands)
+static uint64_t limit_with(uint64_t (*limit_under)(const char *root), const char *commands)
 {
     char root[] = "/tmp/rmacheck-cgroup-XXXXXX";
 
     assert_non_null(mkdtemp(root));
     /* NOLINTNEXTLINE(cert-env33-c) */
-    assert_int_equal(system(format("cd %s && mkdir -p proc/self sys/fs/cgroup/job/task "
-                                   "sys/fs/cgroup/memory/job && cd sys/fs/cgroup && (%s) "
-                                   ">../../../proc/self/cgroup",
-                                   root, commands)),
-                     0);
-    const uint64_t limit = rc_memory_limit(root);
+    assert_int_equal(
+        system(format("cd %s && mkdir -p proc/self sys/fs/cgroup/job/task "
+                      "sys/fs/cgroup/memory/job sys/fs/cgroup/cpu/job && cd sys/fs/cgroup && (%s) "
+                      ">../../../proc/self/cgroup",
+                      root, commands)),
+        0);
+    const uint64_t limit = limit_under(root);
     /* NOLINTNEXTLINE(cert-env33-c) */
     assert_int_equal(system(format("rm -r %s", root)), 0);
     return limit;
@@ -209,19 +210,42 @@ static uint64_t limit_with(const char *commands)
 
 static void memory_is_limited_by_any_cgroup_above_the_process(void **state)
 {
-    const uint64_t node = limit_with("true");
+    const uint64_t node = limit_with(rc_memory_limit, "true");
 
     (void)state;
     assert_true(node > 1 << 20);
-    assert_int_equal(limit_with("echo 0::/job/task; echo max >job/task/memory.max"), node);
-    assert_int_equal(limit_with("echo 0::/job/task; echo 9000 >job/task/memory.max; "
+    assert_int_equal(
+        limit_with(rc_memory_limit, "echo 0::/job/task; echo max >job/task/memory.max"), node);
+    assert_int_equal(limit_with(rc_memory_limit,
+                                "echo 0::/job/task; echo 9000 >job/task/memory.max; "
                                 "echo 5000 >job/memory.max"),
                      5000);
     /* A container sees its own cgroup as the root. */
-    assert_int_equal(limit_with("echo 0::/; echo 6000 >memory.max"), 6000);
-    assert_int_equal(limit_with("echo 5:cpu:/other; echo 4:memory:/job; "
-                                "echo 7000 >memory/job/memory.limit_in_bytes"),
+    assert_int_equal(limit_with(rc_memory_limit, "echo 0::/; echo 6000 >memory.max"), 6000);
+    assert_int_equal(limit_with(rc_memory_limit, "echo 5:cpu:/other; echo 4:memory:/job; "
+                                                 "echo 7000 >memory/job/memory.limit_in_bytes"),
                      7000);
+}
+
+static void cpus_are_limited_by_any_cgroup_above_the_process(void **state)
+{
+    const char *v1 = "cd cpu; echo -1 >cpu.cfs_quota_us; echo 100000 >cpu.cfs_period_us; "
+                     "echo 200000 >job/cpu.cfs_quota_us; echo 50000 >job/cpu.cfs_period_us";
+
+    (void)state;
+    assert_int_equal(limit_with(rc_cpu_limit, "true"), 0);
+    assert_int_equal(limit_with(rc_cpu_limit, "echo 0::/job/task; echo 800000 100000 >cpu.max; "
+                                              "echo 250000 100000 >job/cpu.max; "
+                                              "echo max 100000 >job/task/cpu.max"),
+                     3);
+    assert_int_equal(limit_with(rc_cpu_limit, format("%s; echo 2:cpuacct,cpu:/job/step", v1)), 4);
+    assert_int_equal(limit_with(rc_cpu_limit, format("%s; echo 3:cpuset:/job; echo 2:cpu:/", v1)),
+                     0);
+    /* A container sees its own cgroup as the root, under a path that does not exist there. */
+    assert_int_equal(limit_with(rc_cpu_limit, format("%s; echo 200000 >cpu.cfs_quota_us; "
+                                                     "echo 2:cpu,cpuacct:/docker/1f",
+                                                     v1)),
+                     2);
 }
 
 int run_site_tests(void)
@@ -237,6 +261,7 @@ int run_site_tests(void)
         cmocka_unit_test(the_btl_that_carries_rma_is_named),
         cmocka_unit_test(hardware_is_proved_only_by_its_counters),
         cmocka_unit_test(memory_is_limited_by_any_cgroup_above_the_process),
+        cmocka_unit_test(cpus_are_limited_by_any_cgroup_above_the_process),
     };
 
     return cmocka_run_group_tests(sites, NULL, NULL);

@@ -37,32 +37,6 @@ static void hardware_threads_of_a_core_stay_together(void **state)
     free(cores.items);
 }
 
-static void the_tightest_quota_of_a_cgroup_and_its_parents_counts(void **state)
-{
-    char mount[] = "/tmp/rmacheck-unit-XXXXXX";
-
-    (void)state;
-    assert_non_null(mkdtemp(mount));
-    assert_int_equal(cgroup_cpus("", mount), 0);
-    write_in(mount, "slice/cpu.max", "800000 100000\n");
-    write_in(mount, "slice/job/cpu.max", "250000 100000\n");
-    write_in(mount, "slice/job/step/cpu.max", "max 100000\n");
-    assert_int_equal(cgroup_cpus("0::/slice/job/step\n", mount), 3);
-    assert_int_equal(cgroup_cpus("0::/slice\n", mount), 8);
-
-    write_in(mount, "cpu/cpu.cfs_quota_us", "-1\n");
-    write_in(mount, "cpu/cpu.cfs_period_us", "100000\n");
-    write_in(mount, "cpu/job/cpu.cfs_quota_us", "200000\n");
-    write_in(mount, "cpu/job/cpu.cfs_period_us", "50000\n");
-    assert_int_equal(cgroup_cpus("3:cpuset:/\n2:cpuacct,cpu:/job/step\n0::/slice\n", mount), 4);
-    assert_int_equal(cgroup_cpus("3:cpuacct:/job\n2:cpu:/\n", mount), 0);
-
-    /* A container sees its own group as the top. */
-    write_in(mount, "cpu/cpu.cfs_quota_us", "200000\n");
-    assert_int_equal(cgroup_cpus("2:cpu,cpuacct:/docker/1f\n", mount), 2);
-    remove_tree(mount);
-}
-
 static bool do_nothing(void *subject)
 {
     (void)subject;
@@ -120,7 +94,6 @@ int run_workers_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hardware_threads_of_a_core_stay_together),
-        cmocka_unit_test(the_tightest_quota_of_a_cgroup_and_its_parents_counts),
         cmocka_unit_test(tasks_fill_the_cores_up_to_the_limit),
     };
 

@@ -1,6 +1,6 @@
 #include "support/api/memory_needs.h"
 
-#include "common/memory_limit.h"
+#include "common/job_limits.h"
 #include "support/api/window.h"
 #include "support/runtime/check.h"
 
