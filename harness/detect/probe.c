@@ -152,14 +152,14 @@ static void add_window_facts(struct strings *facts, const struct block *family,
         const char *window = remark_of(rank, format("window\t%s", flavour));
         if (!window)
             continue;
-        const char *wire = regex_first("^([a-z]+)\t", window);
+        const char *wire = remark_of(rank, format("wire\t%s", flavour));
         const char *component = or_else(regex_first("\t([a-z0-9]+) window [0-9]", window),
                                         block_value(family, "unnamed-window"));
-        if (wire)
+        if (wire && *wire)
             add_once(facts, format("wire=%s", wire));
         if (component)
             add_once(facts, format("osc=%s", component));
-        add_once(facts, strstr(window, "\tshared\t") ? "memory=shared" : "memory=private");
+        add_once(facts, starts_with(window, "shared\t") ? "memory=shared" : "memory=private");
         add_once(facts,
                  equal(remark_of(rank, "neighbours"), "0") ? "neighbours=no" : "neighbours=yes");
         add_once(facts,

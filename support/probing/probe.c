@@ -61,17 +61,16 @@ static bool is_in_shared_mapping(const void *address)
 
 static int open_window(int flavour, MPI_Comm comm, void **base, MPI_Win *win)
 {
-    static char memory[PAYLOAD];
+    static char memory[RC_FLAVOUR_COUNT][PAYLOAD];
 
-    *base = memory;
+    *base = memory[flavour];
     if (flavour == RC_CREATE)
-        return PMPI_Win_create(memory, PAYLOAD, 1, MPI_INFO_NULL, comm, win);
+        return PMPI_Win_create(*base, PAYLOAD, 1, MPI_INFO_NULL, comm, win);
     if (flavour == RC_ALLOCATE)
         return PMPI_Win_allocate(PAYLOAD, 1, MPI_INFO_NULL, comm, base, win);
     if (flavour == RC_SHARED)
         return PMPI_Win_allocate_shared(PAYLOAD, 1, MPI_INFO_NULL, comm, base, win);
-    const int status = PMPI_Win_create_dynamic(MPI_INFO_NULL, comm, win);
-    return status == MPI_SUCCESS ? PMPI_Win_attach(*win, memory, PAYLOAD) : status;
+    return PMPI_Win_create_dynamic(MPI_INFO_NULL, comm, win);
 }
 
 /* Each rank puts to the next. */
@@ -159,37 +158,75 @@ static void record_devices(int flavour, const struct ring *ring)
                   rc_flavours[flavour].name, with_data.devices[i].name);
 }
 
-static void probe_flavour(int flavour, MPI_Comm comm)
+struct window {
+    MPI_Comm comm;
+    MPI_Win win; /* MPI_WIN_NULL if the library has refused it */
+    void *base;
+};
+
+static void record_refusal(int flavour, int status)
 {
+    rc_record("no-window\t%s\t%s", rc_flavours[flavour].name, rc_error_name(status));
+}
+
+static struct window open_and_record(int flavour, MPI_Comm comm)
+{
+    struct window window = {comm, MPI_WIN_NULL, NULL};
     char name[MPI_MAX_OBJECT_NAME] = "";
+    int length = 0;
+
+    const int status = open_window(flavour, comm, &window.base, &window.win);
+    if (status != MPI_SUCCESS) {
+        record_refusal(flavour, status);
+        return (struct window){comm, MPI_WIN_NULL, NULL};
+    }
+    PMPI_Win_get_name(window.win, name, &length);
+    rc_record("window\t%s\t%s\t%s", rc_flavours[flavour].name,
+              is_in_shared_mapping(window.base) ? "shared" : "private", name);
+    return window;
+}
+
+static void record_traffic(int flavour, const struct window *window)
+{
     struct rc_counters before;
     struct rc_counters after;
     MPI_Aint start = 0;
-    MPI_Win win;
-    void *base = NULL;
-    int length = 0;
 
-    const int status = open_window(flavour, comm, &base, &win);
-    if (status != MPI_SUCCESS) {
-        rc_record("no-window\t%s\t%s", rc_flavours[flavour].name, rc_error_name(status));
-        return;
+    if (flavour == RC_DYNAMIC) {
+        const int status = PMPI_Win_attach(window->win, window->base, PAYLOAD);
+        if (status != MPI_SUCCESS) {
+            record_refusal(flavour, status);
+            return;
+        }
+        PMPI_Get_address(window->base, &start);
     }
-    if (flavour == RC_DYNAMIC)
-        PMPI_Get_address(base, &start);
-    PMPI_Win_get_name(win, name, &length);
     rc_counters_read(&before);
-    const struct ring ring = ring_on(comm, win, start);
+    const struct ring ring = ring_on(window->comm, window->win, start);
     send_around(&ring, 1);
     rc_counters_read(&after);
-    rc_record("window\t%s\t%s\t%s\t%s", rc_flavours[flavour].name, wire_name(&before, &after),
-              is_in_shared_mapping(base) ? "shared" : "private", name);
+    rc_record("wire\t%s\t%s", rc_flavours[flavour].name, wire_name(&before, &after));
     int has_devices = after.device_count > 0;
-    PMPI_Allreduce(MPI_IN_PLACE, &has_devices, 1, MPI_INT, MPI_MAX, comm);
+    PMPI_Allreduce(MPI_IN_PLACE, &has_devices, 1, MPI_INT, MPI_MAX, window->comm);
     if (has_devices)
         record_devices(flavour, &ring);
     if (flavour == RC_DYNAMIC)
-        PMPI_Win_detach(win, base);
-    PMPI_Win_free(&win);
+        PMPI_Win_detach(window->win, window->base);
+}
+
+/* Known bugs are matched by the component that serves each window. All of those are recorded before
+ * any data moves, so that they are known even if the data sets off a bug that ends the probe. */
+static void probe_windows(MPI_Comm node)
+{
+    struct window windows[RC_FLAVOUR_COUNT];
+
+    for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++)
+        windows[flavour] = open_and_record(flavour, flavour == RC_SHARED ? node : MPI_COMM_WORLD);
+    for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++) {
+        if (windows[flavour].win == MPI_WIN_NULL)
+            continue;
+        record_traffic(flavour, &windows[flavour]);
+        PMPI_Win_free(&windows[flavour].win);
+    }
 }
 
 static int print_version(void)
@@ -235,8 +272,7 @@ int main(int argc, char **argv)
     PMPI_Comm_size(node, &node_size);
     rc_record("neighbours\t%d", node_size - 1);
     rc_record("strangers\t%d", size - node_size);
-    for (int flavour = 0; flavour < RC_FLAVOUR_COUNT; flavour++)
-        probe_flavour(flavour, flavour == RC_SHARED ? node : MPI_COMM_WORLD);
+    probe_windows(node);
     PMPI_Comm_free(&node);
     dl_iterate_phdr(record_object, NULL);
     rc_record_control_variables(names, name_count);
