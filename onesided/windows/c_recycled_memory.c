@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 struct parameters {
     const struct way *way;
@@ -18,6 +19,22 @@ static void *map(void *address, size_t bytes, int flags)
     if (memory == MAP_FAILED)
         rc_die("cannot map %zu bytes", bytes);
     return memory;
+}
+
+static void *map_anywhere(size_t bytes)
+{
+    return map(NULL, bytes, 0);
+}
+
+static void *grow_heap(size_t bytes)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t padding = -(uintptr_t)sbrk(0) % page;
+    char *start = sbrk((intptr_t)(padding + bytes));
+
+    if ((intptr_t)start == -1)
+        rc_die("cannot grow the heap by %zu bytes", bytes);
+    return start + padding;
 }
 
 static void *unmap_and_map(void *memory, size_t bytes)
@@ -37,10 +54,26 @@ static void *discard(void *memory, size_t bytes)
     return memory;
 }
 
+/* This is what free and malloc do at the top of the heap. If malloc has meanwhile taken memory
+ * above ours, the heap cannot shrink, and the pages are dropped as malloc_trim drops them. */
+static void *shrink_and_grow_heap(void *memory, size_t bytes)
+{
+    if (sbrk(0) != (char *)memory + bytes)
+        return discard(memory, bytes);
+    sbrk(-(intptr_t)bytes);
+    return grow_heap(bytes);
+}
+
+/* The heap's pages stay, or a library that has missed their recycling would fail a later case. */
 static const struct way {
     const char *name;
+    void *(*obtain)(size_t bytes);
     void *(*recycle)(void *memory, size_t bytes);
-} ways[] = {{"munmap", unmap_and_map}, {"map_over", map_over}, {"madvise", discard}};
+    int (*release)(void *memory, size_t bytes);
+} ways[] = {{"munmap", map_anywhere, unmap_and_map, munmap},
+            {"map_over", map_anywhere, map_over, munmap},
+            {"madvise", map_anywhere, discard, munmap},
+            {"sbrk", grow_heap, shrink_and_grow_heap, NULL}};
 
 static const struct rc_amount sizes[] = {{"page", 1024}, {"large", 1 << 16}};
 
@@ -99,7 +132,8 @@ static void new_pages_are_used(const struct rc_case *c)
 {
     const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
     const size_t bytes = c->amount->count * sizeof(int32_t);
-    int32_t *memory = map(NULL, PARTS * bytes, 0);
+    const struct way *way = RC_PARAM(c, way);
+    int32_t *memory = way->obtain(PARTS * bytes);
     MPI_Win win;
 
     if (dynamic)
@@ -119,11 +153,12 @@ static void new_pages_are_used(const struct rc_case *c)
             RC_MPI(MPI_Win_detach(win, base));
         else
             RC_MPI(MPI_Win_free(&win));
-        memory = RC_PARAM(c, way)->recycle(memory, PARTS * bytes);
+        memory = way->recycle(memory, PARTS * bytes);
     }
     if (dynamic)
         RC_MPI(MPI_Win_free(&win));
-    munmap(memory, PARTS * bytes);
+    if (way->release)
+        way->release(memory, PARTS * bytes);
 }
 
 static bool takes_own_memory(const struct rc_case *c)

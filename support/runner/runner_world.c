@@ -11,6 +11,8 @@
 #include "support/runtime/usage.h"
 #include "support/test.h"
 
+#include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 
 struct world {
@@ -185,6 +187,10 @@ static int run_cases(struct world *world)
     RC_MPI(MPI_Comm_size(MPI_COMM_WORLD, &world->size));
     rc_started(world->rank, world->size);
     rc_bloat_watch();
+    /* If a cache of registrations misses that the heap has shrunk, whichever later case gets those
+     * addresses loses data. So the heap shrinks only in c_recycled_memory, which does it on
+     * purpose. */
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
     rc_yield_when_stalled();
     RC_MPI(
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));
