@@ -10,9 +10,9 @@
 enum { MOST_EPOCHS = 128 };
 
 /* An open epoch is written straight into the trace file, so that it survives a crash. Most turn out
- * to repeat an earlier one, and their pages are used again. */
-static struct rc_trace_epoch *spare_pages[64];
-static size_t spare_count;
+ * to repeat an earlier one, and their pages are used again. A spare page has the address of the
+ * next in place of its steps. */
+static struct rc_trace_epoch *spare_pages;
 
 /* The layer does not know which request a wait is for. It takes it for those of the window that
  * last made one. */
@@ -20,8 +20,10 @@ static struct window *last_with_request;
 
 static void begin_epoch(struct window *window, const struct rc_trace_epoch_head *like)
 {
-    struct rc_trace_epoch *epoch = spare_count ? spare_pages[--spare_count] : trace_add_epoch();
+    struct rc_trace_epoch *epoch = spare_pages ? spare_pages : trace_add_epoch();
 
+    if (spare_pages)
+        memcpy(&spare_pages, epoch->steps, sizeof(struct rc_trace_epoch *));
     epoch->head = *like;
     epoch->head.kind = RC_RECORD_EPOCH;
     epoch->head.step_count = 0;
@@ -68,8 +70,8 @@ static void keep_or_drop_epoch(struct window *window)
     } else {
         recording->kind->flags |= is_new;
         epoch->head.kind = RC_RECORD_UNUSED;
-        if (spare_count < RC_COUNT(spare_pages))
-            spare_pages[spare_count++] = epoch;
+        memcpy(epoch->steps, &spare_pages, sizeof(struct rc_trace_epoch *));
+        spare_pages = epoch;
     }
     recording->epoch = NULL;
     recording->has_new_call = false;

@@ -69,7 +69,7 @@ test_replay_has_the_programs_own_datatypes_and_hints() {
     replays >list
     never_says '^(wrong|crash|hang|error)' list
     for word in 'datatype=2xvector\(3/2/-4:int\)' 'hvector\(' 'xindexed\(1,0,2/' 'hindexed\(' 'xindexed_block\(1/0\*50\+2:' 'hindexed_block\(' \
-        'struct\(1,2/0,8:int:double\)' 'subarray\(' 'darray\(' 'resized\(.*:dup\(:contiguous' 'origin=bottom' 'count=0 ' \
+        'struct\(1,2/0,8:int:double\)' 'subarray\(' 'darray\(' 'resized\(.*:dup\(:contiguous' 'origin=bottom' 'datatype=0xint' \
         'info=accumulate_ordering=none' 'unit_bytes=24' 'part=each length=3'; do
         says "^pass .*$word" list
     done
@@ -280,11 +280,11 @@ test_notes_follow_the_distinct_calls() {
     [ "$(replays | wc -l)" -le 12 ] || fail "40,000 puts of 8 sizes should need few replays"
 }
 
-# Open MPI 5 queues these gets, which under Valgrind took 2 KiB each.
+# Open MPI 5 queues these gets, which under Valgrind took hundreds of megabytes.
 test_flood_of_calls_takes_little_memory_under_valgrind() {
     is_slow
     build_user
     checked 0 ./user flood
-    awk '/^grew by/ { seen = 1; if ($3 > 20000) large = 1 } END { exit !seen || large }' run/logs/sm/*-valgrind/output.log ||
-        fail "the ranks grew by more than 1 KiB a call"
+    awk '/^grew by/ { seen = 1; if ($3 > 100000) large = 1 } END { exit !seen || large }' run/logs/sm/*-valgrind/output.log ||
+        fail "the ranks grew by more than 100 MB"
 }

@@ -161,7 +161,7 @@ static long peak_kib(void)
 
 static void flood(void)
 {
-    enum { CALLS = 20000 };
+    enum { CALLS = 60000 };
     static int64_t values[CALLS];
     const long before = peak_kib();
 
