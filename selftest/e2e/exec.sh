@@ -122,7 +122,7 @@ test_fortran_calls_are_seen() {
     local -a mpicc
     read -r -a mpicc <<<"$(setting mpicc)"
     "${mpicc[0]/mpicc/mpif90}" -g -o user "$programs/rma_user.f90" || skip "needs the library's Fortran compiler"
-    entry 'bug made-up' 'when op=bxor type=f_integer8' 'outcome wrong'
+    entry 'bug made-up' 'when op=bxor type=f_integer8' 'outcome wrong' 'intermittent yes'
     quickly 0 --expected site ./user
     says "MPI_Fetch_and_op at $(line_of fetch rma_user.f90)\$"
     says "1 datatype from MPI_Type_contiguous at $(line_of lost_type rma_user.f90) is never freed"
