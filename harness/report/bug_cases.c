@@ -1,6 +1,7 @@
 #include "harness/report/bug_cases.h"
 
 #include "harness/judge/causes.h"
+#include "harness/judge/expected.h"
 #include "harness/report/groups.h"
 #include "harness/report/known.h"
 
@@ -76,11 +77,12 @@ void shown_bugs_add(struct shown_bugs *bugs, const struct run *run, const struct
 {
     FOR_EACH (result, &run->results)
         if (rc_is_failure(result->outcome) && result->verdict != VERDICT_ADVISORY &&
-            !rests_on_findings(result) && equal(result->transport, stack->transport))
+            !rests_on_findings(result) && !explains_no_fault(&diagnosis_of(result)->why) &&
+            equal(result->transport, stack->transport))
             add_result(bugs, result);
     FOR_EACH (finding, &run->findings)
         if (finding->id && finding->verdict != VERDICT_ADVISORY && !is_minor_finding(finding) &&
-            equal(finding->transport, stack->transport))
+            !explains_no_fault(&finding->why) && equal(finding->transport, stack->transport))
             add_finding(bugs, finding);
 }
 

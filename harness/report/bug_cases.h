@@ -30,8 +30,8 @@ struct shown_bugs {
     struct table cases;     /* those that are listed already */
 };
 
-/* Adds what showed on one stack, except advisory failures and known leaks that do not grow.
- * Failures without an entry count as one bug for each cause. */
+/* Adds what showed on one stack, except advisory failures, known leaks that do not grow, and what
+ * is not a fault. Failures without an entry count as one bug for each cause. */
 void shown_bugs_add(struct shown_bugs *bugs, const struct run *run, const struct stack *stack);
 const struct shown_bug *shown_bug_like(const struct shown_bugs *bugs, const struct shown_bug *bug);
 void shown_bugs_free(struct shown_bugs *bugs);

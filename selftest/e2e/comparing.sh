@@ -54,6 +54,10 @@ test_transports_are_compared_by_bug() {
     says 'hang +shared, on sm; in B, on tcp' <(section 'In both')
     says 'crash +untried' <(section 'In A; not tested in B')
     says 'wrong +hidden' <(section 'In A; in B the same cases fail too')
+    mkdir pool
+    as_transport sm '.results[0].whose = "nobody"' a >pool/results.json
+    rmacheck 0 diff pool b
+    never_says of-sm
 }
 
 test_later_release_regresses_only_by_what_is_not_on_record() {
