@@ -83,7 +83,8 @@ static void write_transports(const struct run *run, FILE *file)
     free(unproved.items);
 }
 
-/* Each bug with that symptom, and its transports unless it has it on all of them. */
+/* Each bug with that symptom, and its transports unless it has it on all of them. A variant is
+ * named only if its transport lacks the bug. */
 static struct strings bugs_with(const struct run *run, enum outcome outcome)
 {
     struct strings names = {0};
@@ -93,7 +94,8 @@ static struct strings bugs_with(const struct run *run, enum outcome outcome)
 
     for (size_t i = 0; i < run->stacks.count; i++) {
         lists[i] = known_bugs_of(run, &run->stacks.items[i]);
-        usable += stack_is_usable(&run->stacks.items[i]);
+        usable +=
+            stack_is_usable(&run->stacks.items[i]) && !stack_is_variant(&run->stacks.items[i]);
         FOR_EACH (bug, &lists[i])
             if (bug->outcomes >> outcome & 1)
                 add_once(&names, known_bug_name(bug));
@@ -101,12 +103,18 @@ static struct strings bugs_with(const struct run *run, enum outcome outcome)
     SORT(&names, compare_strings);
     FOR_EACH (name, &names) {
         struct strings transports = {0};
-        for (size_t i = 0; i < run->stacks.count; i++)
-            FOR_EACH (bug, &lists[i])
-                if (bug->outcomes >> outcome & 1 && equal(known_bug_name(bug), *name))
-                    PUSH(&transports, run->stacks.items[i].transport);
-        PUSH(&lines,
-             transports.count == usable ? *name : format("%s (%s)", *name, join(&transports, " ")));
+        size_t plain = 0;
+        for (size_t i = 0; i < run->stacks.count; i++) {
+            const struct stack *stack = &run->stacks.items[i];
+            FOR_EACH (bug, &lists[i]) {
+                if (!(bug->outcomes >> outcome & 1) || !equal(known_bug_name(bug), *name) ||
+                    contains(&transports, base_transport(stack->transport)))
+                    continue;
+                PUSH(&transports, stack->transport);
+                plain += !stack_is_variant(stack);
+            }
+        }
+        PUSH(&lines, plain == usable ? *name : format("%s (%s)", *name, join(&transports, " ")));
         free(transports.items);
     }
     for (size_t i = 0; i < run->stacks.count; i++)

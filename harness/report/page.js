@@ -359,6 +359,9 @@ function page() {
     /** @type {(outcome: string) => number} */
     const bugsWith = outcome => new Set(usable.flatMap(stack => stack.bugs.filter(bug => bug.outcomes.includes(outcome)).map(bug => bug.name))).size;
     const harms = [["silent wrong data", bugsWith("wrong")], ["crashes", bugsWith("crash")], ["hangs", bugsWith("hang")]];
+    // The smoke level leaves out the cases that are known to hang, so "from none" would mislead.
+    if (newest.level === "smoke" && !bugsWith("hang"))
+        harms.pop();
     const causes = groups.length + findings.length;
     const cases = usable.reduce((sum, stack) => sum + Object.values(totals(stack)).reduce((a, b) => a + b, 0), 0);
     const warnings = usable.flatMap(stack => stack.warnings.map(warning => ({stack, warning})));

@@ -106,6 +106,12 @@ test_folder_of_make_check_is_one_run() {
     says '"transport": ?"sm".*"transport": ?"tcp"' check/report.html
     rmacheck 0 report check/tcp
     says '2 known bugs; 1 gives wrong data silently: both; 1 hangs: stalls'
+    cp -R check variants
+    made variants/tcp+lean-locks tcp+lean-locks 5.0.2 c_t/2:error:of-variant c_t/3:hang:stalls
+    rmacheck 0 report variants
+    says '^  wrong data, silently: both$'
+    says '^  hang: stalls \(tcp\)$'
+    says '^  error from a legal call: of-variant \(tcp\+lean-locks\)$'
     rmacheck 2 judge check
     says 'name one of: check/sm check/tcp'
 
