@@ -279,7 +279,7 @@ static const char *headline(const struct context *context, bool has_unchecked)
     if (any_silenced)
         return "no warning that is not silenced";
     if (!knows_any_bug(context->rules))
-        return "no warning, but no bugs are on record for this stack";
+        return "no warning, but no bugs are on record for this library and transport";
     return has_unchecked ? "no warning for what lies below the Fortran bindings"
                          : "no warning for the calls that it made";
 }

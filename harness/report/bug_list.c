@@ -199,7 +199,7 @@ void bug_list_write_text(const struct bug_list *listed_bugs, FILE *file)
         const struct entry *entry = &bug->entry;
         fprintf(file, "\n%s: %s; %s%s\n  %s\n", name_of(entry), bug_symptoms(bug),
                 bug->transports.count ? format("on %s", join(&bug->transports, ", "))
-                                      : "not on this stack",
+                                      : "not on the transports that were tried",
                 bug->presumed ? " (presumed)" : "", entry->reason);
         write_line(file, "when", join(&entry->conditions, "; or "));
         write_line(file, "cause", entry->cause);

@@ -197,7 +197,7 @@ static void write_limits(const struct strings *tried, const char *where, FILE *f
         return;
     text_add(&text, "calls of more than %s bytes", with_commas(largest_in(tried, "bytes")));
     if (any_meets(tried, "derived=*"))
-        text_add(&text, " or %s pieces", with_commas(largest_in(tried, "pieces")));
+        text_add(&text, " or %s separate blocks", with_commas(largest_in(tried, "pieces")));
     else
         text_add(&text, ", derived datatypes");
     if (!any_meets(tried, "nothing=empty_type"))

@@ -20,6 +20,9 @@ as_a_user_without_the_trees() {
     exits 2 "${user[@]}" accept run --only leaks
     says 'not writable.*--expected DIR'
     says '^\.TH RMACHECK 1' $prefix/share/man/man1/rmacheck.1
+    says '^# ' $prefix/share/doc/rmacheck/README.md
+    says '^# ' $prefix/share/doc/rmacheck/docs/tutorial.md
+    [ -s $prefix/share/doc/rmacheck/docs/report.png ] || fail "the picture is not installed"
 }
 
 test_moved_read_only_prefix_serves_a_user_without_root() {
