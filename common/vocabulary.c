@@ -62,9 +62,10 @@ const struct rc_key rc_vocabulary[] = {
     {"query", RC_ABOUT_WINDOW, ONE_OF("proc_null"),
      "The rank that is given to `MPI_Win_shared_query`."},
     {"hint", RC_ABOUT_WINDOW,
-     ONE_OF("alignment all_but_rar defaults granularity memory_kinds no_locks no_ordering "
-            "noncontig none odd_granularity only_raw only_war only_waw same_op same_size "
-            "same_unit some_ordering unknown"),
+     ONE_OF("alignment all_but_rar alloc_shm blocking_fence coll_attach defaults granularity "
+            "listed_ops low_latency memory_kinds no_locks no_ordering no_shm_accumulate noncontig "
+            "none odd_granularity only_raw only_war only_waw optimized_mr same_op same_size "
+            "same_unit single_intrinsic some_ordering unknown"),
      "The window's info hint."},
     {"hinted", RC_ABOUT_WINDOW, ONE_OF("at_creation later on_odd_ranks"),
      "When or where the hint is set."},
@@ -165,6 +166,8 @@ const struct rc_key rc_vocabulary[] = {
      " and one for each 2 KiB."},
     {"previous", RC_ABOUT_OTHER_CALLS, ONE_OF(CALLS " fetch"),
      "The origin's call before this one in the epoch."},
+    {"queue", RC_ABOUT_OTHER_CALLS, ONE_OF("full"),
+     "Another origin has filled the target's queue before the call is made."},
     {"ordered", RC_ABOUT_OTHER_CALLS, FLAG, "The result depends on the order of accumulates."},
     {"contended", RC_ABOUT_OTHER_CALLS, FLAG, "Ranks race for one location."},
     {"completes", RC_ABOUT_OTHER_CALLS, ONE_OF("one_target"),
@@ -187,6 +190,8 @@ const struct rc_key rc_vocabulary[] = {
     {"history", RC_ABOUT_PROCESS, ONE_OF("repeated"), "A session starts after MPI has ended once."},
     {"nesting", RC_ABOUT_PROCESS, ONE_OF("alone inside around"),
      "How the tool interface is started and ended, relative to MPI."},
+    {"runs_out", RC_ABOUT_PROCESS, ONE_OF("windows requests descriptors"),
+     "What the case goes on taking until the library refuses."},
     {"finalizing", RC_ABOUT_PROCESS, FLAG, "The case runs inside `MPI_Finalize`."},
     {"unfreed", RC_ABOUT_PROCESS, ONE_OF("window"), "What the case leaves to `MPI_Finalize`."},
 

@@ -38,12 +38,28 @@ static void sessions_communicate(const struct rc_case *c)
     }
 }
 
-RC_LIFECYCLE_TEST(c_sessions, {
-                                  .section = "11.3",
-                                  .run = sessions_communicate,
-                                  .traits = "sessions=yes",
-                                  .axes = {RC_PARAM_AXIS("history", history, histories)},
-                                  .precondition = rc_needs_sessions,
-                                  .quick = {""},
-                                  .quick_native = {"history"},
-                              });
+/* With no other session open, each of these starts and ends the whole library. */
+static void restarts_leave_nothing(const struct rc_case *c)
+{
+    (void)c;
+    rc_check_level_process(rc_session_open_and_close, NULL);
+}
+
+RC_LIFECYCLE_TEST(c_sessions,
+                  {
+                      .section = "11.3",
+                      .run = sessions_communicate,
+                      .traits = "sessions=yes",
+                      .axes = {RC_PARAM_AXIS("history", history, histories)},
+                      .precondition = rc_needs_sessions,
+                      .quick = {""},
+                      .quick_native = {"history"},
+                  },
+                  {
+                      .name = "restarts",
+                      .section = "11.3",
+                      .run = restarts_leave_nothing,
+                      .traits = "sessions=yes history=repeated repeats=session carrier=none",
+                      .precondition = rc_needs_sessions,
+                      .native_only = true,
+                  });

@@ -3,6 +3,15 @@
 
 static const struct rc_amount lengths[] = {{"short", 1}, {"long", 700}};
 
+/* c_atomic_updates has the asserts of locks. */
+static const struct rc_sync asserting_syncs[] = {
+    {"fence_noprecede", RC_FENCE, MPI_MODE_NOPRECEDE, .closing_assert = MPI_MODE_NOSUCCEED},
+    {"fence_nostore", RC_FENCE, MPI_MODE_NOSTORE,
+     .closing_assert = MPI_MODE_NOSTORE | MPI_MODE_NOPUT},
+    {"post_nocheck", RC_PSCW, .opening_assert = MPI_MODE_NOCHECK},
+    {"post_nostore", RC_PSCW, .opening_assert = MPI_MODE_NOSTORE},
+};
+
 /* Besides its targets, a rank always updates its own memory, so that local and remote updates meet.
  */
 static struct rc_epoch contended_epoch(const struct rc_case *c, const struct rc_window *window)
@@ -76,4 +85,13 @@ RC_TEST(c_accumulate_atomic,
             .axes = {RC_FLAVOURS, RC_SYNCS, RC_TARGETS, RC_AXIS("length", amount, lengths)},
             .quick = {"flavour sync target", "flavour length"},
             .quick_native = {"flavour sync length"},
+        },
+        {
+            .name = "asserts",
+            .section = "12.5.5",
+            .run = no_update_is_lost,
+            .describe = describe,
+            .fixed = {.target = &rc_targets[RC_ALL], .amount = &lengths[1]},
+            .axes = {RC_FLAVOURS, RC_AXIS("asserting", sync, asserting_syncs)},
+            .native_only = true,
         });

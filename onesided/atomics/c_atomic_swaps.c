@@ -1,6 +1,10 @@
 /* Under real contention, swaps neither lose nor duplicate a value, and a maximum never falls. */
 #include "support/test.h"
 
+struct parameters {
+    const struct rc_hint *hint;
+};
+
 struct race {
     const struct rc_case *c;
     struct rc_window window;
@@ -26,16 +30,13 @@ static int64_t exchange(const struct race *race, MPI_Op op, int64_t operand, int
 }
 
 /* Returns the final value, on every rank. */
-static int64_t run_race(struct race *race, bool (*step)(void *context))
+static int64_t run_race(struct race *race, const char *op, bool (*step)(void *context))
 {
     const struct rc_case *c = race->c;
+    int64_t cell = 0;
 
-    race->window = rc_window_zeroed(c, RC_CELLS(1));
-    const struct rc_epoch epoch = rc_epoch_of(c, &race->window);
-    rc_epoch_open(&epoch);
-    rc_contend(c->comm, rc_rounds(10, 100), step, race);
-    rc_epoch_close(&epoch);
-    const int64_t cell = rc_cell_own(&race->window, c->sync, 0);
+    race->window = rc_window_hinted(c, sizeof cell, rc_hint_text(RC_PARAM(c, hint), op).text);
+    rc_contend_at_first_rank(c, &race->window, step, race, &cell);
     rc_window_close(&race->window);
     return rc_total(c->comm, (int64_t)rc_value_load(c->type, &cell).fields[0].bits);
 }
@@ -56,7 +57,7 @@ static bool try_to_increment(void *context)
 static void each_comparand_wins_once(const struct rc_case *c)
 {
     struct race race = {.c = c};
-    const int64_t final = run_race(&race, try_to_increment);
+    const int64_t final = run_race(&race, "cswap", try_to_increment);
 
     RC_CHECK_EQUAL("atomicity", final, rc_total(c->comm, race.wins));
 }
@@ -76,7 +77,7 @@ static bool trade_a_token(void *context)
 static void tokens_are_conserved(const struct rc_case *c)
 {
     struct race race = {.c = c};
-    const int64_t final = run_race(&race, trade_a_token);
+    const int64_t final = run_race(&race, "replace", trade_a_token);
 
     RC_CHECK_EQUAL("atomicity", final, rc_total(c->comm, race.balance));
 }
@@ -102,15 +103,17 @@ static bool outbid(void *context)
 static void maximum_never_falls(const struct rc_case *c)
 {
     struct race race = {.c = c};
-    const int64_t final = run_race(&race, outbid);
+    const int64_t final = run_race(&race, "max", outbid);
 
     RC_CHECK("atomicity", final >= race.held, "the maximum fell from %" PRId64 " to %" PRId64,
              race.held, final);
 }
 
+/* Locks and hints vary one at a time. */
 static bool is_wide_integer(const struct rc_case *c)
 {
-    return c->type == &rc_types[RC_INT32] || c->type == &rc_types[RC_INT64];
+    return (c->type == &rc_types[RC_INT32] || c->type == &rc_types[RC_INT64]) &&
+           (RC_PARAM(c, hint) == rc_hints || c->sync == rc_racing_locks);
 }
 
 static bool fetches_wide_integer(const struct rc_case *c)
@@ -124,10 +127,11 @@ RC_TEST(c_atomic_swaps,
             .section = "12.7.1",
             .run = each_comparand_wins_once,
             .traits = "target=all owner=first elements=1 finish=flush contended=yes",
-            .fixed = {.sync = &rc_syncs[RC_LOCK_ALL], .call = &rc_calls[RC_COMPARE_AND_SWAP]},
-            .axes = {RC_FLAVOURS, RC_SAMPLE_TYPES},
+            .fixed.call = &rc_calls[RC_COMPARE_AND_SWAP],
+            .axes = {RC_FLAVOURS, RC_SAMPLE_TYPES, RC_RACING_LOCKS, RC_ATOMIC_HINT_AXIS},
             .applies = is_wide_integer,
             .min_ranks = 2,
+            .quick = {"flavour type"},
             .native_only = true,
         },
         {
@@ -135,8 +139,7 @@ RC_TEST(c_atomic_swaps,
             .section = "12.7.1",
             .run = tokens_are_conserved,
             .traits = "target=all owner=first elements=1 finish=flush contended=yes op=replace",
-            .fixed.sync = &rc_syncs[RC_LOCK_ALL],
-            .axes = {RC_FLAVOURS, RC_CALLS, RC_SAMPLE_TYPES},
+            .axes = {RC_FLAVOURS, RC_CALLS, RC_SAMPLE_TYPES, RC_RACING_LOCKS, RC_ATOMIC_HINT_AXIS},
             .applies = fetches_wide_integer,
             .min_ranks = 2,
             .quick = {"flavour call", "call type"},
@@ -147,8 +150,7 @@ RC_TEST(c_atomic_swaps,
             .section = "12.7.1",
             .run = maximum_never_falls,
             .traits = "target=all owner=first elements=1 finish=flush contended=yes op=max",
-            .fixed.sync = &rc_syncs[RC_LOCK_ALL],
-            .axes = {RC_FLAVOURS, RC_CALLS, RC_SAMPLE_TYPES},
+            .axes = {RC_FLAVOURS, RC_CALLS, RC_SAMPLE_TYPES, RC_RACING_LOCKS, RC_ATOMIC_HINT_AXIS},
             .applies = fetches_wide_integer,
             .min_ranks = 2,
             .quick = {"flavour call", "call type"},

@@ -1,10 +1,13 @@
 /* Under real contention, updates of one place through one call or several are all applied, and
- * no two of them fetch the same count. */
+ * no two of them fetch the same count. That holds with MPI_MODE_NOCHECK and under hints too. */
 #include "support/test.h"
+
+#include <stdio.h>
 
 struct parameters {
     const struct mix *mix;
     const struct counter *counter;
+    const struct rc_hint *hint;
 };
 
 /* Operators under which a lost update shows in the final value. */
@@ -116,6 +119,7 @@ static bool step(void *context)
     return !rc_elements_equal(race->type, race->origin, race->result);
 }
 
+/* The result buffer holds a copy of the window. */
 static void check_final_values(struct race *race)
 {
     const struct rc_case *c = race->c;
@@ -126,7 +130,6 @@ static void check_final_values(struct race *race)
                          MPI_BYTE, c->comm));
     for (int i = 0; i < 2 * c->size; i++)
         expected[i % 2] = rc_op_apply(race->op, race->type, &expected[i % 2], &applied[i]);
-    rc_window_load(&race->window, c->sync, 0, race->result, race->window.bytes);
     for (size_t i = 0; c->rank == 0 && i < c->amount->count; i++) {
         const unsigned char *found = race->result + i * race->type->extent;
         rc_value_store(race->type, race->origin, &expected[i > 0]);
@@ -155,18 +158,16 @@ static void updates_are_atomic(const struct rc_case *c)
     const struct counter *counter = RC_PARAM(c, counter);
     struct race race = {c, .op = &rc_ops[counter->op], .type = rc_type_named(counter->type)};
     const size_t bytes = c->amount->count * race.type->extent;
+    char ops[32];
 
-    race.window = rc_window_zeroed(c, bytes);
+    snprintf(ops, sizeof ops, "%s,no_op", race.op->name);
+    race.window = rc_window_hinted(c, bytes, rc_hint_text(RC_PARAM(c, hint), ops).text);
     race.origin = rc_buffer_new(bytes);
     race.result = rc_buffer_new(bytes);
     race.applied[0] = race.applied[1] = race.alone = identity(&race);
     fill(&race, c->amount->count, &race.alone);
     rc_window_store(&race.window, c->sync, 0, race.origin, bytes);
-
-    const struct rc_epoch epoch = rc_epoch_of(c, &race.window);
-    rc_epoch_open(&epoch);
-    rc_contend(c->comm, rc_rounds(10, 100), step, &race);
-    rc_epoch_close(&epoch);
+    rc_contend_at_first_rank(c, &race.window, step, &race, race.result);
     check_final_values(&race);
     check_each_count_was_fetched_once(&race);
     rc_buffer_free(race.origin, bytes, "origin buffer");
@@ -174,9 +175,19 @@ static void updates_are_atomic(const struct rc_case *c)
     rc_window_close(&race.window);
 }
 
-static bool length_fits(const struct rc_case *c)
+/* After a call that fetches nothing, a rank reads with MPI_NO_OP. Locks and hints vary one at a
+ * time. */
+static bool calls_fit(const struct rc_case *c)
 {
-    return c->amount == lengths || RC_PARAM(c, mix) != mixes;
+    const struct mix *mix = RC_PARAM(c, mix);
+    const struct rc_hint *hint = RC_PARAM(c, hint);
+    const bool always_fetches = mix->count == 1 && rc_calls[mix->calls[0]].fetches;
+
+    if (c->amount != lengths && (mix == mixes || hint->gives_up & RC_LONG_ACCUMULATES))
+        return false;
+    if (hint->gives_up & RC_NO_OP_BESIDE_OTHERS && !always_fetches)
+        return false;
+    return hint == rc_hints || c->sync == rc_racing_locks;
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
@@ -188,20 +199,23 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
         rc_state(traits,
                  "call=%s op=%s type=%s target=all owner=first finish=flush contended=yes +",
                  rc_calls[mix->calls[i]].name, rc_ops[counter->op].name, counter->type);
-    rc_state(traits, "call=get_accumulate op=no_op type=%s target=all owner=first elements=1",
+    rc_state(traits,
+             "call=get_accumulate op=no_op type=%s target=all owner=first elements=1 contended=yes",
              counter->type);
 }
 
-RC_TEST(c_atomic_updates, {
-                              .section = "12.7.1",
-                              .run = updates_are_atomic,
-                              .describe = describe,
-                              .fixed.sync = &rc_syncs[RC_LOCK_ALL],
-                              .axes = {RC_FLAVOURS, RC_PARAM_AXIS("calls", mix, mixes),
-                                       RC_PARAM_AXIS("counter", counter, counters),
-                                       RC_AXIS("length", amount, lengths)},
-                              .applies = length_fits,
-                              .min_ranks = 2,
-                              .quick = {"flavour calls length", "calls counter"},
-                              .native_only = true,
-                          });
+RC_TEST(c_atomic_updates,
+        {
+            .section = "12.7.1",
+            .run = updates_are_atomic,
+            .describe = describe,
+            .axes = {RC_FLAVOURS, RC_PARAM_AXIS("calls", mix, mixes),
+                     RC_PARAM_AXIS("counter", counter, counters),
+                     RC_AXIS("length", amount, lengths), RC_RACING_LOCKS, RC_ATOMIC_HINT_AXIS},
+            .applies = calls_fit,
+            .min_ranks = 2,
+            .quick = {"flavour calls length", "calls counter"},
+            .quick_native = {"flavour locking calls:2 length", "flavour hint calls:2",
+                             "counter hint"},
+            .native_only = true,
+        });

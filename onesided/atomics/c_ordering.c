@@ -12,9 +12,13 @@ static const struct step {
     int call;
     bool writes;
 } steps[] = {
-    {"accumulate", RC_ACCUMULATE, true},     {"get_accumulate", RC_GET_ACCUMULATE, true},
-    {"fetch_and_op", RC_FETCH_AND_OP, true}, {"raccumulate", RC_RACCUMULATE, true},
-    {"read", RC_GET_ACCUMULATE, false},      {"fetch", RC_FETCH_AND_OP, false},
+    {"accumulate", RC_ACCUMULATE, true},
+    {"get_accumulate", RC_GET_ACCUMULATE, true},
+    {"fetch_and_op", RC_FETCH_AND_OP, true},
+    {"raccumulate", RC_RACCUMULATE, true},
+    {"read", RC_GET_ACCUMULATE, false},
+    {"fetch", RC_FETCH_AND_OP, false},
+    {"compare_and_swap", RC_COMPARE_AND_SWAP, true},
 };
 
 enum { LONGEST = 9000, ROUNDS = 3 };
@@ -31,6 +35,7 @@ struct issued {
     size_t count;
     int64_t *origin;
     int64_t *result;
+    int64_t before; /* what the calls before it leave, and so the comparand of a swap */
     MPI_Request request;
 };
 
@@ -40,24 +45,23 @@ static void issue(struct issued *call, const struct rc_window *window, int targe
     call->result = rc_buffer_new(RC_CELLS(call->count));
     call->origin[call->count - 1] = value;
 
-    const struct rc_operation operation = rc_plain_operation(
+    struct rc_operation operation = rc_plain_operation(
         window, target, RC_CELLS(LONGEST - call->count), (MPI_Count)call->count, MPI_INT64_T,
         call->step->writes ? MPI_REPLACE : MPI_NO_OP, call->origin, call->result);
+    operation.compare = &call->before;
     rc_calls[call->step->call].issue(&operation, &call->request);
 }
 
-/* Returns what the element holds after the call. */
-static int64_t check_and_release(struct issued *call, int index, int64_t before)
+static void check_and_release(struct issued *call, int index)
 {
     const int64_t fetched = call->result[call->count - 1];
 
     if (rc_calls[call->step->call].fetches)
-        RC_CHECK("order", fetched == before,
+        RC_CHECK("order", fetched == call->before,
                  "call %d should fetch the value of call %" PRId64 ", found that of call %" PRId64,
-                 index + 1, before, fetched);
+                 index + 1, call->before, fetched);
     rc_buffer_free(call->origin, RC_CELLS(call->count), "origin buffer");
     rc_buffer_free(call->result, RC_CELLS(call->count), "result buffer");
-    return call->step->writes ? index + 1 : before;
 }
 
 static void calls_keep_their_order(const struct rc_case *c)
@@ -72,13 +76,16 @@ static void calls_keep_their_order(const struct rc_case *c)
     for (int i = 0; i < 2 * ROUNDS; i++) {
         calls[i].step = i % 2 ? RC_PARAM(c, second) : RC_PARAM(c, first);
         calls[i].count = i % 2 ? second_counts[c->amount - sizes] : c->amount->count;
+        calls[i].before = latest;
         issue(&calls[i], window, rc_epoch_target(&epoch, 0), i + 1);
+        if (calls[i].step->writes)
+            latest = i + 1;
     }
     for (int i = 0; i < 2 * ROUNDS; i++)
         RC_MPI(MPI_Wait(&calls[i].request, MPI_STATUS_IGNORE));
     rc_epoch_close(&epoch);
     for (int i = 0; i < 2 * ROUNDS; i++)
-        latest = check_and_release(&calls[i], i, latest);
+        check_and_release(&calls[i], i);
     const int64_t found = rc_cell_own(window, c->sync, LONGEST - 1);
     RC_CHECK("order", found == latest,
              "the value of call %" PRId64 " should stay, found that of call %" PRId64, latest,

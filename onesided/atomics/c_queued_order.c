@@ -12,7 +12,10 @@ static void start_long_fetch(const struct rc_window *window, int target, int64_t
                               window->win));
 }
 
-/* Step i stores i in cells i and i + 1, so a cell tells which of two steps came last. */
+/* Step i stores i in cells i and i + 1, so a cell tells which of two steps came last.
+ * Section 12.7.1 leaves accumulates undefined whose types overlap with different sizes or
+ * displacements. That is about elements that overlap in part. Here two calls share whole elements
+ * of one predefined type, and atomicity and order are promised element by element. */
 static void make_steps(const struct rc_window *window, int target, int64_t (*operands)[2])
 {
     for (int i = 0; i < STEPS; i++) {

@@ -1,5 +1,6 @@
 /* Conflicting accesses leave an undefined value, but are no error: the places beside it keep
- * theirs, and the window works on. */
+ * theirs, and the window works on. Section 12.7 calls the outcome of such a program undefined, and
+ * does not say how far that reaches, so this is advisory. */
 #include "support/test.h"
 
 enum { BEFORE, CONTESTED, AFTER, CELLS, CALLS = 3 };
@@ -31,5 +32,6 @@ RC_TEST(c_conflicts, {
                          .traits = "call=put owner=first" RC_ON_CELL " + call=get" RC_ON_CELL,
                          .fixed = {.call = &rc_calls[RC_PUT], .target = &rc_targets[RC_ALL]},
                          .axes = {RC_FLAVOURS, RC_SHARING_SYNCS},
+                         .advisory = true,
                          .native_only = true,
                      });

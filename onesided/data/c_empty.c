@@ -3,12 +3,18 @@
 
 struct parameters {
     const struct nothing *nothing;
+    const struct constructor *constructor;
 };
 
 static const struct nothing {
     const char *name;
     enum { ZERO_COUNT, EMPTY_TYPE, NO_TARGET } kind;
 } nothings[] = {{"zero_count", ZERO_COUNT}, {"empty_type", EMPTY_TYPE}, {"proc_null", NO_TARGET}};
+
+/* An empty struct does not even name a predefined type. */
+static const struct constructor {
+    const char *name;
+} constructors[] = {{"contiguous"}, {"struct"}};
 
 static void nothing_changes(const struct rc_case *c)
 {
@@ -20,7 +26,11 @@ static void nothing_changes(const struct rc_case *c)
     int64_t result = 6;
     MPI_Datatype empty;
 
-    RC_MPI(MPI_Type_contiguous(0, MPI_INT64_T, &empty));
+    if (RC_PARAM(c, constructor) == &constructors[1])
+        RC_MPI(MPI_Type_create_struct(0, &(int){0}, &(MPI_Aint){0}, &(MPI_Datatype){MPI_INT64_T},
+                                      &empty));
+    else
+        RC_MPI(MPI_Type_contiguous(0, MPI_INT64_T, &empty));
     RC_MPI(MPI_Type_commit(&empty));
     struct rc_operation operation = rc_plain_operation(
         &window, target, 0, nothing->kind != ZERO_COUNT,
@@ -44,6 +54,11 @@ static bool is_possible(const struct rc_case *c)
     if (nothing->kind == EMPTY_TYPE && c->call->effect == RC_ACCUMULATES)
         return false;
     return !c->call->one_element || nothing->kind == NO_TARGET;
+}
+
+static bool accumulates(const struct rc_case *c)
+{
+    return c->call->effect == RC_ACCUMULATES;
 }
 
 /* A call of no elements may have null buffers, as malloc(0) can return, and a displacement just
@@ -75,6 +90,20 @@ RC_TEST(c_empty,
             .applies = is_possible,
             .quick = {"nothing call"},
             .quick_native = {"nothing call flavour", "nothing sync"},
+        },
+        {
+            /* No operator applies to such a type, but programs pass one for an empty part. */
+            .name = "empty_accumulate",
+            .section = "12.3.4",
+            .run = nothing_changes,
+            .traits = "type=int64 elements=0 nothing=empty_type",
+            RC_FIXED_PARAM(nothing, &nothings[1]),
+            .axes = {RC_BULK_CALLS, RC_FLAVOURS,
+                     RC_PARAM_AXIS("constructor", constructor, constructors)},
+            .applies = accumulates,
+            .quick = {"call:3 flavour:2 constructor"},
+            .advisory = true,
+            .native_only = true,
         },
         {
             .name = "null_buffers",

@@ -98,6 +98,49 @@ static void stride_reaches_far(const struct rc_case *c)
     RC_MPI(MPI_Comm_free(&pair));
 }
 
+/* Only the first rank's segment is long. If MPI puts both into one mapping, then the second lies
+ * far into that too. Each rank puts to the other's last cell. */
+static void far_segments_are_reached(const struct rc_case *c)
+{
+    const int long_cells = (int)(RC_PARAM(c, distance)->bytes / RC_CELLS(1));
+    const int last_cells[] = {long_cells - 1, 1};
+    MPI_Comm pair = rc_first_ranks(c, 2);
+
+    if (pair == MPI_COMM_NULL)
+        return;
+    rc_expect_slow_calls();
+    struct rc_window window = rc_window_open(
+        &(struct rc_window_spec){c->flavour, pair, .bytes = RC_CELLS(last_cells[c->rank] + 1)});
+    const struct rc_epoch epoch = rc_epoch_of(c, &window);
+    const int other = !c->rank;
+
+    check_size_attribute(&window);
+    rc_epoch_open(&epoch);
+    rc_cell_put(&window, other, last_cells[other], 100 + other);
+    RC_CHECK_EQUAL("result", rc_cell_fetch_op(&window, other, last_cells[other], MPI_SUM, 10),
+                   100 + other);
+    rc_epoch_close(&epoch);
+    RC_CHECK_EQUAL("target", rc_cell_own(&window, c->sync, last_cells[c->rank]), 110 + c->rank);
+    rc_window_close(&window);
+    RC_MPI(MPI_Comm_free(&pair));
+}
+
+/* A library that gives all of a window pages at once takes seconds over gigabytes. That is left to
+ * the full level. */
+static const char *needs_allocation_on_demand(const struct rc_case *c)
+{
+    enum { TRIAL_BYTES = 16 << 20 };
+    const uint64_t before = rc_resident_bytes();
+    struct rc_window window = rc_window_open(
+        &(struct rc_window_spec){c->flavour, c->comm, .bytes = c->rank ? 16 : TRIAL_BYTES});
+    const bool has_pages = rc_on_any_rank(c->comm, rc_resident_bytes() > before + TRIAL_BYTES / 2);
+
+    rc_window_close(&window);
+    if (has_pages && !rc_full_level)
+        return "the library touches all of an allocated window, so this is left to the full level";
+    return rc_needs_much_memory(c);
+}
+
 static bool is_sparse(const struct rc_case *c)
 {
     const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
@@ -143,6 +186,18 @@ RC_TEST(c_far_offsets,
             .applies = is_sparse,
             .precondition = rc_needs_sparse_memory,
             .quick = {"flavour call"},
+            .native_only = true,
+        },
+        {
+            .name = "one_long_segment",
+            .section = "12.2.2",
+            .run = far_segments_are_reached,
+            .traits = RC_CELL_PUTS " distance=past_2g + " RC_CELL_FETCHES " distance=past_2g",
+            RC_FIXED_PARAM(distance, &distances[2]),
+            .axes = {RC_FLAVOURS},
+            .applies = is_allocated,
+            .precondition = needs_allocation_on_demand,
+            .min_ranks = 2,
             .native_only = true,
         },
         {

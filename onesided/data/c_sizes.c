@@ -43,6 +43,22 @@ static void sizes_around_limit_arrive(const struct rc_case *c)
         check_count(c, count - header);
 }
 
+/* No two protocols have the same header, and some packets are a little over the round number. So
+ * this goes through that whole range, in bytes, with the last size that fits beside a header of
+ * whole words and the first that does not. */
+enum { LONGEST_HEADER = 160, MOST_EXCESS = 64 };
+
+static void sizes_beside_any_header_arrive(const struct rc_case *c)
+{
+    const size_t word = (size_t)rc_rounds(8, 2);
+
+    for (size_t bytes = c->amount->count - LONGEST_HEADER; bytes <= c->amount->count + MOST_EXCESS;
+         bytes += word) {
+        check_count(c, bytes);
+        check_count(c, bytes + 1);
+    }
+}
+
 static void large_sizes_arrive(const struct rc_case *c)
 {
     /* Some libraries send each element of a padded type on its own. */
@@ -85,6 +101,12 @@ static void describe_around(const struct rc_case *c, struct rc_traits *traits)
         rc_state(traits, "elements=%zu", count - HEADER_BYTES / c->type->extent);
 }
 
+static void describe_headers(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "elements=%zu elements=%zu elements=%zu", c->amount->count - LONGEST_HEADER,
+             c->amount->count + 1, c->amount->count + MOST_EXCESS + 1);
+}
+
 static void describe_large(const struct rc_case *c, struct rc_traits *traits)
 {
     rc_state(traits, "elements=%zu", c->amount->count / c->type->extent + 3);
@@ -99,6 +121,17 @@ RC_TEST(c_sizes,
                      RC_AXIS("limit", amount, limits)},
             .quick = {"call limit"},
             .quick_native = {"call flavour limit", "call type limit", "sync limit"},
+        },
+        {
+            .name = "headers",
+            .section = "12.3",
+            .run = sizes_beside_any_header_arrive,
+            .describe = describe_headers,
+            .fixed.type = &rc_types[RC_UINT8],
+            .axes = {RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT), RC_SYNCS,
+                     RC_AXIS_SLICE("limit", amount, limits + 4, 9)},
+            .quick = {""},
+            .native_only = true,
         },
         {
             .name = "large",

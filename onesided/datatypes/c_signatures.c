@@ -5,6 +5,7 @@
 struct parameters {
     const struct repetition *repetition;
     const struct room *room;
+    const struct room *source; /* the spacing of the side that is read */
 };
 
 /* Blocks of `length` elements, `stride` apart: one vector, or many instances of one block. */
@@ -81,37 +82,55 @@ static enum rc_side_index written_side(const struct rc_case *c)
 
 static size_t roomy_index(const struct rc_case *c, enum rc_side_index side, size_t i)
 {
-    return side == written_side(c) ? i * RC_PARAM(c, room)->stride : i;
+    if (side == written_side(c))
+        return i * RC_PARAM(c, room)->stride;
+    return side == read_side(c) ? i * RC_PARAM(c, source)->stride : i;
+}
+
+/* Returns the datatype, which the caller frees. */
+static MPI_Datatype space_out(struct rc_side *side, int count, const struct room *spacing)
+{
+    MPI_Datatype strided;
+
+    RC_MPI(MPI_Type_vector(count, 1, (int)spacing->stride, MPI_INT32_T, &strided));
+    RC_MPI(MPI_Type_commit(&strided));
+    side->count = spacing->stride > 1 ? 1 : count;
+    side->type = spacing->stride > 1 ? strided : MPI_INT32_T;
+    return strided;
 }
 
 static void spare_room_is_left_alone(const struct rc_case *c)
 {
-    const int stride = (int)RC_PARAM(c, room)->stride;
-    const int room = (int)c->amount->count + 5;
+    const int count = (int)c->amount->count;
+    const int room = count + 5;
     struct rc_transfer transfer = rc_one_call_of(c);
-    MPI_Datatype strided;
 
     transfer.span = 2 * (size_t)room;
     transfer.index = roomy_index;
     struct rc_transfer_run *run = rc_transfer_begin_case(&transfer, c);
-    RC_MPI(MPI_Type_vector(room, 1, stride, MPI_INT32_T, &strided));
-    RC_MPI(MPI_Type_commit(&strided));
     struct rc_operation operation = rc_transfer_operation(run, 0);
-    struct rc_side *side = c->call->fetches ? &operation.result : &operation.target;
-    side->count = stride > 1 ? 1 : room;
-    side->type = stride > 1 ? strided : MPI_INT32_T;
+    MPI_Datatype written = space_out(c->call->fetches ? &operation.result : &operation.target, room,
+                                     RC_PARAM(c, room));
+    MPI_Datatype read =
+        space_out(read_side(c) == RC_TARGET_SIDE ? &operation.target : &operation.origin, count,
+                  RC_PARAM(c, source));
     rc_transfer_end_with(run, &operation);
-    RC_MPI(MPI_Type_free(&strided));
+    RC_MPI(MPI_Type_free(&written));
+    RC_MPI(MPI_Type_free(&read));
 }
 
 static void describe_room(const struct rc_case *c, struct rc_traits *traits)
 {
     const char *side = c->call->fetches ? "result" : "target";
+    const char *source = read_side(c) == RC_TARGET_SIDE ? "target" : "origin";
 
     rc_state(traits, "roomy=%s", side);
     if (RC_PARAM(c, room) != rooms)
-        rc_state(traits, "derived=%s scattered=%s piece=1 pieces=%zu", side, side,
-                 c->amount->count);
+        rc_state(traits, "derived=%s scattered=%s", side, side);
+    if (RC_PARAM(c, source) != rooms)
+        rc_state(traits, "derived=%s scattered=%s", source, source);
+    if (RC_PARAM(c, room) != rooms || RC_PARAM(c, source) != rooms)
+        rc_state(traits, "piece=1 pieces=%zu", c->amount->count);
 }
 
 static bool copies(const struct rc_case *c)
@@ -142,9 +161,10 @@ RC_TEST(c_signatures,
             .section = "12.3.1",
             .run = spare_room_is_left_alone,
             .describe = describe_room,
-            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_PARAM_AXIS("spacing", room, rooms), AMOUNTS},
+            .axes = {RC_FLAVOURS, RC_BULK_CALLS, RC_PARAM_AXIS("spacing", room, rooms), AMOUNTS,
+                     RC_LATER_PARAM_AXIS("source", source, rooms)},
             .applies = copies,
-            .quick_native = {"call spacing"},
+            .quick_native = {"call spacing source"},
         },
         {
             /* The standard's words allow it, but libraries take these sides to be equal. */
@@ -153,6 +173,7 @@ RC_TEST(c_signatures,
             .run = spare_room_is_left_alone,
             .describe = describe_room,
             .fixed.amount = rc_amounts,
+            RC_FIXED_PARAM(source, rooms),
             .axes = {RC_BULK_CALLS, RC_PARAM_AXIS("spacing", room, rooms)},
             .applies = accumulates,
             .advisory = true,

@@ -86,11 +86,18 @@ static const struct loop {
     enum rc_mode mode;
     int call;
 } loops[] = {
-    {"puts", CALLS, RC_LOCK_ALL, RC_PUT},         {"accumulates", CALLS, RC_FENCE, RC_ACCUMULATE},
-    {"gets", BATCHES, RC_LOCK, RC_GET},           {"unflushed_gets", CALLS, RC_LOCK, RC_GET},
-    {"requests", REQUESTS, RC_LOCK_ALL, RC_RPUT}, {"fetches", FLUSH, RC_LOCK_ALL, RC_FETCH_AND_OP},
-    {"flushes", FLUSH, RC_LOCK_ALL, RC_PUT},      {"locks", EPOCHS, RC_LOCK, RC_PUT},
-    {"fences", EPOCHS, RC_FENCE, RC_PUT},         {"posts", EPOCHS, RC_PSCW, RC_PUT},
+    {"puts", CALLS, RC_LOCK_ALL, RC_PUT},
+    {"accumulates", CALLS, RC_FENCE, RC_ACCUMULATE},
+    {"gets", BATCHES, RC_LOCK, RC_GET},
+    {"unflushed_gets", CALLS, RC_LOCK, RC_GET},
+    {"requests", REQUESTS, RC_LOCK_ALL, RC_RPUT},
+    {"fetches", FLUSH, RC_LOCK_ALL, RC_FETCH_AND_OP},
+    {"flushes", FLUSH, RC_LOCK_ALL, RC_PUT},
+    {"locks", EPOCHS, RC_LOCK, RC_PUT},
+    {"fences", EPOCHS, RC_FENCE, RC_PUT},
+    {"posts", EPOCHS, RC_PSCW, RC_PUT},
+    {"shared_locks", EPOCHS, RC_LOCK_SHARED, RC_PUT},
+    {"lock_alls", EPOCHS, RC_LOCK_ALL, RC_PUT},
 };
 
 static bool has_its_flavour(const struct rc_case *c)

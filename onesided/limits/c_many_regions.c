@@ -94,6 +94,46 @@ static const char *needs_room(const struct rc_case *c)
     return count == c->amount->count ? NULL : "the library does not attach so many regions";
 }
 
+/* A library may refuse a region if a resource is scarce, which a few dozen pages are not. Some have
+ * a table of fixed size all the same. Their entries record that size, so that it shows if it falls.
+ */
+static const struct rc_amount capacities[] = {{"32", 32}, {"48", 48}, {"64", 64}};
+
+static void regions_are_accepted(const struct rc_case *c)
+{
+    struct regions r;
+
+    open_regions(&r, c, c->amount->count);
+    RC_CHECK_EQUAL("capacity", attach_until_refused(&r), r.count);
+    close_regions(&r);
+}
+
+/* Each region is at an address that no earlier one had, and only a few are attached at a time. So a
+ * library that keeps anything of a detached region fills its table. */
+enum { PASSING_REGIONS = 150 };
+static const struct rc_amount stays[] = {{"1", 1}, {"3", 3}};
+
+static void detached_regions_make_room(const struct rc_case *c)
+{
+    const size_t attached = c->amount->count;
+    struct regions r;
+
+    open_regions(&r, c, PASSING_REGIONS);
+    for (size_t i = 0; i < PASSING_REGIONS + attached; i++) {
+        /* The factor shuffles the addresses, so that regions go in at every place of the table. */
+        const size_t coming = i * 67 % PASSING_REGIONS * SPACING;
+
+        if (i >= attached)
+            RC_MPI(MPI_Win_detach(r.window.win,
+                                  r.memory + (i - attached) * 67 % PASSING_REGIONS * SPACING));
+        if (i < PASSING_REGIONS) {
+            RC_MPI(MPI_Win_attach(r.window.win, r.memory + coming, 64));
+            access_word(&r, coming);
+        }
+    }
+    close_regions(&r);
+}
+
 /* A peer may cache the table of attached regions, and use a counter of changes to tell whether its
  * copy is current. After some of these numbers of moves, a narrow counter has its old value
  * again. */
@@ -127,6 +167,11 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
     rc_state(traits, RC_ON_WORD " regions=%zu", c->amount->count);
 }
 
+static void describe_capacity(const struct rc_case *c, struct rc_traits *traits)
+{
+    rc_state(traits, "regions=%zu", c->amount->count);
+}
+
 #define DYNAMIC .section = "12.2.4", .fixed.flavour = &rc_flavours[RC_DYNAMIC], .native_only = true
 #define PUT_AND_GET RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)
 
@@ -136,6 +181,11 @@ RC_TEST(c_many_regions,
          .precondition = needs_room},
         {DYNAMIC, .name = "refused", .run = accepted_regions_are_reached, .describe = describe,
          .fixed.call = &rc_calls[RC_PUT], .fixed.amount = &numbers[3], .advisory = true},
+        {DYNAMIC, .name = "capacity", .run = regions_are_accepted, .describe = describe_capacity,
+         .axes = {RC_AXIS("number", amount, capacities)}},
+        {DYNAMIC, .name = "passing", .run = detached_regions_make_room, .describe = describe,
+         .traits = "detaches=yes", .fixed.call = &rc_calls[RC_PUT],
+         .axes = {RC_AXIS("number", amount, stays)}},
         {DYNAMIC, .name = "changed", .run = changed_region_is_reached,
          .traits = RC_ON_WORD " regions=1 detaches=yes",
          .axes = {RC_AXIS("moves", amount, moves), PUT_AND_GET}});

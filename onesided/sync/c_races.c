@@ -224,7 +224,7 @@ RC_TEST(c_races,
         },
         {
             .name = "late_message",
-            .section = "12.7.3",
+            .section = "2.9",
             .run = polling_answers_a_message,
             .traits = "polls=yes sync=pscw call=put" RC_ON_CELL " + traffic=ssend",
             .fixed.flavour = &rc_flavours[RC_SHARED],

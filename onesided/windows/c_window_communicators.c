@@ -25,6 +25,42 @@ static void window_follows_communicator(const struct rc_case *c)
     RC_MPI(MPI_Comm_free(&comm));
 }
 
+/* The communicator that the siblings were split from. */
+static MPI_Comm parent;
+
+/* All siblings make their windows at the same moment, and all give up if one fails. */
+static bool create_together(struct rc_window *window)
+{
+    RC_MPI(MPI_Barrier(parent));
+    return !rc_on_any_rank(parent, !rc_window_create(window, 1, MPI_INFO_NULL));
+}
+
+/* Siblings have the same context and the same ranks, so whatever a library names after those can
+ * collide. Each has data of its own, and all have their epochs open at once. */
+static void siblings_stay_apart(const struct rc_case *c)
+{
+    MPI_Comm comm;
+
+    parent = c->comm;
+    RC_MPI(MPI_Comm_split(parent, c->rank % 2, c->rank, &comm));
+    for (int round = 0; round < rc_rounds(3, 20); round++) {
+        struct rc_transfer transfer = rc_one_call_of(c);
+
+        transfer.seed = rc_mix(c->seed, (uint64_t)round * 2 + (uint64_t)c->rank % 2);
+        struct rc_window window = rc_window_open(&(struct rc_window_spec){
+            c->flavour, comm, rc_transfer_bytes(&transfer, c->size), .create = create_together});
+        struct rc_transfer_run *run = rc_transfer_begin(&transfer, &window);
+        rc_epoch_open(&run->epoch);
+        rc_transfer_call(run);
+        RC_MPI(MPI_Barrier(parent));
+        rc_epoch_close(&run->epoch);
+        RC_MPI(MPI_Barrier(parent));
+        rc_transfer_end(run);
+        rc_window_close(&window);
+    }
+    RC_MPI(MPI_Comm_free(&comm));
+}
+
 static void window_on_self_works(const struct rc_case *c)
 {
     const struct rc_transfer transfer = rc_transfer_of(c);
@@ -81,6 +117,16 @@ RC_TEST(c_window_communicators,
             .axes = {RC_FLAVOURS, RC_PARAM_AXIS("split", split, splits), RC_SYNCS, RC_CALLS},
             .quick = {"flavour split"},
             .quick_native = {"flavour split sync", "split call"},
+        },
+        {
+            .name = "two_pairs",
+            .section = "12.2",
+            .run = siblings_stay_apart,
+            .traits = "comm=siblings",
+            .fixed.call = &rc_calls[RC_GET_ACCUMULATE],
+            .axes = {RC_FLAVOURS, RC_AXIS_SLICE("sync", sync, rc_syncs + RC_LOCK_ALL, 3)},
+            .min_ranks = 4,
+            .native_only = true,
         },
         {
             .name = "comm_self",

@@ -1,6 +1,5 @@
 /* Hints that are true change no result, and a window reports none that it was not given.
  * c_window_hints has the promises that a hint leaves standing. */
-#include "support/runtime/deprecated.h"
 #include "support/test.h"
 
 struct parameters {
@@ -41,36 +40,20 @@ static void hint_set_later_changes_no_result(const struct rc_case *c)
 {
     struct rc_transfer transfer = rc_transfer_of(c);
     struct rc_window window = rc_window_zeroed(c, rc_transfer_bytes(&transfer, c->size));
-    MPI_Info info = rc_info_from(RC_PARAM(c, hint)->text);
 
-    RC_MPI(MPI_Win_set_info(window.win, info));
-    RC_MPI(MPI_Info_free(&info));
+    rc_window_set_hints(&window, RC_PARAM(c, hint)->text);
     rc_transfer_check(&transfer, &window);
     rc_window_close(&window);
 }
 
-/* Returns "" for a key that the library leaves out. */
-static const char *reported(MPI_Win win, const char *key, char value[MPI_MAX_INFO_VAL + 1])
-{
-    MPI_Info info = MPI_INFO_NULL;
-    int present = 0;
-
-    RC_MPI(MPI_Win_get_info(win, &info));
-    RC_MPI(rc_info_value(info, key, MPI_MAX_INFO_VAL + 1, value, &present));
-    /* The object is the caller's own, so this must not reach the window. */
-    RC_MPI(MPI_Info_set(info, key, "changed"));
-    RC_MPI(MPI_Info_free(&info));
-    return present ? value : "";
-}
-
 /* A library may leave a key out, but a value that it reports must be one of these. */
-static void check_reported(MPI_Win win, const char *key, const char *value, const char *alternative)
+static void check_reported(const struct rc_window *window, const char *key, const char *value,
+                           const char *alternative)
 {
-    char room[MPI_MAX_INFO_VAL + 1];
-    const char *found = reported(win, key, room);
+    const struct rc_hint_value found = rc_window_reported(window, key);
 
-    RC_CHECK("hint", !*found || !strcmp(found, value) || !strcmp(found, alternative),
-             "%s should be \"%s\", found \"%s\"", key, value, found);
+    RC_CHECK("hint", !*found.text || !strcmp(found.text, value) || !strcmp(found.text, alternative),
+             "%s should be \"%s\", found \"%s\"", key, value, found.text);
 }
 
 static void reported_hints_are_true(const struct rc_case *c)
@@ -79,10 +62,10 @@ static void reported_hints_are_true(const struct rc_case *c)
     struct rc_window hinted = rc_window_open(
         &(struct rc_window_spec){c->flavour, c->comm, RC_CELLS(1), .hints = hints[0].text});
 
-    check_reported(plain.win, "no_locks", "false", "false");
-    check_reported(plain.win, "accumulate_ops", "same_op_no_op", "same_op_no_op");
-    check_reported(plain.win, "same_size", "false", "false");
-    check_reported(hinted.win, "no_locks", "true", "false");
+    check_reported(&plain, "no_locks", "false", "false");
+    check_reported(&plain, "accumulate_ops", "same_op_no_op", "same_op_no_op");
+    check_reported(&plain, "same_size", "false", "false");
+    check_reported(&hinted, "no_locks", "true", "false");
     rc_window_close(&hinted);
     rc_window_close(&plain);
 }
@@ -91,25 +74,83 @@ static void other_hints_stay(const struct rc_case *c)
 {
     struct rc_window window = rc_window_open(&(struct rc_window_spec){
         c->flavour, c->comm, RC_CELLS(2), .hints = "no_locks=true accumulate_ordering=none"});
-    MPI_Info info = rc_info_from("accumulate_ops=same_op");
-    char rooms[3][MPI_MAX_INFO_VAL + 1];
-    const char *no_locks = reported(window.win, "no_locks", rooms[0]);
-    const char *ordering = reported(window.win, "accumulate_ordering", rooms[1]);
+    const struct rc_hint_value no_locks = rc_window_reported(&window, "no_locks");
+    const struct rc_hint_value ordering = rc_window_reported(&window, "accumulate_ordering");
 
-    RC_MPI(MPI_Win_set_info(window.win, info));
-    RC_CHECK_TEXT("hint", reported(window.win, "no_locks", rooms[2]), no_locks);
-    RC_CHECK_TEXT("hint", reported(window.win, "accumulate_ordering", rooms[2]), ordering);
-    RC_MPI(MPI_Info_free(&info));
+    rc_window_set_hints(&window, "accumulate_ops=same_op");
+    RC_CHECK_TEXT("hint", rc_window_reported(&window, "no_locks").text, no_locks.text);
+    RC_CHECK_TEXT("hint", rc_window_reported(&window, "accumulate_ordering").text, ordering.text);
     rc_window_close(&window);
+}
+
+static void defaults_are_reported(const struct rc_case *c)
+{
+    static const char *const keys[] = {"no_locks", "accumulate_ordering", "accumulate_ops",
+                                       "same_size", "same_disp_unit"};
+    struct rc_window window = rc_window_zeroed(c, RC_CELLS(2));
+
+    for (size_t i = 0; i < RC_COUNT(keys); i++)
+        RC_CHECK("hint", *rc_window_reported(&window, keys[i]).text,
+                 "MPI_Win_get_info leaves out %s, which has a default", keys[i]);
+    rc_window_close(&window);
+}
+
+#define ALIGNMENT_KEY "mpi_minimum_memory_alignment"
+enum { ALIGNMENT = 4096 };
+
+static struct rc_window open_aligned(const struct rc_case *c)
+{
+    return rc_window_hinted(c, RC_CELLS(6), ALIGNMENT_KEY "=4096");
+}
+
+/* A library may have the hint before it claims MPI 4, so it is asked for two aligned blocks. */
+static const char *needs_alignment_hint(const struct rc_case *c)
+{
+    MPI_Info info = rc_info_from(ALIGNMENT_KEY "=4096");
+    void *blocks[2];
+    bool aligned = true;
+
+    (void)c;
+    for (size_t i = 0; i < RC_COUNT(blocks); i++) {
+        RC_MPI(MPI_Alloc_mem(RC_CELLS(6), info, &blocks[i]));
+        aligned = aligned && (uintptr_t)blocks[i] % ALIGNMENT == 0;
+    }
+    for (size_t i = 0; i < RC_COUNT(blocks); i++)
+        RC_MPI(MPI_Free_mem(blocks[i]));
+    RC_MPI(MPI_Info_free(&info));
+    return aligned || MPI_VERSION >= 4 ? NULL : "the library lacks the hint " ALIGNMENT_KEY;
+}
+
+/* The later segments of a shared window follow the first directly. */
+static void check_alignment(const struct rc_case *c, const struct rc_window *window)
+{
+    if (c->rank == 0 || c->flavour != &rc_flavours[RC_SHARED])
+        RC_CHECK_EQUAL("alignment", (uintptr_t)window->base % ALIGNMENT, 0);
 }
 
 static void alignment_is_honoured(const struct rc_case *c)
 {
-    struct rc_window window = rc_window_open(&(struct rc_window_spec){
-        c->flavour, c->comm, RC_CELLS(3), .hints = "mpi_minimum_memory_alignment=4096"});
+    struct rc_window window = open_aligned(c);
 
-    RC_CHECK_EQUAL("alignment", (uintptr_t)window.base % 4096, 0);
+    check_alignment(c, &window);
     rc_window_close(&window);
+}
+
+/* Of the hints that a library knows, MPI_Win_get_info gives only those that it has not ignored. */
+static void reported_alignment_holds(const struct rc_case *c)
+{
+    struct rc_window window = open_aligned(c);
+
+    if (strtol(rc_window_reported(&window, ALIGNMENT_KEY).text, NULL, 10) == ALIGNMENT)
+        check_alignment(c, &window);
+    else
+        rc_skip_after_all("the window does not report the hint " ALIGNMENT_KEY);
+    rc_window_close(&window);
+}
+
+static bool mpi_allocates(const struct rc_case *c)
+{
+    return !rc_takes_memory(c->flavour);
 }
 
 static void describe(const struct rc_case *c, struct rc_traits *traits)
@@ -154,6 +195,25 @@ RC_TEST(c_window_info,
             .section = "12.2.2",
             .run = alignment_is_honoured,
             .fixed.flavour = &rc_flavours[RC_ALLOCATE],
-            .precondition = rc_needs_mpi_4,
+            .precondition = needs_alignment_hint,
             .advisory = true,
+        },
+        {
+            .name = "reported_alignment",
+            .section = "12.2.7",
+            .run = reported_alignment_holds,
+            .traits = "hint=alignment",
+            .axes = {RC_FLAVOURS},
+            .applies = mpi_allocates,
+            .precondition = needs_alignment_hint,
+            .native_only = true,
+        },
+        {
+            /* Only the hints that a library supports must be there, and it need not say which. */
+            .name = "defaults",
+            .section = "12.2.7",
+            .run = defaults_are_reported,
+            .axes = {RC_FLAVOURS},
+            .advisory = true,
+            .native_only = true,
         });

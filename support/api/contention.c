@@ -1,9 +1,17 @@
 #include "support/api/contention.h"
 
-#include "support/api/epoch.h"
 #include "support/runtime/check.h"
 
-enum { STEPS_BETWEEN_POLLS = 4, HOPELESS_SECONDS = 20 };
+#include <string.h>
+
+const struct rc_sync rc_racing_locks[] = {
+    {"all", RC_LOCK_ALL, .opening_assert = 0},
+    {"shared", RC_LOCK_SHARED, .opening_assert = 0},
+    {"all_nocheck", RC_LOCK_ALL, .opening_assert = MPI_MODE_NOCHECK},
+    {"shared_nocheck", RC_LOCK_SHARED, .opening_assert = MPI_MODE_NOCHECK},
+};
+
+enum { STEPS_BETWEEN_POLLS = 4, LONELY_STEPS = 16, HOPELESS_SECONDS = 20 };
 
 static const double shortest_pause = 2e-6;
 static const double longest_pause = 0.05;
@@ -30,6 +38,7 @@ int64_t rc_contend(MPI_Comm comm, int wanted, bool (*step)(void *context), void 
 {
     MPI_Request all_finished = MPI_REQUEST_NULL;
     int64_t steps = 0;
+    int64_t last_met = 0; /* the step that last saw another rank */
     int interleavings = 0;
     bool finished = false;
     double finished_at = 0;
@@ -42,10 +51,14 @@ int64_t rc_contend(MPI_Comm comm, int wanted, bool (*step)(void *context), void 
         for (int i = 0; i < STEPS_BETWEEN_POLLS; i++, steps++) {
             if (step(context)) {
                 interleavings += interleavings < wanted;
+                last_met = steps;
                 next_pause = 0;
             }
         }
         rc_yield(comm);
+        /* A library may answer other ranks only while this one holds the lock that they ask for. */
+        if (steps - last_met > LONELY_STEPS)
+            rc_give_way(comm);
         if (interleavings > before)
             last_interleaving = MPI_Wtime();
         if (finished) {
@@ -64,4 +77,17 @@ int64_t rc_contend(MPI_Comm comm, int wanted, bool (*step)(void *context), void 
     RC_CHECK("contention", interleavings == wanted,
              "in %d seconds, no update of another rank showed", HOPELESS_SECONDS);
     return steps;
+}
+
+void rc_contend_at_first_rank(const struct rc_case *c, const struct rc_window *window,
+                              bool (*step)(void *context), void *context, void *outcome)
+{
+    const struct rc_epoch epoch = {window, c->sync, c->size - c->rank, 1};
+
+    rc_epoch_open(&epoch);
+    rc_contend(c->comm, rc_rounds(10, 100), step, context);
+    RC_MPI(MPI_Barrier(c->comm));
+    RC_MPI(MPI_Win_sync(window->win));
+    memcpy(outcome, window->base, window->bytes);
+    rc_epoch_close(&epoch);
 }

@@ -211,3 +211,26 @@ void rc_check_level_heap(const struct rc_case *c, struct rc_cycles cycles,
     /* If one gauge has ended the measurement early, the others may yet have levelled off. */
     check_gauges(&trend, holds_anywhere(&trend, exceeds_any_pool) ? exceeds_any_pool : grows);
 }
+
+void rc_check_level_process(void (*cycle)(void *context), void *context)
+{
+    enum { WARM_UP = 2, MEASURED = 3 };
+    struct trend trend = {MPI_COMM_NULL, cycle, context, .cycles = WARM_UP + MEASURED};
+
+    for (int i = 0; i < WARM_UP; i++)
+        cycle(context);
+    if (RUNNING_ON_VALGRIND)
+        show_growth_to_valgrind(MEASURED, cycle, context);
+    for (int round = 0; round < MEASURED && !RUNNING_ON_VALGRIND; round++) {
+        const struct reading start = read_gauges();
+
+        rc_growth_span(1, cycle, context);
+        trend.last = read_gauges();
+        for (size_t i = 0; i < GAUGES; i++) {
+            const double growth = (double)(trend.last.values[i] - start.values[i]);
+            if (round == 0 || growth < trend.slowest[i])
+                trend.slowest[i] = growth;
+        }
+    }
+    check_gauges(&trend, grows);
+}

@@ -20,6 +20,10 @@ struct rc_cycles {
 void rc_check_level_heap(const struct rc_case *c, struct rc_cycles cycles,
                          void (*cycle)(void *context), void *context);
 
+/* For a cycle that starts and ends MPI, and so is too slow for long spans and has no communicator.
+ * The case fails if something grows in every one of a few cycles, after the first two. */
+void rc_check_level_process(void (*cycle)(void *context), void *context);
+
 /* The number of entries in a directory such as /proc/self/fd; 0 if it cannot be read. */
 size_t rc_count_entries(const char *directory);
 

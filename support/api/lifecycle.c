@@ -55,16 +55,37 @@ __attribute__((noinline)) static void rc_later_session(MPI_Session *session)
     RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session));
 }
 
-struct rc_session rc_session_open(const char *tag)
+static MPI_Session start_session(void)
 {
     static atomic_bool had_session;
-    struct rc_session s;
-    MPI_Group group;
+    MPI_Session session;
 
     if (atomic_exchange(&had_session, true))
-        rc_later_session(&s.session);
+        rc_later_session(&session);
     else
-        RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &s.session));
+        RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session));
+    return session;
+}
+
+void rc_session_open_and_close(void *context)
+{
+    MPI_Session session = start_session();
+    MPI_Group group;
+    int size = 0;
+
+    (void)context;
+    RC_MPI(MPI_Group_from_session_pset(session, "mpi://SELF", &group));
+    RC_MPI(MPI_Group_size(group, &size));
+    RC_CHECK_EQUAL("size", size, 1);
+    RC_MPI(MPI_Group_free(&group));
+    RC_MPI(MPI_Session_finalize(&session));
+}
+
+struct rc_session rc_session_open(const char *tag)
+{
+    struct rc_session s = {.session = start_session()};
+    MPI_Group group;
+
     rc_watchdog_install();
     RC_MPI(MPI_Group_from_session_pset(s.session, "mpi://WORLD", &group));
     RC_MPI(MPI_Comm_create_from_group(group, tag, MPI_INFO_NULL, MPI_ERRORS_RETURN, &s.comm));
@@ -98,6 +119,12 @@ struct rc_session rc_session_open(const char *tag)
 void rc_session_close(struct rc_session *session)
 {
     (void)session;
+}
+
+void rc_session_open_and_close(void *context)
+{
+    (void)context;
+    rc_die("a session needs the precondition rc_needs_sessions");
 }
 
 #endif

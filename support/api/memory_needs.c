@@ -2,6 +2,7 @@
 
 #include "common/job_limits.h"
 #include "support/api/window.h"
+#include "support/runtime/bloat.h"
 #include "support/runtime/check.h"
 
 #include <sys/mman.h>
@@ -69,4 +70,12 @@ const char *rc_needs_much_memory(const struct rc_case *c)
     if (rc_on_any_rank(c->comm, rc_memory_limit("") < much_memory))
         return "the job needs 16 GiB of memory";
     return rc_needs_sparse_memory(c);
+}
+
+uint64_t rc_memory_ceiling(const struct rc_case *c)
+{
+    const uint64_t most = UINT64_C(512) << 20;
+    const uint64_t share = rc_memory_limit("") / 4 / (uint64_t)c->size;
+
+    return rc_resident_bytes() + (share < most ? share : most);
 }

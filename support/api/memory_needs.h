@@ -9,4 +9,8 @@
 const char *rc_needs_sparse_memory(const struct rc_case *c);
 const char *rc_needs_much_memory(const struct rc_case *c);
 
+/* For a case that makes the library hold more and more. It must stop once rc_resident_bytes has
+ * passed this figure, which allows 512 MiB more, or less in a small job. */
+uint64_t rc_memory_ceiling(const struct rc_case *c);
+
 #endif

@@ -61,7 +61,7 @@ static void add_hints(MPI_Info *info, const char *hints)
     char key[64];
     char value[64];
 
-    if (!hints)
+    if (!hints || !*hints)
         return;
     if (*info == MPI_INFO_NULL)
         RC_MPI(MPI_Info_create(info));
@@ -202,8 +202,13 @@ void rc_window_close(struct rc_window *window)
 
 struct rc_window rc_window_zeroed(const struct rc_case *c, size_t bytes)
 {
-    struct rc_window window = rc_window_open(
-        &(struct rc_window_spec){.flavour = c->flavour, .comm = c->comm, .bytes = bytes});
+    return rc_window_hinted(c, bytes, NULL);
+}
+
+struct rc_window rc_window_hinted(const struct rc_case *c, size_t bytes, const char *hints)
+{
+    struct rc_window window =
+        rc_window_open(&(struct rc_window_spec){c->flavour, c->comm, bytes, .hints = hints});
     void *zeros = rc_alloc(bytes, 1);
 
     rc_window_store(&window, c->sync, 0, zeros, bytes);

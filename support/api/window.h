@@ -55,6 +55,8 @@ bool rc_window_create(struct rc_window *w, int unit, MPI_Info info);
 
 /* A window of the case's flavour on its communicator, zeroed and ready for any epoch. */
 struct rc_window rc_window_zeroed(const struct rc_case *c, size_t bytes);
+/* The same with hints, as rc_info_from takes them. */
+struct rc_window rc_window_hinted(const struct rc_case *c, size_t bytes, const char *hints);
 
 /* The displacement to pass for a byte offset into a rank's memory. */
 MPI_Aint rc_displacement(const struct rc_window *window, int rank, size_t offset);
@@ -68,7 +70,7 @@ void rc_window_drop_borrowed(void);
 const char *rc_needs_mpi_4(const struct rc_case *c);
 const char *rc_needs_unified_model(const struct rc_case *c);
 
-/* An info object from "key=value key=value"; MPI_INFO_NULL from NULL. */
+/* An info object from "key=value key=value"; MPI_INFO_NULL from NULL or "". */
 MPI_Info rc_info_from(const char *hints);
 
 /* Collective. The case's first `count` ranks get a communicator, the others MPI_COMM_NULL. */

@@ -11,7 +11,7 @@
 
 static uint64_t bytes_at_start;
 
-static uint64_t resident_bytes(void)
+uint64_t rc_resident_bytes(void)
 {
     return rc_proc_number("/proc/self/statm", 1) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
@@ -20,7 +20,7 @@ void rc_bloat_watch(void)
 {
     const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
 
-    bytes_at_start = resident_bytes();
+    bytes_at_start = rc_resident_bytes();
     if (score >= 0) {
         dprintf(score, "1000");
         close(score);
@@ -38,5 +38,5 @@ bool rc_is_bloated(void)
     if (time.tv_nsec == last_look.tv_nsec || !rc_under_harness() || RUNNING_ON_VALGRIND)
         return false;
     last_look = time;
-    return resident_bytes() > bytes_at_start + (UINT64_C(1) << 30);
+    return rc_resident_bytes() > bytes_at_start + (UINT64_C(1) << 30);
 }

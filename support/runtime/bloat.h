@@ -5,6 +5,9 @@
 #define RC_BLOAT_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+uint64_t rc_resident_bytes(void);
 
 /* Call before the first case. If a single case then uses up the node's memory, the kernel kills a
  * rank, and not some other process. */
