@@ -65,7 +65,8 @@ static bool is_in_effect(const struct block *block, const struct stack *stack,
 
     FOR_EACH (with, &conditions)
         holds = holds || is_met_with_variant(*with, &variant, facts);
-    holds = holds && variant.to_verify.count > 0 &&
+    /* Hints come from the program, so no setting can stand for them. */
+    holds = holds && variant.to_verify.count > 0 && !block_value(block, "hint") &&
             rc_condition_holds(join(&variant.shows, " "), facts);
     FOR_EACH (setting, &variant.to_verify)
         holds = holds && probe_ran_with(probe, *setting);
