@@ -95,8 +95,7 @@ static const char *needs_room(const struct rc_case *c)
 }
 
 /* A library may refuse a region if a resource is scarce, which a few dozen pages are not. Some have
- * a table of fixed size all the same. Their entries record that size, so that it shows if it falls.
- */
+ * a table of fixed size all the same. The standard names no number, so this is advisory. */
 static const struct rc_amount capacities[] = {{"32", 32}, {"48", 48}, {"64", 64}};
 
 static void regions_are_accepted(const struct rc_case *c)
@@ -182,6 +181,7 @@ RC_TEST(c_many_regions,
         {DYNAMIC, .name = "refused", .run = accepted_regions_are_reached, .describe = describe,
          .fixed.call = &rc_calls[RC_PUT], .fixed.amount = &numbers[3], .advisory = true},
         {DYNAMIC, .name = "capacity", .run = regions_are_accepted, .describe = describe_capacity,
+         .advisory = true,
          .axes = {RC_AXIS("number", amount, capacities)}},
         {DYNAMIC, .name = "passing", .run = detached_regions_make_room, .describe = describe,
          .traits = "detaches=yes", .fixed.call = &rc_calls[RC_PUT],
