@@ -1,6 +1,7 @@
 #include "harness/commands/commands.h"
 
 #include "harness/base/files.h"
+#include "harness/base/gzip.h"
 #include "harness/memory/triage.h"
 #include "harness/report/reports.h"
 #include "harness/store/codec.h"
@@ -8,21 +9,29 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_SHOWN = 20 };
+
+/* A run compresses its longer logs. zlib reads those and plain files alike. */
+static ssize_t read_unpacked(void *source, char *buffer, size_t size)
+{
+    return gzread(source, buffer, (unsigned)size);
+}
 
 static void read_log(struct triage *triage, const char *path)
 {
     const bool is_standard_input = equal(path, "-");
-    FILE *file = is_standard_input ? stdin : fopen(path, "re");
+    gzFile source = is_standard_input ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
     const char *name = is_standard_input ? "standard input" : path;
     const uint64_t processes_before = triage->reader.processes;
 
-    if (!file)
+    if (!source)
         die(STATUS_USAGE, "%s: %s", name, strerror(errno));
+    FILE *file = fopencookie(source, "r", (cookie_io_functions_t){.read = read_unpacked});
     triage_read(triage, file);
-    if (ferror(file))
-        die(STATUS_USAGE, "%s: %s", name, strerror(errno));
+    fclose(file);
+    gzip_finish_reading(source);
     if (triage->reader.problem)
         die(STATUS_USAGE, "%s:%s", name, triage->reader.problem);
     if (triage->reader.processes == processes_before)
@@ -30,8 +39,6 @@ static void read_log(struct triage *triage, const char *path)
             "%s: no Valgrind output: no line has a ==PID== prefix, and there is no "
             "<valgrindoutput>. Nor has a sanitizer or a debug build of MPICH reported anything",
             name);
-    if (!is_standard_input)
-        fclose(file);
 }
 
 /* This command reads no expected files. It counts memory errors, leaks that grow, and lost blocks

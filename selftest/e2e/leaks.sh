@@ -61,7 +61,8 @@ test_logs_as_people_have_them() {
     { echo 'Hi, I get this == why?' && sed 's/^/> /' clean && printf 'Thanks'; } >prose
     paste -d '\n' <(sed 's/^/[1,0]<stderr>:/' clean) <(sed 's/^/[1,1]<stderr>:/' clean) >interleaved
     sed '/LEAK SUMMARY/,$d' clean >no_summary
-    for form in stamped crlf collapsed prose interleaved no_summary; do
+    gzip <clean >compressed
+    for form in stamped crlf collapsed prose interleaved no_summary compressed; do
         [ "$(summary_of $form)" = "$(summary_of clean)" ] || fail "$form reads as $(summary_of $form)"
     done
     rmacheck 1 leaks no_summary
