@@ -61,8 +61,11 @@ test_ucx_goes_through_the_device() {
 }
 
 with_libfabric() {
-    over verbs 0 $one
+    over verbs 0 $one c_recycled_memory/create/sbrk/large/get
     is_proved_by_the_device
+    says 'gives wrong data silently: verbs-heap-trim'
+    UCX_MEM_EVENTS=n over verbs 0 --strict c_recycled_memory/create/sbrk/large/get
+    holds '[.results[].outcome] == ["pass"]'
     # These are libfabric's defaults, for which the device's queues are too short.
     FI_UNIVERSE_SIZE=1024 FI_OFI_RXM_MSG_RX_SIZE=4096 FI_OFI_RXM_MSG_TX_SIZE=4096 over verbs 99 $one
     says 'BROKEN: MPI does not start: .*OFI call [a-z_]+ failed'
@@ -72,6 +75,23 @@ test_verbs_goes_through_the_device() {
     is_slow
     needs_mpich '5\..*'
     in_guest with_libfabric
+}
+
+with_osc_ucx() {
+    over ucx-ib 0 $one
+    says 'PROBE DIED.*UCX +ERROR'
+    holds '[.stacks[0].windows[].facts | contains("osc=ucx")] | all'
+    UCX_FENCE_MODE=weak over ucx-ib 0 $one
+    is_proved_by_the_device
+    ip link set eth0 down
+    over ucx-ib 77 $one
+    says '^ucx-ib: absent'
+}
+
+test_osc_ucx_goes_through_the_device_with_a_weak_fence() {
+    is_slow
+    library | grep -q 'Open MPI v5' || skip "needs Open MPI 5"
+    in_guest with_osc_ucx
 }
 
 beside_other_traffic() {
