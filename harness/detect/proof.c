@@ -204,10 +204,11 @@ const char *describe_facts(const char *facts)
         find_fact(facts, "ucx=") && (find_fact(facts, "osc=ucx") || !find_fact(facts, "osc="));
     if (names_ucx_transports)
         PUSH(&words, values_of(facts, "ucx="));
-    else if (find_fact(facts, "device="))
-        PUSH(&words, values_of(facts, "device="));
-    else if (find_fact(facts, "wire=tcp") && !find_fact(facts, "btl=tcp") &&
-             !find_fact(facts, "provider=tcp"))
+    const char *device = values_of(facts, "device=");
+    if (device && !(names_ucx_transports && strstr(values_of(facts, "ucx="), device)))
+        PUSH(&words, device);
+    else if (!names_ucx_transports && find_fact(facts, "wire=tcp") &&
+             !find_fact(facts, "btl=tcp") && !find_fact(facts, "provider=tcp"))
         PUSH(&words, "TCP");
     const char *description = words.count ? join(&words, " over ") : unknown_carrier;
     free(words.items);
