@@ -36,6 +36,18 @@ static bool freed_everything(const struct batch *batch)
     return true;
 }
 
+/* When two ranks meet one error, the first to finish its report ends the job. The other's report
+ * may then stop before its stack, and tells nothing more. */
+static bool is_cut_off_copy(const struct finding *finding, const struct findings *all)
+{
+    if (*or_else(finding->backtrace, ""))
+        return false;
+    FOR_EACH (other, all)
+        if (equal(other->kind, finding->kind) && *or_else(other->backtrace, ""))
+            return true;
+    return false;
+}
+
 /* An error in a library's own thread has no case in its stack. If it was fatal, it belongs to the
  * case that it cut short. */
 static void add_sanitizer_findings(struct findings *findings, const struct batch *batch)
@@ -49,6 +61,8 @@ static void add_sanitizer_findings(struct findings *findings, const struct batch
         PUSH(&ids, (*each)->id);
     triage_read_launch(&triage, batch->launch.directory, batch->launch.np);
     FOR_EACH (finding, &triage.findings) {
+        if (is_cut_off_copy(finding, &triage.findings))
+            continue;
         if (!finding->id && was_fatal)
             finding->id = ids.items[batch->reached];
         PUSH(findings, *finding);
