@@ -126,6 +126,11 @@ static void what_the_baseline_did_not_try_is_no_regression(void **state)
     now = run_of(skipped);
     now.observations.items->omitted = true;
     assert_string_equal(compare(&before, &now, ""), "ok");
+
+    before = run_of(pass);
+    now = run_of(skipped);
+    run_case(&now, id)->each.traits = "call=put contended=yes";
+    assert_string_equal(compare(&before, &now, ""), "ok");
 }
 
 static void a_transport_that_is_gone_is_new(void **state)
