@@ -195,7 +195,8 @@ test_quick_part_of_a_variant_gets_its_hints() {
     printf 'variant elsewhere\nquick test=c_window_info\nquick-with transport=tcp\n' >>site.conf
     printf 'variant slow\nwhen test=c_window_info\n' >>site.conf
     native 1 --definitions site.conf --variant quick $case $one
-    holds '[.results[] | select(.transport != "sm") | [.transport, .id, .outcome]] == [["sm+mine", "'$case'", "wrong"]]'
+    # The case fails because its window reports the hint, or because the window refuses a lock.
+    holds '[.results[] | select(.transport != "sm") | [.transport, .id, .verdict]] == [["sm+mine", "'$case'", "new"]]'
     holds '[.results[] | select(.transport == "sm") | .outcome] == ["pass", "pass"]'
 }
 
