@@ -60,6 +60,7 @@ test_entry_does_not_rewrite_a_generated_program() {
 }
 
 test_entry_does_not_make_a_single_block_grow() {
+    is_slow
     entry 'finding definite' 'owner faults' 'nature grows' 'bytes 100,000'
     inject_accidents "leak=48:put:1"
     both_passes 0 --expected site "${fault[@]}" --variant none --shard 1/40

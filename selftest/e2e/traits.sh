@@ -18,6 +18,7 @@ test_each_test_keeps_the_words_that_it_had() {
 }
 
 test_where_takes_a_private_axis_but_does_not_offer_it() {
+    is_slow
     rmacheck 0 list --where 'amount=few side=origin target_layout!=*' c_layouts/put/create
     says '^c_layouts/put/create/lock_all/origin/vector/few$'
     rmacheck 0 list --where 'target=vector origin=dup' c_layouts
