@@ -136,14 +136,6 @@ static void read_run(const struct search *search, struct choice *choice, const c
             rules_for(sources_load(&search->sources, choice_stack(choice)), choice_stack(choice));
 }
 
-static void put_all(struct settings *settings, const struct settings *more)
-{
-    FOR_EACH (setting, &more->mca)
-        setting_put(&settings->mca, *setting);
-    FOR_EACH (setting, &more->env)
-        setting_put(&settings->env, *setting);
-}
-
 static void try_choice(struct search *search, struct choice choice)
 {
     const char *directory = path_join(search->advice.directory, choice_name(&choice));
@@ -159,9 +151,9 @@ static void try_choice(struct search *search, struct choice choice)
     read_run(search, &choice, directory, stamp.started);
     choice_assess(&choice);
     transport_find(&search->library, choice.transport, &named);
-    put_all(&choice.settings, &named.settings);
-    put_all(&choice.settings, &search->options->site.settings);
-    put_all(&choice.settings, &choice.cure_settings);
+    settings_put_all(&choice.settings, &named.settings);
+    settings_put_all(&choice.settings, &search->options->site.settings);
+    settings_put_all(&choice.settings, &choice.cure_settings);
     choice.order = search->advice.choices.count;
     PUSH(&search->advice.choices, choice);
     transport_free(&named);
@@ -175,13 +167,13 @@ static struct choice with_more_cures(const struct search *search, const struct c
     struct choice next = {.transport = tried->transport};
 
     add_all(&next.cures, &tried->cures);
-    put_all(&next.cure_settings, &tried->cure_settings);
+    settings_put_all(&next.cure_settings, &tried->cure_settings);
     if (tried->problem)
         return next;
     const struct transports variants = variants_of(&search->library, &wanted, choice_stack(tried));
     FOR_EACH (variant, &variants) {
         PUSH(&next.cures, strchr(variant->name, '+') + 1);
-        put_all(&next.cure_settings, &variant->settings);
+        settings_put_all(&next.cure_settings, &variant->settings);
     }
     free(variants.items);
     free(wanted.variants.items);

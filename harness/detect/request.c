@@ -11,14 +11,6 @@
 /* The MCA frameworks that choose what carries the traffic. */
 static const char *const frameworks[] = {"pml", "btl", "mtl", "osc"};
 
-static void overlay(struct settings *settings, const struct settings *given)
-{
-    FOR_EACH (setting, &given->mca)
-        setting_put(&settings->mca, *setting);
-    FOR_EACH (setting, &given->env)
-        setting_put(&settings->env, *setting);
-}
-
 /* Adds the settings from the environment. A flag takes precedence over --env, and --env over the
  * environment. */
 static struct settings with_environment(const struct library *library, const struct settings *given)
@@ -34,7 +26,7 @@ static struct settings with_environment(const struct library *library, const str
         if (or_else(value, NULL))
             setting_put(&settings.mca, format("%s=%s", frameworks[i], value));
     }
-    overlay(&settings, given);
+    settings_put_all(&settings, given);
     return settings;
 }
 
@@ -105,7 +97,7 @@ static struct transport from_flags(const struct library *library, const struct s
         setting_put(&transport.shows, format("provider=%s", core_provider(provider)));
         transport.shared_memory = false;
     }
-    overlay(&transport.settings, &settings);
+    settings_put_all(&transport.settings, &settings);
     transport.hand_typed = transport.requested = true;
     return transport;
 }
@@ -144,7 +136,7 @@ static struct transport *add_named(struct transports *transports, struct transpo
     FOR_EACH (earlier, transports)
         if (equal(earlier->name, transport.name))
             return earlier;
-    overlay(&transport.settings, given);
+    settings_put_all(&transport.settings, given);
     add_all(&transport.to_verify, &given->mca);
     add_all(&transport.to_verify, &given->env);
     transport.variants_alone = true;

@@ -37,6 +37,14 @@ void setting_put(struct strings *settings, const char *assignment)
         PUSH(settings, assignment);
 }
 
+void settings_put_all(struct settings *settings, const struct settings *more)
+{
+    FOR_EACH (setting, &more->mca)
+        setting_put(&settings->mca, *setting);
+    FOR_EACH (setting, &more->env)
+        setting_put(&settings->env, *setting);
+}
+
 static const char mca_prefix[] = "OMPI_MCA_";
 
 const char *mca_name(const char *variable)

@@ -24,6 +24,7 @@ struct settings {
 
 const char *setting_value(const struct strings *settings, const char *key);
 void setting_put(struct strings *settings, const char *assignment);
+void settings_put_all(struct settings *settings, const struct settings *more);
 
 /* "btl" and "OMPI_MCA_btl", each from the other. mca_name() gives NULL for any other variable. */
 const char *mca_name(const char *variable);

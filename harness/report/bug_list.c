@@ -119,10 +119,7 @@ static void add_variant(struct settings *settings, const char *variant, const ch
 {
     struct settings own = settings_of_variant(variant, mpi);
 
-    FOR_EACH (setting, &own.mca)
-        setting_put(&settings->mca, *setting);
-    FOR_EACH (setting, &own.env)
-        setting_put(&settings->env, *setting);
+    settings_put_all(settings, &own);
     free(own.mca.items);
     free(own.env.items);
 }
