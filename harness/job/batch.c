@@ -202,6 +202,7 @@ struct observation batch_observation(const struct batch *batch, size_t index)
         details_for(&seen)->log = batch->log;
     } else if (log->skip || log->attempt) {
         seen.outcome = OUTCOME_SKIP;
+        seen.by_chance = log->by_chance;
         details_for(&seen)->message = or_else(log->skip, log->attempt);
     }
     return seen;

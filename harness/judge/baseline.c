@@ -1,6 +1,5 @@
 #include "harness/judge/baseline.h"
 
-#include "common/traits.h"
 /* What the baseline has to say about a failure or finding. */
 enum past {
     PAST_UNKNOWN, /* it did not look, or it cannot tell */
@@ -113,14 +112,11 @@ static void judge_failures(struct result *result, const struct result *earlier)
     result->verdict = worst->verdict;
 }
 
-/* A skip that rmacheck chose says nothing about the library. Nor does that of a race, which skips
- * when a busy machine has kept its ranks from meeting. */
-static void judge_skip(struct result *result, const struct result *earlier, const char *traits)
+/* A skip that rmacheck chose, or that came by chance, says nothing about the library. */
+static void judge_skip(struct result *result, const struct result *earlier)
 {
-    const bool is_race =
-        rc_condition_holds("contended=yes", traits) || rc_condition_holds("queue=full", traits);
-    const bool is_new =
-        earlier && passed_natively(earlier) && !result->omitted && !result->advisory && !is_race;
+    const bool is_new = earlier && passed_natively(earlier) && !result->omitted &&
+                        !result->by_chance && !result->advisory;
 
     result->verdict = is_new ? VERDICT_NEW : VERDICT_OK;
     diagnosis_for(result)->why.note = is_new ? "it passed in the baseline" : NULL;
@@ -314,7 +310,7 @@ void baseline_judge_stack(struct run *run, struct stack *stack, const struct run
             continue;
         const struct result *earlier = earlier_result(run, baseline, result->transport, result->id);
         if (result->outcome == OUTCOME_SKIP)
-            judge_skip(result, earlier, or_else(run_case(run, result->id)->each.traits, ""));
+            judge_skip(result, earlier);
         else
             judge_failures(result, earlier);
     }

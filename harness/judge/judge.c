@@ -171,6 +171,7 @@ static void take_best_observation(const struct context *context, const struct ca
     result->outcome = best->outcome;
     result->pass = best->pass;
     result->omitted = best->omitted;
+    result->by_chance = best->by_chance;
     if (message)
         diagnosis_for(result)->worst.message = message;
     if (best->outcome == OUTCOME_NOT_RUN) {

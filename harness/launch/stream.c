@@ -122,6 +122,8 @@ static void take_case_event(struct stream *stream, struct rank_log *rank, const 
         rank->in_case = rank->slow = false;
     } else if (equal(kind, "skip")) {
         log->skip = printable(or_else(rest, "skipped"));
+    } else if (equal(kind, "by_chance")) {
+        log->by_chance = true;
     } else if (equal(kind, "attempt")) {
         log->attempt = rest && *rest ? printable(rest) : NULL;
     } else if (equal(kind, "growth")) {

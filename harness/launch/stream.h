@@ -46,6 +46,7 @@ struct case_log {
     /* Of the blocks that it holds; an origin is here once for each rank that has it. */
     struct strings origins;
     bool origins_changed; /* the reader of the stream clears this */
+    bool by_chance;       /* it skipped because its ranks did not meet in a race */
     bool left_halfway;    /* it ended early after an error, so it did not free its memory */
     bool ended;
 };

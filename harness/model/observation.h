@@ -64,9 +64,10 @@ struct observation {
     enum pass pass;
     bool leak_checked; /* Valgrind's leak check happened, on every rank */
     bool ended_launch;
-    bool omitted; /* rmacheck left the case out, and did not ask the library */
-    bool rerun;   /* made only to learn more about another observation */
-    size_t next;  /* the index, from 1, of the case's next observation in the run; or 0 */
+    bool omitted;   /* rmacheck left the case out, and did not ask the library */
+    bool by_chance; /* a skip of a race whose ranks did not meet */
+    bool rerun;     /* made only to learn more about another observation */
+    size_t next;    /* the index, from 1, of the case's next observation in the run; or 0 */
 };
 
 /* Never NULL. */

@@ -30,7 +30,8 @@ struct result {
     bool valgrind_checked;
     bool advisory;
     bool at_startup;
-    bool omitted; /* as in its observation */
+    bool omitted; /* these two as in its observation */
+    bool by_chance;
 };
 
 struct results {

@@ -12,11 +12,11 @@ static bool has_run(const struct result *result)
 }
 
 /* Which cases rmacheck leaves out follows from the expected files, and from the other transports of
- * the run. So a case that is newly left out says nothing about the library. Older runs mark such a
- * case only by the entry for which it was left out. */
+ * the run. So a case that is newly left out says nothing about the library, and nor does a race
+ * that skipped by chance. Older runs mark a case only by the entry for which it was left out. */
 static bool was_left_out(const struct result *result)
 {
-    return result && (result->omitted ||
+    return result && (result->omitted || result->by_chance ||
                       (result->outcome == OUTCOME_NOT_RUN &&
                        (diagnosis_of(result)->sampled || diagnosis_of(result)->why.entry)));
 }

@@ -91,6 +91,7 @@ static const struct member observation_members[] = {
     MEMBER(observation, leak_checked, OPTIONAL_FLAG),
     MEMBER(observation, ended_launch, OPTIONAL_FLAG),
     MEMBER(observation, rerun, OPTIONAL_FLAG),  MEMBER(observation, omitted, OPTIONAL_FLAG),
+    MEMBER(observation, by_chance, OPTIONAL_FLAG),
     {0},
 };
 
@@ -113,6 +114,7 @@ static const struct member result_members[] = {
     MEMBER(result, advisory, OPTIONAL_FLAG),    MEMBER(result, at_startup, OPTIONAL_FLAG),
     ENUM_MEMBER(result, pass, pass_names),      ENUM_MEMBER(result, outcome, rc_outcome_names),
     ENUM_MEMBER(result, verdict, verdict_names), MEMBER(result, omitted, OPTIONAL_FLAG),
+    MEMBER(result, by_chance, OPTIONAL_FLAG),
     {0},
 };
 

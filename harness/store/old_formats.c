@@ -101,8 +101,11 @@ static struct failure only_failure(const struct result *result)
 static void observe_pass(struct run *run, const struct result *result, enum pass pass)
 {
     const struct diagnosis *diagnosis = diagnosis_of(result);
-    struct observation seen = {result->id, result->transport, .pass = pass,
+    struct observation seen = {result->id,
+                               result->transport,
+                               .pass = pass,
                                .omitted = result->omitted,
+                               .by_chance = result->by_chance,
                                .leak_checked = pass == PASS_VALGRIND && result->valgrind_checked};
 
     FOR_EACH (failure, &diagnosis->failures)

@@ -125,7 +125,7 @@ static void single_call_completes(const struct rc_case *c)
     for (int i = 0; i < ATTEMPTS && !met; i++)
         met = attempt(c, &window, &flooded, time_to_fill_queue * (1 << i));
     if (!met)
-        rc_skip_after_all("the call never came while its target was outside MPI");
+        rc_skip_by_chance("the call never came while its target was outside MPI");
     rc_window_close(&flooded);
     rc_window_close(&window);
 }

@@ -241,13 +241,13 @@ static const char never_met[] = "the ranks never ran at the same time";
 static void later_writer_sees_earlier(const struct rc_case *c)
 {
     if (!run_in_pairs(c, race_stores_against_loads))
-        rc_skip_after_all(never_met);
+        rc_skip_by_chance(never_met);
 }
 
 static void data_comes_before_flag(const struct rc_case *c)
 {
     if (!run_in_pairs(c, pass_messages))
-        rc_skip_after_all(never_met);
+        rc_skip_by_chance(never_met);
 }
 
 static bool method_fits(const struct rc_case *c)

@@ -129,7 +129,7 @@ static void what_the_baseline_did_not_try_is_no_regression(void **state)
 
     before = run_of(pass);
     now = run_of(skipped);
-    run_case(&now, id)->each.traits = "call=put contended=yes";
+    now.observations.items->by_chance = true;
     assert_string_equal(compare(&before, &now, ""), "ok");
 }
 

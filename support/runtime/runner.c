@@ -44,6 +44,12 @@ void rc_skip_after_all(const char *reason)
     rc_skip_reason = reason;
 }
 
+void rc_skip_by_chance(const char *reason)
+{
+    rc_record("by_chance");
+    rc_skip_after_all(reason);
+}
+
 void rc_started(int rank, int size)
 {
     rc_world_rank = rank;

@@ -20,6 +20,10 @@ extern const char *rc_skip_reason;
  * call it, and then clean up and return as usual. */
 void rc_skip_after_all(const char *reason);
 
+/* The same, for a race whose ranks a busy machine has kept from meeting. Such a skip says nothing
+ * about the library, so it is no regression from a run in which the case passed. */
+void rc_skip_by_chance(const char *reason);
+
 /* rc_case_leave jumps out of a case that has failed at the same point on every rank of its
  * communicator, to `rc_case_exit`, which the runner sets. If that is NULL, it ends the launch. */
 extern jmp_buf *rc_case_exit;
