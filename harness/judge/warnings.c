@@ -247,13 +247,10 @@ static void take_replays(struct context *context)
     }
 }
 
-/* The layer's findings have a message, where Valgrind's leaks have none. */
 static void note_unfreed_objects(struct context *context)
 {
     FOR_EACH (finding, &context->run->findings)
-        if (equal(finding->transport, context->stack->transport) && is_leak_kind(finding->kind) &&
-            finding->message && finding->verdict == VERDICT_ADVISORY &&
-            equal(finding->owner, "program"))
+        if (equal(finding->transport, context->stack->transport) && is_unfreed_note(finding))
             add_note(context, "unfreed", finding->message, (struct strings){0});
 }
 

@@ -70,6 +70,13 @@ int compare_findings(const void *a, const void *b)
     return order ? order : strcmp(or_else(x->id, ""), or_else(y->id, ""));
 }
 
+/* The layer's findings have a message, where Valgrind's leaks have none. */
+bool is_unfreed_note(const struct finding *finding)
+{
+    return is_leak_kind(finding->kind) && finding->message &&
+           finding->verdict == VERDICT_ADVISORY && equal(finding->owner, "program");
+}
+
 const char *finding_headline(const struct finding *finding)
 {
     if (finding->message || !is_leak_kind(finding->kind))

@@ -75,6 +75,9 @@ bool is_lost_kind(const char *kind);
  * nothing about their case. */
 bool fills_a_pool(const struct finding *finding);
 
+/* Whether it is of a few objects that a user's program has not freed, of which a note tells. */
+bool is_unfreed_note(const struct finding *finding);
+
 /* Sizes that hold a process id or a host name differ a little from run to run. This is the most
  * that still counts as the same size. */
 uint64_t bytes_with_margin(uint64_t bytes);

@@ -118,10 +118,12 @@ void finding_groups_free(struct finding_groups *groups)
     free(groups->items);
 }
 
+/* Objects and handles that were not freed have no size, so a sum of bytes would not tell of them.
+ */
 bool is_minor_finding(const struct finding *finding)
 {
     return is_leak_kind(finding->kind) && finding->verdict != VERDICT_NEW && !finding->why.old &&
-           finding->growth_class != GROWTH_GROWS && !equal(finding->kind, unfreed_handle_kind);
+           finding->growth_class != GROWTH_GROWS && finding->bytes > 0;
 }
 
 static int compare_totals(const void *a, const void *b)
@@ -141,7 +143,7 @@ struct owner_totals owner_totals_of(const struct finding_groups *groups)
 
     FOR_EACH (group, groups) {
         const struct finding *finding = group->first;
-        if (!is_minor_finding(finding))
+        if (!is_minor_finding(finding) || is_unfreed_note(finding))
             continue;
         /* MPI_Init and MPI_Init_thread leave the same blocks, which count once. */
         if (finding->at_startup &&

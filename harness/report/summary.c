@@ -313,7 +313,7 @@ static void write_others(const struct run *run, const struct stack *stack,
     FOR_EACH (group, findings) {
         const struct finding *finding = group->first;
         if (finding->verdict == VERDICT_ADVISORY && !is_minor_finding(finding) &&
-            equal(finding->transport, stack->transport))
+            !is_unfreed_note(finding) && equal(finding->transport, stack->transport))
             add_once(&lines, format("  %-8s %5s %-5s  %s", verdict_names[finding->verdict], "",
                                     is_leak_kind(finding->kind) ? "leak" : "memory",
                                     finding->why.reason ? brief_reason(finding->why.reason)

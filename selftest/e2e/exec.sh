@@ -95,6 +95,7 @@ test_few_unfreed_objects_are_notes_and_many_fail() {
     build_user
     quickly 0 --strict ./user leak
     says "^note unfreed: 2 datatypes from MPI_Type_vector at $(line_of lost_type) are never freed"
+    never_says 'program leaves|^  advisory .*never freed'
     quickly 1 ./user leak_in_a_loop
     holds "[.findings[] | select(.verdict == \"new\") | .message] == [\"100 info objects from MPI_Info_create at $(line_of lost_infos) are never freed\"]"
 }
