@@ -38,6 +38,11 @@ static void add_faults(struct text *lines, const struct audited *entry)
         text_add(lines, "  allows %s bytes for each %s, and %s is the most that was seen\n",
                  with_commas(entry->bound), unit_names[entry->unit],
                  with_commas((uint64_t)entry->most_bytes));
+    if (contains(&entry->trial.bugs, entry->name))
+        text_add(lines, "  its workaround does not avoid it: %s\n", printable(entry->instead));
+    else if (entry->instead && entry->failed > 0 && entry->trial.passed == 0)
+        text_add(lines, "  no case in these runs passes with its workaround: %s\n",
+                 printable(entry->instead));
 }
 
 /* Returns whether the entry has a fault. */
@@ -53,6 +58,10 @@ static bool print_entry(const struct audited *entry)
                  " runs; %s cases failed and %s passed\n",
                  entry->stacks_shown, entry->stacks, with_commas(entry->failed),
                  with_commas(entry->passed));
+    if (entry->trial.bugs.count > 0)
+        text_add(&lines, "  with its workaround, %s cases pass and %s fail, by %s\n",
+                 with_commas(entry->trial.passed), with_commas(entry->trial.failed),
+                 join(&entry->trial.bugs, ", "));
     if (lines.count > 0)
         printf("%s (%s)\n%s", or_else(entry->name, "entry"), printable(entry->location),
                text_view(&lines));

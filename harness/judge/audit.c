@@ -14,7 +14,8 @@ static struct audited *audited_for(struct audit *audit, const struct entry *entr
                                      entry->outcomes != 0, entry->unit,
                                      .bound = entry->kind == ENTRY_BUG && entry->bytes != UINT64_MAX
                                                   ? entry->bytes
-                                                  : 0});
+                                                  : 0,
+                                     .instead = entry->instead});
         *index = audit->count;
     }
     return AT_POSITION(audit, *index);
@@ -118,6 +119,15 @@ static void check_result(struct audit *audit, const struct checks *checks, const
     }
 }
 
+static void add_trial(struct instead_trial *sum, struct instead_trial trial)
+{
+    sum->passed += trial.passed;
+    sum->failed += trial.failed;
+    FOR_EACH (bug, &trial.bugs)
+        add_once(&sum->bugs, *bug);
+    free(trial.bugs.items);
+}
+
 void audit_stack(struct audit *audit, const struct run *run, const struct stack *stack,
                  const struct rules *rules)
 {
@@ -135,6 +145,8 @@ void audit_stack(struct audit *audit, const struct run *run, const struct stack 
         note_findings(audited, check->rule, run, stack);
         audited->stacks += check->could_show;
         audited->stacks_shown += audited->failed > check->failed_before;
+        if (audited->instead && audited->failed > check->failed_before)
+            add_trial(&audited->trial, trial_of_instead(run, stack, rules, audited->name));
     }
     free(checks.items);
 }
@@ -144,6 +156,7 @@ void audit_free(struct audit *audit)
     FOR_EACH (audited, audit) {
         free(audited->conditions.items);
         free(audited->met.items);
+        free(audited->trial.bugs.items);
     }
     free(audit->items);
     table_free(&audit->places);

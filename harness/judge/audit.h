@@ -2,7 +2,7 @@
 #ifndef HARNESS_AUDIT_H
 #define HARNESS_AUDIT_H
 
-#include "harness/judge/rules.h"
+#include "harness/judge/workarounds.h"
 
 struct audited {
     const char *location;
@@ -22,6 +22,9 @@ struct audited {
 
     struct strings conditions; /* that some stack met, as they are written */
     struct strings met;        /* those of them that a case met */
+
+    const char *instead;
+    struct instead_trial trial; /* of `instead`, summed over the stacks on which the bug showed */
 };
 
 struct audit {

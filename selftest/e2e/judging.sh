@@ -110,6 +110,22 @@ test_audit_lists_a_bug_that_covers_passing_cases_and_an_idle_condition() {
     says 'matches: call=put width=3' too-wide
 }
 
+test_audit_lists_a_workaround_that_does_not_avoid_its_bug() {
+    inject_accidents nothing:put
+    native 1 "${fault[@]}" 'c_put/create/{lock,fence}/peer/int32' $get
+    entry 'bug useless' 'when call=put' 'outcome wrong' 'avoid Use a fence.' 'instead sync=fence'
+    rmacheck 1 audit run --expected site
+    says 'workaround does not avoid it: sync=fence'
+    rm -r site
+    entry 'bug untried' 'when call=put' 'outcome wrong' 'avoid Use a request.' 'instead call=rput'
+    rmacheck 1 audit run --expected site
+    says 'no case in these runs passes with its workaround: call=rput'
+    rm -r site
+    entry 'bug avoided' 'when call=put' 'outcome wrong' 'avoid Get it.' 'instead call=get'
+    rmacheck '0|1' audit run --expected site
+    never_says '^avoided '
+}
+
 test_audit_lists_a_bound_that_leaves_room_for_a_second_leak() {
     local unit
     inject_accidents leak=4096:put
