@@ -65,6 +65,17 @@ static void request_completes(const struct rc_case *c)
     }
 }
 
+/* With this hint a library may leave an accumulate to the network's atomic operations. It has to
+ * take another way for the datatypes that those cannot do, and must make the request there too. */
+static void request_completes_with_one_operator(const struct rc_case *c)
+{
+    struct rc_transfer transfer = rc_placed_transfer_of(c);
+
+    transfer.completion = RC_PARAM(c, way);
+    rc_transfer_check_new(
+        &transfer, (struct rc_window_spec){c->flavour, c->comm, .hints = "accumulate_ops=same_op"});
+}
+
 static bool is_distinct(const struct rc_case *c)
 {
     return (c->target_layout != rc_layouts || c->placement == rc_placements) &&
@@ -103,4 +114,30 @@ RC_TEST(c_requests,
             .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_OPS},
             .applies = takes_an_operator,
             .quick_native = {"call flavour op"},
+        },
+        {
+            /* Libraries pack short blocks, but send long ones from where they are. */
+            .name = "long_blocks",
+            .section = "12.3.5",
+            .run = request_completes,
+            .traits = "finish=wait",
+            .fixed = {.target_layout = &rc_layouts[RC_BLOCKS],
+                      .amount = &rc_amounts[2],
+                      .type = &rc_types[RC_DOUBLE]},
+            RC_FIXED_PARAM(way, ways),
+            .axes = {RC_REQUEST_CALLS, RC_FLAVOURS, RC_PLACEMENTS},
+            .applies = rc_placement_is_legal,
+            .quick_native = {"call side"},
+        },
+        {
+            .name = "same_op",
+            .section = "12.3.5",
+            .run = request_completes_with_one_operator,
+            .traits = "finish=wait hint=same_op",
+            .fixed.type = &rc_types[RC_INT32],
+            RC_FIXED_PARAM(way, ways),
+            .axes = {RC_AXIS_SLICE("call", call, rc_calls + RC_RACCUMULATE, 2), RC_PLACEMENTS,
+                     RC_PLACED_LAYOUTS},
+            .applies = rc_placement_is_legal,
+            .native_only = true,
         });

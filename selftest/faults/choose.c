@@ -11,12 +11,10 @@ const struct fault *chosen_fault;
 bool surveying;
 
 static const struct fault *const tables[] = {
-    put_faults,         get_faults,         accumulate_faults,
-    fetch_faults,       atomicity_faults,   completion_faults,
-    epoch_faults,       window_faults,      memory_faults,
-    combination_faults, sequence_faults,    history_faults,
-    rank_faults,        buffer_faults,      shape_faults,
-    float_faults,       surrounding_faults, NULL,
+    put_faults,        get_faults,         accumulate_faults, fetch_faults,  atomicity_faults,
+    completion_faults, epoch_faults,       window_faults,     memory_faults, combination_faults,
+    sequence_faults,   history_faults,     rank_faults,       buffer_faults, shape_faults,
+    float_faults,      surrounding_faults, hint_faults,       NULL,
 };
 
 const struct fault *fault_at(size_t index)

@@ -9,14 +9,14 @@ static atomic_ulong made, alive;
 static const char *_Atomic freed_base;
 static _Atomic MPI_Aint freed_size;
 
-static bool is_unordered(MPI_Info info)
+static bool has_hint(MPI_Info info, const char *key, const char *wanted)
 {
-    char value[sizeof "none,"] = "";
+    char value[32] = "";
     int found;
 
     if (info != MPI_INFO_NULL)
-        rc_info_value(info, "accumulate_ordering", sizeof value, value, &found);
-    return strcmp(value, "none") == 0;
+        rc_info_value(info, key, sizeof value, value, &found);
+    return strcmp(value, wanted) == 0;
 }
 
 static void map_to_world(struct creation_info *creation)
@@ -46,9 +46,14 @@ static void describe_memory(struct creation_info *creation, const struct call *c
 
 struct creation_info creation_info_record(const struct call *call)
 {
+    MPI_Info info = call->create.info;
     struct creation_info creation = {.comm = call->create.comm,
                                      .is_merged = call->create.comm == surroundings.merged_comm,
-                                     .is_unordered = is_unordered(call->create.info),
+                                     .is_unordered = has_hint(info, "accumulate_ordering", "none"),
+                                     .has_one_operator =
+                                         has_hint(info, "accumulate_ops", "same_op"),
+                                     .has_blocking_fence = has_hint(info, "blocking_fence", "true"),
+                                     .attaches_together = has_hint(info, "coll_attach", "true"),
                                      .made_before = made++,
                                      .alive_before = alive++};
 

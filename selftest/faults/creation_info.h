@@ -15,7 +15,10 @@ struct creation_info {
     int world_size;                /* 0 without MPI_Init */
     int world_ranks[MAPPED_RANKS]; /* of the first ranks */
     bool is_merged;
-    bool is_unordered; /* accumulate_ordering is none */
+    bool is_unordered;     /* accumulate_ordering is none */
+    bool has_one_operator; /* accumulate_ops is same_op */
+    bool has_blocking_fence;
+    bool attaches_together; /* the hint coll_attach */
 
     const char *base;
     MPI_Aint size;

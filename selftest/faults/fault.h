@@ -97,7 +97,7 @@ struct fault {
 extern const struct fault put_faults[], get_faults[], accumulate_faults[], fetch_faults[],
     atomicity_faults[], completion_faults[], epoch_faults[], window_faults[], memory_faults[],
     combination_faults[], sequence_faults[], history_faults[], rank_faults[], buffer_faults[],
-    shape_faults[], float_faults[], surrounding_faults[];
+    shape_faults[], float_faults[], surrounding_faults[], hint_faults[];
 
 /* NULL when no fault is chosen. Set before main and never changed. */
 extern const struct fault *chosen_fault;

@@ -2,6 +2,7 @@
 #include "datatype.h"
 #include "fault.h"
 #include "scratch.h"
+#include "window.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,14 @@ static int compare_at_origin(struct call *call)
     return update_target(call, call->origin_address, MPI_REPLACE);
 }
 
+static bool may_have_threads(const struct call *call)
+{
+    int level = MPI_THREAD_SINGLE;
+
+    return creation_of(call)->world_size > 0 && PMPI_Query_thread(&level) == MPI_SUCCESS &&
+           level == MPI_THREAD_MULTIPLE;
+}
+
 /* Splitting an operation takes a flush, which only a passive epoch allows. */
 const struct fault atomicity_faults[] = {
     {
@@ -71,6 +80,19 @@ const struct fault atomicity_faults[] = {
                  .origin = LAYOUT_PLAIN,
                  .target = LAYOUT_PLAIN,
                  .epoch = EPOCH_PASSIVE},
+        .inject = compute_at_origin,
+    },
+    {
+        .name = "self-accumulate-races-with-threads",
+        .description = "Threads that call MPI_Accumulate on their own rank lose updates",
+        .source = MPICH_COMMIT("9611042eee"),
+        .when = {.call = CALL_ACCUMULATE,
+                 .op = MPI_SUM,
+                 .origin = LAYOUT_PLAIN,
+                 .target = LAYOUT_PLAIN,
+                 .rank = TARGET_SELF,
+                 .epoch = EPOCH_PASSIVE,
+                 .only_if = may_have_threads},
         .inject = compute_at_origin,
     },
     {

@@ -1,8 +1,31 @@
 /* Requests, flushes and epoch ends that report completion of operations which are still held. */
+#include "datatype.h"
 #include "fault.h"
 #include "window.h"
 
+static bool has_long_blocks(const struct call *call)
+{
+    enum { COUNT, BLOCK_LENGTH, ARGUMENTS };
+    int arguments[ARGUMENTS];
+    MPI_Aint stride;
+    MPI_Datatype element;
+
+    if (type_facts(call->target.type).combiner != MPI_COMBINER_HVECTOR)
+        return false;
+    PMPI_Type_get_contents(call->target.type, ARGUMENTS, 1, 1, arguments, &stride, &element);
+    if (type_facts(element).combiner != MPI_COMBINER_NAMED)
+        PMPI_Type_free(&element);
+    return arguments[COUNT] > 0 &&
+           type_facts(call->target.type).size / arguments[COUNT] >= 16 * KIB;
+}
+
 const struct fault completion_faults[] = {
+    {
+        .name = "rget-long-blocks-completes-early",
+        .description = "An MPI_Rget of an hvector with blocks of 16 KiB completes too early",
+        .source = MPICH_COMMIT("95ef429c10"),
+        .hold = {.when = {.call = CALL_RGET, .target = LAYOUT_GAPPED, .only_if = has_long_blocks}},
+    },
     {
         .name = "rput-large-completes-early",
         .description = "An MPI_Rput of 4 KiB or more completes before its origin has been read",

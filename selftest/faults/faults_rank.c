@@ -14,6 +14,12 @@ static bool comes_from_later_rank(const struct call *call)
     return creation_of(call)->rank >= 2;
 }
 
+static int take_exclusive_lock(struct call *call)
+{
+    call->lock_type = MPI_LOCK_EXCLUSIVE;
+    return forward(call);
+}
+
 static bool follows_flush_of_other_rank(const struct call *call)
 {
     const struct call *const last = &history_of(call)->last_call;
@@ -142,6 +148,13 @@ const struct fault rank_faults[] = {
         .source = MPICH_COMMIT("8c5cb1e67248"),
         .when = {.call = CALL_LOCK, .only_if = comes_from_later_rank},
         .inject = inject_shared_lock,
+    },
+    {
+        /* Of the requests that wait for a lock, only the first is granted. */
+        .name = "later-rank-shared-lock-waits",
+        .description = "A shared lock of a rank from 2 on waits for the other shared locks",
+        .when = {.call = CALL_LOCK, .only_if = comes_from_later_rank},
+        .inject = take_exclusive_lock,
     },
     {
         /* A flag in place of a count of the origins that have completed. */

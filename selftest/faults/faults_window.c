@@ -40,6 +40,26 @@ static int pad_segments(struct call *call)
     return status;
 }
 
+static bool is_empty(const struct call *call)
+{
+    return call->create.size == 0;
+}
+
+static int return_null_base(struct call *call)
+{
+    const int status = forward(call);
+
+    memset(call->create.base, 0, sizeof(void *));
+    return status;
+}
+
+static bool finds_table_full(const struct call *call)
+{
+    enum { SLOTS = 32 };
+
+    return window_state(call->win)->detached_below_newest >= SLOTS;
+}
+
 static bool adjoins_newest_region(const struct call *call)
 {
     const struct window_state *const state = window_state(call->win);
@@ -154,6 +174,21 @@ const struct fault window_faults[] = {
         .source = MPICH_COMMIT("dfcbf225079c"),
         .when = {.call = CALL_SHARED_QUERY},
         .inject = query_rank_zero_for_proc_null,
+    },
+    {
+        .name = "shared-empty-segment-null",
+        .description = "MPI_Win_allocate_shared gives a rank without memory a null base",
+        .source = OMPI_COMMIT("06bbcf4fd6"),
+        .when = {.call = CALL_ALLOCATE_SHARED, .only_if = is_empty},
+        .inject = return_null_base,
+    },
+    {
+        /* Entries are sorted by address, and one that has moved keeps a reference too many. */
+        .name = "detach-keeps-slot",
+        .description = "A region that is detached while a newer one lies above it keeps its slot",
+        .source = OMPI_COMMIT("c95e4538bf"),
+        .when = {.call = CALL_ATTACH, .only_if = finds_table_full},
+        .error = MPI_ERR_RMA_ATTACH,
     },
     {
         .name = "shared-query-alone-is-empty",

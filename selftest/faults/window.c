@@ -103,6 +103,14 @@ static void record_region(MPI_Win win, const void *base, MPI_Aint size)
     state->newest_size = size;
 }
 
+static void record_detachment(MPI_Win win, const void *base)
+{
+    struct window_state *const state = window_state(win);
+
+    state->detached_below_newest += (uintptr_t)base < (uintptr_t)state->newest_base;
+    record_region(win, NULL, 0);
+}
+
 void window_record(const struct call *call)
 {
     if (call->win != MPI_WIN_NULL)
@@ -119,7 +127,7 @@ void window_record(const struct call *call)
     else if (call->id == CALL_ATTACH)
         record_region(call->win, call->attach.base, call->attach.size);
     else if (call->id == CALL_DETACH)
-        record_region(call->win, NULL, 0);
+        record_detachment(call->win, call->detached_base);
     else if (call->id == CALL_FREE)
         forget_window(call->win);
 }

@@ -16,6 +16,7 @@ struct window_state {
     _Atomic enum epoch epoch; /* the kind of access epoch that was opened last */
     const char *newest_base;  /* the region attached last; NULL after any detach */
     MPI_Aint newest_size;
+    int detached_below_newest;
     bool wait_is_pending;   /* the program was told that an open exposure epoch is over */
     MPI_Aint reported_size; /* an attribute value has to outlive the call */
 };

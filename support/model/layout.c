@@ -249,7 +249,7 @@ const struct rc_layout rc_layouts[] = {
     {"dup", .recipe = &duplicate},
     {"resized", .recipe = &resized},
     {"marked_lb", .recipe = &marked_lb},
-    {"blocks", .recipe = &blocks},
+    [RC_BLOCKS] = {"blocks", .recipe = &blocks},
     {"backwards", .recipe = &backwards},
     {"indexed", .recipe = &indexed},
     {"permuted", .recipe = &permuted},

@@ -32,7 +32,7 @@ struct rc_layout {
 };
 
 /* The usual layouts come first. The rare ones after them are not tried against each other. */
-enum { RC_PLAIN, RC_VECTOR, RC_LAYOUT_COUNT = 20, RC_RARE_LAYOUT_COUNT = 25 };
+enum { RC_PLAIN, RC_VECTOR, RC_BLOCKS = 6, RC_LAYOUT_COUNT = 20, RC_RARE_LAYOUT_COUNT = 25 };
 extern const struct rc_layout rc_layouts[RC_LAYOUT_COUNT + RC_RARE_LAYOUT_COUNT];
 
 struct rc_shape rc_layout_build(const struct rc_layout *layout, const struct rc_type *element,
