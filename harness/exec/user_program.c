@@ -169,31 +169,13 @@ static void add_native_findings(struct job *job, const struct trace *trace,
     free(findings.items);
 }
 
-/* Adds to a list in a variable, as the ranks would otherwise get it. */
-static void extend(struct strings *env, const char *name, const char *item, bool in_front)
-{
-    const char *old = or_else(setting_value(env, name), or_else(getenv(name), ""));
-
-    setting_put(env, format("%s=%s%s%s", name, in_front ? item : old, *old ? ":" : "",
-                            in_front ? old : item));
-}
-
-/* The replay goes through any other preloaded tool too, so the layer comes first, and sees the
- * calls as the program makes them. The address sanitizer would refuse to start behind it. */
 static struct strings environment_for(const struct job *job, const char *directory)
 {
     struct strings env = {0};
 
     add_all(&env, &job->transport->settings.env);
-    const char *layer = job->stack.library ? layer_path() : NULL;
-    if (!layer)
-        return env;
-    /* The loader splits LD_PRELOAD at blanks, though not its search path. */
-    if (strchr(layer, ' '))
-        extend(&env, "LD_LIBRARY_PATH", directory_of(layer), false);
-    extend(&env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer, true);
-    extend(&env, "ASAN_OPTIONS", "verify_asan_link_order=0", false);
-    setting_put(&env, format(RC_TRACE_VARIABLE "=%s", directory));
+    if (job->stack.library && layer_path())
+        layer_preload(&env, directory);
     return env;
 }
 

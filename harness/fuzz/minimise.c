@@ -44,13 +44,11 @@ static const char *steering_of_run(const struct run *run, const char *again)
     return log ? path_join(run->directory, log) : "/dev/null";
 }
 
-/* Runs the case again below the layer, and returns the directory of its trace files. The layer
- * comes before anything else that the run preloads, so that it sees the calls as the case makes
- * them. */
+/* Runs the case again below the layer, and returns the directory of its trace files. */
 static const char *record_case(struct job *job, const struct run *run, const char *program,
                                const char *id)
 {
-    const char *preloaded = or_else(getenv("LD_PRELOAD"), "");
+    struct strings env = {0};
     struct launch launch = {job->site,
                             job->transport,
                             path_join(job->run->directory, job_next_log(job, "recording")),
@@ -60,17 +58,12 @@ static const char *record_case(struct job *job, const struct run *run, const cha
                             .fast_start = true};
 
     FOR_EACH (word, &job->site->stored_prefix)
-        if (starts_with(*word, "LD_PRELOAD="))
-            preloaded = strchr(*word, '=') + 1;
+        if (starts_with(*word, "LD_") || starts_with(*word, "ASAN_OPTIONS="))
+            setting_put(&env, *word);
+    layer_preload(&env, launch.directory);
     PUSH(&launch.program, "env");
-    /* The loader splits LD_PRELOAD at blanks, though not its search path. */
-    if (strchr(layer_path(), ' '))
-        PUSH(&launch.program, format("LD_LIBRARY_PATH=%s:%s", directory_of(layer_path()),
-                                     or_else(getenv("LD_LIBRARY_PATH"), "/")));
-    PUSH(&launch.program,
-         format("LD_PRELOAD=%s %s",
-                strchr(layer_path(), ' ') ? base_name(layer_path()) : layer_path(), preloaded));
-    PUSH(&launch.program, format(RC_TRACE_VARIABLE "=%s", launch.directory));
+    add_all(&launch.program, &env);
+    free(env.items);
     PUSH(&launch.program, home_program(program));
     PUSH(&launch.program, format("--case=%s", id));
     PUSH(&launch.program, equal(run->level, "full") ? "--level=full" : "--level=quick");

@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *input_write(struct job *job, const char *text)
@@ -52,6 +53,29 @@ const char *layer_path(void)
     const char *path = path_join(home()->root, "layer/librmacheck.so");
 
     return path_exists(path) ? path : NULL;
+}
+
+/* Adds to a list in a variable, as the ranks would otherwise get it. */
+static void extend(struct strings *env, const char *name, const char *item, bool in_front)
+{
+    const char *old = or_else(setting_value(env, name), or_else(getenv(name), ""));
+
+    setting_put(env, format("%s=%s%s%s", name, in_front ? item : old, *old ? ":" : "",
+                            in_front ? old : item));
+}
+
+/* A replay goes through any other preloaded tool too, so the layer comes first, and sees the calls
+ * as the program makes them. The address sanitizer would refuse to start behind it. */
+void layer_preload(struct strings *env, const char *directory)
+{
+    const char *layer = layer_path();
+
+    /* The loader splits LD_PRELOAD at blanks, though not its search path. */
+    if (strchr(layer, ' '))
+        extend(env, "LD_LIBRARY_PATH", directory_of(layer), false);
+    extend(env, "LD_PRELOAD", strchr(layer, ' ') ? base_name(layer) : layer, true);
+    extend(env, "ASAN_OPTIONS", "verify_asan_link_order=0", false);
+    setting_put(env, format(RC_TRACE_VARIABLE "=%s", directory));
 }
 
 struct replays replays_from(const char *directory, const char *input)

@@ -16,6 +16,8 @@ const char *ask_tool(const char *command, ...) __attribute__((sentinel));
 
 /* The layer that records a program. NULL in a build with a static MPI library, which has none. */
 const char *layer_path(void);
+/* Adds to the ranks' variables what makes the layer record them into `directory`. */
+void layer_preload(struct strings *env, const char *directory);
 
 struct replay {
     const char *ids;     /* of the trace's records that it stands for, in hex, with commas */
