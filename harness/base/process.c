@@ -42,6 +42,8 @@ bool interrupted(void)
     return interrupt != 0;
 }
 
+const char without_ucx_hooks[] = "UCX_MEM_EVENTS=n";
+
 static void make_pipe(int ends[2])
 {
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -169,7 +171,9 @@ bool process_lines(const struct strings *command, line_taker *take, void *contex
     int errors[2];
 
     make_pipe(errors);
-    struct process process = start(&(struct process_spec){.command = command}, errors[1]);
+    const struct strings environment = {(const char *[]){without_ucx_hooks}, 1, 1};
+    struct process process =
+        start(&(struct process_spec){command, .environment = &environment}, errors[1]);
     close(errors[1]);
     while (!process.ended) {
         struct pollfd both[] = {{.fd = process.output, .events = POLLIN},

@@ -26,6 +26,10 @@ struct process_spec {
     bool remote; /* the command has processes on other hosts, and needs time to end them */
 };
 
+/* As UCX is loaded, it spends 0.4 s on patching the C library's functions for memory. This variable
+ * spares that to a program which is linked with MPI but does not start it. */
+extern const char without_ucx_hooks[];
+
 struct process process_start(const struct process_spec *spec);
 /* Waits up to `seconds` for output. Returns the bytes read, and sets `ended` after the last. */
 size_t process_read(struct process *process, char *buffer, size_t size, double seconds);
@@ -34,8 +38,8 @@ void process_stop(const struct process *process);
 /* For short commands: returns whether it succeeded within a minute. */
 bool process_capture(const struct strings *command, const struct strings *environment,
                      const char **output);
-/* The same for a command whose standard output is data: that alone is added to `answer`, and the
- * start of its standard error becomes `complaint`. */
+/* The same for a command that starts no MPI, and whose standard output is data: that alone is added
+ * to `answer`, and the start of its standard error becomes `complaint`. */
 bool process_answer(const struct strings *command, struct text *answer, const char **complaint);
 /* The same for output that is too long to hold in memory. `take` is called with a number of whole
  * lines at a time, and may modify them. */

@@ -42,16 +42,21 @@ struct library library_identify(const char *version_text)
 struct library library_detect(const struct strings *environment)
 {
     struct strings command = {0};
+    struct strings variables = {0};
     const char *output = NULL;
 
     PUSH(&command, home_program("support/probe"));
     PUSH(&command, "--version");
-    if (!process_capture(&command, environment, &output))
+    if (environment)
+        add_all(&variables, environment);
+    PUSH(&variables, without_ucx_hooks);
+    if (!process_capture(&command, &variables, &output))
         die(STATUS_UNTRUSTED,
             "the test programs do not start; is the MPI library that they were built "
             "with still there, and on LD_LIBRARY_PATH?\n%s",
             printable(output));
     free(command.items);
+    free(variables.items);
     /* The probe names its sanitizer, if it has one, in a line before the library's version. */
     const char *sanitizer = regex_first("^sanitizer ([A-Za-z]+)$", output);
     struct library library = library_identify(sanitizer ? strchr(output, '\n') + 1 : output);

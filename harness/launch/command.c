@@ -20,6 +20,8 @@ static void add_variable(struct settings *settings, const char *assignment)
 static bool is_needless(const struct site *site, const struct settings *settings,
                         const char *unless)
 {
+    if (*unless == '!')
+        return !is_needless(site, settings, unless + 1);
     if (*unless == '~')
         return regex_first(unless + 1, format("%s\n%s\n%s", join(&settings->mca, "\n"),
                                               join(&settings->env, "\n"), site->library.text));
@@ -33,8 +35,10 @@ static bool is_needless(const struct site *site, const struct settings *settings
 /* Adds the settings of the library's lines "KEY NAME=VALUE [UNLESS...]". A setting is left out if
  * the site has set NAME itself, or if any UNLESS holds. That is the name of a variable that is set,
  * the path of a directory that has entries, or ~ and a regular expression that matches one of the
- * transport's settings or a line of the library's version. */
-static void add_where_needed(struct settings *settings, const struct site *site, const char *key)
+ * transport's settings or a line of the library's version. A ! in front of one turns it round.
+ * `given` are the settings so far, and may be those that it adds to. */
+static void add_where_needed(struct settings *settings, const struct settings *given,
+                             const struct site *site, const char *key)
 {
     FOR_EACH (field, &site->library.family->fields) {
         if (!equal(field->key, key))
@@ -42,7 +46,7 @@ static void add_where_needed(struct settings *settings, const struct site *site,
         struct strings words = split(field->value, " ");
         bool wanted = words.count > 0;
         FOR_EACH (word, &words)
-            wanted = wanted && !is_needless(site, settings, *word);
+            wanted = wanted && !is_needless(site, given, *word);
         if (wanted)
             add_variable(settings, words.items[0]);
         free(words.items);
@@ -91,9 +95,9 @@ static void add_launcher(struct strings *words, const struct site *site, struct 
     PUSH(words, or_else(block_value(site->launcher, "ranks"), "-n"));
     PUSH(words, format("%d", np));
     if (site->host_count == 1)
-        add_where_needed(settings, site, "loopback");
+        add_where_needed(settings, settings, site, "loopback");
     if (placement_is_crowded(site, np))
-        add_where_needed(settings, site, "crowded");
+        add_where_needed(settings, settings, site, "crowded");
 }
 
 struct strings command_prefix(const struct site *site, const struct transport *transport, int np,
@@ -117,12 +121,13 @@ struct strings command_prefix(const struct site *site, const struct transport *t
     return words;
 }
 
-void command_add_fast_start(struct strings *words, const struct site *site)
+void command_add_fast_start(struct strings *words, const struct site *site,
+                            const struct transport *transport)
 {
     struct settings settings = {0};
 
     if (site->local)
-        add_where_needed(&settings, site, "haste");
+        add_where_needed(&settings, transport ? &transport->settings : &settings, site, "haste");
     add_settings(words, site, &settings);
     free(settings.mca.items);
     free(settings.env.items);

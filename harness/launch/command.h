@@ -7,8 +7,10 @@
 /* The launcher and the transport's settings, up to where the program goes. */
 struct strings command_prefix(const struct site *site, const struct transport *transport, int np,
                               bool probing);
-/* For the front of a command: settings that only shorten the start of MPI. */
-void command_add_fast_start(struct strings *words, const struct site *site);
+/* For the front of a command: settings that only shorten the start of MPI. The transport is NULL
+ * for a stored command. */
+void command_add_fast_start(struct strings *words, const struct site *site,
+                            const struct transport *transport);
 /* The site's rank count, unless a variant needs more. */
 int ranks_for(const struct site *site, const struct transport *transport);
 const char *command_for_people(const struct site *site, const struct transport *transport);

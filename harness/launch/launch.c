@@ -181,7 +181,7 @@ void launch_start(struct launch *launch)
     const bool has_prefix = prefix.count > 0;
 
     if (launch->fast_start)
-        command_add_fast_start(&launch->command, site);
+        command_add_fast_start(&launch->command, site, launch->transport);
     add_all(&launch->command, &prefix);
     free(prefix.items);
     if (has_prefix && variables.count > 0)

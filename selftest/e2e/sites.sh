@@ -37,6 +37,18 @@ test_ucx_may_replace_malloc() {
     UCX_MEM_MMAP_HOOK_MODE=reloc exits 0 "${mpiexec[@]}" -n 2 "$build/onesided/c_fuzz" --input input --case c_fuzz/1
 }
 
+test_ucx_keeps_its_hooks_wherever_it_may_carry_data() {
+    [ ! -d /sys/class/infiniband ] || skip "needs a machine without an RDMA device"
+    needs_mpich '5\..*'
+    rmacheck 0 run --transport ofi-tcp,ucx,sm --no-valgrind --out run c_put/create/lock/peer/int32
+    says UCX_MEM_EVENTS=n run/logs/ofi-tcp/001-native/output.log
+    never_says UCX_MEM_EVENTS run/logs/ofi-tcp/probe/output.log
+    never_says UCX_MEM_EVENTS run/logs/ucx/001-native/output.log
+    never_says UCX_MEM_EVENTS run/logs/sm/001-native/output.log
+    rmacheck 0 run --transport ofi-tcp --env UCX_MEM_EVENTS=y --no-valgrind --out run c_put/create/lock/peer/int32
+    never_says UCX_MEM_EVENTS=n run/logs/ofi-tcp/001-native/output.log
+}
+
 test_tcp_is_left_out_only_where_it_is_ofi_tcp() {
     ! is_openmpi || skip "needs MPICH"
     local -a options=(--transport tcp --no-valgrind --out run "$one")
