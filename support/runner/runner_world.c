@@ -191,7 +191,7 @@ static int run_cases(struct world *world)
      * addresses loses data. So the heap shrinks only in c_recycled_memory, which does it on
      * purpose. */
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    rc_yield_when_stalled();
+    rc_yield_when_idle();
     RC_MPI(
         MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->node));
     RC_MPI(MPI_Comm_set_errhandler(world->node, MPI_ERRORS_RETURN));

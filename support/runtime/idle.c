@@ -7,19 +7,29 @@
 #include <poll.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 
-static atomic_bool yielding;
+/* On crowded cores, an answer that has not come after this many polls needs its sender to run. */
+enum { POLLS_BEFORE_YIELDING = 8 };
 
-void rc_yield_when_stalled(void)
+static atomic_bool yielding;
+static atomic_bool crowded;
+
+void rc_yield_when_idle(void)
 {
     yielding = true;
+    crowded = getenv("RMACHECK_CROWDED") != NULL;
 }
 
 static int after_poll(int events)
 {
-    if (events == 0 && yielding && rc_is_stalled())
+    static _Thread_local unsigned empty_polls;
+
+    empty_polls = events == 0 ? empty_polls + 1 : 0;
+    if (events == 0 && yielding &&
+        (rc_is_stalled() || (crowded && empty_polls >= POLLS_BEFORE_YIELDING)))
         sched_yield();
     return events;
 }
