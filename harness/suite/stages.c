@@ -156,15 +156,26 @@ static const char *name_of(const struct stage *stage, const struct job *job)
     return format("%s %s", stage->name, job->stack.sanitizer ? "LeakSanitizer" : "Valgrind");
 }
 
+/* On shared cores, a stage would end with a few slow queues running alone. The slowest are those
+ * with further ranks, which wait for each other's turn, and the long ones of advisory cases. */
+static bool starts_first(const struct stage *stage, const struct queue *queue)
+{
+    const struct test_case *first = queue->cases.items[0];
+
+    return stage->share_cores && (first->advisory || first->ranks > 0);
+}
+
 static void run_stage(struct schedule schedule, const struct stage *stage,
                       const struct queues *queues)
 {
     struct workers *workers = &schedule.workers;
     struct tasks tasks = {0};
 
-    FOR_EACH (queue, queues)
-        if (stage->takes(queue) && job_goes_on(queue->job))
-            PUSH(&tasks, (struct task){queue, .ranks = busy_threads(queue)});
+    for (int first = 1; first >= 0; first--)
+        FOR_EACH (queue, queues)
+            if (stage->takes(queue) && job_goes_on(queue->job) &&
+                starts_first(stage, queue) == first)
+                PUSH(&tasks, (struct task){queue, .ranks = busy_threads(queue)});
     if (tasks.count == 0)
         return;
     const size_t fit = launches_that_fit(stage, queues->items->job->options.level);

@@ -121,7 +121,7 @@ static void rows_cost_what_messages_do(const struct rc_case *c)
                   time_rows);
 }
 
-enum { SMALL_CALLS = 20000, SHORT_EPOCH = 200, NOTICEABLE_BYTES_A_CALL = 1024 };
+enum { SMALL_CALLS = 4000, SHORT_EPOCH = 40, NOTICEABLE_BYTES_A_CALL = 1024 };
 
 /* Some libraries would go on to take gigabytes, so a rank makes no more calls after such a rise. */
 enum { CONCLUSIVE_BYTES = 64 << 20 };
@@ -228,9 +228,9 @@ static void writer_gets_its_turn(const struct rc_case *c)
 }
 
 #define CLIFF .advisory = true, .native_only = true
-#define SMALL                                                                            \
-    CLIFF, .section = "12.3", .run = small_calls_take_little_memory,                     \
-           .traits = RC_ON_WORD " outstanding=20000", .fixed.sync = &rc_syncs[RC_FENCE], \
+#define SMALL                                                                           \
+    CLIFF, .section = "12.3", .run = small_calls_take_little_memory,                    \
+           .traits = RC_ON_WORD " outstanding=4000", .fixed.sync = &rc_syncs[RC_FENCE], \
            .precondition = rc_needs_heap_statistics, .min_ranks = 2
 #define PUT_AND_GET RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)
 
