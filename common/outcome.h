@@ -24,6 +24,7 @@ bool rc_is_failure(enum outcome outcome);
 /* A test may give its checks any name. From harmless to worst. */
 enum check_kind {
     CHECK_OTHER,
+    CHECK_ADDRESS, /* "alignment": where a window's memory lies */
     CHECK_GAUGE,   /* the process keeps gaining "mappings", "descriptors" or "threads" */
     CHECK_DATA,    /* "target", "result" and "completion": the values that a call should move */
     CHECK_STRAY,   /* a write into the window, but outside the data */
@@ -32,5 +33,10 @@ enum check_kind {
 
 /* `check` may be NULL. */
 enum check_kind rc_check_kind(const char *check);
+
+/* Every failed check has the outcome "wrong", but not every one means wrong data. For people,
+ * gaining mappings, descriptors or threads is a leak, and a misaligned window is a fault of memory.
+ */
+enum outcome rc_symptom_of_check(const char *check);
 
 #endif

@@ -326,13 +326,11 @@ bool entry_lists(const struct entry *entry, enum outcome outcome)
 
 bool entry_has_symptom(const struct entry *entry, enum outcome outcome)
 {
-    size_t gauges = 0;
-
-    FOR_EACH (check, &entry->checks)
-        gauges += rc_check_kind(*check) == CHECK_GAUGE;
-    if (outcome == OUTCOME_WRONG && gauges > 0 && gauges == entry->checks.count)
-        return false;
-    return entry_lists(entry, outcome) || (outcome == OUTCOME_LEAK && gauges > 0);
+    if (entry_lists(entry, OUTCOME_WRONG))
+        FOR_EACH (check, &entry->checks)
+            if (rc_symptom_of_check(*check) == outcome)
+                return true;
+    return entry_lists(entry, outcome) && (outcome != OUTCOME_WRONG || entry->checks.count == 0);
 }
 
 /* Ids have _ where names have -, and people mix them up. */

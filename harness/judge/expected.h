@@ -112,8 +112,7 @@ bool entry_is_a_bug(const struct entry *entry);
 bool explains_no_fault(const struct explanation *why);
 
 bool entry_lists(const struct entry *entry, enum outcome outcome);
-/* Like entry_lists, but for describing the bug to people. A case that keeps gaining mappings,
- * descriptors or threads has the outcome "wrong", and is described as a leak. */
+/* Like entry_lists, but for describing the bug to people; see rc_symptom_of_check. */
 bool entry_has_symptom(const struct entry *entry, enum outcome outcome);
 
 /* Whether a pattern of a "cancel" or "gone" block is the entry's name, or one that it had. */

@@ -72,14 +72,6 @@ static void add_warning(struct context *context, struct warning found, struct st
         free(sites.items);
 }
 
-/* The check "alignment" is about the address of a window's memory, and changes no data. */
-static bool has_symptom(const struct entry *entry, enum outcome outcome)
-{
-    const bool misaligns = entry->checks.count == 1 && contains(&entry->checks, "alignment");
-
-    return entry_has_symptom(entry, outcome) && !(outcome == OUTCOME_WRONG && misaligns);
-}
-
 static const struct {
     enum outcome outcome;
     const char *words;
@@ -108,7 +100,7 @@ static struct warning warning_from(const struct rule *rule)
     struct strings words = {0};
 
     for (size_t i = 0; i < COUNT(symptoms); i++) {
-        if (!has_symptom(rule->entry, symptoms[i].outcome))
+        if (!entry_has_symptom(rule->entry, symptoms[i].outcome))
             continue;
         if (words.count == 0)
             warning.outcome = symptoms[i].outcome;

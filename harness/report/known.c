@@ -13,7 +13,7 @@ const struct symptom symptoms[] = {
     {"crash", OUTCOME_CRASH},
     {"hang", OUTCOME_HANG},
     {"error from a legal call", OUTCOME_ERROR},
-    {"invalid memory access", OUTCOME_MEMORY},
+    {"invalid access or misaligned memory", OUTCOME_MEMORY},
     {"leak that grows", OUTCOME_LEAK},
 };
 
@@ -63,8 +63,8 @@ static int compare_bugs(const void *a, const void *b)
 
 enum outcome symptom_of(const struct result *result)
 {
-    return rc_check_kind(diagnosis_of(result)->worst.check) == CHECK_GAUGE ? OUTCOME_LEAK
-                                                                           : result->outcome;
+    return result->outcome == OUTCOME_WRONG ? rc_symptom_of_check(diagnosis_of(result)->worst.check)
+                                            : result->outcome;
 }
 
 struct known_bugs known_bugs_of(const struct run *run, const struct stack *stack)

@@ -23,8 +23,7 @@ extern const struct symptom {
     enum outcome outcome;
 } symptoms[SYMPTOM_COUNT];
 
-/* The outcome of a failed case, except that growth of mappings, descriptors or threads is a leak.
- */
+/* The outcome of a failed case, as people are told of it; see rc_symptom_of_check. */
 enum outcome symptom_of(const struct result *result);
 
 /* The first sentence, cut at a blank if it is long. */
