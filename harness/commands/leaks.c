@@ -101,20 +101,17 @@ static void print_gaps(const struct log_reader *reader)
 {
     if (reader->unlisted_bytes)
         printf("\n%s bytes are lost with no call stack in the log; it is cut off, or Valgrind ran "
-               "without "
-               "--leak-check=full\n",
+               "without --leak-check=full\n",
                with_commas(reader->unlisted_bytes));
     if (reader->unread_errors)
         printf("\nIts summaries count %s more error%s than this log shows in full.\n",
                with_commas(reader->unread_errors), plural(reader->unread_errors));
     if (reader->has_mixed_reports)
         puts("\nSeveral processes printed at once, so their sizes may be added up and their call "
-             "stacks "
-             "mixed. Set ASAN_OPTIONS=log_path=FILE, or have the launcher tag the output.");
+             "stacks mixed. Set ASAN_OPTIONS=log_path=FILE, or have the launcher tag the output.");
     if (reader->warnings)
         printf("\nValgrind gave %s warning%s with a call stack, which it does not count as errors. "
-               "The "
-               "first:\n  %s\n",
+               "The first:\n  %s\n",
                with_commas(reader->warnings), plural(reader->warnings),
                printable(reader->first_warning));
     if (reader->breakdown)

@@ -166,8 +166,7 @@ static const struct omission {
     {IN_PLAN_FOR_VALGRIND, OUTCOME_NOT_RUN, true, repeats_traits, NULL,
      "under Valgrind, a whole level",
      "the cases in which no trait meets a new effect (read, write, accumulate or swap) within "
-     "their "
-     "test; at the full level, a new call, flavour or synchronisation"},
+     "their test; at the full level, a new call, flavour or synchronisation"},
     {BEFORE_VALGRIND_PASS, OUTCOME_NOT_RUN, true, repeats_known_growth,
      "Valgrind looks at another case with the same known growth", "under Valgrind, a whole level",
      "all but one of the cases with the same known growth"},
