@@ -29,11 +29,13 @@ const char *const rc_flag_traits[] = {
     [RC_FLAG_WINDOW_EACH] = "threads=window_each",
     [RC_FLAG_DETACHES] = "detaches=yes",
     [RC_FLAG_ATTACHES_MEANWHILE] = "attaches=meanwhile",
+    [RC_FLAG_ATTACHES_ADJACENT] = "attaches=adjacent",
     [RC_FLAG_REPEATS_WINDOW] = "repeats=window",
     [RC_FLAG_REPEATS_ATTACHMENT] = "repeats=attachment",
     [RC_FLAG_REPEATS_EPOCH] = "repeats=epoch",
     [RC_FLAG_REPEATS_FLUSH] = "repeats=flush",
     [RC_FLAG_NO_LOCKS] = "hint=no_locks",
+    [RC_FLAG_UNEQUAL_UNITS] = "units=unequal",
     [RC_FLAG_NULL_ORIGIN] = "buffers=null",
     [RC_FLAG_AMONG_REQUESTS] = "way=waitall",
 };

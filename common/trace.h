@@ -57,6 +57,10 @@ enum rc_record_kind {
 #define RC_LEFT_OUT "!"
 enum { RC_REPLAY_RANKS = 8, RC_REPLAY_ELEMENTS = 1 << 23 };
 
+/* The keys and values of a replay's hints are written into C as they are, so they must be plain. */
+#define RC_HINT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:+-"
+enum { RC_LONGEST_HINT_WORD = 63 };
+
 /* Traits that are numbers, of which a record keeps the least and the most. */
 enum rc_measure {
     RC_MEASURE_ELEMENTS,
@@ -95,11 +99,13 @@ enum rc_flag {
     RC_FLAG_WINDOW_EACH,
     RC_FLAG_DETACHES,
     RC_FLAG_ATTACHES_MEANWHILE,
+    RC_FLAG_ATTACHES_ADJACENT,
     RC_FLAG_REPEATS_WINDOW,
     RC_FLAG_REPEATS_ATTACHMENT,
     RC_FLAG_REPEATS_EPOCH,
     RC_FLAG_REPEATS_FLUSH,
     RC_FLAG_NO_LOCKS,
+    RC_FLAG_UNEQUAL_UNITS,
     RC_FLAG_NULL_ORIGIN,
     RC_FLAG_AMONG_REQUESTS,
     RC_FLAG_COUNT

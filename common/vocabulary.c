@@ -74,8 +74,8 @@ const struct rc_key rc_vocabulary[] = {
     {"room", RC_ABOUT_WINDOW, ONE_OF("lacking"), "The window is larger than `/dev/shm`."},
     {"regions", RC_ABOUT_WINDOW, NUMBER, "The most regions that are attached to a dynamic window."},
     {"detaches", RC_ABOUT_WINDOW, FLAG, "A region is detached while the window is in use."},
-    {"attaches", RC_ABOUT_WINDOW, ONE_OF("meanwhile"),
-     "A region is attached while others are accessed."},
+    {"attaches", RC_ABOUT_WINDOW, ONE_OF("meanwhile adjacent"),
+     "A region is attached while others are accessed; a call can span two that touch."},
     {"owner", RC_ABOUT_WINDOW, ONE_OF("first second last"),
      "The rank that holds the data which the others access."},
 

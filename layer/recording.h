@@ -18,8 +18,7 @@ struct recording {
     struct rc_trace_epoch *epoch;     /* the open one, or NULL */
     uint64_t order;                   /* of its last epoch */
     uint64_t before;                  /* the mode and asserts of the epoch before the open one */
-    uint64_t last_page;               /* of the last region that was attached */
-    uint64_t pages;                   /* that its regions start on */
+    uint64_t pages;                   /* that its regions have ever started on */
     unsigned depth;                   /* its locks, starts and posts that have not been ended */
     bool has_new_call;
 };

@@ -17,11 +17,7 @@ enum { MOST_VARIANTS = 8, MOST_TEXT_BYTES = 1 << 21, PAGE_BYTES = 4096 };
 
 static bool is_plain_word(const char *word)
 {
-    enum { LONGEST = 63 };
-    static const char letters[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:+-";
-
-    return *word && !word[strspn(word, letters)] && strlen(word) <= LONGEST;
+    return *word && !word[strspn(word, RC_HINT_LETTERS)] && strlen(word) <= RC_LONGEST_HINT_WORD;
 }
 
 /* Returns false if a hint cannot be written as a word. */
@@ -88,22 +84,22 @@ void recording_window(const struct call_site *site, struct window *window, MPI_I
 }
 
 /* Libraries register whole pages, and limit how many registrations a window has. So regions that
- * follow each other on one page count as one. */
+ * start on one page count as one. */
 void recording_attach(const struct call_site *site, struct window *window, const void *base)
 {
+    static struct map window_of_page = MAP_OF(uint64_t, uint64_t);
     struct recording *recording = &window->recording;
-    const uint64_t page = (uintptr_t)base / PAGE_BYTES;
+    uint64_t *last_window = map_at(&window_of_page, &(uint64_t){(uintptr_t)base / PAGE_BYTES});
 
-    recording->pages += page != recording->last_page;
-    recording->last_page = page;
-    if (recording->pages > window->regions)
-        recording->pages = window->regions;
-    if (recording->pages < 2)
+    recording->pages += *last_window != window->number;
+    *last_window = window->number;
+    const uint64_t pages = recording->pages < window->regions ? recording->pages : window->regions;
+    if (pages < 2)
         return;
     if (!recording->attached)
         recording->attached = window_record_for(site, recording->kind->text);
-    if (recording->pages - 1 > recording->attached->bytes)
-        recording->attached->bytes = recording->pages - 1;
+    if (pages - 1 > recording->attached->bytes)
+        recording->attached->bytes = pages - 1;
 }
 
 enum { WORDS_BYTES = RC_SIDE_COUNT * (MOST_RECIPE_BYTES + 128) + 128 };

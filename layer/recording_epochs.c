@@ -82,7 +82,9 @@ static struct rc_trace_step *new_step(struct window *window, int target)
 {
     if (window->recording.epoch->head.step_count == RC_EPOCH_STEPS) {
         const struct rc_trace_epoch_head head = window->recording.epoch->head;
+        const bool has_new_call = window->recording.has_new_call;
         keep_or_drop_epoch(window);
+        window->recording.has_new_call = has_new_call;
         window->recording.order++;
         begin_epoch(window, &head);
     }

@@ -161,6 +161,9 @@ static void gather_extents(struct window *window, struct extent own, MPI_Info in
     if (window->setting.flavour == ALLOCATE)
         window->setting.skewed =
             !hints_at(info, "alloc_shared_noncontig") && has_uneven_segments(window);
+    for (int rank = 1; rank < window->size; rank++)
+        if (window->extents[rank].unit != window->extents[0].unit)
+            window->flags |= 1U << RC_FLAG_UNEQUAL_UNITS;
     window->uniform =
         memcmp(window->extents, window->extents + 1, (size_t)(window->size - 1) * sizeof own) == 0;
     if (window->uniform) {
@@ -171,9 +174,11 @@ static void gather_extents(struct window *window, struct extent own, MPI_Info in
 
 static void record_making(const struct call_site *site, struct window *window, MPI_Info info)
 {
-    static uint64_t made;
+    /* Ranks make different windows on parts of the job, so those of each size are counted apart. */
+    static struct map made = MAP_OF(uint64_t, uint64_t);
+    const uint64_t size = (uint64_t)window->size;
 
-    window->number = ++made;
+    window->number = size << 32 | ++*(uint64_t *)map_at(&made, &size);
     struct rc_trace_record *record = record_use(site, window, window->setting, "");
     if (record->count >= REPEATED)
         window->flags |= 1U << RC_FLAG_REPEATS_WINDOW;
@@ -185,6 +190,7 @@ void window_prepare(struct call_site *site, enum flavour flavour, const void *ba
                     struct extent extent, MPI_Info info, MPI_Comm comm)
 {
     int between_groups = 0;
+    int world_has_ended = 0;
 
     if (comm == MPI_COMM_NULL || PMPI_Comm_test_inter(comm, &between_groups) != MPI_SUCCESS ||
         between_groups)
@@ -192,13 +198,14 @@ void window_prepare(struct call_site *site, enum flavour flavour, const void *ba
     struct window *window = allocate(1, sizeof *window);
     PMPI_Comm_rank(comm, &window->rank);
     PMPI_Comm_size(comm, &window->size);
-    window->setting =
-        (struct setting){.flavour = (uint8_t)flavour,
-                         .comm_kind = window->size == 1                   ? ONE_RANK
-                                      : window->size < trace_header->size ? SIBLINGS
-                                                                          : SAME,
-                         .skewed = extent.bytes > 0 && (uintptr_t)base % BASE_ALIGNMENT != 0,
-                         .in_session = !(trace_header->events & RC_EVENT_STARTED)};
+    PMPI_Finalized(&world_has_ended);
+    window->setting = (struct setting){
+        .flavour = (uint8_t)flavour,
+        .comm_kind = window->size == 1                   ? ONE_RANK
+                     : window->size < trace_header->size ? SIBLINGS
+                                                         : SAME,
+        .skewed = extent.bytes > 0 && (uintptr_t)base % BASE_ALIGNMENT != 0,
+        .in_session = !(trace_header->events & RC_EVENT_STARTED) || world_has_ended};
     if (thread_multiple)
         window->flags |= 1U << RC_FLAG_THREAD_MULTIPLE;
     if (hints_at(info, "no_locks"))
@@ -226,6 +233,16 @@ void window_made(const struct call_site *site, MPI_Win win)
                 has_memory ? (uint64_t)window_extent(window, window->rank)->bytes : 0);
 }
 
+/* A lock can lie inside an exposure epoch, so whichever of the two ends last says that none is
+ * held. */
+static void forget_locks_if_closed(struct window *window)
+{
+    if (window->first_lock && window->recording.depth == 0) {
+        window->first_lock->held--;
+        window->first_lock = NULL;
+    }
+}
+
 void window_freed(const MPI_Win *win)
 {
     struct window *window = win ? window_of(*win) : NULL;
@@ -236,6 +253,7 @@ void window_freed(const MPI_Win *win)
     if (last_opened == window)
         last_opened = NULL;
     recording_end(window, 0);
+    forget_locks_if_closed(window);
     object_freed(OBJECT_WINDOW, HANDLE_KEY(*win));
     map_remove(&windows, &(uint64_t){HANDLE_KEY(*win)});
     free(window->buffers);
@@ -243,7 +261,7 @@ void window_freed(const MPI_Win *win)
     free(window);
 }
 
-void window_attach(const struct call_site *site, MPI_Win win, const void *base)
+void window_attach(const struct call_site *site, MPI_Win win, const void *base, MPI_Aint size)
 {
     struct window *window = window_of(win);
 
@@ -253,6 +271,9 @@ void window_attach(const struct call_site *site, MPI_Win win, const void *base)
     window->regions++;
     if (window->in_epoch || window->has_user)
         window->flags |= 1U << RC_FLAG_ATTACHES_MEANWHILE;
+    if (size > 0 && (uintptr_t)base == ~window->last_region_end)
+        window->flags |= 1U << RC_FLAG_ATTACHES_ADJACENT;
+    window->last_region_end = ~((uintptr_t)base + (uintptr_t)size);
     if (++window->attachments - window->regions >= REPEATED)
         window->flags |= 1U << RC_FLAG_REPEATS_ATTACHMENT;
     record_use(site, window, window->setting, "");
@@ -392,6 +413,7 @@ void window_end_exposure(MPI_Win win, bool polled)
         return;
     window->recording.epoch->head.polls |= polled;
     recording_close(window);
+    forget_locks_if_closed(window);
 }
 
 void window_end_access(MPI_Win win, int rank)
@@ -402,10 +424,7 @@ void window_end_access(MPI_Win win, int rank)
     if (!window)
         return;
     recording_close(window);
-    if (window->first_lock && window->recording.depth == 0) {
-        window->first_lock->held--;
-        window->first_lock = NULL;
-    }
+    forget_locks_if_closed(window);
 }
 
 void window_record(const struct call_site *site, MPI_Win win, const char *traits)
@@ -424,13 +443,8 @@ void window_record_hints(const struct call_site *site, MPI_Win win, MPI_Info inf
 
 void window_record_query(const struct call_site *site, MPI_Win win, int rank)
 {
-    const struct window *window = rank == MPI_PROC_NULL ? window_of(win) : NULL;
-
-    for (int other = 1; window && other < window->size; other++)
-        if (window_extent(window, other)->unit != window_extent(window, 0)->unit) {
-            record_use(site, window, window->setting, "query=proc_null units=unequal");
-            return;
-        }
+    if (rank == MPI_PROC_NULL)
+        window_record(site, win, "query=proc_null");
 }
 
 void window_record_traffic(const struct call_site *site, const char *traits)

@@ -74,6 +74,7 @@ struct window {
     uint32_t flags; /* that all of its calls get */
     uint64_t regions;
     uint64_t attachments;
+    uintptr_t last_region_end; /* inverted, like the address of an open buffer */
     uint64_t epochs;
     uint64_t flushes;
     uint64_t unchecked_targets; /* of locks with MPI_MODE_NOCHECK: a bit for each rank modulo 64 */
@@ -107,7 +108,7 @@ void window_prepare(struct call_site *site, enum flavour flavour, const void *ba
 void window_made(const struct call_site *site, MPI_Win win);
 void window_freed(const MPI_Win *win);
 
-void window_attach(const struct call_site *site, MPI_Win win, const void *base);
+void window_attach(const struct call_site *site, MPI_Win win, const void *base, MPI_Aint size);
 void window_detach(MPI_Win win);
 
 void window_lock(const struct call_site *site, MPI_Win win, enum sync sync, int asserts, int rank);

@@ -87,7 +87,7 @@ BULK_CALLS(_c, MPI_Count);
 WINDOW_MAKER(Win_create_dynamic, (MPI_Info info, MPI_Comm comm, MPI_Win *win), (info, comm, win),
              DYNAMIC, NULL, 0, 1);
 WRAP(Win_attach, (MPI_Win win, void *base, MPI_Aint size), (win, base, size),
-     LOCKED(window_attach(&site, win, base)), NOTHING);
+     LOCKED(window_attach(&site, win, base, size)), NOTHING);
 WRAP(Win_detach, (MPI_Win win, const void *base), (win, base), LOCKED(window_detach(win)), NOTHING);
 WRAP(Win_set_info, (MPI_Win win, MPI_Info info), (win, info),
      window_record_hints(&site, win, info), NOTHING);

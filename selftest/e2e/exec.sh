@@ -106,6 +106,19 @@ test_window_that_is_left_locked_is_named() {
     says "$(line_of lock): the window that MPI_Win_lock_all locks here is still locked at MPI_Finalize"
 }
 
+test_lock_inside_an_exposure_epoch_is_not_left_locked() {
+    ! is_openmpi || skip "Open MPI can refuse a lock during an exposure epoch"
+    build_user
+    quickly 0 ./user lock_while_exposed
+}
+
+test_replay_attaches_as_many_pages_as_the_program() {
+    build_user
+    quickly 0 ./user attach_to_two_pages
+    replays >list
+    says 'attachments=1( |$)' list
+}
+
 test_program_that_touches_nothing_gets_no_warning() {
     mpi_compile -o hello "$programs/hello_mpi.c"
     quickly 0 --strict ./hello

@@ -104,6 +104,38 @@ static void leave_locked(void)
     exit(MPI_Finalize());
 }
 
+/* Rank 0 exposes its own part while it has the other's locked. */
+static void lock_while_exposed(void)
+{
+    static int64_t cell;
+    const int64_t one = 1;
+    MPI_Win other;
+
+    MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &other);
+    if (rank == 0) {
+        MPI_Win_post(MPI_GROUP_EMPTY, 0, other);
+        MPI_Win_lock(MPI_LOCK_SHARED, peer, 0, other);
+        MPI_Put(&one, 1, MPI_INT64_T, peer, 0, 1, MPI_INT64_T, other);
+        MPI_Win_unlock(peer, other);
+        MPI_Win_wait(other);
+    }
+    MPI_Win_free(&other);
+}
+
+static void attach_to_two_pages(void)
+{
+    enum { PAGE = 4096, REGIONS = 20 };
+    static _Alignas(PAGE) char pages[2][PAGE];
+    MPI_Win dynamic;
+
+    MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &dynamic);
+    for (size_t i = 0; i < REGIONS; i++)
+        MPI_Win_attach(dynamic, &pages[i % 2][16 * i], 16);
+    for (size_t i = 0; i < REGIONS; i++)
+        MPI_Win_detach(dynamic, &pages[i % 2][16 * i]);
+    MPI_Win_free(&dynamic);
+}
+
 /* Like a program that checks its results. */
 static void check_bxor(void)
 {
@@ -186,6 +218,8 @@ int main(int argc, char **argv)
                  {"abort", abort_with_zero},
                  {"leave_early", leave_early},
                  {"leave_locked", leave_locked},
+                 {"lock_while_exposed", lock_while_exposed},
+                 {"attach_to_two_pages", attach_to_two_pages},
                  {"leak_in_a_loop", leak_in_a_loop},
                  {"check_bxor", check_bxor},
                  {"flood", flood},

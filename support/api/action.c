@@ -99,8 +99,7 @@ static void describe_type(struct rc_traits *traits, const struct rc_type *type)
     if (strcmp(class_of(type), "integer") == 0)
         rc_traits_add_flag(traits, "signed", type->fields[0].number == RC_SIGNED);
     if (type->group == RC_GROUP_PAIR)
-        rc_traits_add_flag(traits, "padded",
-                           (size_t)type->fields[0].width + type->fields[1].width < type->extent);
+        rc_traits_add_flag(traits, "padded", rc_type_is_padded(type));
 }
 
 static bool has_layout(const struct rc_action *action, enum rc_side_index side)

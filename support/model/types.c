@@ -252,3 +252,9 @@ const struct rc_type *rc_type_named(const char *name)
             return &rc_types[i];
     rc_die("no type is named %s", name);
 }
+
+bool rc_type_is_padded(const struct rc_type *type)
+{
+    return type->group == RC_GROUP_PAIR &&
+           (size_t)type->fields[0].width + type->fields[1].width < type->extent;
+}

@@ -73,6 +73,9 @@ struct rc_value rc_value_load(const struct rc_type *type, const void *element);
 void rc_value_store(const struct rc_type *type, void *element, const struct rc_value *value);
 uint64_t rc_field_extend(struct rc_field field, uint64_t bits);
 
+/* Whether it is a pair whose members do not fill its extent. */
+bool rc_type_is_padded(const struct rc_type *type);
+
 /* Compares by value, so that padding and the sign of zero do not count. */
 bool rc_elements_equal(const struct rc_type *type, const void *a, const void *b);
 

@@ -1,20 +1,18 @@
 /* Checks a program against the rules of the standard and of the program format. */
+#include "common/trace.h"
 #include "support/program/program.h"
 
 #include <string.h>
 
-/* They are written into C as they are. */
 static bool are_hints(const char *text)
 {
-    static const char letters[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:+-";
-    enum { LONGEST_WORD = 63, LONGEST = 1000 };
+    enum { LONGEST = 1000 };
 
     for (size_t words = 0, at = 0; at < LONGEST; words++, at++) {
-        const size_t length = strspn(text + at, letters);
+        const size_t length = strspn(text + at, RC_HINT_LETTERS);
         at += length;
-        if (length == 0 || length > LONGEST_WORD || text[at] != (words % 2 ? ';' : '='))
-            return length > 0 && length <= LONGEST_WORD && words % 2 && !text[at];
+        if (length == 0 || length > RC_LONGEST_HINT_WORD || text[at] != (words % 2 ? ';' : '='))
+            return length > 0 && length <= RC_LONGEST_HINT_WORD && words % 2 && !text[at];
     }
     return false;
 }

@@ -212,26 +212,32 @@ static size_t bytes_of_last_step(const struct fz_program *p)
     return most;
 }
 
-/* What makes the program's one step too large to replay, or NULL. */
+/* What makes the program's one step too large to replay, or NULL. Padding makes each element a
+ * piece. */
 static const char *excess_of(const struct fz_program *p)
 {
     const struct fz_form forms[] = {p->regions[0].form, p->steps[0].origin, p->steps[0].result};
+    bool has_too_many =
+        rc_type_is_padded(&rc_types[p->regions[0].type]) && p->regions[0].count > MOST_PIECES;
 
     for (size_t i = 0; i < RC_COUNT(forms); i++)
-        if (forms[i].datatype && fz_datatype_at(forms[i].datatype)->pieces > MOST_PIECES)
-            return "a buffer of more than 100,000 separate pieces";
+        has_too_many = has_too_many || (forms[i].datatype &&
+                                        fz_datatype_at(forms[i].datatype)->pieces > MOST_PIECES);
+    if (has_too_many)
+        return "a buffer of more than 100,000 separate pieces";
     return bytes_of_last_step(p) > MOST_CALL_BYTES ? "a buffer of more than 32 MiB" : NULL;
 }
 
 /* Whether an operator is right can depend on the values, and a short call has only the first few of
- * the model's. So its epoch is repeated with the others. */
+ * the model's. So its epoch is repeated with the others, unless its datatype spreads it over
+ * megabytes. */
 static void add_other_values(struct fz_program *p)
 {
     const struct fz_program first = *p;
     const unsigned count = p->regions[0].count;
 
     if (rc_calls[p->steps[0].call].effect < RC_ACCUMULATES || p->steps[0].op == RC_NO_OP ||
-        count == 0)
+        count == 0 || bytes_of_last_step(p) > MOST_CALL_BYTES / RC_BOUNDARY_PAIRS)
         return;
     for (unsigned value = count; value < RC_BOUNDARY_PAIRS; value += count) {
         p->epochs[p->epoch_count++] = first.epochs[0];
