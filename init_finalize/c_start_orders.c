@@ -184,8 +184,11 @@ static void tools_in_threads(void)
 
 static void repeat_sessions(void *context)
 {
+    static char hints[] = "thread_level=MPI_THREAD_MULTIPLE";
+
+    (void)context;
     for (int i = 0; i < TIMES; i++)
-        rc_session_open_and_close(context);
+        rc_session_open_and_close(hints);
 }
 
 static void sessions_in_threads(void)

@@ -133,7 +133,10 @@ static void new_pages_are_used(const struct rc_case *c)
     const bool dynamic = c->flavour == &rc_flavours[RC_DYNAMIC];
     const size_t bytes = c->amount->count * sizeof(int32_t);
     const struct way *way = RC_PARAM(c, way);
-    int32_t *memory = way->obtain(PARTS * bytes);
+    /* Whole pages, since madvise would discard whatever else lies on the last one. */
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t length = (PARTS * bytes + page - 1) / page * page;
+    int32_t *memory = way->obtain(length);
     MPI_Win win;
 
     if (dynamic)
@@ -153,12 +156,12 @@ static void new_pages_are_used(const struct rc_case *c)
             RC_MPI(MPI_Win_detach(win, base));
         else
             RC_MPI(MPI_Win_free(&win));
-        memory = way->recycle(memory, PARTS * bytes);
+        memory = way->recycle(memory, length);
     }
     if (dynamic)
         RC_MPI(MPI_Win_free(&win));
     if (way->release)
-        way->release(memory, PARTS * bytes);
+        way->release(memory, length);
 }
 
 static bool takes_own_memory(const struct rc_case *c)

@@ -212,15 +212,17 @@ void rc_check_level_heap(const struct rc_case *c, struct rc_cycles cycles,
     check_gauges(&trend, holds_anywhere(&trend, exceeds_any_pool) ? exceeds_any_pool : grows);
 }
 
+/* A leak grows in every cycle. So can the pages of a heap that is still settling, but only for a
+ * few. */
 void rc_check_level_process(void (*cycle)(void *context), void *context)
 {
-    enum { WARM_UP = 2, MEASURED = 3 };
+    enum { WARM_UP = 2, MEASURED = 10, MEASURED_BY_VALGRIND = 3 };
     struct trend trend = {MPI_COMM_NULL, cycle, context, .cycles = WARM_UP + MEASURED};
 
     for (int i = 0; i < WARM_UP; i++)
         cycle(context);
     if (RUNNING_ON_VALGRIND)
-        show_growth_to_valgrind(MEASURED, cycle, context);
+        show_growth_to_valgrind(MEASURED_BY_VALGRIND, cycle, context);
     for (int round = 0; round < MEASURED && !RUNNING_ON_VALGRIND; round++) {
         const struct reading start = read_gauges();
 

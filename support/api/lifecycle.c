@@ -1,5 +1,6 @@
 #include "support/api/lifecycle.h"
 #include "config.h"
+#include "support/api/window.h"
 #include "support/runtime/check.h"
 #include "support/runtime/runner.h"
 
@@ -50,30 +51,32 @@ const char *rc_needs_sessions(const struct rc_case *c)
 
 /* Valgrind's stacks cannot tell a loss that comes with every session from one that comes once. So
  * all sessions but the first are opened below this function, which the harness knows by name. */
-__attribute__((noinline)) static void rc_later_session(MPI_Session *session)
+__attribute__((noinline)) static void rc_later_session(MPI_Info info, MPI_Session *session)
 {
-    RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session));
+    RC_MPI(MPI_Session_init(info, MPI_ERRORS_RETURN, session));
 }
 
-static MPI_Session start_session(void)
+static MPI_Session start_session(const char *hints)
 {
     static atomic_bool had_session;
+    MPI_Info info = hints ? rc_info_from(hints) : MPI_INFO_NULL;
     MPI_Session session;
 
     if (atomic_exchange(&had_session, true))
-        rc_later_session(&session);
+        rc_later_session(info, &session);
     else
-        RC_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session));
+        RC_MPI(MPI_Session_init(info, MPI_ERRORS_RETURN, &session));
+    if (hints)
+        RC_MPI(MPI_Info_free(&info));
     return session;
 }
 
-void rc_session_open_and_close(void *context)
+void rc_session_open_and_close(void *hints)
 {
-    MPI_Session session = start_session();
+    MPI_Session session = start_session(hints);
     MPI_Group group;
     int size = 0;
 
-    (void)context;
     RC_MPI(MPI_Group_from_session_pset(session, "mpi://SELF", &group));
     RC_MPI(MPI_Group_size(group, &size));
     RC_CHECK_EQUAL("size", size, 1);
@@ -83,7 +86,7 @@ void rc_session_open_and_close(void *context)
 
 struct rc_session rc_session_open(const char *tag)
 {
-    struct rc_session s = {.session = start_session()};
+    struct rc_session s = {.session = start_session(NULL)};
     MPI_Group group;
 
     rc_watchdog_install();
@@ -121,9 +124,9 @@ void rc_session_close(struct rc_session *session)
     (void)session;
 }
 
-void rc_session_open_and_close(void *context)
+void rc_session_open_and_close(void *hints)
 {
-    (void)context;
+    (void)hints;
     rc_die("a session needs the precondition rc_needs_sessions");
 }
 

@@ -32,9 +32,9 @@ struct rc_session {
 
 struct rc_session rc_session_open(const char *tag);
 void rc_session_close(struct rc_session *session);
-/* Starts a session, checks its own process set, and ends it. This involves no other rank. The
- * argument is not used; it lets the function be a thread's body, or a cycle of growth.h. */
-void rc_session_open_and_close(void *context);
+/* Starts a session, checks its own process set, and ends it. This involves no other rank. `hints`
+ * are as rc_info_from takes them, or NULL. Their type lets the function be a cycle of growth.h. */
+void rc_session_open_and_close(void *hints);
 
 /* Collective. Shows that the communicator works, with a message around the ring. */
 void rc_check_ring(MPI_Comm comm);
