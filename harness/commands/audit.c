@@ -40,8 +40,8 @@ static void add_faults(struct text *lines, const struct audited *entry)
                  with_commas((uint64_t)entry->most_bytes));
     if (contains(&entry->trial.bugs, entry->name))
         text_add(lines, "  its workaround does not avoid it: %s\n", printable(entry->instead));
-    else if (entry->instead && entry->failed > 0 && entry->trial.passed == 0)
-        text_add(lines, "  no case in these runs passes with its workaround: %s\n",
+    else if (entry->instead && entry->failed > 0 && entry->trial.passed + entry->trial.failed == 0)
+        text_add(lines, "  no case in these runs tries its workaround: %s\n",
                  printable(entry->instead));
 }
 

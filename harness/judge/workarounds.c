@@ -149,20 +149,35 @@ static bool meets_any(const struct strings *conditions, const char *traits)
     return false;
 }
 
+/* A case with several actions may follow the workaround in one and meet the trigger in another. A
+ * generated program has too many to tell anything. */
+static bool tries_workaround(const struct test_case *each, const struct strings *triggers,
+                             const struct strings *conditions)
+{
+    return !is_generated(each->id) && meets_any(conditions, each->traits) &&
+           !(rc_action_next(each->traits) && meets_any(triggers, each->traits));
+}
+
 struct instead_trial trial_of_instead(const struct run *run, const struct stack *stack,
                                       const struct rules *rules, const char *bug)
 {
+    struct strings triggers = {0};
     struct strings conditions = {0};
     struct instead_trial trial = {0};
 
-    FOR_EACH (rule, rules)
-        FOR_EACH (trigger, &rule->triggers)
-            if (rule->this_version && rule->entry->instead && equal(rule->entry->name, bug))
+    FOR_EACH (rule, rules) {
+        if (!rule->this_version || !equal(rule->entry->name, bug))
+            continue;
+        FOR_EACH (trigger, &rule->triggers) {
+            add_once(&triggers, trigger->traits);
+            if (rule->entry->instead)
                 add_once(&conditions, trigger_with(trigger->traits, rule->entry->instead));
+        }
+    }
     FOR_EACH (result, &run->results) {
         const struct explanation *why = &diagnosis_of(result)->why;
         if (!equal(result->transport, stack->transport) || result->advisory ||
-            !meets_any(&conditions, run_case(run, result->id)->each.traits))
+            !tries_workaround(&run_case(run, result->id)->each, &triggers, &conditions))
             continue;
         trial.passed += result->outcome == OUTCOME_PASS;
         if (!rc_is_failure(result->outcome) || explains_no_fault(why))
@@ -171,6 +186,7 @@ struct instead_trial trial_of_instead(const struct run *run, const struct stack 
         if (why->name && !why->note)
             add_once(&trial.bugs, why->name);
     }
+    free(triggers.items);
     free(conditions.items);
     return trial;
 }

@@ -98,12 +98,15 @@ static void add_bugs_on_record(struct choice *choice)
         if (!position || !rule_can_show(rule) || !is_hazardous(worst_symptom(entry)) ||
             !entry->name || hazard_named(choice, entry->name))
             continue;
-        const bool has_passed = AT_POSITION(&audit, position)->passed > 0;
-        if (!has_passed || entry->intermittent)
-            add_hazard(choice, (struct hazard){entry->name, entry->reason, entry->avoid,
-                                               .outcome = worst_symptom(entry),
-                                               .evidence = has_passed ? EVIDENCE_NOT_SHOWN
-                                                                      : EVIDENCE_NOT_TESTED});
+        /* It may have shown only in cases that are listed under another bug of theirs. */
+        const struct audited *audited = AT_POSITION(&audit, position);
+        const enum evidence evidence = audited->failed > 0   ? EVIDENCE_CONFIRMED
+                                       : audited->passed > 0 ? EVIDENCE_NOT_SHOWN
+                                                             : EVIDENCE_NOT_TESTED;
+        if (evidence != EVIDENCE_NOT_SHOWN || entry->intermittent)
+            add_hazard(choice,
+                       (struct hazard){entry->name, entry->reason, entry->avoid,
+                                       .outcome = worst_symptom(entry), .evidence = evidence});
     }
     audit_free(&audit);
 }

@@ -119,7 +119,7 @@ test_audit_lists_a_workaround_that_does_not_avoid_its_bug() {
     rm -r site
     entry 'bug untried' 'when call=put' 'outcome wrong' 'avoid Use a request.' 'instead call=rput'
     rmacheck 1 audit run --expected site
-    says 'no case in these runs passes with its workaround: call=rput'
+    says 'no case in these runs tries its workaround: call=rput'
     rm -r site
     entry 'bug avoided' 'when call=put' 'outcome wrong' 'avoid Get it.' 'instead call=get'
     rmacheck '0|1' audit run --expected site
