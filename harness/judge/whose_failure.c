@@ -65,6 +65,10 @@ void judge_whose_failure(const struct run *run, struct stack *stack, const struc
     const char *confirmed = suspects(run, stack, rules, failure->outcome, EVIDENCE_CONFIRMED);
     const char *possible = suspects(run, stack, rules, failure->outcome, EVIDENCE_NOT_TESTED);
 
+    /* A program that polls for a value waits for ever if the value is wrong. */
+    if (!possible && failure->outcome == OUTCOME_HANG)
+        possible = suspects(run, stack, rules, OUTCOME_WRONG, EVIDENCE_NOT_TESTED);
+
     if (mistake) {
         stack->whose_failure = FAILURE_OF_PROGRAM;
         stack->whose_failure_reason =

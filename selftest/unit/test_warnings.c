@@ -128,6 +128,8 @@ static void failure_is_the_librarys_if_a_replay_fails_alike(void **state)
     assert_int_equal(whose(XOR_BUG " intermittent yes", exits_with_1, passes),
                      FAILURE_MAYBE_OF_LIBRARY);
     assert_int_equal(whose(XOR_BUG, (struct failure){.outcome = OUTCOME_HANG}, wrong_data),
+                     FAILURE_MAYBE_OF_LIBRARY);
+    assert_int_equal(whose(XOR_BUG, (struct failure){.outcome = OUTCOME_HANG}, passes),
                      FAILURE_UNEXPLAINED);
     assert_int_equal(whose(XOR_BUG, passes, wrong_data), FAILURE_NONE);
 }
