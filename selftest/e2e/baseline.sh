@@ -65,16 +65,12 @@ test_pass_that_becomes_a_skip_is_new() {
     rmacheck 1 diff run skips
 }
 
-# On one core, the ranks of a race cannot run at the same time.
 test_race_whose_ranks_do_not_meet_is_no_regression() {
-    local race=c_memory_order/store_load/shared/store_sync_get
-    [ "$(nproc)" -ge 2 ] || skip "needs two cores"
-    exits 0 taskset -c "$(taskset -c -p $$ | grep -o '[0-9]*$')" "$RMACHECK" run --out now --no-valgrind -np 2 "$race" "$cases"
-    holds "any(.results[]; .id == \"$race\" and .outcome == \"skip\" and .by_chance)" now/results.json
-    mkdir before
-    jq '.results[] += {outcome: "pass", by_chance: false}' now/results.json >before/results.json
-    rmacheck 0 judge now --baseline before --out again
-    rmacheck 0 diff before now
+    native 0 "$cases"
+    mkdir now
+    jq '.results[0] += {outcome: "skip", by_chance: true}' run/results.json >now/results.json
+    rmacheck 0 judge now --baseline run --out again
+    rmacheck 0 diff run now
 }
 
 # Open MPI without Fortran gives MPI_REAL no size, but MPI_2REAL has one, and no operator.

@@ -34,6 +34,8 @@ static void act_case(FILE *stream, size_t number, const char *id)
         fputs("skip\tno such window\n", stream);
     if (strstr(id, "/trouble"))
         fputs("trouble\tout of memory\n", stream);
+    if (strstr(id, "/unmet"))
+        fputs("by_chance\nskip\tthe ranks never met\n", stream);
     if (strstr(id, "/attempt"))
         fputs("attempt\tthe launcher cannot\n", stream);
     if (strstr(id, "/crash"))

@@ -427,6 +427,16 @@ static void valgrind_sees_a_known_growth_once_and_each_new_one(void **state)
     assert_null(fixture->run.stacks.items->problem);
 }
 
+static void a_skip_says_whether_it_came_by_chance(void **state)
+{
+    const struct fixture *fixture = *state;
+
+    assert_int_equal(perform(*state, "unmet skip a", ""), STATUS_OK);
+    FOR_EACH (result, &fixture->run.results)
+        assert_int_equal(result->by_chance, ends_with(result->id, "/unmet"));
+    assert_int_equal(fixture->run.results.count, 3);
+}
+
 static void the_suites_trouble_is_not_the_librarys_failure(void **state)
 {
     assert_int_equal(perform(*state, "trouble a", ""), STATUS_UNTRUSTED);
@@ -523,6 +533,7 @@ int run_suite_tests(void)
         WITH_JOB(over_a_network_one_case_in_many_pieces_stands_for_its_like),
         WITH_JOB(cases_in_many_pieces_all_run_if_they_were_chosen),
         WITH_JOB(valgrind_sees_a_known_growth_once_and_each_new_one),
+        WITH_JOB(a_skip_says_whether_it_came_by_chance),
         WITH_JOB(the_suites_trouble_is_not_the_librarys_failure),
         WITH_JOB(a_missed_leak_check_is_tried_again),
         WITH_JOB(a_leak_check_that_never_happens_is_not_trusted),
