@@ -29,6 +29,12 @@ static void each_target_gets_its_own(const struct rc_case *c)
     rc_window_close(&window);
 }
 
+static void describe(const struct rc_case *c, struct rc_traits *traits)
+{
+    if (c->flavour != &rc_flavours[RC_DYNAMIC])
+        rc_state(traits, "units=unequal");
+}
+
 static bool is_legal(const struct rc_case *c)
 {
     return !c->call->one_element || c->amount == lengths;
@@ -39,9 +45,10 @@ static const char *needs_room(const struct rc_case *c)
     return rc_needs_room_for_slots(c, c->amount->count * sizeof(int32_t) * 2);
 }
 
-#define ALL_TO_ALL                                                             \
-    .section = "12.3.1", .run = each_target_gets_its_own, .applies = is_legal, \
-    .precondition = needs_room, .fixed.target = &rc_targets[RC_ALL], .native_only = true
+#define ALL_TO_ALL                                                                        \
+    .section = "12.3.1", .run = each_target_gets_its_own, .describe = describe,           \
+    .applies = is_legal, .precondition = needs_room, .fixed.target = &rc_targets[RC_ALL], \
+    .native_only = true
 
 RC_TEST(c_all_to_all,
         {ALL_TO_ALL, .name = "three_ranks", .min_ranks = 3,

@@ -1,6 +1,8 @@
 /* A dynamic window reaches exactly the regions that are attached now, whatever came before. */
 #include "support/test.h"
 
+#include <unistd.h>
+
 struct parameters {
     const struct history *history;
     const struct spacing *spacing;
@@ -128,6 +130,24 @@ static void attached_regions_are_reached(const struct rc_case *c)
     rc_buffer_free(r.memory, RC_CELLS(REGIONS * r.stride), "attached memory");
 }
 
+/* The regions meet at the start of a page, since some libraries merge those that share one. */
+static void call_may_span_two_regions(const struct rc_case *c)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    unsigned char *buffer = rc_buffer_new(3 * page);
+    unsigned char *boundary = buffer + page + -(uintptr_t)buffer % page;
+    struct regions r = {c, rc_window_zeroed(c, 0),
+                        .memory = (int64_t *)(void *)boundary - REGION_CELLS / 2};
+
+    RC_MPI(MPI_Win_attach(r.window.win, boundary - page, (MPI_Aint)page));
+    RC_MPI(MPI_Win_attach(r.window.win, boundary, (MPI_Aint)page));
+    access_region(&r, 0, 0);
+    RC_MPI(MPI_Win_detach(r.window.win, boundary - page));
+    RC_MPI(MPI_Win_detach(r.window.win, boundary));
+    rc_window_close(&r.window);
+    rc_buffer_free(buffer, 3 * page, "attached memory");
+}
+
 static void describe(const struct rc_case *c, struct rc_traits *traits)
 {
     const char *events = RC_PARAM(c, history)->events;
@@ -142,14 +162,26 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
              strpbrk(events, "ABC") ? "yes" : "no");
 }
 
-RC_TEST(c_dynamic_windows,
-        {
-            .section = "12.2.4",
-            .run = attached_regions_are_reached,
-            .describe = describe,
-            .fixed.flavour = &rc_flavours[RC_DYNAMIC],
-            .axes = {RC_PARAM_AXIS("history", history, histories),
-                     RC_PARAM_AXIS("spacing", spacing, spacings), RC_SYNCS, RC_CALLS},
-            .quick = {"history spacing"},
-            .quick_native = {"history call", "history sync"},
-        });
+RC_TEST(
+    c_dynamic_windows,
+    {
+        .section = "12.2.4",
+        .run = attached_regions_are_reached,
+        .describe = describe,
+        .fixed.flavour = &rc_flavours[RC_DYNAMIC],
+        .axes = {RC_PARAM_AXIS("history", history, histories),
+                 RC_PARAM_AXIS("spacing", spacing, spacings), RC_SYNCS, RC_CALLS},
+        .quick = {"history spacing"},
+        .quick_native = {"history call", "history sync"},
+    },
+    {
+        /* The target must lie "in attached memory", which libraries may take to mean one region. */
+        .name = "across",
+        .section = "12.3.1",
+        .run = call_may_span_two_regions,
+        .traits = "op=replace type=int64 elements=8 regions=2 attaches=adjacent",
+        .fixed.flavour = &rc_flavours[RC_DYNAMIC],
+        .axes = {RC_AXIS_SLICE("call", call, rc_calls, RC_RPUT)},
+        .advisory = true,
+        .native_only = true,
+    });

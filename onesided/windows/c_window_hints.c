@@ -54,6 +54,8 @@ static void describe_shapes(const struct rc_case *c, struct rc_traits *traits)
 {
     if (RC_PARAM(c, hint)->gives_up & RC_LONG_ACCUMULATES)
         rc_state(traits, "elements=1");
+    if (!(RC_PARAM(c, hint)->gives_up & RC_UNEQUAL_UNITS) && c->flavour != &rc_flavours[RC_DYNAMIC])
+        rc_state(traits, "units=unequal");
 }
 
 /* These hints can hand an operator to the network, whose own may differ in sign or width. */

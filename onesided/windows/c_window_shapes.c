@@ -165,6 +165,8 @@ static void describe(const struct rc_case *c, struct rc_traits *traits)
 
     rc_state(traits, "elements=1 elements=22 base=%s%s", shape->skews[0] ? "skewed" : "aligned",
              shape->spare_bytes[0] % 16 ? " segments=uneven" : "");
+    if (shape->units[0] != shape->units[1])
+        rc_state(traits, "units=unequal");
 }
 
 RC_TEST(c_window_shapes,
