@@ -7,30 +7,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Entries are loaded before a release is known, so this goes by the library's name alone. */
-static bool find_variant(const char *name, const char *mpi, struct transport *variant)
+/* Entries are loaded before a release is known, so this goes by the library's name alone. A variant
+ * can have a definition for each component. The first whose "with" line holds for `facts` is taken,
+ * or else the first of all. */
+static bool find_variant(const char *name, const char *mpi, const char *facts,
+                         struct transport *variant)
 {
     const struct block *library = definition_named("library", mpi);
     const struct blocks blocks = definitions_of("variant");
-    bool found = false;
+    const struct block *found = NULL;
 
     FOR_EACH (block, &blocks) {
         const char *wanted = or_else(block_value(block, "for"), mpi);
-        if (found || !equal(block->head.value, name))
+        if (!equal(block->head.value, name) ||
+            !(equal(wanted, mpi) || (library && equal(wanted, block_value(library, "like")))))
             continue;
-        found = equal(wanted, mpi) || (library && equal(wanted, block_value(library, "like")));
-        if (found)
-            transport_apply(variant, block, "");
+        const bool fits = rc_condition_holds(or_else(block_value(block, "with"), ""), facts);
+        if (!found || fits)
+            found = block;
+        if (fits)
+            break;
     }
+    if (found)
+        transport_apply(variant, found, "");
     free(blocks.items);
-    return found;
+    return found != NULL;
 }
 
-struct settings settings_of_variant(const char *variant, const char *mpi)
+struct settings settings_of_variant(const char *variant, const char *mpi, const char *facts)
 {
     struct transport found = {0};
 
-    find_variant(variant, mpi, &found);
+    find_variant(variant, mpi, facts, &found);
     free(found.shows.items);
     return found.settings;
 }
@@ -61,7 +69,7 @@ void check_cures(const struct entries *entries, const char *mpi)
 {
     FOR_EACH (entry, entries) {
         struct transport variant = {0};
-        if (entry->cure && !find_variant(entry->cure, mpi, &variant))
+        if (entry->cure && !find_variant(entry->cure, mpi, "", &variant))
             die(STATUS_USAGE, "%s: cure %s: no variant of %s has that name", entry->location,
                 printable(entry->cure), mpi);
         transport_free(&variant);
@@ -94,7 +102,7 @@ struct strings bugs_brought_by(const struct entries *entries, const char *varian
 
 static const char *cure_in_words(const struct entries *entries, const char *cure, const char *mpi)
 {
-    struct settings settings = settings_of_variant(cure, mpi);
+    struct settings settings = settings_of_variant(cure, mpi, "");
     struct strings brought = bugs_brought_by(entries, cure);
     struct text text = {0};
 

@@ -11,8 +11,8 @@ void describe_cures(struct entries *entries, const char *mpi);
 /* Rejects a cure that no variant of the library is named after. */
 void check_cures(const struct entries *entries, const char *mpi);
 
-/* The settings of the variant, as the library's first definition of it has them. */
-struct settings settings_of_variant(const char *variant, const char *mpi);
+/* The settings of the variant, on a transport of which those facts are known. */
+struct settings settings_of_variant(const char *variant, const char *mpi, const char *facts);
 
 /* What goes between mpiexec and the program, such as "--mca osc rdma env A=1". Without the
  * launcher's option for them, which may be NULL, MCA parameters become variables too. */

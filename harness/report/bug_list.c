@@ -115,11 +115,11 @@ const char *reproducer_path(const struct entry *entry)
     return format("%s/reproducers/%s", home()->sources, entry->reproducer.file);
 }
 
-static void add_variant(struct settings *settings, const char *variant, const char *mpi)
+static void add_variant(struct transport *transport, const char *variant, const char *mpi)
 {
-    struct settings own = settings_of_variant(variant, mpi);
+    struct settings own = settings_of_variant(variant, mpi, join(&transport->shows, " "));
 
-    settings_put_all(settings, &own);
+    settings_put_all(&transport->settings, &own);
     free(own.mca.items);
     free(own.env.items);
 }
@@ -130,9 +130,9 @@ static const char *flags_for(const char *name, const char *cure, const struct li
 
     transport_find(library, base_transport(name), &transport);
     if (strchr(name, '+'))
-        add_variant(&transport.settings, strchr(name, '+') + 1, library->mpi);
+        add_variant(&transport, strchr(name, '+') + 1, library->mpi);
     if (cure)
-        add_variant(&transport.settings, cure, library->mpi);
+        add_variant(&transport, cure, library->mpi);
     const char *flags = settings_as_flags(&transport.settings, "--mca");
     transport_free(&transport);
     return flags;

@@ -90,6 +90,12 @@ test_every_bug_of_the_newest_releases_has_a_page() {
     says '^mine$' pages/mpich/empty-start.md
 }
 
+test_reproducer_has_the_flags_of_its_own_component() {
+    rmacheck 0 bugs --table --json
+    jq -r '.bugs[] | select(.name == "ucx-intrinsic-request") | .reproducer.flags' output >flags
+    says osc_ucx_acc_single_intrinsic flags
+}
+
 test_reproducers_fail_and_their_workarounds_pass() {
     is_slow
     needs_newest_release
