@@ -57,7 +57,7 @@ static bool finds_table_full(const struct call *call)
 {
     enum { SLOTS = 32 };
 
-    return window_state(call->win)->detached_below_newest >= SLOTS;
+    return window_state(call->win)->attached_below_others >= SLOTS;
 }
 
 static bool adjoins_newest_region(const struct call *call)
@@ -183,9 +183,10 @@ const struct fault window_faults[] = {
         .inject = return_null_base,
     },
     {
-        /* Entries are sorted by address, and one that has moved keeps a reference too many. */
+        /* Entries are sorted by address, and one that is inserted inherits another's references. */
         .name = "detach-keeps-slot",
-        .description = "A region that is detached while a newer one lies above it keeps its slot",
+        .description =
+            "A region that was attached below another keeps its slot when it is detached",
         .source = OMPI_COMMIT("c95e4538bf"),
         .when = {.call = CALL_ATTACH, .only_if = finds_table_full},
         .error = MPI_ERR_RMA_ATTACH,

@@ -103,12 +103,14 @@ static void record_region(MPI_Win win, const void *base, MPI_Aint size)
     state->newest_size = size;
 }
 
-static void record_detachment(MPI_Win win, const void *base)
+static void record_attachment(const struct call *call)
 {
-    struct window_state *const state = window_state(win);
+    struct window_state *const state = window_state(call->win);
 
-    state->detached_below_newest += (uintptr_t)base < (uintptr_t)state->newest_base;
-    record_region(win, NULL, 0);
+    state->attached_below_others +=
+        state->history.regions > 1 && (uintptr_t)call->attach.base < state->last_base;
+    state->last_base = (uintptr_t)call->attach.base;
+    record_region(call->win, call->attach.base, call->attach.size);
 }
 
 void window_record(const struct call *call)
@@ -125,9 +127,9 @@ void window_record(const struct call *call)
     else if (call->id == CALL_LOCK || call->id == CALL_LOCK_ALL)
         record_epoch(call, EPOCH_PASSIVE);
     else if (call->id == CALL_ATTACH)
-        record_region(call->win, call->attach.base, call->attach.size);
+        record_attachment(call);
     else if (call->id == CALL_DETACH)
-        record_detachment(call->win, call->detached_base);
+        record_region(call->win, NULL, 0);
     else if (call->id == CALL_FREE)
         forget_window(call->win);
 }

@@ -16,7 +16,8 @@ struct window_state {
     _Atomic enum epoch epoch; /* the kind of access epoch that was opened last */
     const char *newest_base;  /* the region attached last; NULL after any detach */
     MPI_Aint newest_size;
-    int detached_below_newest;
+    uintptr_t last_base; /* of the region attached last, even if it is gone */
+    int attached_below_others;
     bool wait_is_pending;   /* the program was told that an open exposure epoch is over */
     MPI_Aint reported_size; /* an attribute value has to outlive the call */
 };
