@@ -20,8 +20,6 @@ static void add_variable(struct settings *settings, const char *assignment)
 static bool is_needless(const struct site *site, const struct settings *settings,
                         const char *unless)
 {
-    if (*unless == '!')
-        return !is_needless(site, settings, unless + 1);
     if (*unless == '~')
         return regex_first(unless + 1, format("%s\n%s\n%s", join(&settings->mca, "\n"),
                                               join(&settings->env, "\n"), site->library.text));
@@ -45,8 +43,10 @@ static void add_where_needed(struct settings *settings, const struct settings *g
             continue;
         struct strings words = split(field->value, " ");
         bool wanted = words.count > 0;
-        FOR_EACH (word, &words)
-            wanted = wanted && !is_needless(site, given, *word);
+        FOR_EACH (word, &words) {
+            const bool is_negated = **word == '!';
+            wanted = wanted && is_needless(site, given, *word + is_negated) == is_negated;
+        }
         if (wanted)
             add_variable(settings, words.items[0]);
         free(words.items);
