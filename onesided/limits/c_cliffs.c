@@ -121,7 +121,7 @@ static void rows_cost_what_messages_do(const struct rc_case *c)
                   time_rows);
 }
 
-enum { SMALL_CALLS = 4000, SHORT_EPOCH = 40, NOTICEABLE_BYTES_A_CALL = 1024 };
+enum { SMALL_CALLS = 20000, SHORT_EPOCH = 200, SHORT_EPOCHS = 8, NOTICEABLE_BYTES_A_CALL = 1024 };
 
 /* Some libraries would go on to take gigabytes, so a rank makes no more calls after such a rise. */
 enum { CONCLUSIVE_BYTES = 64 << 20 };
@@ -146,16 +146,16 @@ static int64_t greatest_rise(int64_t so_far, struct footprint start)
     return now.resident - start.resident > so_far ? now.resident - start.resident : so_far;
 }
 
-/* By how much memory rises over SMALL_CALLS calls of 4 bytes, in epochs of `length` calls. */
+/* By how much memory rises over some epochs of `length` calls of 4 bytes. */
 static int64_t memory_for_calls(const struct rc_case *c, const struct rc_window *window,
-                                struct rc_word *words, int length)
+                                struct rc_word *words, int epochs, int length)
 {
     const struct rc_epoch epoch = rc_epoch_of(c, window);
     const int target = rc_epoch_target(&epoch, 0);
     const struct footprint start = footprint();
     int64_t most = 0;
 
-    for (int first = 0; first < SMALL_CALLS; first += length) {
+    for (int first = 0; first < epochs * length; first += length) {
         rc_epoch_open(&epoch);
         for (int i = first; i < first + length && most < CONCLUSIVE_BYTES; i++) {
             rc_word_call(c->call, &words[i], window->win, target,
@@ -176,9 +176,9 @@ static void small_calls_take_little_memory(const struct rc_case *c)
     struct rc_word *words = rc_alloc(SMALL_CALLS, sizeof *words);
 
     /* The first run sets up the library's pools. */
-    memory_for_calls(c, &window, words, SHORT_EPOCH);
-    const int64_t control = memory_for_calls(c, &window, words, SHORT_EPOCH);
-    const int64_t bytes = memory_for_calls(c, &window, words, SMALL_CALLS);
+    memory_for_calls(c, &window, words, SHORT_EPOCHS, SHORT_EPOCH);
+    const int64_t control = memory_for_calls(c, &window, words, SHORT_EPOCHS, SHORT_EPOCH);
+    const int64_t bytes = memory_for_calls(c, &window, words, 1, SMALL_CALLS);
     free(words);
 
     RC_CHECK("memory", bytes <= FACTOR * control || bytes / SMALL_CALLS < NOTICEABLE_BYTES_A_CALL,
@@ -228,9 +228,9 @@ static void writer_gets_its_turn(const struct rc_case *c)
 }
 
 #define CLIFF .advisory = true, .native_only = true
-#define SMALL                                                                           \
-    CLIFF, .section = "12.3", .run = small_calls_take_little_memory,                    \
-           .traits = RC_ON_WORD " outstanding=4000", .fixed.sync = &rc_syncs[RC_FENCE], \
+#define SMALL                                                                            \
+    CLIFF, .section = "12.3", .run = small_calls_take_little_memory,                     \
+           .traits = RC_ON_WORD " outstanding=20000", .fixed.sync = &rc_syncs[RC_FENCE], \
            .precondition = rc_needs_heap_statistics, .min_ranks = 2
 #define PUT_AND_GET RC_AXIS_SLICE("call", call, rc_calls, RC_ACCUMULATE)
 
